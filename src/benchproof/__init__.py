@@ -1,0 +1,1 @@
+"""Benchmarks for decision models and local LLMs, run as pytest."""

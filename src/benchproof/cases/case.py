@@ -1,0 +1,50 @@
+"""The items of a suite."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from benchproof.images import Image
+from benchproof.plain import Json
+from benchproof.questions import Question
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Case:
+    """What every item has. Cases of one `group` are not independent, as paraphrases are not.
+
+    `slices` name the parts of the suite that it counts in. The slice `task` also gives
+    `--limit` its strata and macro accuracy its tasks.
+    """
+
+    id: str
+    suite: str
+    group: str | None = None
+    slices: Mapping[str, str] = field(default_factory=dict)
+
+    def content(self) -> Json:
+        """What is asked and what counts as right, as plain data. Its hash identifies the item."""
+        raise NotImplementedError
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class DecisionCase(Case):
+    """`label` scores any model. `expected` pins the answer of `model`, or of any if that is None."""
+
+    state: Json
+    question: Question
+    images: tuple[Image, ...] = ()
+    label: str | None = None
+    gold_probabilities: Mapping[str, float] | None = None
+    # An option, or for a score a float: the mean level.
+    expected: str | float | None = None
+    model: str | None = None
+
+    def content(self) -> Json:
+        question = self.question
+        return {
+            "state": self.state,
+            "question": [question.type, question.instructions, question.rules.name],
+            "options": [question.options, question.descriptions],
+            "images": [image.sha256 for image in self.images],
+            "gold": [self.label, self.gold_probabilities, self.expected],
+        }

@@ -1,0 +1,43 @@
+"""The exceptions that decide a case's outcome or stop a run. Each message says what to do next."""
+
+from typing import Literal
+
+WrongReason = Literal["mismatch", "no answer", "invalid", "cut off", "timed out"]
+UnsupportedReason = Literal["type", "option count", "labels", "image", "context"]
+
+
+class BenchError(Exception):
+    """A fault that its message explains, so it is shown without a traceback."""
+
+
+class BadInput(BenchError):
+    """A file, option or model that cannot be used. Before the first case it is a usage error."""
+
+
+class CallFailed(BenchError):
+    """A call that brought no answer. The case is an `error` and is never graded."""
+
+
+class BackendDown(CallFailed):
+    """A failed call after which no other can succeed. The run stops as `incomplete`."""
+
+
+class Unsupported(BenchError):
+    """The model cannot attempt the item. It is counted beside the score, not in it."""
+
+    def __init__(self, reason: UnsupportedReason, message: str) -> None:
+        super().__init__(message)
+        self.reason = reason
+
+
+class WrongAnswer(AssertionError):
+    """A grader's verdict against an answer, with any partial credit as `score`."""
+
+    def __init__(self, reason: WrongReason, message: str, score: float = 0.0) -> None:
+        super().__init__(message)
+        self.reason = reason
+        self.score = score
+
+
+class ParityMismatch(AssertionError):
+    """A pinned answer changed. Unlike a wrong answer, this fails a `scored` case too."""
