@@ -1,0 +1,63 @@
+"""Whether confidence can be trusted. Confidence is in the chosen option, never in yes."""
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+
+from benchproof.stats.intervals import proportion
+from benchproof.stats.metric import Metric, Metrics, mean
+from benchproof.stats.rows import Answer, Row, graded
+from benchproof.stats.smoothing import smoothed_error
+
+BINS = 10
+# Servers round to 0, and one such answer would make the mean infinite.
+NLL_CLIP = 1e-15
+THRESHOLDS = (50, 60, 70, 80, 90)
+
+
+def brier(answers: Sequence[Answer]) -> Metric:
+    return mean(answer.brier for answer in answers)
+
+
+def top_brier(answers: Sequence[Answer]) -> Metric:
+    return mean((confidence - correct) ** 2 for confidence, correct in _claims(answers))
+
+
+def nll(answers: Sequence[Answer]) -> Metric:
+    given = (answer.probability_of_gold for answer in answers)
+    losses = (abs(math.log(max(p, NLL_CLIP))) for p in given if p is not None)
+    return mean(losses) | {"clip": NLL_CLIP}
+
+
+def ece(answers: Sequence[Answer]) -> Metric:
+    claims = _claims(answers)
+    gaps: dict[int, list[float]] = defaultdict(list)
+    for confidence, correct in claims:
+        gaps[min(int(confidence * BINS), BINS - 1)].append(confidence - correct)
+    total = math.fsum(abs(math.fsum(in_bin)) for in_bin in gaps.values())
+    return {"value": total / len(claims) if claims else None, "n": len(claims), "bins": BINS}
+
+
+def smooth_ece(answers: Sequence[Answer]) -> Metric:
+    claims = _claims(answers)
+    return {"value": smoothed_error(claims) if claims else None, "n": len(claims)}
+
+
+def thresholds(rows: Sequence[Row]) -> Metrics:
+    """What acting only on confident answers would keep, and how much of that is right."""
+    answers = [(row.item, answer) for row in graded(rows) for answer in row.answers]
+    claims = [(item, a.confidence, a.correct) for item, a in answers if a.confidence is not None]
+    if not claims:
+        return {}
+    # A reply with no valid answer is never kept, so it lowers coverage.
+    n = len(claims) + sum(a.confidence is None and a.chosen is None for _, a in answers)
+    metrics = {}
+    for percent in THRESHOLDS:
+        kept = [(item, right) for item, confidence, right in claims if confidence >= percent / 100]
+        metrics[f"coverage_at_{percent}"] = {"value": len(kept) / n, "n": n}
+        metrics[f"accuracy_at_{percent}"] = proportion(kept)
+    return metrics
+
+
+def _claims(answers: Sequence[Answer]) -> list[tuple[float, bool]]:
+    return [(a.confidence, a.correct) for a in answers if a.confidence is not None]

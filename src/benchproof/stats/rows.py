@@ -1,0 +1,196 @@
+"""The little that the figures need from a row. Prompts, replies and distributions are let go."""
+
+import math
+import sys
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from benchproof.errors import BadInput
+from benchproof.plain import Json, JsonObject
+
+OUTCOMES = ("correct", "wrong", "measured", "unsupported", "error")
+GRADED = ("correct", "wrong")
+ATTEMPTED = (*GRADED, "measured")
+
+
+class Item(NamedTuple):
+    """What the samples of one case share. A tuple, because every interval hashes it."""
+
+    id: str
+    group: str | None
+    task: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    """A graded decision. Figures that need a distribution are None without one."""
+
+    type: str | None
+    options: frozenset[str]
+    gold: str
+    chosen: str | None
+    correct: bool
+    confidence: float | None
+    brier: float | None = None
+    probability_of_gold: float | None = None
+    probability_of_yes: float | None = None
+    expected_level: float | None = None
+    gold_distance: float | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Call:
+    """A call that the case itself made, and that succeeded."""
+
+    is_chat: bool
+    cut_off: bool
+    # False where its timings hold a wait for a batch or a retry.
+    timed: bool
+    concurrency: int | None
+    latency_ms: float | None
+    ttft_ms: float | None
+    first_answer_ms: float | None
+    decode_tokens_per_s: float | None
+    prompt_tokens: float | None
+    output_tokens: float | None
+    reasoning_tokens: float | None
+    option_mass: float | None
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    item: Item
+    sample: int
+    outcome: str
+    reason: str | None
+    score: float | None
+    chance: float | None
+    matches_parity: bool | None
+    answers: tuple[Answer, ...]
+    calls: tuple[Call, ...]
+    # For each rotated decision, whether its answer changed.
+    flips: tuple[bool, ...]
+    wall_ms: float | None
+    cost: float | None
+
+
+def graded(rows: Sequence[Row]) -> list[Row]:
+    return [row for row in rows if row.outcome in GRADED]
+
+
+def attempted(rows: Sequence[Row]) -> list[Row]:
+    return [row for row in rows if row.outcome in ATTEMPTED]
+
+
+def graded_answers(rows: Sequence[Row]) -> list[Answer]:
+    return [answer for row in graded(rows) for answer in row.answers]
+
+
+def read_slices(row: JsonObject) -> dict[str, str]:
+    """Values as text, which is what they become as keys in JSON."""
+    given = row.get("slices") or {}
+    return {name: sys.intern(str(value)) for name, value in given.items() if value is not None}
+
+
+def read_row(row: JsonObject, task: str | None, option_sets: dict[Json, Json]) -> Row:
+    """`option_sets` lets rows with the same options share one copy of them."""
+    if row.get("outcome") not in OUTCOMES:
+        raise BadInput(
+            f"the row for {row.get('id')!r} has the outcome {row.get('outcome')!r}; "
+            f"it must be one of {', '.join(OUTCOMES)}"
+        )
+    grades, parity = row.get("grades") or (), row.get("parity")
+    calls = row.get("calls") or ()
+    return Row(
+        item=Item(row["id"], row.get("group") or None, task),
+        sample=row.get("sample") or 0,
+        outcome=sys.intern(row["outcome"]),
+        reason=row.get("reason"),
+        score=_finite(row.get("score")),
+        chance=_chance(grades),
+        matches_parity=bool(parity["matches"]) if parity else None,
+        answers=tuple(_read_answer(grade, option_sets) for grade in grades if _is_decision(grade)),
+        calls=tuple(_read_call(call) for call in calls if not (_failed(call) or _rotated(call))),
+        flips=_flips(calls),
+        wall_ms=_finite(row.get("wall_ms")),
+        cost=_finite(row.get("cost")),
+    )
+
+
+def _finite(value: Json) -> float | None:
+    return float(value) if value is not None and math.isfinite(value) else None
+
+
+def _chance(grades: Sequence[JsonObject]) -> float | None:
+    # A case stops at its first wrong answer, so of several grades some may be missing.
+    if len(grades) != 1:
+        return None
+    options = grades[0].get("options")
+    return 1 / len(options) if options else _finite(grades[0].get("chance"))
+
+
+def _is_decision(grade: JsonObject) -> bool:
+    return bool(grade.get("options")) and grade.get("gold") is not None
+
+
+def _read_answer(grade: JsonObject, option_sets: dict[Json, Json]) -> Answer:
+    kind, gold, options = grade.get("type"), grade["gold"], frozenset(grade["options"])
+    options = option_sets.setdefault(options, options)
+    confidence = _finite(grade.get("confidence"))
+    verdict = (kind, options, gold, grade.get("answer"), bool(grade["correct"]), confidence)
+    given, wanted = grade.get("probabilities"), grade.get("gold_probabilities")
+    if not given:
+        return Answer(*verdict)
+    return Answer(
+        *verdict,
+        brier=math.fsum([(p - (option == gold)) ** 2 for option, p in given.items()]),
+        probability_of_gold=given[gold],
+        probability_of_yes=given["yes"] if kind == "noul" else None,
+        expected_level=_expected_level(given) if kind == "score" else None,
+        gold_distance=_total_variation(given, wanted) if wanted else None,
+    )
+
+
+def _expected_level(given: Mapping[str, float]) -> float:
+    return math.fsum(int(level) * p for level, p in given.items())
+
+
+def _total_variation(given: Mapping[str, float], wanted: Mapping[str, float]) -> float:
+    return math.fsum(abs(given.get(o, 0) - wanted.get(o, 0)) for o in {*given, *wanted}) / 2
+
+
+def _failed(call: JsonObject) -> bool:
+    return call.get("error") is not None
+
+
+def _rotated(call: JsonObject) -> bool:
+    return call.get("rotation") is not None
+
+
+def _read_call(call: JsonObject) -> Call:
+    return Call(
+        is_chat=call.get("verb") == "chat",
+        cut_off=call.get("finish_reason") == "length",
+        timed=not call.get("batched") and (call.get("attempts") or 1) == 1,
+        concurrency=call.get("concurrency"),
+        latency_ms=_finite(call.get("latency_ms")),
+        ttft_ms=_finite(call.get("ttft_ms")),
+        first_answer_ms=_finite(call.get("first_answer_ms")),
+        decode_tokens_per_s=_finite(call.get("decode_tokens_per_s")),
+        prompt_tokens=_finite(call.get("prompt_tokens")),
+        output_tokens=_finite(call.get("output_tokens")),
+        reasoning_tokens=_finite(call.get("reasoning_tokens")),
+        option_mass=_finite(call.get("option_mass")),
+    )
+
+
+def _flips(calls: Sequence[JsonObject]) -> tuple[bool, ...]:
+    decisions: list[list[str | None]] = []
+    for call in calls:
+        if not _rotated(call):
+            decisions.append([] if _failed(call) else [call.get("answer")])
+        elif decisions and decisions[-1] and not _failed(call):
+            decisions[-1].append(call.get("answer"))
+    # A model that answers in no order at all has not shown that it is steady.
+    return tuple(len(set(answers)) > 1 for answers in decisions if answers[1:] and any(answers))

@@ -1,0 +1,75 @@
+"""What the answers took: time, tokens and money."""
+
+import math
+from collections.abc import Sequence
+
+from benchproof.stats.metric import Metric, Metrics, applicable, mean
+from benchproof.stats.rows import ATTEMPTED, Call, Row, attempted
+
+# With fewer calls, a 95th percentile is the slowest call under another name.
+FEWEST_FOR_P95 = 10
+TOKEN_COUNTS = ("prompt_tokens", "output_tokens", "reasoning_tokens")
+
+
+def latency(rows: Sequence[Row]) -> Metrics:
+    calls = _timed_calls(rows)
+    return {
+        "latency_p50_ms": _percentile(calls, "latency_ms", 0.5),
+        "latency_p95_ms": _percentile(calls, "latency_ms", 0.95, FEWEST_FOR_P95),
+    }
+
+
+def streaming(rows: Sequence[Row]) -> Metrics:
+    calls = _timed_calls(rows)
+    return applicable(
+        {
+            "ttft_p50_ms": _percentile(calls, "ttft_ms", 0.5),
+            "first_answer_p50_ms": _percentile(calls, "first_answer_ms", 0.5),
+            "decode_tokens_per_s": _percentile(calls, "decode_tokens_per_s", 0.5),
+        }
+    )
+
+
+def per_case(rows: Sequence[Row]) -> Metrics:
+    answered = attempted(rows)
+    cases = [row.calls for row in answered if row.calls]
+    metrics = applicable({"mean_wall_ms": mean(row.wall_ms for row in answered)})
+    for field in TOKEN_COUNTS:
+        counts = [getattr(call, field) for calls in cases for call in calls]
+        metrics |= _total(f"mean_{field}", counts, n=len(cases), per=len(cases))
+    return metrics
+
+
+def cost(rows: Sequence[Row]) -> Metrics:
+    """A case that ended in an error still paid for the calls that it got through."""
+    paid = [r.cost for r in rows if r.calls or r.outcome in ATTEMPTED or r.cost is not None]
+    return _total("cost", paid, n=len(paid))
+
+
+def option_mass(rows: Sequence[Row]) -> Metrics:
+    masses = [m for row in attempted(rows) for c in row.calls if (m := c.option_mass) is not None]
+    return applicable({"option_mass": mean(masses) | {"below_half": sum(m < 0.5 for m in masses)}})
+
+
+def _total(name: str, parts: Sequence[float | None], *, n: int, per: int = 1) -> Metrics:
+    """Absent if no part is known. None if only some are, as their sum would pass for the whole."""
+    known = [part for part in parts if part is not None]
+    if not known:
+        return {}
+    return {name: {"value": math.fsum(known) / per if len(known) == len(parts) else None, "n": n}}
+
+
+def _timed_calls(rows: Sequence[Row]) -> list[Call]:
+    return [call for row in attempted(rows) for call in row.calls if call.timed]
+
+
+def _percentile(calls: Sequence[Call], field: str, quantile: float, fewest: int = 1) -> Metric:
+    used = [call for call in calls if getattr(call, field) is not None]
+    ordered = sorted(getattr(call, field) for call in used)
+    value = None
+    if len(ordered) >= fewest:
+        position = (len(ordered) - 1) * quantile
+        below, above = ordered[math.floor(position)], ordered[math.ceil(position)]
+        value = below + (above - below) * (position % 1)
+    concurrency = max((call.concurrency for call in used if call.concurrency), default=None)
+    return {"value": value, "n": len(used), "concurrency": concurrency}
