@@ -28,7 +28,7 @@ class Case:
 
 @dataclass(frozen=True, kw_only=True, slots=True)
 class DecisionCase(Case):
-    """`label` scores any model. `expected` pins the answer of `model`, or of any if that is None."""
+    """`label` scores any model. `expected` pins the answer of `model`, or of any model if None."""
 
     state: Json
     question: Question

@@ -1,0 +1,127 @@
+"""The TOML of jabr/classifier-benchmark: tasks, each with one question and its cases."""
+
+import hashlib
+import json
+from dataclasses import replace
+from itertools import groupby
+from pathlib import Path
+from typing import cast
+
+from benchproof.cases.case import DecisionCase
+from benchproof.cases.fields import (
+    check_keys,
+    check_plain,
+    read_name,
+    read_object,
+    read_question,
+    read_state,
+)
+from benchproof.cases.reading import Reading
+from benchproof.cases.toml import Table, read_toml
+from benchproof.errors import BadInput
+from benchproof.plain import Json, JsonObject
+from benchproof.questions import Question, Rules
+
+RULES = Rules(name="jabr", needs_distribution=False)
+
+
+def read_jabr(reading: Reading) -> None:
+    document = read_toml(reading.path)
+    tasks: list[Table] = []
+    with reading.faults.at(document.line):
+        if document:
+            tasks = _tables(document, "task", "[[task]]")
+        # A mistyped header such as [[tasks.cases]] is valid TOML, and would drop its case.
+        _refuse_other_tables(reading, document, ("task",))
+    questions: dict[str, Question] = {}
+    for task in tasks:
+        with reading.faults.at(task.line):
+            check_keys(task, ("id", "cases"), ("type", "question", "extends"))
+            name = read_name(task, "id")
+            if name is None:
+                raise BadInput("the task's `id` is empty")
+            reading.claim(task.line, "task id", name)
+            _refuse_other_tables(reading, task, ("cases", "question"))
+            questions[name] = _task_question(reading, task, questions)
+            _read_cases(reading, name, questions[name], _tables(task, "cases", "[[task.cases]]"))
+
+
+def lock_digest(path: Path | str, suite_name: str) -> str:
+    """Upstream's content hash of a suite such as "v2". Comments and layout do not change it.
+
+    It is taken from the loaded cases, so a match vouches for this reader as well as the file.
+    """
+    reading = Reading(Path(path), suite_name)
+    read_jabr(reading)
+    cases = cast(list[DecisionCase], reading.finish())
+    by_task = groupby(cases, lambda case: case.slices["task"])
+    suite = {"suite": suite_name, "tasks": [_locked(name, [*found]) for name, found in by_task]}
+    text = json.dumps(suite, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
+def _locked(name: str, cases: list[DecisionCase]) -> JsonObject:
+    question = cases[0].question
+    spell: Json = {"choice": str, "noul": lambda label: label == "yes", "score": int}[question.type]
+    pairs = [[case.state, spell(case.label)] for case in cases]
+    return {"id": name, "type": question.type, "question": question.wire(), "cases": pairs}
+
+
+def _tables(parent: Table, key: str, header: str) -> list[Table]:
+    tables = parent.get(key)
+    if not (tables and isinstance(tables, list) and all(isinstance(t, Table) for t in tables)):
+        raise BadInput(f"`{key}` must be one or more {header} tables")
+    return tables
+
+
+def _refuse_other_tables(reading: Reading, parent: Table, known: tuple[str, ...]) -> None:
+    for key, value in parent.items():
+        if key not in known and (line := _line_of_a_case(value)):
+            reading.faults.add(line, f"a case under `{key}` is not read: use [[task.cases]]")
+
+
+def _line_of_a_case(value: Json) -> int | None:
+    if isinstance(value, Table):
+        return value.line if "state" in value else _line_of_a_case([*value.values()])
+    parts = value if isinstance(value, list) else []
+    return next(filter(None, map(_line_of_a_case, parts)), None)
+
+
+def _task_question(reading: Reading, task: Table, earlier: dict[str, Question]) -> Question:
+    """`extends` names a task with the same question; upstream's are in another file."""
+    extends = read_name(task, "extends")
+    base = earlier.get(extends or "")
+    if "question" in task:
+        wire = read_object(task, "question", "`instructions` and `criteria`")
+    elif base:
+        wire = base.wire()
+    else:
+        raise BadInput("a task needs a `question`, or `extends` naming a task above it")
+    kind = task.get("type", wire.get("type"))
+    if wire.get("type", kind) != kind:
+        raise BadInput(f"the task's `type` is {kind!r}, but its question's is {wire['type']!r}")
+    question = reading.question(_question, {**wire, "type": kind})
+    if base and question != base:
+        raise BadInput(f"the question differs from that of {extends!r}, which this task extends")
+    return question
+
+
+def _question(wire: JsonObject) -> Question:
+    check_plain(wire)
+    return replace(read_question(wire), rules=RULES)
+
+
+def _read_cases(reading: Reading, task: str, question: Question, tables: list[Table]) -> None:
+    for number, table in enumerate(tables):
+        with reading.faults.at(table.line):
+            check_keys(table, ("state", "expected"), ())
+            check_plain(table["state"])
+            case = DecisionCase(
+                id=f"{task}-{number}",
+                suite=reading.suite,
+                slices=reading.slices(task, question.type),
+                state=read_state(table),
+                question=question,
+                label=question.option_for(table["expected"]),
+            )
+            reading.add(table.line, case)
