@@ -1,9 +1,9 @@
 """Finding a spreadsheet's header, and which of its columns hold what."""
 
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from benchproof.cases.spelling import fold
 from benchproof.errors import BadInput
 
 HEADER_WITHIN = 50
@@ -13,11 +13,6 @@ LABEL_NAMES = ("label", "expected", "gold", "answer", "category", "class", "inte
 
 # A row's first line in the file, and its cells.
 Row = tuple[int, list[str]]
-
-
-def column_name(cell: str) -> str:
-    """`Ticket_Text ` and `ticket text` are one name."""
-    return re.sub(r"[\s_-]+", " ", cell).strip().casefold()
 
 
 @dataclass(frozen=True)
@@ -49,7 +44,7 @@ class Wanted:
 
     def likeness(self, cells: Sequence[str]) -> tuple[int, int]:
         """How like a header a row is: the wanted columns that it has, then its filled cells."""
-        names = [column_name(cell) for cell in cells]
+        names = [fold(cell) for cell in cells]
         found = sum(any(name in names for name in choices) for choices in self._choices())
         return found, sum(map(bool, names))
 
@@ -63,7 +58,7 @@ class Wanted:
         return next(headers, None) or max(rows, key=self._rank, default=(1, []))
 
     def columns(self, header: Sequence[str]) -> Columns:
-        names = [column_name(cell) for cell in header]
+        names = [fold(cell) for cell in header]
         while names and not names[-1]:
             names.pop()
         texts, labels = self._choices()
@@ -82,8 +77,8 @@ class Wanted:
 
     def _choices(self) -> tuple[tuple[str, ...], tuple[str, ...]]:
         return (
-            TEXT_NAMES if self.text is None else (column_name(self.text),),
-            LABEL_NAMES if self.label is None else (column_name(self.label),),
+            TEXT_NAMES if self.text is None else (fold(self.text),),
+            LABEL_NAMES if self.label is None else (fold(self.label),),
         )
 
 
@@ -92,7 +87,7 @@ def _required(
 ) -> int:
     found = [name for name in choices if name and name in names]
     if given is None and taken is not None:
-        found = [name for name in found if name != column_name(taken)]
+        found = [name for name in found if name != fold(taken)]
     if len(found) > 1 and found[0] != part:
         raise BadInput(f"{' or '.join(found)} could be the {part}: choose with --{part}-column")
     if found and (position := _position(names, found[0])) is not None:

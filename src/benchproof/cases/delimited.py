@@ -20,12 +20,13 @@ def read_delimited(reading: Reading, wanted: Wanted) -> Sheet:
     with _long_cells():
         separator, header = _find_header(lines[:HEADER_WITHIN], wanted)
         columns = read_header(reading, wanted, header)
+        above = list(_records(lines[: header[0] - 1], separator, 1))
         rows = list(_records(lines, separator, header[0], reading.faults))[1:]
     # A space after the separator is prose, unless the header has one too.
     spaced = f"{separator} " if f"{separator} " in lines[header[0] - 1] else separator
     rows = _without_swallowed(rows, lines, spaced, columns, reading.faults)
     rows = _without_shifted(rows, separator, len(header[1]), columns, reading.faults)
-    return make_sheet(reading, columns, rows)
+    return make_sheet(reading, columns, above, rows)
 
 
 @contextmanager

@@ -73,6 +73,7 @@ def read_state(row: Mapping[str, Json], *, may_be_empty: bool = False) -> Json:
         raise BadInput(f"`state` must be text, an object or a list, not {state!r}")
     if not may_be_empty and not (state.strip() if isinstance(state, str) else state):
         raise BadInput("`state` is empty")
+    check_plain(state)
     return state
 
 
@@ -83,4 +84,5 @@ def read_question(wire: Json) -> Question:
     for key in wire:
         if key not in _QUESTION_KEYS:
             raise BadInput(f"a question takes `type`, `instructions` and `criteria`, not `{key}`")
+    check_plain(wire)
     return Question.from_wire(wire)

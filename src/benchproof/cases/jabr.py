@@ -10,7 +10,6 @@ from typing import cast
 from benchproof.cases.case import DecisionCase
 from benchproof.cases.fields import (
     check_keys,
-    check_plain,
     read_name,
     read_object,
     read_question,
@@ -28,11 +27,10 @@ RULES = Rules(name="jabr", needs_distribution=False)
 def read_jabr(reading: Reading) -> None:
     document = read_toml(reading.path)
     tasks: list[Table] = []
-    with reading.faults.at(document.line):
-        if document:
+    _refuse_other_tables(reading, document, ("task",))
+    if document:
+        with reading.faults.at(document.line):
             tasks = _tables(document, "task", "[[task]]")
-        # A mistyped header such as [[tasks.cases]] is valid TOML, and would drop its case.
-        _refuse_other_tables(reading, document, ("task",))
     questions: dict[str, Question] = {}
     for task in tasks:
         with reading.faults.at(task.line):
@@ -75,16 +73,17 @@ def _tables(parent: Table, key: str, header: str) -> list[Table]:
 
 
 def _refuse_other_tables(reading: Reading, parent: Table, known: tuple[str, ...]) -> None:
+    """A mistyped header such as [[task.case]] is valid TOML, and would drop its case."""
     for key, value in parent.items():
-        if key not in known and (line := _line_of_a_case(value)):
-            reading.faults.add(line, f"a case under `{key}` is not read: use [[task.cases]]")
+        if key not in known and (line := _first_table_line(value)):
+            reading.faults.add(line, f"unknown table `{key}`: is it [[task]] or [[task.cases]]?")
 
 
-def _line_of_a_case(value: Json) -> int | None:
-    if isinstance(value, Table):
-        return value.line if "state" in value else _line_of_a_case([*value.values()])
+def _first_table_line(value: Json) -> int | None:
+    if isinstance(value, Table):  # In [[tasks.cases]], only `cases` has a line of its own.
+        return next(filter(None, map(_first_table_line, value.values())), value.line)
     parts = value if isinstance(value, list) else []
-    return next(filter(None, map(_line_of_a_case, parts)), None)
+    return next((part.line for part in parts if isinstance(part, Table)), None)
 
 
 def _task_question(reading: Reading, task: Table, earlier: dict[str, Question]) -> Question:
@@ -107,7 +106,6 @@ def _task_question(reading: Reading, task: Table, earlier: dict[str, Question]) 
 
 
 def _question(wire: JsonObject) -> Question:
-    check_plain(wire)
     return replace(read_question(wire), rules=RULES)
 
 
@@ -115,7 +113,6 @@ def _read_cases(reading: Reading, task: str, question: Question, tables: list[Ta
     for number, table in enumerate(tables):
         with reading.faults.at(table.line):
             check_keys(table, ("state", "expected"), ())
-            check_plain(table["state"])
             case = DecisionCase(
                 id=f"{task}-{number}",
                 suite=reading.suite,

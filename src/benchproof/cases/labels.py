@@ -1,18 +1,19 @@
 """The question that a column of labels answers, and the option that each label means."""
 
 import re
-import unicodedata
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from benchproof.cases.columns import LABEL_NAMES
+from benchproof.cases.spelling import fold, tidy, usual_spellings
 from benchproof.errors import BadInput
 from benchproof.questions import MAX_OPTIONS, QUESTION_TYPES, Question
 
-_YES_OR_NO = {"yes", "no", "true", "false"}
+_SIDES = {"yes": "yes", "true": "yes", "y": "yes", "no": "no", "false": "no", "n": "no"}
+_SIDES_OR_BITS = {**_SIDES, "1": "yes", "0": "no"}
 # What exports write for a missing value. Each is an option only if the user names it.
 _NO_VALUE = re.compile(r"|n/a|nan|null|<na>|\\n|-+|\?+|#n/a|#[a-z/0]+[!?]", re.IGNORECASE)
+_NUMBER = re.compile(r"[-+]?\d+([.,]\d+)?")
 _WHOLE = re.compile(r"-?\d{1,18}")
 
 
@@ -25,45 +26,32 @@ class Asked:
     type: str | None = None
 
 
-@dataclass(frozen=True)
 class Key:
-    """A question, and its options by the spellings that the labels may use."""
+    """A question, and its options by the names that the labels give them."""
 
-    question: Question
-    options: dict[str, str]
+    def __init__(self, question: Question, names: Sequence[str]) -> None:
+        self.question = question
+        self._exact = dict(zip(map(tidy, names), question.options, strict=True))
+        if len(self._exact) < len(names):
+            raise BadInput("two options have the same name")
+        self._alike: dict[str, str | None] = {}
+        for name, option in self._exact.items():
+            self._alike[fold(name)] = None if fold(name) in self._alike else option
+        if question.type == "noul":
+            self._alike.update(_SIDES_OR_BITS)
 
-    def option_for(self, label: str) -> str:
-        label = tidy(label)
+    def option_for(self, cell: str) -> str:
+        label = tidy(cell)
+        if option := self._exact.get(label) or self._alike.get(fold(label)):
+            return option
         if not label:
             raise BadInput("the label is empty")
-        if label in self.options:
-            return self.options[label]
-        if self.question.type == "noul":
-            option = self.question.find_option(label)
-        else:
-            alike = [o for name, o in self.options.items() if name.casefold() == label.casefold()]
-            option = alike[0] if len(alike) == 1 else None
-        if option is not None:
-            return option
         if _NO_VALUE.fullmatch(label):
             raise BadInput(f"{label!r} marks a missing label: fill it in, or name it in --options")
-        raise BadInput(f"{label!r} is not one of the options: {', '.join(self.options)}")
-
-
-def tidy(cell: str) -> str:
-    """A name without stray spaces, and 1 where a spreadsheet wrote 1.0."""
-    name = " ".join(unicodedata.normalize("NFC", cell).split())
-    return re.sub(r"^(-?\d+)[.,]00?$", r"\1", name)
-
-
-def usual_spellings(cells: Iterable[str]) -> dict[str, str]:
-    """Each cell's name, in the letter case that most cells give it; on a tie, lower case."""
-    written = Counter(cells)
-    counts: Counter[str] = Counter()
-    for cell, count in written.items():
-        counts[tidy(cell)] += count
-    usual = {name.casefold(): name for name in sorted(counts, key=lambda n: (counts[n], n))}
-    return {cell: usual[tidy(cell).casefold()] for cell in written}
+        raise BadInput(
+            f"{label!r} is not one of the options ({', '.join(self._exact)}): "
+            "correct it, or name it in --options"
+        )
 
 
 def make_key(asked: Asked, column: str, labels: Iterable[str]) -> Key:
@@ -75,23 +63,26 @@ def make_key(asked: Asked, column: str, labels: Iterable[str]) -> Key:
 
     # Sorted, as order of appearance or of frequency would hint at the answers.
     names = sorted(seen, key=_natural) if asked.options is None else _given(asked.options)
-    yes_or_no = {name.casefold() for name in names} <= _YES_OR_NO
-    kind = (asked.type or ("noul" if yes_or_no else "choice")).strip().lower()
+    kind = (asked.type or ("noul" if _are_sides(names) else "choice")).strip().lower()
     if kind not in QUESTION_TYPES:
         raise BadInput(f"--question-type must be choice, noul or score, not {asked.type!r}")
     instructions = (asked.question or "").strip() or _default_instructions(kind, column)
 
     if kind == "noul":
         question = Question.noul(instructions)
-        if asked.options is not None and {*map(question.find_option, names)} != {"yes", "no"}:
+        if asked.options is not None and {_SIDES_OR_BITS.get(fold(n)) for n in names} != {
+            "yes",
+            "no",
+        }:
             raise BadInput("the options of a noul are yes and no: leave out --options")
         return _key_for(question, seen)
     if asked.options is None:
         _check_count(names, column)
+        names = _without_stray_words(names)
         if kind == "score":
             names = _levels_between(names)
     question = (Question.score if kind == "score" else Question.choice)(instructions, names)
-    return Key(question, _by_name(names, question.options))
+    return Key(question, names)
 
 
 def _key_for(question: Question, seen: set[str]) -> Key:
@@ -99,16 +90,21 @@ def _key_for(question: Question, seen: set[str]) -> Key:
     names: Sequence[str] = question.options
     if question.type == "score":
         levels = [str(level) for level in question.descriptions]
-        if {tidy(level).casefold() for level in levels} & {name.casefold() for name in seen}:
+        if {*map(fold, levels)} & {*map(fold, seen)}:
             names = levels
-    return Key(question, _by_name(names, question.options))
+    return Key(question, names)
 
 
-def _by_name(names: Sequence[str], options: Sequence[str]) -> dict[str, str]:
-    found = dict(zip(map(tidy, names), options, strict=True))
-    if len(found) < len(names):
-        raise BadInput("two options have the same name")
-    return found
+def _are_sides(names: list[str]) -> bool:
+    """1 and 0 are yes and no beside those words; alone they could as well number two classes."""
+    folded = {*map(fold, names)}
+    return folded <= {*_SIDES_OR_BITS} and not (folded and folded.isdisjoint(_SIDES))
+
+
+def _without_stray_words(names: list[str]) -> list[str]:
+    """Among numbers, a label such as `about 2` is a fault of its row, not one more option."""
+    numbers = [name for name in names if _NUMBER.fullmatch(name)]
+    return numbers if 2 * len(numbers) > len(names) else names
 
 
 def _given(options: Sequence[str]) -> list[str]:
@@ -124,7 +120,7 @@ def _natural(name: str) -> tuple[bool, int, str]:
 
 def _check_count(names: list[str], column: str) -> None:
     if len(names) < 2:
-        raise BadInput(f"the only label is {names}: name all the options with --options=a,b,c")
+        raise BadInput(f"the labels {names} leave no choice: name the options with --options=a,b,c")
     if len(names) > MAX_OPTIONS:
         raise BadInput(
             f"the column `{column}` holds {len(names)} different labels, and the limit is "

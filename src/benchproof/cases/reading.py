@@ -1,5 +1,6 @@
 """One case file while it is read: its cases so far, its faults, and what its cases share."""
 
+from collections import defaultdict
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
@@ -17,16 +18,17 @@ class Reading:
         self.suite = suite
         self.faults = Faults(path)
         self._cases: list[Case] = []
-        self._lines: dict[tuple[str, str], int] = {}
+        self._lines: defaultdict[str, dict[str, int]] = defaultdict(dict)
         self._questions: dict[tuple[object, str], Question] = {}
         self._slices: dict[tuple[str, str], Mapping[str, str]] = {}
         self._images: dict[str, Image] = {}
 
     def claim(self, line: int, kind: str, name: str) -> None:
         """Take a name that no other line may have."""
-        if (kind, name) in self._lines:
-            raise BadInput(f"the {kind} {name!r} is already used on line {self._lines[kind, name]}")
-        self._lines[kind, name] = line
+        lines = self._lines[kind]
+        if name in lines:
+            raise BadInput(f"the {kind} {name!r} is already used on line {lines[name]}")
+        lines[name] = line
 
     def add(self, line: int, case: Case) -> None:
         self.claim(line, "id", case.id)

@@ -4,8 +4,9 @@ from functools import cache
 
 from benchproof.cases.case import DecisionCase
 from benchproof.cases.columns import Sheet
-from benchproof.cases.labels import Asked, make_key, tidy, usual_spellings
+from benchproof.cases.labels import Asked, make_key
 from benchproof.cases.reading import Reading
+from benchproof.cases.spelling import tidy, usual_spellings
 from benchproof.errors import BadInput
 
 

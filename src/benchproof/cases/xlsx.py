@@ -26,7 +26,8 @@ def read_xlsx(reading: Reading, wanted: Wanted) -> Sheet:
     columns = read_header(reading, wanted, header)
     width = len(columns.names)
     below = [(n, cells + [""] * (width - len(cells))) for n, cells in sheets[name] if n > header[0]]
-    return make_sheet(reading, columns, below)
+    above = [row for row in sheets[name] if row[0] < header[0]]
+    return make_sheet(reading, columns, above, below)
 
 
 def _visible_sheets(path: Path) -> dict[str, list[Row]]:
