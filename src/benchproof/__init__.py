@@ -1,1 +1,23 @@
 """Benchmarks for decision models and local LLMs, run as pytest."""
+
+from benchproof.cases import Case, DecisionCase, load_cases
+from benchproof.decisions import Decision, DecisionRequest
+from benchproof.errors import BadInput, CallFailed, Unsupported, WrongAnswer
+from benchproof.images import Image
+from benchproof.questions import Question
+from benchproof.version import __version__
+
+__all__ = [
+    "BadInput",
+    "CallFailed",
+    "Case",
+    "Decision",
+    "DecisionCase",
+    "DecisionRequest",
+    "Image",
+    "Question",
+    "Unsupported",
+    "WrongAnswer",
+    "__version__",
+    "load_cases",
+]

@@ -7,7 +7,7 @@ from functools import cached_property
 from numbers import Real
 
 from benchproof.images import Image
-from benchproof.plain import Json
+from benchproof.plain import Json, JsonObject
 from benchproof.questions import Question
 from benchproof.trace import Trace
 
@@ -25,6 +25,12 @@ class DecisionRequest:
     question: Question
     images: tuple[Image, ...] = ()
     seed: int = 0
+
+    def record(self) -> JsonObject:
+        record = {"state": self.state, "question": self.question.wire()}
+        if self.images:
+            record["images"] = [image.sha256 for image in self.images]
+        return record
 
 
 @dataclass(frozen=True)
@@ -99,6 +105,16 @@ class Decision:
         if self.probabilities is not None:
             return self.distribution[self.answer] if self.distribution else None
         return float(self.confidence) if _is_probability(self.confidence) else None
+
+    def record(self) -> JsonObject:
+        given = {
+            "probabilities": self.probabilities and dict(self.probabilities),
+            "choice": self.choice,
+            "confidence": self.confidence,
+            "cut_off": self.cut_off or None,
+        }
+        present = {name: value for name, value in given.items() if value is not None}
+        return present | {"answer": self.answer}
 
     @cached_property
     def _unreadable(self) -> str | None:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from benchproof.decisions import DecisionRequest
 from benchproof.images import Image
 from benchproof.plain import Json
 from benchproof.questions import Question
@@ -25,6 +26,10 @@ class Case:
         """What is asked and what counts as right, as plain data. Its hash identifies the item."""
         raise NotImplementedError
 
+    def first_request(self) -> DecisionRequest:
+        """What its test asks first, from which answerability and cost are foreseen."""
+        raise NotImplementedError
+
 
 @dataclass(frozen=True, kw_only=True, slots=True)
 class DecisionCase(Case):
@@ -38,6 +43,9 @@ class DecisionCase(Case):
     # An option, or for a score a float: the mean level.
     expected: str | float | None = None
     model: str | None = None
+
+    def first_request(self) -> DecisionRequest:
+        return DecisionRequest(self.state, self.question, self.images)
 
     def content(self) -> Json:
         question = self.question

@@ -1,0 +1,27 @@
+"""The one place that decides whether a backend can attempt a request."""
+
+from benchproof.backends.base import Backend
+from benchproof.decisions import DecisionRequest
+from benchproof.errors import Unsupported
+
+
+def check_answerable(backend: Backend, request: DecisionRequest) -> None:
+    """Raises `Unsupported` with the reason. It needs no weights and makes no call."""
+    can, question = backend.capabilities, request.question
+    if question.type not in can.types:
+        raise Unsupported("type", f"the model does not answer {question.type} questions")
+    if can.labels is not None and sorted(map(question.find_option, can.labels), key=str) != sorted(
+        question.options
+    ):
+        raise Unsupported("labels", f"the model knows only these labels: {', '.join(can.labels)}")
+    if can.max_options is not None and len(question.options) > can.max_options:
+        raise Unsupported(
+            "option count", f"{len(question.options)} options; the model takes {can.max_options}"
+        )
+    if request.images and not can.images:
+        raise Unsupported("image", "the model takes no images")
+    tokens = backend.count_tokens(request)
+    if tokens is not None and can.context_tokens is not None and tokens > can.context_tokens:
+        raise Unsupported(
+            "context", f"the prompt has {tokens} tokens; the model takes {can.context_tokens}"
+        )

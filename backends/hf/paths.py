@@ -1,0 +1,153 @@
+"""Ways to get the next token's logits for many prompts that do not rely on an attention mask."""
+
+import copy
+import inspect
+from collections.abc import Iterator, Sequence
+from typing import Any, Protocol
+
+import torch
+
+Tokens = tuple[int, ...]
+# The indices of some prompts, and a row of logits for each.
+Scored = tuple[list[int], torch.Tensor]
+
+# What an extra forward pass costs, in tokens.
+_PASS_OVERHEAD = 32
+
+
+class Path(Protocol):
+    name: str
+
+    def run(self, prompts: Sequence[Tokens], budget: int) -> Iterator[Scored]:
+        """Score every prompt, in passes of about `budget` tokens."""
+
+
+def shared_length(first: Tokens, second: Tokens) -> int:
+    pairs = enumerate(zip(first, second, strict=False))
+    return next((index for index, (a, b) in pairs if a != b), min(len(first), len(second)))
+
+
+def forward(model: Any, rows: Sequence[int], columns: Sequence[int], **inputs: Any) -> Any:
+    """A forward pass whose output layer sees only the given positions.
+
+    It is the model's own `forward`, so whatever scales or caps the logits still applies.
+    """
+
+    def keep_wanted(_: object, arguments: tuple[torch.Tensor, ...]) -> tuple[torch.Tensor, ...]:
+        return (arguments[0][list(rows), list(columns)].unsqueeze(0), *arguments[1:])
+
+    with model.get_output_embeddings().register_forward_pre_hook(keep_wanted):
+        return model(**inputs)
+
+
+class OneAtATime:
+    """The definition of the right answer, against which the other paths are checked."""
+
+    name = "one-at-a-time"
+
+    def __init__(self, model: Any) -> None:
+        self.model = model
+        can_trim = "logits_to_keep" in inspect.signature(model.forward).parameters
+        self._trim = {"logits_to_keep": 1} if can_trim else {}
+
+    def run(self, prompts: Sequence[Tokens], budget: int) -> Iterator[Scored]:
+        for index, prompt in enumerate(prompts):
+            tokens = torch.tensor([prompt], device=self.model.device)
+            yield [index], self.model(input_ids=tokens, use_cache=False, **self._trim).logits[:, -1]
+
+
+class PaddedBatch:
+    """Padding goes on the right, where it cannot reach a causal model's earlier positions."""
+
+    name = "padded-batch"
+
+    def __init__(self, model: Any) -> None:
+        self.model = model
+
+    def run(self, prompts: Sequence[Tokens], budget: int) -> Iterator[Scored]:
+        for batch in _batches(prompts, range(len(prompts)), 0, budget):
+            yield batch, _padded_pass(self.model, [prompts[i] for i in batch], use_cache=False)
+
+
+class PrefixCache:
+    """Runs a shared prefix once, then continues from copies of the state that it left."""
+
+    name = "prefix-cache"
+
+    def __init__(self, model: Any, overhead: int = _PASS_OVERHEAD) -> None:
+        self.model = model
+        self._overhead = overhead
+        self._kept: tuple[Tokens, Any] = ((), None)
+
+    def run(self, prompts: Sequence[Tokens], budget: int) -> Iterator[Scored]:
+        unshared = []
+        for length, members in self._groups(prompts):
+            if not length:
+                unshared += members
+                continue
+            state = self._state_after(prompts[members[0]][:length])
+            for batch in _batches(prompts, members, length, budget):
+                copies = copy.deepcopy(state)
+                copies.reorder_cache(
+                    torch.zeros(len(batch), dtype=torch.long, device=self.model.device)
+                )
+                endings = [prompts[index][length:] for index in batch]
+                yield batch, _padded_pass(self.model, endings, cache=copies, use_cache=True)
+        for batch in _batches(prompts, unshared, 0, budget):
+            yield batch, _padded_pass(self.model, [prompts[i] for i in batch], use_cache=False)
+
+    def _state_after(self, prefix: Tokens) -> Any:
+        if self._kept[0] != prefix:
+            tokens = torch.tensor([prefix], device=self.model.device)
+            output = forward(self.model, [0], [-1], input_ids=tokens, use_cache=True)
+            self._kept = (prefix, output.cache)
+        return self._kept[1]
+
+    def _groups(self, prompts: Sequence[Tokens]) -> list[tuple[int, list[int]]]:
+        """Split the sorted prompts into the runs whose shared prefixes save the most tokens."""
+        order = sorted(range(len(prompts)), key=prompts.__getitem__)
+        # For the first n prompts: tokens saved, where their last run starts, and its prefix.
+        best = [(0, 0, 0)]
+        shared_with_previous = [0]
+        for end, index in enumerate(order):
+            if end:
+                previous, prompt = prompts[order[end - 1]], prompts[index]
+                # Every prompt keeps a token of its own, whose logits are the result.
+                shared_with_previous.append(shared_length(previous[:-1], prompt[:-1]))
+            choice, length = (best[end][0], end, 0), len(prompts[index])
+            for start in range(end - 1, -1, -1):
+                length = min(length, shared_with_previous[start + 1])
+                saved = best[start][0] + length * (end - start) - self._overhead
+                if saved > choice[0]:
+                    choice = (saved, start, length)
+            best.append(choice)
+        groups, end = [], len(order)
+        while end:
+            _, start, length = best[end]
+            groups.append((length, order[start:end]))
+            end = start
+        return groups[::-1]
+
+
+def _batches(
+    prompts: Sequence[Tokens], members: Sequence[int], cached: int, budget: int
+) -> Iterator[list[int]]:
+    """Prompts of like length, so that little is padding. Copies of a cache count for memory."""
+    batch: list[int] = []
+    for index in sorted(members, key=lambda index: len(prompts[index])):
+        width = len(prompts[index]) - cached + cached // 16
+        if batch and width * (len(batch) + 1) > budget:
+            yield batch
+            batch = []
+        batch.append(index)
+    if batch:
+        yield batch
+
+
+def _padded_pass(model: Any, rows: Sequence[Tokens], **inputs: Any) -> torch.Tensor:
+    width = max(map(len, rows))
+    padded = [[*row, *[row[-1]] * (width - len(row))] for row in rows]
+    tokens = torch.tensor(padded, device=model.device)
+    last = [len(row) - 1 for row in rows]
+    logits: torch.Tensor = forward(model, range(len(rows)), last, input_ids=tokens, **inputs).logits
+    return logits[0]

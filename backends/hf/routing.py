@@ -1,0 +1,102 @@
+"""Chooses the fastest path that is exact for a model, and sends each prompt down one that fits."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import torch
+from transformers.cache_utils import DynamicCache, DynamicLayer, DynamicSlidingWindowLayer
+
+from benchproof.backends.hf.paths import OneAtATime, PaddedBatch, Path, PrefixCache, Scored, Tokens
+from benchproof.backends.hf.tree import PrefixTree
+
+# Tokens a pass. Attention over a tree grows with the square of this, which a CPU feels first.
+_BUDGET = {"cpu": 512, "cuda": 4096, "mps": 1024}
+_MASKED_LAYERS = {"full_attention", "sliding_attention"}
+# Rounding in half precision could hide a recurrent state that is carried over wrongly, so there
+# the trial is not proof enough. The tests prove these families in float32.
+CACHE_PROVEN = {"qwen3_5_text", "qwen3_next", "lfm2"}
+# The largest error in a trial, as a share of the largest logit.
+_TOLERANCE = {torch.float32: 5e-5, torch.float16: 2e-2, torch.bfloat16: 6e-2}
+
+
+class Router:
+    def __init__(self, model: Any) -> None:
+        self._model = model
+        self._config = model.config.get_text_config()
+        self._budget = _BUDGET[model.device.type]
+        self._plain = OneAtATime(model)
+        self.used: Counter[str] = Counter()
+        with torch.inference_mode():
+            self.path = self._first_exact_path()
+
+    def run(self, prompts: Sequence[Tokens]) -> Iterator[Scored]:
+        longest = self._longest_prompt()
+        for path, fits in ((self.path, True), (self._plain, False)):
+            members = [i for i, prompt in enumerate(prompts) if (len(prompt) <= longest) is fits]
+            passes = path.run([prompts[index] for index in members], self._budget)
+            # Entered for each pass, as the caller's code runs between them.
+            while (scored := torch.inference_mode()(next)(passes, None)) is not None:
+                self.used[path.name] += len(scored[0])
+                yield [members[index] for index in scored[0]], scored[1]
+
+    def _first_exact_path(self) -> Path:
+        """The configuration says which paths could be exact, and a trial shows whether they are."""
+        model, prompts = self._model, self._trial_prompts()
+        expected = _logits(self._plain, prompts)
+        if self._obeys_a_mask() and self._agrees(PrefixTree(model), prompts, expected):
+            return PrefixTree(model)
+        may_cache = model.dtype == torch.float32 or self._config.model_type in CACHE_PROVEN
+        if may_cache and self._agrees(PrefixCache(model, overhead=0), prompts, expected):
+            return PrefixCache(model)
+        if self._agrees(PaddedBatch(model), prompts, expected):
+            return PaddedBatch(model)
+        return self._plain
+
+    def _obeys_a_mask(self) -> bool:
+        cache_layers = {type(layer) for layer in DynamicCache(config=self._model.config).layers}
+        return (
+            self._model._supports_attention_backend
+            and cache_layers <= {DynamicLayer, DynamicSlidingWindowLayer}
+            and set(getattr(self._config, "layer_types", None) or ()) <= _MASKED_LAYERS
+        )
+
+    def _longest_prompt(self) -> float:
+        """Past this length a model behaves in a way that the short trial has not seen."""
+        config, limits = self._config, [math.inf]
+        rope = getattr(config, "rope_parameters", None) or {}
+        if rope.get("rope_type") in ("longrope", "dynamic"):
+            # These change their frequencies with the longest position in a pass.
+            limits.append(
+                rope.get("original_max_position_embeddings") or config.max_position_embeddings
+            )
+        has_layer_types = bool(getattr(config, "layer_types", None))
+        if isinstance(self.path, PrefixTree) and not has_layer_types:
+            limits.append(getattr(config, "sliding_window", None) or math.inf)
+        return min(limits)
+
+    def _trial_prompts(self) -> list[Tokens]:
+        vocabulary = self._model.get_input_embeddings().weight.shape[0]
+        tokens = [(31 * step + 7) % min(vocabulary, 2000) for step in range(10, 23)]
+        trunk = tokens[:4]
+        return [(*trunk, *tokens[4:6]), (*trunk, *tokens[6:10]), (*trunk, *tokens[10:])]
+
+    def _agrees(self, path: Path, prompts: list[Tokens], expected: torch.Tensor) -> bool:
+        try:
+            error = (_logits(path, prompts) - expected).abs().max()
+        except Exception:
+            # An architecture refuses a mask or a cache that it has no use for in many ways.
+            return False
+        return bool(error <= _TOLERANCE.get(self._model.dtype, 0) * expected.abs().max())
+
+
+def _logits(path: Path, prompts: list[Tokens]) -> torch.Tensor:
+    # Two prompts fit a pass, so the trial has both neighbours and a pass that follows another.
+    budget = 16 if isinstance(path, PaddedBatch) else 11
+    rows = {
+        index: row
+        for indices, logits in path.run(prompts, budget)
+        for index, row in zip(indices, logits, strict=True)
+    }
+    return torch.stack([rows[index] for index in range(len(prompts))]).float()

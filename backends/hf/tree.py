@@ -1,0 +1,123 @@
+"""Runs many prompts as one sequence in which every shared prefix appears once.
+
+The prompts' tokens form a tree. A node's position is its depth, and the attention mask lets it
+see only its ancestors, so each prompt's last node computes what that prompt alone would.
+"""
+
+from collections import deque
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import torch
+from transformers import DynamicCache
+
+from benchproof.backends.hf.paths import Scored, Tokens, forward, shared_length
+
+
+@dataclass
+class _Pass:
+    """Nodes are numbered from the first cached one; `branch` is the path to the newest."""
+
+    cached: int
+    branch: list[int]
+    branch_tokens: Tokens
+    tokens: list[int] = field(default_factory=list)
+    depths: list[int] = field(default_factory=list)
+    # For each run of new nodes: where it starts and ends, and the nodes above it.
+    limbs: list[tuple[int, int, list[int]]] = field(default_factory=list)
+    leaves: dict[int, int] = field(default_factory=dict)
+
+    def grow(self, prompt: Tokens, shared: int) -> None:
+        start = self.cached + len(self.tokens)
+        end = start + len(prompt) - shared
+        ancestors = self.branch[:shared]
+        self.limbs.append((start, end, ancestors))
+        self.tokens += prompt[shared:]
+        self.depths += range(shared, len(prompt))
+        self.branch, self.branch_tokens = [*ancestors, *range(start, end)], prompt
+
+
+class PrefixTree:
+    """The last branch stays cached between passes and batches, so no prefix is computed twice."""
+
+    name = "prefix-tree"
+
+    def __init__(self, model: Any) -> None:
+        self.model = model
+        config = model.config.get_text_config()
+        layer_types = getattr(config, "layer_types", None) or ()
+        self._window = config.sliding_window if "sliding_attention" in layer_types else None
+        self._cache: Any = None
+        self._cached_tokens: Tokens = ()
+        self._cached_nodes: list[int] = []
+
+    def run(self, prompts: Sequence[Tokens], budget: int) -> Iterator[Scored]:
+        # Sorted, each prompt shares the most with the one before it.
+        waiting = deque(sorted(range(len(prompts)), key=prompts.__getitem__))
+        while waiting:
+            tree = self._start_pass(prompts[waiting[0]])
+            while waiting:
+                prompt = prompts[waiting[0]]
+                shared = shared_length(tree.branch_tokens, prompt)
+                room = budget - len(tree.tokens)
+                if len(prompt) - shared > room:
+                    # The rest follows from the cache, which bounds the mask for any prompt.
+                    tree.grow(prompt[: shared + room], shared)
+                    break
+                tree.grow(prompt, shared)
+                tree.leaves[waiting.popleft()] = tree.branch[-1] - tree.cached
+            logits = self._compute(tree)
+            if tree.leaves:
+                yield list(tree.leaves), logits
+
+    def _start_pass(self, first: Tokens) -> _Pass:
+        kept = shared_length(self._cached_tokens, first[:-1])
+        # Until this pass has succeeded, the cache is not to be trusted.
+        self._cached_tokens = ()
+        if kept:
+            nodes = torch.tensor(self._cached_nodes[:kept], device=self.model.device)
+            for layer in self._cache.layers:
+                layer.keys = layer.keys.index_select(-2, nodes)
+                layer.values = layer.values.index_select(-2, nodes)
+        else:
+            # Made without the configuration, it keeps every position in sliding layers too.
+            self._cache = DynamicCache()
+        return _Pass(kept, list(range(kept)), first[:kept])
+
+    def _compute(self, tree: _Pass) -> torch.Tensor:
+        device = self.model.device
+        columns = list(tree.leaves.values()) or [-1]
+        output = forward(
+            self.model,
+            [0] * len(columns),
+            columns,
+            input_ids=torch.tensor([tree.tokens], device=device),
+            position_ids=torch.tensor([tree.depths], device=device),
+            attention_mask=self._masks(tree),
+            cache=self._cache,
+            use_cache=True,
+        )
+        self._cached_tokens, self._cached_nodes = tree.branch_tokens, tree.branch
+        logits: torch.Tensor = output.logits[0]
+        return logits
+
+    def _masks(self, tree: _Pass) -> Any:
+        depths = torch.tensor([*range(tree.cached), *tree.depths])
+        visible = torch.zeros(len(tree.tokens), len(depths), dtype=torch.bool)
+        for start, end, ancestors in tree.limbs:
+            rows = slice(start - tree.cached, end - tree.cached)
+            visible[rows, ancestors] = True
+            visible[rows, start:end] = torch.ones(end - start, end - start, dtype=torch.bool).tril()
+        if self._window is None:
+            return self._additive(visible)
+        near = depths[tree.cached :, None] - depths[None, :] < self._window
+        return {
+            "full_attention": self._additive(visible),
+            "sliding_attention": self._additive(visible & near),
+        }
+
+    def _additive(self, visible: torch.Tensor) -> torch.Tensor:
+        dtype, hidden = self.model.dtype, ~visible.to(self.model.device)
+        mask = torch.zeros_like(hidden, dtype=dtype).masked_fill_(hidden, torch.finfo(dtype).min)
+        return mask[None, None]

@@ -1,0 +1,40 @@
+"""An untrained, deterministic heuristic: the option that shares the most words with the state."""
+
+import math
+import re
+from functools import lru_cache
+
+from benchproof.backends.base import Backend, Capabilities
+from benchproof.decisions import Decision, DecisionRequest
+from benchproof.plain import JsonObject, as_text
+from benchproof.settings import ModelSettings
+
+
+class Mock(Backend):
+    name = "mock"
+    is_model = False
+    capabilities = Capabilities()
+
+    async def decide(self, request: DecisionRequest) -> Decision:
+        question, state = request.question, _stems(as_text(request.state))
+        overlaps = [
+            len(state & _stems(f"{option} {as_text(description or '')}"))
+            for option, description in zip(question.options, question.descriptions, strict=True)
+        ]
+        weights = [math.exp(overlap - max(overlaps)) for overlap in overlaps]
+        total = math.fsum(weights)
+        shares = zip(question.options, weights, strict=True)
+        return Decision(question, {option: weight / total for option, weight in shares})
+
+    def identity(self) -> JsonObject:
+        return {"heuristic": "word-overlap-1"}
+
+
+@lru_cache(maxsize=1024)
+def _stems(text: str) -> frozenset[str]:
+    """Five letters stand in for a stem, and words under four carry too little meaning."""
+    return frozenset(word[:5] for word in re.findall(r"[^\W\d_]{4,}", text.lower()))
+
+
+def create(settings: ModelSettings) -> Backend:
+    return Mock()

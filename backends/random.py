@@ -1,0 +1,24 @@
+"""Seeded guessing: the floor that any model should beat."""
+
+import random
+
+from benchproof.backends.base import Backend, Capabilities
+from benchproof.decisions import Decision, DecisionRequest
+from benchproof.settings import ModelSettings
+
+
+class Random(Backend):
+    name = "random"
+    is_model = False
+    capabilities = Capabilities(images=True)
+
+    async def decide(self, request: DecisionRequest) -> Decision:
+        """Every distribution is equally likely, so every option is the answer equally often."""
+        generator = random.Random(request.seed)
+        weights = {option: generator.expovariate(1) for option in request.question.options}
+        total = sum(weights.values())
+        return Decision(request.question, {name: each / total for name, each in weights.items()})
+
+
+def create(settings: ModelSettings) -> Backend:
+    return Random()

@@ -1,0 +1,127 @@
+"""Answers from a file: an earlier run's `.raw`, or JSONL rows of `id` and an answer."""
+
+import hashlib
+import json
+from pathlib import Path
+
+from benchproof.attempts import Attempt, running
+from benchproof.backends.base import Backend, Capabilities
+from benchproof.cases.jsonl import read_rows
+from benchproof.decisions import Decision, DecisionRequest
+from benchproof.errors import BadInput, CallFailed, Unsupported
+from benchproof.evidence.bundle import read_raw
+from benchproof.plain import JsonObject
+from benchproof.questions import Question
+from benchproof.settings import ModelSettings
+from benchproof.trace import Trace
+
+_ANSWER_KEYS = ("reply", "probabilities", "noul", "choice")
+
+
+class Replay(Backend):
+    name = "replay"
+    is_model = False
+    capabilities = Capabilities(images=True)
+
+    def __init__(self, file: str) -> None:
+        self.model = file
+        self.path = Path(file).expanduser()
+
+    def identity(self) -> JsonObject:
+        with self.path.open("rb") as file:
+            return {"file_sha256": hashlib.file_digest(file, "sha256").hexdigest()}
+
+    async def decide(self, request: DecisionRequest) -> Decision:
+        attempt = running.attempt()
+        if attempt is None:
+            raise CallFailed("replay answers only inside a case")
+        return _decision(request.question, self.find(attempt, request.record()))
+
+    def find(self, attempt: Attempt, request: JsonObject) -> JsonObject:
+        raise NotImplementedError
+
+
+class RawReplay(Replay):
+    """A stored call answers only the very request that it was made with."""
+
+    def __init__(self, file: str) -> None:
+        super().__init__(file)
+        self._rows = {(r["suite"], r["id"], r["sample"]): r for r in read_raw(self.path)}
+
+    def find(self, attempt: Attempt, request: JsonObject) -> JsonObject:
+        row = self._rows.get((attempt.suite, attempt.id, attempt.sample))
+        if row is None:
+            raise CallFailed(f"{self.path.name} has no row for {attempt.suite} {attempt.id}")
+        # As text, because equal objects can hold their options in different orders.
+        asked = json.dumps(request)
+        calls: list[JsonObject] = row["calls"]
+        for index, call in enumerate(calls):
+            if "error" not in call and json.dumps(call["request"]) == asked:
+                del calls[index]
+                ran_alone = call.get("concurrency") == 1 and call.get("attempts", 1) == 1
+                return (
+                    call if ran_alone and not call.get("batched") else call | {"latency_ms": None}
+                )
+        if row["outcome"] == "unsupported":
+            raise Unsupported(row["reason"], row["message"])
+        if row["outcome"] == "error":
+            raise CallFailed(f"the stored case ended in an error: {row['message']}")
+        raise CallFailed(
+            f"{self.path.name} answers another request for {attempt.id}: the case changed"
+        )
+
+
+class RowReplay(Replay):
+    def __init__(self, file: str) -> None:
+        super().__init__(file)
+        self._rows: dict[str, JsonObject] = {}
+        for line, row in read_rows(self.path):
+            if fault := self._fault(row):
+                raise BadInput(f"{self.path}:{line}: {fault}")
+            self._rows[str(row["id"])] = row
+
+    def _fault(self, row: JsonObject) -> str | None:
+        if not isinstance(row.get("id"), str | int):
+            return "the row has no `id`"
+        if str(row["id"]) in self._rows:
+            return f"the id {row['id']!r} is there twice"
+        if not any(key in row for key in _ANSWER_KEYS):
+            return f"the row has none of {', '.join(_ANSWER_KEYS)}"
+        if not isinstance(row.get("probabilities"), dict | None):
+            return "`probabilities` must map each option to a number"
+        latency = row.get("latency_ms")
+        if latency is not None and not (isinstance(latency, int | float) and 0 <= latency < 1e12):
+            return "`latency_ms` must be a number from 0"
+        return None
+
+    def find(self, attempt: Attempt, request: JsonObject) -> JsonObject:
+        if attempt.id not in self._rows:
+            raise CallFailed(f"{self.path.name} has no row with the id {attempt.id!r}")
+        if len(attempt.calls) > 1 or attempt.sample > 0:
+            raise CallFailed(
+                f"{self.path.name} holds one answer a case, so it cannot answer "
+                "a rotation, a repeat or a second call"
+            )
+        return self._rows[attempt.id]
+
+
+def _decision(question: Question, stored: JsonObject) -> Decision:
+    trace = Trace(latency_ms=stored.get("latency_ms"), option_mass=stored.get("option_mass"))
+    probabilities = stored.get("probabilities")
+    if probabilities is None and "noul" in stored:
+        if question.type != "noul":
+            raise CallFailed(f"the stored answer is a noul, but the question is a {question.type}")
+        return Decision.of_noul(question, stored["noul"], trace)
+    if probabilities is not None and question.type == "noul":
+        # The question's own criteria call the two sides true and false.
+        renamed = {question.find_option(side) or side: p for side, p in probabilities.items()}
+        probabilities = renamed if len(renamed) == len(probabilities) else probabilities
+    choice = stored.get("choice", stored.get("reply"))
+    cut_off = bool(stored.get("cut_off"))
+    return Decision(question, probabilities, choice, stored.get("confidence"), cut_off, trace)
+
+
+def create(settings: ModelSettings) -> Backend:
+    if not settings.model:
+        raise BadInput("the replay backend needs --model=FILE: a .raw file, or JSONL answers")
+    return (RawReplay if settings.model.endswith(".raw") else RowReplay)(settings.model)

@@ -1,0 +1,77 @@
+"""Grades a decision against its label, or against the answer that was pinned for it."""
+
+from collections.abc import Mapping
+
+from benchproof.attempts import running
+from benchproof.decisions import Decision
+from benchproof.errors import ParityMismatch, WrongAnswer
+from benchproof.graders.verdict import conclude
+
+_PARITY_TOLERANCE = 1e-6
+
+
+def assert_choice(
+    decision: Decision, label: object, gold_probabilities: Mapping[str, float] | None = None
+) -> None:
+    """The chosen option must be `label`: an option's name, `True` or `False`, or a level.
+
+    A score's answer is its likeliest level and not the mean, which can fall on a level that the
+    model ruled out. A label that is no option is a fault in the data: an `error`, never `wrong`.
+    """
+    __tracebackhide__ = True
+    question = decision.question
+    gold = question.option_for(label)
+    gold_distribution = (
+        {"gold_probabilities": dict(gold_probabilities)} if gold_probabilities else {}
+    )
+    conclude(
+        "choice",
+        None if decision.answer == gold else _why_wrong(decision, gold),
+        type=question.type,
+        options=question.options,
+        gold=gold,
+        answer=decision.answer,
+        probabilities=decision.distribution if decision.answer is not None else None,
+        confidence=decision.certainty,
+        **gold_distribution,
+    )
+
+
+def assert_parity(decision: Decision, expected: object) -> None:
+    """The answer must still be `expected`. A change fails the run, and is no part of accuracy.
+
+    For a score, an integer pins the likeliest level and a float pins the mean level, to 1e-6.
+    """
+    __tracebackhide__ = True
+    answer: str | float | None = decision.answer
+    if decision.question.type == "score" and isinstance(expected, float):
+        levels = decision.distribution
+        answer = sum(int(level) * p for level, p in levels.items()) if levels else None
+        matches = answer is not None and abs(answer - expected) <= _PARITY_TOLERANCE
+    else:
+        expected = decision.question.option_for(expected)
+        matches = answer == expected
+    parity = {"expected": expected, "answer": answer, "matches": matches}
+    if not matches:
+        parity["message"] = (
+            f"parity: the pinned answer is {expected!r}, but the model gave {answer!r}"
+        )
+    attempt = running.attempt()
+    if attempt and (attempt.parity is None or attempt.parity["matches"]):
+        attempt.parity = parity
+    if not matches:
+        raise ParityMismatch(parity["message"])
+
+
+def _why_wrong(decision: Decision, gold: str) -> WrongAnswer:
+    expected = f"expected {gold!r}"
+    if decision.answer is not None:
+        odds = "" if decision.certainty is None else f" with probability {decision.certainty:.2f}"
+        return WrongAnswer("mismatch", f"{expected}, got {decision.answer!r}{odds}")
+    if decision.cut_off:
+        return WrongAnswer("cut off", f"{expected}, but the reply ran into its token limit")
+    if decision.fault:
+        return WrongAnswer("invalid", f"{expected}, but {decision.fault}")
+    if decision.choice is not None:
+        return WrongAnswer("invalid", f"{expected}, but {decision.choice!r:.80} is not an option")
+    return WrongAnswer("no answer", f"{expected}, but the reply names no option")

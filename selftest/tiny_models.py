@@ -1,0 +1,80 @@
+"""Random-weight models of several families, small enough to build in a moment."""
+
+SMOL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+
+_SMALL = {
+    "hidden_size": 64,
+    "intermediate_size": 96,
+    "num_hidden_layers": 2,
+    "num_attention_heads": 4,
+    "num_key_value_heads": 2,
+    "max_position_embeddings": 1024,
+}
+_BOTH = ["sliding_attention", "full_attention"]
+_DELTA_NET = {
+    "layer_types": ["linear_attention", "full_attention"],
+    "head_dim": 16,
+    "linear_key_head_dim": 16,
+    "linear_value_head_dim": 16,
+    "linear_num_key_heads": 2,
+    "linear_num_value_heads": 4,
+}
+_EXPERTS = {"num_experts": 4, "num_experts_per_tok": 2, "moe_intermediate_size": 32}
+_LONGROPE = {
+    "rope_type": "longrope",
+    "rope_theta": 10000.0,
+    "short_factor": [1.0] * 8,
+    "long_factor": [4.0] * 8,
+    "original_max_position_embeddings": 40,
+}
+FAMILIES = {
+    "llama": _SMALL,
+    "qwen3": _SMALL | {"head_dim": 16},
+    "qwen3_moe": _SMALL | _EXPERTS,
+    "gpt2": {"n_embd": 64, "n_layer": 2, "n_head": 4},
+    "gemma2": _SMALL | {"head_dim": 16, "sliding_window": 9, "final_logit_softcapping": 2.0},
+    "gemma3_text": _SMALL | {"head_dim": 16, "sliding_window": 9, "layer_types": _BOTH},
+    "cohere": _SMALL | {"logit_scale": 0.5},
+    "granite": _SMALL | {"logits_scaling": 3.0},
+    "mistral": _SMALL | {"sliding_window": 40},
+    "phi3": _SMALL | {"rope_parameters": _LONGROPE, "original_max_position_embeddings": 40},
+    "bloom": {"hidden_size": 64, "n_layer": 2, "n_head": 4},
+    "gpt_neo": {
+        "hidden_size": 64,
+        "num_layers": 2,
+        "num_heads": 4,
+        "attention_types": [[["global", "local"], 1]],
+        "window_size": 20,
+    },
+    "qwen3_5_text": _SMALL | _DELTA_NET,
+    "qwen3_next": _SMALL | _DELTA_NET | _EXPERTS | {"shared_expert_intermediate_size": 32},
+    "lfm2": _SMALL | {"layer_types": ["conv", "full_attention"]},
+    "mamba": {"hidden_size": 64, "num_hidden_layers": 2, "state_size": 8},
+    "rwkv": {"hidden_size": 64, "num_hidden_layers": 2, "attention_hidden_size": 64},
+}
+
+
+def tiny_model(family, vocab_size=300, seed=0, **changes):
+    import torch
+    import transformers
+
+    ids = {"vocab_size": vocab_size, "pad_token_id": 0, "bos_token_id": 1, "eos_token_id": 2}
+    config = transformers.AutoConfig.for_model(family, **FAMILIES[family] | ids | changes)
+    torch.manual_seed(seed)
+    model = transformers.AutoModelForCausalLM.from_config(config).eval()
+    # Default weights are so small that context hardly matters, and a leak would go unseen.
+    with torch.no_grad():
+        for weight in model.parameters():
+            if weight.dim() > 1:
+                weight.normal_(std=0.15)
+    return model
+
+
+def save_tiny_model(folder, family="llama", seed=0, **changes):
+    """A checkpoint folder with a real tokenizer and chat template."""
+    import transformers
+
+    tokenizer = transformers.AutoTokenizer.from_pretrained(SMOL)
+    tiny_model(family, len(tokenizer), seed, **changes).save_pretrained(folder)
+    tokenizer.save_pretrained(folder)
+    return folder

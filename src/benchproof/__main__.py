@@ -1,0 +1,5 @@
+import sys
+
+from benchproof.cli import main
+
+sys.exit(main())

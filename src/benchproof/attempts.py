@@ -1,0 +1,45 @@
+"""The case that is running now. Model calls and graders record into it."""
+
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+
+from benchproof.cases import Case
+from benchproof.plain import JsonObject
+
+
+@dataclass(eq=False, slots=True, kw_only=True)
+class Attempt:
+    """One run of one case's body."""
+
+    suite: str
+    id: str
+    sample: int = 0
+    case: Case | None = None
+    # Its place in pytest's order, by which batches are formed.
+    position: int = 0
+    # Every attempt whose body is running, this one included.
+    cohort: "set[Attempt]" = field(default_factory=set)
+    requests: int = 0
+    calls: list[JsonObject] = field(default_factory=list)
+    grades: list[JsonObject] = field(default_factory=list)
+    parity: JsonObject | None = None
+    measurement: float | None = None
+    # The first call that brought no answer. It stands even if the body catches the exception.
+    fault: Exception | None = None
+
+
+class Running:
+    """A body started ahead has a context of its own; whatever else runs is pytest's current test.
+
+    The second needs no context, so threads and other plugins' event loops find it too.
+    """
+
+    def __init__(self) -> None:
+        self.ahead: ContextVar[Attempt | None] = ContextVar("benchproof_attempt", default=None)
+        self.in_turn: Attempt | None = None
+
+    def attempt(self) -> Attempt | None:
+        return self.ahead.get() or self.in_turn
+
+
+running = Running()

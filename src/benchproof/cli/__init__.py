@@ -1,0 +1,42 @@
+"""The `benchproof` command. Each subcommand is a module with `add_arguments` and `main`."""
+
+import argparse
+import importlib
+import sys
+from collections.abc import Sequence
+
+from benchproof.errors import BenchError
+from benchproof.scoreboard import printable
+from benchproof.version import __version__
+
+_COMMANDS = {
+    "run": "run benchmarks; takes the options of pytest and of benchproof",
+    "list": "list the suites, and what a model cannot attempt",
+    "fetch": "download public data and check it",
+    "show": "print a stored run",
+}
+_USAGE_ERROR = 4  # as in pytest
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if argv is None else argv)
+    parser = argparse.ArgumentParser(
+        prog="benchproof", description="Benchmarks for decision models and local LLMs."
+    )
+    parser.add_argument("--version", action="version", version=f"benchproof {__version__}")
+    subparsers = parser.add_subparsers(dest="command", required=True)
+    parsers = {name: subparsers.add_parser(name, help=about) for name, about in _COMMANDS.items()}
+    if not words or words[0] not in _COMMANDS:
+        parser.parse_args(words or ["--help"])
+    # Only the command that runs is imported.
+    command = importlib.import_module(f"benchproof.cli.{words[0]}")
+    try:
+        if words[0] == "run":
+            return int(command.main(words[1:]))
+        command.add_arguments(parsers[words[0]])
+        return int(command.main(parser.parse_args(words)))
+    except BenchError as fault:
+        print(f"benchproof: {printable(str(fault))}", file=sys.stderr)
+        return _USAGE_ERROR
+    except KeyboardInterrupt:
+        return 130

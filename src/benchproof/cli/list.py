@@ -1,0 +1,57 @@
+"""`benchproof list`: each suite's size, and what a model cannot attempt. It loads no weights."""
+
+from argparse import ArgumentParser, Namespace
+from collections import Counter
+from collections.abc import Sequence
+
+from benchproof.backends import Backend, create_backend
+from benchproof.backends.answerability import check_answerable
+from benchproof.cases import Case
+from benchproof.data import MissingData
+from benchproof.errors import Unsupported
+from benchproof.options import add_options, given_options
+from benchproof.scoreboard import table, title
+from benchproof.settings import CASE_FILE_OPTIONS, ModelSettings, RunSettings
+from benchproof.suite import built_in_suites, check_suite_names
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_options(parser.add_argument, ModelSettings)
+    add_options(parser.add_argument, RunSettings, only=("suite", *CASE_FILE_OPTIONS))
+
+
+def main(arguments: Namespace) -> int:
+    settings = RunSettings(**given_options(arguments, RunSettings))
+    model = ModelSettings(**given_options(arguments, ModelSettings))
+    suites = built_in_suites()
+    check_suite_names(settings.suite, suites)
+    backend = create_backend(model) if model.name else None
+    rows = [["suite", "cases", *(["answerable", "unsupported"] if backend else []), ""]]
+    for suite in suites:
+        if not suite.is_selected(settings):
+            continue
+        try:
+            loaded = suite.load(settings)
+        except MissingData as missing:
+            rows.append([suite.name, *"-" * (len(rows[0]) - 2), str(missing)])
+            continue
+        counts, remarks = [len(loaded.cases)], [suite.about, *loaded.notes]
+        if backend:
+            refused = _refusals(backend, loaded.cases)
+            counts += [len(loaded.cases) - refused.total(), refused.total()]
+            remarks = [f"{reason}: {n}" for reason, n in refused.most_common()] + remarks[1:]
+        rows.append([loaded.cases[0].suite, *map(str, counts), "; ".join(remarks)])
+    if backend:
+        print(title({"name": backend.name, "model": backend.model, "is_model": backend.is_model}))
+    print("\n".join(table(rows)))
+    return 0
+
+
+def _refusals(backend: Backend, cases: Sequence[Case]) -> Counter[str]:
+    refused: Counter[str] = Counter()
+    for case in cases:
+        try:
+            check_answerable(backend, case.first_request())
+        except Unsupported as refusal:
+            refused[refusal.reason] += 1
+    return refused

@@ -1,0 +1,138 @@
+"""A bundle's two files on disk."""
+
+import hashlib
+import json
+import os
+import re
+import secrets
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import BinaryIO
+
+from benchproof.errors import BadInput
+from benchproof.evidence import FORMAT
+from benchproof.plain import Json, JsonObject
+
+_MANIFEST = ".manifest.json"
+
+
+@dataclass(frozen=True)
+class Bundle:
+    folder: Path
+    run_id: str
+
+    @classmethod
+    def new(cls, folder: Path, name: str) -> "Bundle":
+        slug = re.sub(r"[^A-Za-z0-9_.]+", "-", name.rstrip("/").rpartition("/")[2])[:48].strip("-.")
+        stamp = time.strftime("%Y%m%d-%H%M%S", time.gmtime())
+        return cls(folder, f"{stamp}-{slug}-{secrets.token_hex(3)}")
+
+    @classmethod
+    def all_in(cls, folder: Path) -> list["Bundle"]:
+        """Oldest first."""
+        paths = folder.glob(f"*{_MANIFEST}")
+        ordered = sorted(paths, key=lambda path: (path.name[:15], path.stat().st_mtime_ns))
+        return [cls(folder, path.name.removesuffix(_MANIFEST)) for path in ordered]
+
+    @classmethod
+    def find(cls, run: str, folder: Path) -> "Bundle":
+        """From the path of either file, or from a run's id or the start of one."""
+        path = Path(run).expanduser()
+        run_id = path.name.removesuffix(_MANIFEST).removesuffix(".raw")
+        for bundle in (cls(path.parent, run_id), cls(folder, run_id)):
+            if bundle.manifest_path.is_file():
+                return bundle
+        alike = [bundle for bundle in cls.all_in(folder) if bundle.run_id.startswith(run)]
+        if len(alike) != 1:
+            raise BadInput(f"{len(alike) or 'no'} runs in {folder} match {run!r}")
+        return alike[0]
+
+    @property
+    def manifest_path(self) -> Path:
+        return self.folder / f"{self.run_id}{_MANIFEST}"
+
+    @property
+    def raw_path(self) -> Path:
+        return self.folder / f"{self.run_id}.raw"
+
+    def read_manifest(self) -> JsonObject:
+        try:
+            manifest = json.loads(self.manifest_path.read_bytes())
+        except (OSError, ValueError) as fault:
+            raise BadInput(f"cannot read {self.manifest_path}: {fault}") from None
+        if not isinstance(manifest, dict) or not {"format", "suites", "backend"} <= set(manifest):
+            raise BadInput(f"{self.manifest_path} is not a benchproof manifest")
+        if manifest["format"] != FORMAT:
+            raise BadInput(
+                f"{self.manifest_path} has format {manifest['format']}: upgrade benchproof"
+            )
+        return manifest
+
+    def write_manifest(self, manifest: JsonObject) -> None:
+        """A reader sees the old manifest or the new one, never a part."""
+        draft = self.folder / f".{self.run_id}.draft"
+        try:
+            with draft.open("w") as file:
+                file.write(json.dumps(manifest, indent=1, allow_nan=False) + "\n")
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(self.manifest_path)
+        finally:
+            draft.unlink(missing_ok=True)
+
+    def raw_sha256(self) -> str:
+        with self.raw_path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def read_raw(path: Path) -> Iterator[JsonObject]:
+    """The rows of a `.raw` file. A last line with no line end is a write that was cut short."""
+    try:
+        file = path.open("rb")
+    except OSError as fault:
+        raise BadInput(f"cannot read {path}: {fault.strerror}") from None
+    with file:
+        for number, line in enumerate(file, 1):
+            if not line.endswith(b"\n"):
+                return
+            try:
+                row = json.loads(line)
+            except ValueError:
+                row = None
+            if not isinstance(row, dict) or not {"suite", "id", "sample", "outcome"} <= set(row):
+                raise BadInput(f"{path}:{number}: this is not a row of evidence")
+            yield row
+
+
+class RawWriter:
+    """Hands each row to the system as it comes, so a killed run loses no finished one."""
+
+    def __init__(self, path: Path) -> None:
+        self._file: BinaryIO = path.open("ab", buffering=0)
+
+    def append(self, row: JsonObject) -> None:
+        unwritten = memoryview(encode_row(row))
+        while unwritten:
+            unwritten = unwritten[self._file.write(unwritten) :]
+
+    def close(self) -> None:
+        self._file.close()
+
+
+def _as_plain(value: object) -> Json:
+    # Arrays and their scalars, from numpy or torch.
+    return value.tolist() if hasattr(value, "tolist") else repr(value)
+
+
+_encode = json.JSONEncoder(separators=(",", ":"), allow_nan=False, default=_as_plain).encode
+
+
+def encode_row(row: JsonObject) -> bytes:
+    try:
+        text = _encode(row)
+    except ValueError:
+        # JSON has no NaN or Infinity, and a model's invalid reply must still be kept.
+        text = _encode(json.loads(json.dumps(row, default=_as_plain), parse_constant=str))
+    return text.encode() + b"\n"

@@ -1,0 +1,67 @@
+"""Dataclass fields as command-line options, so that each setting is declared once."""
+
+import math
+from argparse import ArgumentTypeError, Namespace
+from collections.abc import Callable, Iterable
+from dataclasses import field, fields
+from typing import Any, Literal
+
+from benchproof.plain import JsonObject
+
+# Where the manifest keeps a setting: "settings" decide the answers, "invocation" does not.
+Section = Literal["settings", "invocation"]
+
+
+def option(
+    help: str, default: Any = None, *, kept: Section | None = "settings", **spec: Any
+) -> Any:
+    """A field of a settings class. `spec` goes to argparse."""
+    return field(default=default, metadata={"spec": {"help": help, **spec}, "kept": kept})
+
+
+def add_options(
+    add: Callable[..., object], table: type, prefix: str = "", only: Iterable[str] | None = None
+) -> None:
+    """Declare a settings class's options. Both spellings of one write to the same place."""
+    for setting in fields(table):
+        if "spec" in setting.metadata and (only is None or setting.name in only):
+            spec = dict(setting.metadata["spec"])
+            if spec.get("action") != "store_true":
+                spec.setdefault("metavar", setting.name.split("_")[-1].upper())
+            flag = f"--{prefix}{setting.name.replace('_', '-')}"
+            add(flag, dest=f"bench_{setting.name}", default=None, **spec)
+
+
+def given_options(namespace: Namespace, table: type) -> JsonObject:
+    """The settings that the command line gave, by field name."""
+    given = {each.name: getattr(namespace, f"bench_{each.name}", None) for each in fields(table)}
+    return {name: value for name, value in given.items() if value is not None}
+
+
+def recorded(settings: Any, section: Section) -> JsonObject:
+    """The settings of one section that have a value, as the manifest stores them."""
+    return {
+        setting.name: list(value) if isinstance(value, tuple) else value
+        for setting in fields(settings)
+        if setting.metadata.get("kept") == section
+        and (value := getattr(settings, setting.name)) not in (None, ())
+    }
+
+
+def names(text: str) -> tuple[str, ...]:
+    found = tuple(name.strip() for name in text.split(",") if name.strip())
+    if not found:
+        raise ArgumentTypeError("needs at least one name")
+    return found
+
+
+def count(text: str) -> int:
+    if not str(text).isdecimal() or int(text) < 1:
+        raise ArgumentTypeError(f"needs a whole number from 1, not {text!r}")
+    return int(text)
+
+
+def amount(text: str) -> float:
+    if not 0 <= float(text) < math.inf:
+        raise ArgumentTypeError(f"needs a number from 0, not {text!r}")
+    return float(text)

@@ -1,0 +1,40 @@
+"""The pytest plugin. A project opts in with `pytest_plugins = ["benchproof.plugin"]`.
+
+It touches only tests that use the `bench_model` fixture. Each feature is a small plugin of its own.
+
+PYTEST_DONT_REWRITE
+"""
+
+import pytest
+
+from benchproof.options import add_options
+from benchproof.plugin.collection import Collection
+from benchproof.plugin.evidence import Evidence
+from benchproof.plugin.lookahead import LookAhead
+from benchproof.plugin.outcomes import Outcomes
+from benchproof.plugin.progress import Progress
+from benchproof.plugin.selection import Selection
+from benchproof.plugin.state import BENCH, Bench
+from benchproof.plugin.summary import Summary
+from benchproof.settings import ModelSettings, RunSettings
+
+pytest_plugins = ["benchproof.fixtures.model"]
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    group = parser.getgroup("benchproof")
+    for table in (ModelSettings, RunSettings):
+        add_options(group.addoption, table, prefix="bench-")
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    config.addinivalue_line(
+        "markers", "scored: a wrong answer counts in the score, and is no failure"
+    )
+    config.addinivalue_line("markers", "cases(suite): parametrize `case` with a Suite's cases")
+    bench = config.stash[BENCH] = Bench(config)
+    features: list[type] = [Collection, Selection]
+    if bench.runs:
+        features += [Evidence, LookAhead, Outcomes, Progress, Summary]
+    for feature in features:
+        config.pluginmanager.register(feature(bench), f"benchproof-{feature.__name__.lower()}")

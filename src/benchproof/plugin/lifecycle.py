@@ -1,0 +1,73 @@
+"""The start and the end of a case's attempt, wherever its body runs."""
+
+import bdb
+import unittest
+
+import pytest
+
+from benchproof.attempts import Attempt
+from benchproof.errors import BackendDown
+from benchproof.plain import JsonObject
+from benchproof.plugin.state import Bench, Entry
+from benchproof.verdicts import Verdict, judge
+
+_NO_OUTCOME = (
+    pytest.skip.Exception,
+    pytest.xfail.Exception,
+    unittest.SkipTest,
+)
+_ENDS_THE_RUN = (KeyboardInterrupt, pytest.exit.Exception, bdb.BdbQuit)
+
+
+def begin(entry: Entry) -> Attempt:
+    entry.verdict = None
+    entry.attempt = Attempt(
+        suite=entry.suite,
+        id=entry.id,
+        sample=entry.sample,
+        case=entry.case,
+        position=entry.position,
+    )
+    return entry.attempt
+
+
+def finish(bench: Bench, entry: Entry, raised: BaseException | None) -> None:
+    """Judge the attempt and write its row at once, so that a crash cannot lose it."""
+    attempt, run = entry.attempt, entry.run
+    entry.attempt = None
+    if attempt is None or run is None or run.recorder is None or isinstance(raised, _ENDS_THE_RUN):
+        return
+    if isinstance(raised, _NO_OUTCOME) and attempt.fault is None:
+        entry.skipped = True
+        return
+    entry.verdict = judge(attempt, raised, scored=entry.scored)
+    if isinstance(attempt.fault, BackendDown):
+        run.stopped = run.stopped or str(attempt.fault)
+    try:
+        run.recorder.append(_row(entry, attempt, entry.verdict))
+    except OSError as fault:
+        run.stopped = f"cannot write the evidence: {fault.strerror}"
+        return
+    for listener in bench.listeners:
+        listener(entry)
+
+
+def _row(entry: Entry, attempt: Attempt, verdict: Verdict) -> JsonObject:
+    optional = {
+        "reason": verdict.reason,
+        "message": verdict.message,
+        "group": entry.group,
+        "slices": dict(entry.case.slices) if entry.case else None,
+        "grades": attempt.grades,
+        "parity": attempt.parity,
+    }
+    return {
+        "suite": entry.suite,
+        "id": entry.id,
+        "sample": entry.sample,
+        "outcome": verdict.outcome,
+        "score": verdict.score,
+        "item_sha256": entry.sha256,
+        **{key: value for key, value in optional.items() if value},
+        "calls": attempt.calls,
+    }

@@ -1,0 +1,136 @@
+"""Runs `async` bodies, and starts those of later cases early so that their calls overlap."""
+
+import asyncio
+from collections.abc import Hashable
+
+import pytest
+from _pytest.python import DirectParamFixtureDef
+
+from benchproof.attempts import Attempt, running
+from benchproof.plugin.lifecycle import begin, finish
+from benchproof.plugin.state import ENTRY, Bench, Entry
+
+
+class LookAhead:
+    """Only an unbroken stretch of cases with the same fixtures and marks is started together.
+
+    So an early body gets the very fixtures that pytest would give it, a skip that would hit it
+    has hit the first of the stretch, and no call is in flight while any other test runs.
+    """
+
+    def __init__(self, bench: Bench) -> None:
+        self.bench = bench
+        self._cohort: set[Attempt] = set()
+        # The position of the first item that has not been started.
+        self._next = 0
+        self._fixtures: dict[int, tuple[tuple[str, ...], Hashable] | None] = {}
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_pyfunc_call(self, pyfuncitem: pytest.Function) -> bool | None:
+        entry = pyfuncitem.stash.get(ENTRY, None)
+        if entry is None or entry.body is None:
+            return None
+        if entry not in self.bench.tasks:
+            self._start(entry, pyfuncitem.funcargs)
+        self._fill_window(entry)
+        task = self.bench.tasks[entry]
+        # Even a finished case turns the loop once, to read the replies that have arrived.
+        raised = self.bench.loop.run_until_complete(task)
+        del self.bench.tasks[entry]
+        if raised is not None:
+            raise raised
+        return True
+
+    def _fill_window(self, head: Entry) -> None:
+        run, items, tasks = head.run, head.item.session.items, self.bench.tasks
+        assert run is not None
+        # A batching backend gets whole waves: topping up one by one would give it batches of one.
+        if run.batches and self._next > head.position:
+            return
+        self._next = max(self._next, head.position + 1)
+        if run.concurrency == 1 or (stretch := self._stretch(head)) is None:
+            return
+        # Finished bodies wait for pytest to report them; a slow case must not idle the rest.
+        while (
+            self._next < len(items)
+            and len(self._cohort) < run.concurrency
+            and len(tasks) < run.concurrency * 8
+            and not run.stopped
+        ):
+            entry = items[self._next].stash.get(ENTRY, None)
+            if entry is None or entry.body is None or self._stretch(entry) != stretch:
+                return
+            self._start(entry, head.item.funcargs)
+            self._next += 1
+
+    def _start(self, entry: Entry, fixtures: dict[str, object]) -> None:
+        item = entry.item
+        definitions = item._fixtureinfo.name2fixturedefs
+        arguments = {
+            name: item.callspec.params[name]
+            if name in definitions and isinstance(definitions[name][-1], DirectParamFixtureDef)
+            else fixtures[name]
+            for name in item._fixtureinfo.argnames
+        }
+        attempt = entry.attempt or begin(entry)
+        attempt.cohort = self._cohort
+        self._cohort.add(attempt)
+        self.bench.tasks[entry] = self.bench.loop.create_task(self._run(entry, attempt, arguments))
+
+    async def _run(
+        self, entry: Entry, attempt: Attempt, arguments: dict[str, object]
+    ) -> BaseException | None:
+        """Returns what the body raised, to be raised again when pytest reaches the case."""
+        assert entry.body is not None
+        running.ahead.set(attempt)
+        raised = None
+        try:
+            await entry.body(**arguments)
+        except KeyboardInterrupt:
+            raise
+        except BaseException as exception:
+            task = asyncio.current_task()
+            if task is not None and task.cancelling():
+                raise
+            raised = exception
+        finally:
+            self._cohort.discard(attempt)
+        finish(self.bench, entry, raised)
+        return raised
+
+    def _stretch(self, entry: Entry) -> Hashable:
+        """Equal for cases that may run together; None for one that must run in turn."""
+        item = entry.item
+        key = id(item._fixtureinfo)
+        if key not in self._fixtures:
+            self._fixtures[key] = _shared_fixtures(item)
+        if (shared := self._fixtures[key]) is None:
+            return None
+        names, identity = shared
+        indices = item.callspec.indices if hasattr(item, "callspec") else {}
+        marks = [
+            id(mark) if mark.args or mark.kwargs else mark.name
+            for mark in item.iter_markers()
+            if mark.name != "parametrize"
+        ]
+        return identity, tuple(map(indices.get, names)), tuple(marks)
+
+
+def _shared_fixtures(item: pytest.Function) -> tuple[tuple[str, ...], Hashable] | None:
+    """The fixtures that a test function shares with its neighbours, if it has no others."""
+    definitions = item._fixtureinfo.name2fixturedefs
+    if "request" in item._fixtureinfo.argnames:
+        return None
+    shared = {}
+    for name in item.fixturenames:
+        definition = definitions[name][-1] if definitions.get(name) else None
+        if definition is None:
+            if name != "request":
+                return None
+        elif definition.scope != "function":
+            shared[name] = definition
+        elif not isinstance(definition, DirectParamFixtureDef):
+            return None
+    names = tuple(sorted(shared))
+    all_session = all(definition.scope == "session" for definition in shared.values())
+    return names, (tuple(shared[name] for name in names), None if all_session else item.parent)

@@ -1,0 +1,110 @@
+"""How the five outcomes appear to pytest: in the terminal, JUnit, the exit code and `--lf`."""
+
+from collections.abc import Generator
+
+import pytest
+
+from benchproof.attempts import running
+from benchproof.errors import BenchError, ParityMismatch, WrongAnswer
+from benchproof.plugin.lifecycle import begin, finish
+from benchproof.plugin.state import ENTRY, Bench, Entry
+from benchproof.scoreboard import printable
+from benchproof.verdicts import Verdict
+
+_STATUS = {
+    "wrong": ("wrong", "w", ("WRONG", {"yellow": True})),
+    "unsupported": ("unsupported", "u", ("UNSUPPORTED", {"yellow": True})),
+}
+# pytest's list of failures takes quadratic time, and nobody reads thousands.
+_FAILURES_SHOWN = 20
+
+
+class Outcomes:
+    def __init__(self, bench: Bench) -> None:
+        self.bench = bench
+        self._wrong: list[pytest.TestReport] = []
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_setup(self, item: pytest.Item) -> None:
+        entry = item.stash.get(ENTRY, None)
+        running.in_turn = None
+        if entry is None or entry in self.bench.tasks:
+            return
+        assert entry.run is not None
+        if entry.run.stopped:
+            last = item.session.items[-1].stash.get(ENTRY, None)
+            if last is not None and last.run is entry.run:
+                item.session.shouldfail = "benchproof stopped the run"
+            pytest.skip(f"not run: {printable(entry.run.stopped)}")
+        running.in_turn = begin(entry)
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_makereport(
+        self, item: pytest.Item, call: pytest.CallInfo[None]
+    ) -> pytest.TestReport | None:
+        if call.when == "teardown" or (call.when == "setup" and call.excinfo is None):
+            return None
+        entry = item.stash.get(ENTRY, None)
+        if entry is None:
+            return None
+        running.in_turn = None
+        raised = call.excinfo.value if call.excinfo else None
+        if entry not in self.bench.tasks:
+            finish(self.bench, entry, raised)
+        elif call.when == "setup":
+            self.bench.tasks.pop(entry).cancel()
+        verdict = entry.verdict
+        if verdict is None or (verdict.message is None and verdict.parity_failure is None):
+            return None
+        explained = isinstance(raised, BenchError | WrongAnswer | ParityMismatch | None)
+        return self._report(entry, verdict, call) if explained else None
+
+    def _report(
+        self, entry: Entry, verdict: Verdict, call: pytest.CallInfo[None]
+    ) -> pytest.TestReport:
+        """A report without a traceback, which would cost more than the case itself."""
+        excinfo, call.excinfo = call.excinfo, None
+        report = pytest.TestReport.from_item_and_call(entry.item, call)
+        reason = f" ({verdict.reason})" if verdict.reason else ""
+        text = printable(verdict.parity_failure or f"{verdict.outcome}{reason}: {verdict.message}")
+        is_tolerated = verdict.outcome == "unsupported" or (
+            verdict.outcome == "wrong" and entry.scored
+        )
+        if is_tolerated and not verdict.parity_failure:
+            report.outcome = "skipped"
+            report.longrepr = (str(entry.item.path), (report.location[1] or 0) + 1, text)
+            report.__dict__["bench_outcome"] = verdict.outcome
+            if verdict.outcome == "wrong":
+                # JUnit then shows an expected failure: no pass, and no red build.
+                report.wasxfail = text
+                self._wrong.append(report)
+        else:
+            report.outcome, report.longrepr = "failed", text
+            report.__dict__["bench_outcome"] = "failed"
+            call.excinfo = excinfo  # for --pdb
+        return report
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_report_teststatus(self, report: pytest.TestReport) -> object:
+        return _STATUS.get(getattr(report, "bench_outcome", ""))
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_sessionfinish(self, session: pytest.Session) -> None:
+        if last_failed := session.config.pluginmanager.get_plugin("lfplugin"):
+            last_failed.lastfailed.update((report.id, True) for report in self._wrong)
+
+    @pytest.hookimpl(wrapper=True, tryfirst=True)
+    def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> Generator[None]:
+        stats = terminalreporter.stats
+        failed = stats.get("failed", [])
+        ours = {entry.item.nodeid for run in self.bench.runs for entry in run.entries if failed}
+        hidden = [report for report in failed if report.nodeid in ours][_FAILURES_SHOWN:]
+        if not hidden:
+            return (yield)
+        hidden_ids = set(map(id, hidden))
+        stats["failed"] = [report for report in failed if id(report) not in hidden_ids]
+        try:
+            return (yield)
+        finally:
+            stats["failed"] = failed
+            terminalreporter.line(f"... and {len(hidden)} more failed cases, all in the evidence")

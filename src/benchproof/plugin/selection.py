@@ -1,0 +1,60 @@
+"""`--suite` and `--limit`, and the skips of a guest that was given no model."""
+
+from collections import defaultdict
+
+import pytest
+
+from benchproof.errors import BadInput
+from benchproof.plugin.state import ENTRY, Bench, Entry, usage_errors
+from benchproof.sampling import stratified_sample
+from benchproof.suite import check_suite_names
+
+
+class Selection:
+    def __init__(self, bench: Bench) -> None:
+        self.bench = bench
+
+    # Last, so that --limit samples what -k and -m have left.
+    @pytest.hookimpl(trylast=True)
+    def pytest_collection_modifyitems(
+        self, config: pytest.Config, items: list[pytest.Item]
+    ) -> None:
+        with usage_errors():
+            self._check_options()
+        entries = [item.stash[ENTRY] for item in items if ENTRY in item.stash]
+        kept = self._limited([entry for entry in entries if self._is_selected(entry)])
+        if len(kept) < len(entries):
+            dropped = {entry.item for entry in entries} - {entry.item for entry in kept}
+            config.hook.pytest_deselected(items=[item for item in items if item in dropped])
+            items[:] = [item for item in items if item not in dropped]
+        if not self.bench.runs:
+            for entry in kept:
+                entry.item.add_marker(pytest.mark.skip(reason="no model: give --bench-model=NAME"))
+
+    def _check_options(self) -> None:
+        settings, declared = self.bench.settings, self.bench.declared
+        if settings.cases and settings.suite:
+            raise BadInput("--cases runs one file alone, so it cannot be combined with --suite")
+        # --lf leaves whole files uncollected, and their suites unknown.
+        if self.bench.config.getoption("lf", False):
+            return
+        if settings.cases and not any(suite.reads_user_file for suite in declared):
+            raise BadInput("no test here takes --cases: use `benchproof run --cases=FILE`")
+        check_suite_names(settings.suite, declared, self.bench.suites)
+
+    def _is_selected(self, entry: Entry) -> bool:
+        if self.bench.suites[entry.suite].declared:
+            return True
+        settings = self.bench.settings
+        return not settings.cases and (not settings.suite or entry.suite in settings.suite)
+
+    def _limited(self, entries: list[Entry]) -> list[Entry]:
+        limit, seed = self.bench.settings.limit, self.bench.settings.seed
+        if limit is None:
+            return entries
+        members = defaultdict(list)
+        for entry in entries:
+            task = entry.case.slices.get("task", "") if entry.case else ""
+            members[entry.suite].append((entry.id, task, entry.group or entry.id))
+        chosen = {suite: stratified_sample(each, limit, seed) for suite, each in members.items()}
+        return [entry for entry in entries if entry.id in chosen[entry.suite]]

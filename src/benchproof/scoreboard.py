@@ -1,0 +1,102 @@
+"""A manifest as text: the table that ends a run, and what `benchproof show` prints."""
+
+from collections.abc import Iterable, Sequence
+
+from benchproof.plain import JsonObject
+
+NOT_A_MODEL = "NOT A MODEL"
+
+
+def printable(text: str) -> str:
+    """Text from a file or a model, with nothing left in it that a terminal would act on."""
+    if text.isprintable():
+        return text
+    return "".join(c if c.isprintable() or c == "\n" else repr(c)[1:-1] for c in text)
+
+
+def table(rows: Sequence[Sequence[str]], text_columns: int = 1) -> list[str]:
+    """Lines in which the first columns and the last align left, and the figures between right."""
+    cells = [[printable(cell).replace("\n", " ") for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    figures = range(text_columns, len(widths) - 1)
+    return [
+        "  ".join(
+            cell.rjust(width) if index in figures else cell.ljust(width)
+            for index, (cell, width) in enumerate(zip(row, widths, strict=True))
+        ).rstrip()
+        for row in cells
+    ]
+
+
+def title(backend: JsonObject) -> str:
+    name = " ".join(filter(None, [backend["name"], backend["model"]]))
+    return printable(name + (f" ({NOT_A_MODEL})" if backend["is_model"] is False else ""))
+
+
+def score_table(results: Iterable[tuple[str, JsonObject]], heading: str = "suite") -> list[str]:
+    header = ["n", "accuracy", "95% interval", "chance", "brier", "ece", "unsupported", "errors"]
+    rows = [[heading, *header, ""]]
+    for name, result in results:
+        counts, metrics = result["counts"], result["metrics"]
+        accuracy = metrics.get("accuracy", {})
+        has_interval = accuracy.get("low") is not None
+        rows.append(
+            [
+                name,
+                str(counts["correct"] + counts["wrong"]),
+                _figure(metrics, "accuracy", ".1%"),
+                f"{accuracy['low'] * 100:.1f}-{accuracy['high']:.1%}" if has_interval else "-",
+                _figure(metrics, "chance", ".1%"),
+                _figure(metrics, "brier", ".3f"),
+                _figure(metrics, "ece", ".3f"),
+                str(counts["unsupported"]),
+                str(counts["error"]),
+                "; ".join(_remarks(result)),
+            ]
+        )
+    return table(rows)
+
+
+def run_lines(manifest: JsonObject) -> list[str]:
+    """Scores, then whatever a reader must know before trusting them."""
+    lines = score_table(manifest["suites"].items()) if manifest["suites"] else []
+    lines += [printable(f"skipped {name}: {why}") for name, why in manifest["skipped"].items()]
+    if manifest["status"] != "complete":
+        why = manifest.get("status_reason") or "it has not finished, or was killed"
+        lines.append(printable(f"{manifest['status'].upper()}: {why}"))
+    return lines
+
+
+def metrics_table(metrics: JsonObject) -> list[str]:
+    rows = [["metric", "value", "low", "high", ""]]
+    for name, metric in metrics.items():
+        bounds = [metric.get(key) for key in ("value", "low", "high")]
+        rest = [f"{key}={value}" for key, value in metric.items() if key not in rows[0]]
+        shown = ["-" if bound is None else f"{bound:.6f}" for bound in bounds]
+        rows.append([name, *shown, " ".join(rest)])
+    return table(rows)
+
+
+def _figure(metrics: JsonObject, name: str, style: str) -> str:
+    value = metrics.get(name, {}).get("value")
+    return "-" if value is None else format(value, style)
+
+
+def _remarks(result: JsonObject) -> list[str]:
+    counts, metrics = result["counts"], result["metrics"]
+    remarks = []
+    if result.get("partial"):
+        remarks.append(f"PARTIAL: {counts['total']} of {result['available']}")
+    if counts["measured"]:
+        remarks.append(f"{counts['measured']} measured")
+    for name, words, style in [
+        ("measured_score", "mean score", ".4g"),
+        ("parity_agreement", "parity", ".1%"),
+        ("flip_rate", "flips when rotated", ".1%"),
+        ("cut_off_rate", "cut off", ".1%"),
+    ]:
+        if (figure := _figure(metrics, name, style)) != "-":
+            remarks.append(f"{words} {figure}")
+    if low_mass := metrics.get("option_mass", {}).get("below_half"):
+        remarks.append(f"LOW OPTION MASS in {low_mass} calls")
+    return remarks + list(result.get("notes", ()))

@@ -1,0 +1,65 @@
+"""A benchmark: its name, its cases and the public files they come from."""
+
+import importlib
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from difflib import get_close_matches
+from pathlib import Path
+
+from benchproof.cases import Case
+from benchproof.data import DataFile
+from benchproof.errors import BadInput
+from benchproof.settings import RunSettings
+
+SUITES_FOLDER = Path(__file__).parent / "suites"
+
+
+@dataclass(frozen=True)
+class Loaded:
+    cases: Sequence[Case]
+    # Shown beside the score: a tier that is missing, or how the labels were made.
+    notes: tuple[str, ...] = ()
+    # Shown before the first case, and not stored.
+    intro: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Suite:
+    """`@pytest.mark.cases(suite)` parametrizes a test's `case`, and loads only if selected."""
+
+    name: str
+    about: str
+    load: Callable[[RunSettings], Loaded]
+    family: str | None = None
+    files: tuple[DataFile, ...] = ()
+    # Raised whenever the same reply could earn another score.
+    scorer_version: int = 1
+    # The suite that runs `--cases`; no other runs beside it.
+    reads_user_file: bool = False
+
+    def is_named_by(self, names: Sequence[str]) -> bool:
+        return self.name in names or self.family in names
+
+    def is_selected(self, settings: RunSettings) -> bool:
+        if settings.cases or self.reads_user_file:
+            return bool(settings.cases) and self.reads_user_file
+        return not settings.suite or self.is_named_by(settings.suite)
+
+
+def built_in_suites() -> list[Suite]:
+    """The suites that each folder's `suite.py` lists as `SUITES`."""
+    folders = sorted(path.parent.name for path in SUITES_FOLDER.glob("*/suite.py"))
+    modules = [importlib.import_module(f"benchproof.suites.{name}.suite") for name in folders]
+    return [suite for module in modules for suite in module.SUITES]
+
+
+def check_suite_names(
+    asked: Iterable[str], suites: Iterable[Suite], more: Iterable[str] = ()
+) -> None:
+    named = [suite for suite in suites if not suite.reads_user_file]
+    known = sorted({*more, *(name for s in named for name in (s.name, s.family) if name)})
+    for name in asked:
+        if name not in known:
+            close = get_close_matches(name.lower(), known, n=1)
+            hint = f"Did you mean {close[0]}? " if close else ""
+            raise BadInput(f"there is no suite {name!r}. {hint}Suites: {', '.join(known)}")

@@ -1,0 +1,51 @@
+"""Which of the five outcomes a finished attempt has."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from benchproof.attempts import Attempt
+from benchproof.errors import BenchError, ParityMismatch, Unsupported, WrongAnswer
+
+Outcome = Literal["correct", "wrong", "measured", "unsupported", "error"]
+
+_NOT_GRADED = "the case is marked `scored` but called no grader, such as assert_choice"
+_BARE_ASSERT = " (only a grader makes an answer wrong; for a check of your own use assert_true)"
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    outcome: Outcome
+    score: float | None = None
+    reason: str | None = None
+    message: str | None = None
+    parity_failure: str | None = None
+
+
+def judge(attempt: Attempt, raised: BaseException | None, *, scored: bool) -> Verdict:
+    """A failed call outranks any grade, so that an error's text is never scored."""
+    if raised is not None and not isinstance(raised, WrongAnswer | ParityMismatch | BenchError):
+        return _error(attempt.fault or raised)
+    fault = attempt.fault or (raised if isinstance(raised, BenchError) else None)
+    if isinstance(fault, Unsupported):
+        return Verdict("unsupported", reason=fault.reason, message=str(fault))
+    if fault is not None:
+        return _error(fault)
+
+    changed = attempt.parity.get("message") if attempt.parity else None
+    if isinstance(raised, WrongAnswer):
+        return Verdict("wrong", raised.score, raised.reason, str(raised), changed)
+    if attempt.grades:
+        last = attempt.grades[-1]
+        if last["correct"]:
+            return Verdict("correct", 1.0, parity_failure=changed)
+        return Verdict("wrong", last["score"], last["reason"], last["message"], changed)
+    if scored and attempt.measurement is None and attempt.parity is None:
+        return Verdict("error", message=_NOT_GRADED)
+    return Verdict("measured", attempt.measurement, parity_failure=changed)
+
+
+def _error(fault: BaseException) -> Verdict:
+    if isinstance(fault, BenchError):
+        return Verdict("error", message=str(fault))
+    hint = _BARE_ASSERT if isinstance(fault, AssertionError) else ""
+    return Verdict("error", message=f"{type(fault).__name__}: {fault}{hint}")

@@ -1,0 +1,13 @@
+import pytest
+
+from benchproof import DecisionCase
+from benchproof.backends.recording import BenchModel
+from benchproof.graders import assert_choice
+from benchproof.suites.jevbench.suite import JEVBENCH
+
+
+@pytest.mark.scored
+@pytest.mark.cases(JEVBENCH)
+async def test_jevbench(bench_model: BenchModel, case: DecisionCase) -> None:
+    decision = await bench_model.decide(case.state, case.question)
+    assert_choice(decision, case.label, case.gold_probabilities)

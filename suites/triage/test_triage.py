@@ -1,0 +1,12 @@
+import pytest
+
+from benchproof import DecisionCase
+from benchproof.backends.recording import BenchModel
+from benchproof.graders import assert_choice
+from benchproof.suites.triage.suite import TRIAGE
+
+
+@pytest.mark.scored
+@pytest.mark.cases(TRIAGE)
+async def test_triage(bench_model: BenchModel, case: DecisionCase) -> None:
+    assert_choice(await bench_model.decide(case.state, case.question), case.label)
