@@ -44,7 +44,7 @@ def _error_at(bandwidth: float, confidence: Floats, gaps: Floats) -> float:
         on_grid += np.bincount(left + 1, mass * to_right, cells + 1)
         # Mirrored at 0 and 1, or confident answers would lose what spills over the edge.
         mirrored = np.pad(on_grid, cells // 2, mode="reflect")
-        return np.interp(read_at, grid, np.convolve(mirrored, kernel, mode="valid"))
+        return np.asarray(np.interp(read_at, grid, np.convolve(mirrored, kernel, mode="valid")))
 
     density = smoothed(np.ones_like(gaps)) + _DENSITY_FLOOR
     return float(np.abs(smoothed(gaps)).sum() / density.sum())

@@ -1,0 +1,62 @@
+"""Rows as the plugin writes them."""
+
+import json
+
+from benchproof.stats import summarize
+
+
+def row(name, outcome="correct", **rest):
+    if not isinstance(outcome, str):
+        outcome = "correct" if outcome else "wrong"
+    score = {"correct": 1.0, "wrong": 0.0}.get(outcome)
+    return {"suite": "s", "id": str(name), "sample": 0, "outcome": outcome, "score": score, **rest}
+
+
+def decided(name, probabilities, gold, kind="choice", grade=None, **rest):
+    answer = max(probabilities, key=probabilities.get)
+    graded = {
+        "grader": "choice",
+        "correct": answer == gold,
+        "type": kind,
+        "options": list(probabilities),
+        "gold": gold,
+        "answer": answer,
+        "probabilities": probabilities,
+        "confidence": probabilities[answer],
+    } | (grade or {})
+    return row(name, graded["correct"], grades=[graded], **rest)
+
+
+def noul(name, yes, gold, **rest):
+    return decided(name, {"yes": yes, "no": 1 - yes}, "yes" if gold else "no", "noul", **rest)
+
+
+def stated(name, confidence, correct, **rest):
+    """An answer with a confidence and no distribution."""
+    grade = {"probabilities": None, "confidence": confidence}
+    return decided(name, {"a": 1, "b": 0}, "a" if correct else "b", grade=grade, **rest)
+
+
+def invalid(name, **rest):
+    grade = {"correct": False, "answer": None, "probabilities": None, "confidence": None}
+    return decided(name, {"a": 1, "b": 0}, "a", grade=grade, reason="invalid", **rest)
+
+
+def call(**fields):
+    return {"verb": "decide", "concurrency": 1, **fields}
+
+
+def summary(rows):
+    return summarize(rows)["s"]
+
+
+def metrics(rows):
+    return summary(rows)["metrics"]
+
+
+def values(rows):
+    return {name: metric["value"] for name, metric in metrics(rows).items()}
+
+
+def read_jsonl(path):
+    return [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines() if line]
