@@ -34,6 +34,11 @@ def test_what_counts_as_a_paraphrase(other, is_pair):
     assert ("paraphrase_agreement" in got) == is_pair
 
 
+def test_one_case_under_two_settings_is_no_paraphrase():
+    rows = [noul(name, 0.9, True, group="g") for name in ("x[terse]", "x[long]", "y[long]")]
+    assert metrics(rows)["paraphrase_agreement"]["n"] == 1
+
+
 def rotated(first, *others):
     return [call(answer=first), *(call(answer=a, rotation=k) for k, a in enumerate(others, 1))]
 

@@ -34,8 +34,10 @@ def _question(row: Row) -> Hashable:
     """Equal for paraphrases. A group may also hold different questions about one state."""
     answer = row.answers[0]
     # Two nouls of one state can share options and gold; only `ID:QUESTION` tells them apart.
-    _, colon, name = row.item.id.rpartition(":")
-    asked = (answer.type, answer.options, answer.gold, name if colon else None)
+    # `ID[PARAMS]` is one case under several settings, which are not paraphrases either.
+    case_id, _, params = row.item.id.partition("[")
+    _, colon, name = case_id.rpartition(":")
+    asked = (answer.type, answer.options, answer.gold, name if colon else None, params)
     return (row.item.group, row.item.task, row.sample, asked)
 
 
