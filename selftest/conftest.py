@@ -4,6 +4,8 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from selftest.project import Project
+
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("quick")
 
@@ -15,3 +17,23 @@ def public_data():
     if not folder or not (Path(folder) / "recorded").is_dir():
         pytest.skip("needs the public test data: set BENCHPROOF_DATA")
     return Path(folder).resolve()
+
+
+@pytest.fixture
+def project(tmp_path):
+    return Project(tmp_path)
+
+
+@pytest.fixture
+def project_with_data(project, public_data):
+    project.env["BENCHPROOF_DATA"] = str(public_data)
+    return project
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    """CI has everything that a test can need, so a skip there hides a test that never ran."""
+    report = yield
+    if report.skipped and os.environ.get("CI"):
+        report.outcome, report.longrepr = "failed", f"skipped in CI: {report.longrepr[2]}"
+    return report

@@ -30,7 +30,8 @@ def main(arguments: Namespace) -> int:
     if manifest["raw_sha256"] is None and bundle.raw_path.exists():
         # Still running, or killed: the rows know more than the manifest.
         for name, figures in summarize(read_raw(bundle.raw_path)).items():
-            manifest["suites"][name] |= figures
+            suite = manifest["suites"][name]
+            suite |= figures | {"partial": figures["counts"]["total"] < suite["available"]}
     if arguments.suite:
         check_suite_names([arguments.suite], [], manifest["suites"])
         manifest["suites"] = {arguments.suite: manifest["suites"][arguments.suite]}

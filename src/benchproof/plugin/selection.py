@@ -7,6 +7,7 @@ import pytest
 from benchproof.errors import BadInput
 from benchproof.plugin.state import ENTRY, Bench, Entry, usage_errors
 from benchproof.sampling import stratified_sample
+from benchproof.settings import CASE_FILE_OPTIONS
 from benchproof.suite import check_suite_names
 
 
@@ -35,6 +36,8 @@ class Selection:
         settings, declared = self.bench.settings, self.bench.declared
         if settings.cases and settings.suite:
             raise BadInput("--cases runs one file alone, so it cannot be combined with --suite")
+        if not settings.cases and any(getattr(settings, name) for name in CASE_FILE_OPTIONS):
+            raise BadInput("a question, options or a column need the file that --cases names")
         # --lf leaves whole files uncollected, and their suites unknown.
         if self.bench.config.getoption("lf", False):
             return

@@ -1,0 +1,49 @@
+import json
+import re
+
+from selftest.project import ticket
+
+
+def test_show_prints_the_latest_run_or_the_one_named(project):
+    first = project.run("--suite=triage", "--backend=mock")
+    project.run("--suite=triage", "--backend=oracle")
+    assert re.search(
+        r"oracle \(NOT A MODEL\)(.|\n)*triage +189 +100.0%", project.benchproof("show").output
+    )
+    for name in (first.bundle.run_id, first.bundle.manifest_path, first.bundle.raw_path):
+        assert project.benchproof("show", name).output.startswith("mock")
+    detailed = project.benchproof(
+        "show", first.bundle.run_id, "--slices", "--metrics", "--misses"
+    ).output
+    assert all(text in detailed for text in ("triage by tier", "smooth_ece", "expected 'neutral'"))
+
+
+def test_show_scores_a_killed_run_from_its_rows(project):
+    result = project.run("--suite=triage", "--backend=oracle")
+    result.bundle.write_manifest(result.manifest | {"status": "running", "raw_sha256": None})
+    rows = result.bundle.raw_path.read_text().splitlines(keepends=True)
+    result.bundle.raw_path.write_text("".join(rows[:50]) + rows[50][:30])
+    shown = project.benchproof("show").output
+    assert re.search(r"triage +50 +100.0%.*PARTIAL: 50 of 189", shown)
+    assert "RUNNING" in shown
+
+
+def test_show_names_what_it_cannot_read(project):
+    assert "there is no run in results" in project.benchproof("show").output
+    project.write("results/a.manifest.json", "{")
+    project.write(
+        "results/b.manifest.json", json.dumps({"format": 99, "suites": {}, "backend": {}})
+    )
+    assert "cannot read" in project.benchproof("show", "a").output
+    assert "upgrade benchproof" in project.benchproof("show", "b").output
+    assert project.benchproof("show", "c").code == 4
+
+
+def test_list_gives_sizes_and_the_fetch_command(project):
+    listed = project.benchproof("list").output
+    assert re.search(r"triage +189", listed)
+    assert "benchproof fetch jabr-v2" in listed
+    project.write_rows("t.jsonl", [ticket("a")])
+    assert re.search(
+        r"\nt +1 +1 +0", project.benchproof("list", "--cases=t.jsonl", "--backend=mock").output
+    )

@@ -1,0 +1,29 @@
+"""`make perf`, or `python -m selftest.perf [WORKLOAD ...]`. Run it on an idle machine."""
+
+import argparse
+import sys
+import tempfile
+from pathlib import Path
+
+from benchproof.evidence.environment import hardware
+from selftest.perf import decisions
+
+WORKLOADS = {
+    "mock": decisions.mock,
+    "shared-questions": decisions.shared_questions,
+    "jabr": decisions.jabr,
+}
+
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("workloads", nargs="*", help=f"any of {', '.join(WORKLOADS)} (default: all)")
+parser.add_argument("--rounds", type=int, default=3)
+arguments = parser.parse_args()
+if unknown := set(arguments.workloads) - set(WORKLOADS):
+    parser.error(f"there is no workload {min(unknown)}")
+
+print(hardware())
+verdicts = []
+for name in arguments.workloads or WORKLOADS:
+    with tempfile.TemporaryDirectory() as folder:
+        verdicts += WORKLOADS[name](Path(folder), arguments.rounds)
+sys.exit(not all(verdicts))

@@ -1,0 +1,73 @@
+"""Times whole processes side by side."""
+
+import json
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+ROOT = Path(__file__).parents[2]
+HERE = Path(__file__).parent
+PEERS = Path(os.environ.get("BENCHPROOF_PEERS", ROOT / ".peers")) / "bin"
+BENCHPROOF = [sys.executable, "-m", "benchproof"]
+
+
+@dataclass(frozen=True)
+class Timing:
+    seconds: float
+    peak_mb: float
+    output: str
+
+
+def timed(command, folder):
+    with tempfile.TemporaryFile("w+") as log:
+        started = time.perf_counter()
+        process = subprocess.Popen(list(map(str, command)), cwd=folder, stdout=log, stderr=log)
+        _, status, usage = os.wait4(process.pid, 0)
+        seconds = time.perf_counter() - started
+        process.returncode = os.waitstatus_to_exitcode(status)
+        log.seek(0)
+        output = log.read()
+    if process.returncode:
+        sys.exit(f"{command} failed:\n{output[-3000:]}")
+    return Timing(
+        seconds, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e6 / 1024), output
+    )
+
+
+def side_by_side(commands, folder, rounds):
+    """Alternates the commands, so that drift hits them alike, and keeps each one's median."""
+    runs = {name: [] for name in commands}
+    for _ in range(rounds):
+        for name, command in commands.items():
+            runs[name].append(timed(command, folder))
+    return {
+        name: Timing(
+            statistics.median(t.seconds for t in each),
+            max(t.peak_mb for t in each),
+            each[-1].output,
+        )
+        for name, each in runs.items()
+    }
+
+
+def report(title, timings):
+    print(f"\n{title}")
+    for name, timing in timings.items():
+        print(f"  {name:<34}{timing.seconds:8.2f} s{timing.peak_mb:8.0f} MB", flush=True)
+
+
+def target(name, value, *, at_least=None, at_most=None):
+    is_met = value >= at_least if at_most is None else value <= at_most
+    bar = f"at least {at_least}" if at_most is None else f"at most {at_most}"
+    print(f"  {name}: {value:.3g} ({bar}: {'met' if is_met else 'NOT MET'})", flush=True)
+    return is_met
+
+
+def write_jsonl(path, rows):
+    path.write_text("".join(json.dumps(row) + "\n" for row in rows))
+    return path
