@@ -27,7 +27,7 @@ class Backend:
     is_model = True
     capabilities = Capabilities()
     # How many cases to keep in flight unless the user says.
-    concurrency = 1
+    concurrency = 64
     # True where calls wait for one another and run as a batch.
     batches = False
 

@@ -10,6 +10,7 @@ from typing import Any
 import torch
 import transformers
 
+from benchproof.backends.hf.onednn import use_onednn
 from benchproof.errors import BadInput
 from benchproof.plain import JsonObject, digest
 from benchproof.settings import ModelSettings
@@ -61,7 +62,9 @@ class Checkpoint:
             # transformers fills these with random numbers, and the model would still get a score.
             if missing := sorted(report["missing_keys"]):
                 raise OSError(f"it lacks {len(missing)} of its weights, such as {missing[0]}")
-            return model.to(self.device).eval()
+            model.to(self.device).eval()
+        use_onednn(model)
+        return model
 
     @cached_property
     def identity(self) -> JsonObject:

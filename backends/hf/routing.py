@@ -12,7 +12,7 @@ from benchproof.backends.hf.paths import OneAtATime, PaddedBatch, Path, PrefixCa
 from benchproof.backends.hf.tree import PrefixTree
 
 # Tokens a pass. Attention over a tree grows with the square of this, which a CPU feels first.
-_BUDGET = {"cpu": 512, "cuda": 4096, "mps": 1024}
+_BUDGET = {"cpu": 256, "cuda": 4096, "mps": 1024}
 _MASKED_LAYERS = {"full_attention", "sliding_attention"}
 # Rounding in half precision could hide a recurrent state that is carried over wrongly, so there
 # the trial is not proof enough. The tests prove these families in float32.

@@ -184,7 +184,8 @@ HOST = """
         for name in ("--seed", "--backend", "--model", "--base-url"):
             parser.addoption(name)
 """
-ASYNCIO, ANYIO = ["-p", "pytest_asyncio.plugin"], ["-p", "anyio.pytest_plugin"]
+ASYNCIO = ["-p", "pytest_asyncio.plugin", "-o", "asyncio_default_fixture_loop_scope=function"]
+ANYIO = ["-p", "anyio.pytest_plugin"]
 TWO_LOOPS = """
     @pytest.fixture(scope="module", params=["asyncio", ("asyncio", {"debug": True})])
     def anyio_backend(request):

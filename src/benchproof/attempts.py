@@ -1,5 +1,6 @@
 """The case that is running now. Model calls and graders record into it."""
 
+import time
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 
@@ -19,6 +20,7 @@ class Attempt:
     position: int = 0
     # Every attempt whose body is running, this one included.
     cohort: "set[Attempt]" = field(default_factory=set)
+    started: float = field(default_factory=time.perf_counter)
     requests: int = 0
     calls: list[JsonObject] = field(default_factory=list)
     grades: list[JsonObject] = field(default_factory=list)

@@ -11,6 +11,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO
 
+import msgspec
+
 from benchproof.errors import BadInput
 from benchproof.evidence import FORMAT
 from benchproof.plain import Json, JsonObject
@@ -98,7 +100,7 @@ def read_raw(path: Path) -> Iterator[JsonObject]:
             if not line.endswith(b"\n"):
                 return
             try:
-                row = json.loads(line)
+                row = msgspec.json.decode(line)
             except ValueError:
                 row = None
             if not isinstance(row, dict) or not {"suite", "id", "sample", "outcome"} <= set(row):
@@ -126,13 +128,14 @@ def _as_plain(value: object) -> Json:
     return value.tolist() if hasattr(value, "tolist") else repr(value)
 
 
-_encode = json.JSONEncoder(separators=(",", ":"), allow_nan=False, default=_as_plain).encode
+_encode = msgspec.json.Encoder(enc_hook=_as_plain).encode
 
 
 def encode_row(row: JsonObject) -> bytes:
+    """NaN and Infinity, which JSON lacks, become null: just as invalid a probability."""
     try:
-        text = _encode(row)
-    except ValueError:
-        # JSON has no NaN or Infinity, and a model's invalid reply must still be kept.
-        text = _encode(json.loads(json.dumps(row, default=_as_plain), parse_constant=str))
-    return text.encode() + b"\n"
+        return _encode(row) + b"\n"
+    except (UnicodeEncodeError, TypeError):
+        # Half a surrogate pair, or a key that is not text, must not cost the row.
+        text = json.dumps(row, ensure_ascii=False, default=_as_plain, skipkeys=True)
+        return _encode(json.loads(text.encode(errors="replace"))) + b"\n"

@@ -10,6 +10,7 @@ import pytest
 from benchproof.options import add_options
 from benchproof.plugin.collection import Collection
 from benchproof.plugin.evidence import Evidence
+from benchproof.plugin.express import Express
 from benchproof.plugin.lookahead import LookAhead
 from benchproof.plugin.outcomes import Outcomes
 from benchproof.plugin.progress import Progress
@@ -35,6 +36,6 @@ def pytest_configure(config: pytest.Config) -> None:
     bench = config.stash[BENCH] = Bench(config)
     features: list[type] = [Collection, Selection]
     if bench.runs:
-        features += [Evidence, LookAhead, Outcomes, Progress, Summary]
+        features += [Evidence, Express, LookAhead, Outcomes, Progress, Summary]
     for feature in features:
         config.pluginmanager.register(feature(bench), f"benchproof-{feature.__name__.lower()}")

@@ -1,6 +1,7 @@
 """The start and the end of a case's attempt, wherever its body runs."""
 
 import bdb
+import time
 import unittest
 
 import pytest
@@ -40,6 +41,7 @@ def finish(bench: Bench, entry: Entry, raised: BaseException | None) -> None:
     if isinstance(raised, _NO_OUTCOME) and attempt.fault is None:
         entry.skipped = True
         return
+    entry.seconds = time.perf_counter() - attempt.started
     entry.verdict = judge(attempt, raised, scored=entry.scored)
     if isinstance(attempt.fault, BackendDown):
         run.stopped = run.stopped or str(attempt.fault)

@@ -23,6 +23,8 @@ class LookAhead:
         self._cohort: set[Attempt] = set()
         # The position of the first item that has not been started.
         self._next = 0
+        # The case that pytest set up last, with its stretch and its fixtures.
+        self._lead: tuple[Entry, Hashable, dict[str, object]]
         self._fixtures: dict[int, tuple[tuple[str, ...], Hashable] | None] = {}
 
     @pytest.hookimpl(tryfirst=True)
@@ -31,36 +33,35 @@ class LookAhead:
         if entry is None or entry.body is None:
             return None
         if entry not in self.bench.tasks:
+            self._next = entry.position + 1
+            self._lead = (entry, self._stretch(entry), dict(pyfuncitem.funcargs))
             self._start(entry, pyfuncitem.funcargs)
-        self._fill_window(entry)
-        task = self.bench.tasks[entry]
-        # Even a finished case turns the loop once, to read the replies that have arrived.
-        raised = self.bench.loop.run_until_complete(task)
+            self._fill_window()
+        elif entry.run and not entry.run.batches:
+            self._fill_window()
+        raised = self.bench.loop.run_until_complete(self.bench.tasks[entry])
         del self.bench.tasks[entry]
         if raised is not None:
             raise raised
         return True
 
-    def _fill_window(self, head: Entry) -> None:
-        run, items, tasks = head.run, head.item.session.items, self.bench.tasks
+    def _fill_window(self) -> None:
+        lead, stretch, fixtures = self._lead
+        run, items = lead.run, lead.item.session.items
         assert run is not None
-        # A batching backend gets whole waves: topping up one by one would give it batches of one.
-        if run.batches and self._next > head.position:
-            return
-        self._next = max(self._next, head.position + 1)
-        if run.concurrency == 1 or (stretch := self._stretch(head)) is None:
-            return
-        # Finished bodies wait for pytest to report them; a slow case must not idle the rest.
+        # Finished bodies wait for pytest to report them, so that one slow case idles no others.
         while (
-            self._next < len(items)
+            stretch is not None
+            and run.concurrency > 1
+            and self._next < len(items)
             and len(self._cohort) < run.concurrency
-            and len(tasks) < run.concurrency * 8
+            and len(self.bench.tasks) < run.concurrency * 8
             and not run.stopped
         ):
             entry = items[self._next].stash.get(ENTRY, None)
             if entry is None or entry.body is None or self._stretch(entry) != stretch:
                 return
-            self._start(entry, head.item.funcargs)
+            self._start(entry, fixtures)
             self._next += 1
 
     def _start(self, entry: Entry, fixtures: dict[str, object]) -> None:
@@ -87,7 +88,9 @@ class LookAhead:
         try:
             await entry.body(**arguments)
         except KeyboardInterrupt:
-            raise
+            # Raised inside a task it would be reported as lost, so pytest's own wait raises it.
+            self.bench.loop.call_soon(_interrupt)
+            return None
         except BaseException as exception:
             task = asyncio.current_task()
             if task is not None and task.cancelling():
@@ -96,6 +99,9 @@ class LookAhead:
         finally:
             self._cohort.discard(attempt)
         finish(self.bench, entry, raised)
+        # A batching backend gets whole waves: topping up one by one would give it batches of one.
+        if entry.run and not entry.run.batches:
+            self._fill_window()
         return raised
 
     def _stretch(self, entry: Entry) -> Hashable:
@@ -114,6 +120,10 @@ class LookAhead:
             if mark.name != "parametrize"
         ]
         return identity, tuple(map(indices.get, names)), tuple(marks)
+
+
+def _interrupt() -> None:
+    raise KeyboardInterrupt
 
 
 def _shared_fixtures(item: pytest.Function) -> tuple[tuple[str, ...], Hashable] | None:

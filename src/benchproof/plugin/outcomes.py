@@ -19,10 +19,30 @@ _STATUS = {
 _FAILURES_SHOWN = 20
 
 
+def is_tolerated(entry: Entry, verdict: Verdict) -> bool:
+    """Neither a pass nor a failure."""
+    is_scored_miss = verdict.outcome == "wrong" and entry.scored
+    return (is_scored_miss or verdict.outcome == "unsupported") and not verdict.parity_failure
+
+
+def mark_tolerated(report: pytest.TestReport, entry: Entry, verdict: Verdict) -> None:
+    text = _explanation(verdict)
+    report.outcome = "skipped"
+    report.longrepr = (str(entry.item.path), (report.location[1] or 0) + 1, text)
+    report.__dict__["bench_outcome"] = verdict.outcome
+    if verdict.outcome == "wrong":
+        # JUnit then shows an expected failure: no pass, and no red build.
+        report.wasxfail = text
+
+
+def _explanation(verdict: Verdict) -> str:
+    reason = f" ({verdict.reason})" if verdict.reason else ""
+    return printable(verdict.parity_failure or f"{verdict.outcome}{reason}: {verdict.message}")
+
+
 class Outcomes:
     def __init__(self, bench: Bench) -> None:
         self.bench = bench
-        self._wrong: list[pytest.TestReport] = []
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_setup(self, item: pytest.Item) -> None:
@@ -65,22 +85,10 @@ class Outcomes:
         """A report without a traceback, which would cost more than the case itself."""
         excinfo, call.excinfo = call.excinfo, None
         report = pytest.TestReport.from_item_and_call(entry.item, call)
-        reason = f" ({verdict.reason})" if verdict.reason else ""
-        text = printable(verdict.parity_failure or f"{verdict.outcome}{reason}: {verdict.message}")
-        is_tolerated = verdict.outcome == "unsupported" or (
-            verdict.outcome == "wrong" and entry.scored
-        )
-        if is_tolerated and not verdict.parity_failure:
-            report.outcome = "skipped"
-            report.longrepr = (str(entry.item.path), (report.location[1] or 0) + 1, text)
-            report.__dict__["bench_outcome"] = verdict.outcome
-            if verdict.outcome == "wrong":
-                # JUnit then shows an expected failure: no pass, and no red build.
-                report.wasxfail = text
-                self._wrong.append(report)
+        if is_tolerated(entry, verdict):
+            mark_tolerated(report, entry, verdict)
         else:
-            report.outcome, report.longrepr = "failed", text
-            report.__dict__["bench_outcome"] = "failed"
+            report.outcome, report.longrepr = "failed", _explanation(verdict)
             call.excinfo = excinfo  # for --pdb
         return report
 
@@ -91,7 +99,9 @@ class Outcomes:
     @pytest.hookimpl(tryfirst=True)
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
         if last_failed := session.config.pluginmanager.get_plugin("lfplugin"):
-            last_failed.lastfailed.update((report.id, True) for report in self._wrong)
+            entries = (entry for run in self.bench.runs for entry in run.entries)
+            wrong = (e.item for e in entries if e.verdict and e.verdict.outcome == "wrong")
+            last_failed.lastfailed.update((item.id, True) for item in wrong)
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> Generator[None]:

@@ -3,6 +3,9 @@
 A guest leaves this out, because `--seed` or `--backend` would clash with its host's options.
 """
 
+import gc
+from functools import partial
+
 import pytest
 
 from benchproof.options import add_options
@@ -16,6 +19,19 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     group = parser.getgroup("benchproof-short", "benchproof, short spellings", after="benchproof")
     for table in (ModelSettings, RunSettings):
         add_options(group.addoption, table)
+
+
+def pytest_sessionstart(session: pytest.Session) -> None:
+    """Nearly all that a run allocates lives until its end, so looking for garbage finds none."""
+    if session.config.stash[BENCH].runs:
+        session.config.add_cleanup(partial(gc.set_threshold, *gc.get_threshold()))
+        gc.set_threshold(100_000, 50, 100)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_unconfigure(config: pytest.Config) -> None:
+    if BENCH in config.stash and config.stash[BENCH].runs:
+        gc.freeze()
 
 
 @pytest.hookimpl(tryfirst=True)

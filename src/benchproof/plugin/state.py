@@ -56,6 +56,7 @@ class Entry:
     position: int = 0
     attempt: Attempt | None = None
     verdict: Verdict | None = None
+    seconds: float = 0.0
     skipped: bool = False
 
 

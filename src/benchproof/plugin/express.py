@@ -1,0 +1,74 @@
+"""Reports a case that look-ahead has already finished, without setting it up and tearing it down.
+
+Its fixtures are its neighbours' and its body has run, so those phases would do nothing, at
+several times the cost of the case. A plugin that hooks into them turns this shortcut off.
+"""
+
+from functools import cached_property
+
+import pytest
+
+from benchproof.plugin.outcomes import is_tolerated, mark_tolerated
+from benchproof.plugin.state import ENTRY, Bench
+
+_BYPASSED_HOOKS = (
+    "pytest_runtest_protocol",
+    "pytest_runtest_setup",
+    "pytest_runtest_call",
+    "pytest_runtest_teardown",
+    "pytest_runtest_makereport",
+    "pytest_runtest_logstart",
+    "pytest_runtest_logreport",
+    "pytest_runtest_logfinish",
+    "pytest_pyfunc_call",
+)
+
+
+class Express:
+    def __init__(self, bench: Bench) -> None:
+        self.bench = bench
+        self._locations: dict[int, tuple[str, int | None, str]] = {}
+
+    @cached_property
+    def _is_safe(self) -> bool:
+        config = self.bench.config
+        hooks = [impl for name in _BYPASSED_HOOKS for impl in getattr(config.hook, name).get_hookimpls()]
+        known = all(hook.function.__module__.startswith(("_pytest.", "benchproof.")) for hook in hooks)
+        return known and not config.getoption("setupshow", False)
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_protocol(self, item: pytest.Item, nextitem: pytest.Item | None) -> bool | None:
+        entry = item.stash.get(ENTRY, None)
+        if entry is None or entry.verdict is None or entry not in self.bench.tasks:
+            return None
+        # The last case of a module or class takes the usual way, which tears those down.
+        if nextitem is None or nextitem.parent is not item.parent or not self._is_safe:
+            return None
+        verdict = entry.verdict
+        if verdict.parity_failure or "xfail" in item.keywords:
+            return None
+        if verdict.outcome not in ("correct", "measured") and not is_tolerated(entry, verdict):
+            return None
+        del self.bench.tasks[entry]
+        hook, location = item.ihook, self._location(entry.item)
+        report = pytest.TestReport(item.id, location, {}, "passed", None, "call")
+        report.duration = entry.seconds
+        if verdict.message is not None:
+            mark_tolerated(report, entry, verdict)
+        if self.bench.config.get_verbosity(pytest.Config.VERBOSITY_TEST_CASES) > 0:
+            hook.pytest_runtest_logstart(nodeid=item.nodeid, location=location)
+        hook.pytest_runtest_logreport(report=report)
+        if self.bench.config.getoption("xmlpath", None):
+            closing = pytest.TestReport(item.id, location, {}, "passed", None, "teardown")
+            closing.user_properties = item.user_properties
+            hook.pytest_runtest_logreport(report=closing)
+        return True
+
+    def _location(self, item: pytest.Function) -> tuple[str, int | None, str]:
+        """The cases of one function differ only in name, and finding a function's source is slow."""
+        function = id(item._fixtureinfo)
+        if function not in self._locations:
+            path, line, domain = item.location
+            self._locations[function] = (path, line, domain.removesuffix(item.name))
+        path, line, owner = self._locations[function]
+        return path, line, owner + item.name
