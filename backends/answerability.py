@@ -1,13 +1,31 @@
 """The one place that decides whether a backend can attempt a request."""
 
-from benchproof.backends.base import Backend
-from benchproof.decisions import DecisionRequest
+from benchproof.backends.base import Backend, Capabilities
+from benchproof.chat import ChatRequest
 from benchproof.errors import Unsupported
+from benchproof.needs import Request
+from benchproof.questions import Question
 
 
-def check_answerable(backend: Backend, request: DecisionRequest) -> None:
+def check_answerable(backend: Backend, request: Request) -> None:
     """Raises `Unsupported` with the reason. It needs no weights and makes no call."""
-    can, question = backend.capabilities, request.question
+    can = backend.capabilities
+    if not isinstance(request, ChatRequest):
+        _check_question(can, request.question)
+    elif not can.chat:
+        raise Unsupported("type", "the model answers only typed questions, and does not chat")
+    elif request.tools and not can.tools:
+        raise Unsupported("type", "the model takes no tools")
+    if request.images and not can.images:
+        raise Unsupported("image", "the model takes no images")
+    tokens = backend.count_tokens(request)
+    if tokens is not None and can.context_tokens is not None and tokens > can.context_tokens:
+        raise Unsupported(
+            "context", f"the prompt has {tokens} tokens; the model takes {can.context_tokens}"
+        )
+
+
+def _check_question(can: Capabilities, question: Question) -> None:
     if question.type not in can.types:
         raise Unsupported("type", f"the model does not answer {question.type} questions")
     if can.labels is not None and sorted(map(question.find_option, can.labels), key=str) != sorted(
@@ -17,11 +35,4 @@ def check_answerable(backend: Backend, request: DecisionRequest) -> None:
     if can.max_options is not None and len(question.options) > can.max_options:
         raise Unsupported(
             "option count", f"{len(question.options)} options; the model takes {can.max_options}"
-        )
-    if request.images and not can.images:
-        raise Unsupported("image", "the model takes no images")
-    tokens = backend.count_tokens(request)
-    if tokens is not None and can.context_tokens is not None and tokens > can.context_tokens:
-        raise Unsupported(
-            "context", f"the prompt has {tokens} tokens; the model takes {can.context_tokens}"
         )

@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass
 
+from benchproof.chat import ChatRequest, Reply
 from benchproof.decisions import Decision, DecisionRequest
+from benchproof.needs import Needs, Request
 from benchproof.plain import JsonObject
 from benchproof.questions import QUESTION_TYPES, QuestionType
 
@@ -16,6 +18,8 @@ class Capabilities:
     # A fixed-label model answers only questions whose options are exactly these.
     labels: tuple[str, ...] | None = None
     images: bool = False
+    chat: bool = False
+    tools: bool = False
     context_tokens: int | None = None
 
 
@@ -30,8 +34,10 @@ class Backend:
     concurrency = 64
     # True where calls wait for one another and run as a batch.
     batches = False
+    # The identity of the server that benchproof started for it, if any.
+    server: JsonObject | None = None
 
-    async def open(self) -> None:
+    async def open(self, needs: Needs) -> None:
         """Raises `BadInput` with the cause if the model cannot be used."""
 
     async def close(self) -> None:
@@ -41,7 +47,11 @@ class Backend:
         """Raises `CallFailed` where no answer came, and `Unsupported` where none can."""
         raise NotImplementedError
 
-    def count_tokens(self, request: DecisionRequest) -> int | None:
+    async def chat(self, request: ChatRequest) -> Reply:
+        """Raises as `decide` does. A reply that was cut off is still a reply."""
+        raise NotImplementedError
+
+    def count_tokens(self, request: Request) -> int | None:
         """The prompt's length, where that can be known without a call."""
         return None
 
@@ -53,8 +63,12 @@ class Backend:
         """How the run went, such as the code path that ran. It may differ between equal runs."""
         return {}
 
+    def remarks(self) -> list[str]:
+        """A few words that must stand beside the score, such as "thinking off"."""
+        return []
+
     def describe(self) -> JsonObject:
         """The manifest's `backend`."""
         named = {"name": self.name, "model": self.model, "is_model": self.is_model}
-        observed = self.observed()
-        return named | self.identity() | ({"observed": observed} if observed else {})
+        optional = {"server": self.server, "observed": self.observed(), "remarks": self.remarks()}
+        return named | self.identity() | {key: value for key, value in optional.items() if value}

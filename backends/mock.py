@@ -5,6 +5,7 @@ import re
 from functools import lru_cache
 
 from benchproof.backends.base import Backend, Capabilities
+from benchproof.chat import ChatRequest, Reply
 from benchproof.decisions import Decision, DecisionRequest
 from benchproof.plain import JsonObject, as_text
 from benchproof.settings import ModelSettings
@@ -13,7 +14,7 @@ from benchproof.settings import ModelSettings
 class Mock(Backend):
     name = "mock"
     is_model = False
-    capabilities = Capabilities()
+    capabilities = Capabilities(chat=True, tools=True)
 
     async def decide(self, request: DecisionRequest) -> Decision:
         question, state = request.question, _stems(as_text(request.state))
@@ -25,6 +26,11 @@ class Mock(Backend):
         total = math.fsum(weights)
         shares = zip(question.options, weights, strict=True)
         return Decision(question, {option: weight / total for option, weight in shares})
+
+    async def chat(self, request: ChatRequest) -> Reply:
+        """It repeats the last number that it was told, if there was one."""
+        numbers = re.findall(r"\d+", request.messages[-1].content[-2000:])
+        return Reply(f"Final answer: {numbers[-1]}" if numbers else "I do not know.")
 
     def identity(self) -> JsonObject:
         return {"heuristic": "word-overlap-1"}

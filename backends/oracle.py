@@ -1,27 +1,46 @@
-"""Answers with the gold label, to prove that a suite can be passed."""
+"""Answers with the gold, to prove that a suite can be passed."""
 
-from benchproof.attempts import running
+from benchproof.attempts import Attempt, running
 from benchproof.backends.base import Backend, Capabilities
 from benchproof.cases import DecisionCase
+from benchproof.cases.chat_cases import ChatCase, Script
+from benchproof.chat import ChatRequest, Reply
 from benchproof.decisions import Decision, DecisionRequest
 from benchproof.errors import Unsupported
+from benchproof.questions import Question
 from benchproof.settings import ModelSettings
 
 
 class Oracle(Backend):
-    """A request never holds the gold, so this backend alone reads it from the running case."""
+    """A request never holds the gold, so this backend reads it from the running case."""
 
     name = "oracle"
     is_model = False
-    capabilities = Capabilities(images=True)
+    capabilities = Capabilities(images=True, chat=True, tools=True)
 
     async def decide(self, request: DecisionRequest) -> Decision:
         attempt, question = running.attempt(), request.question
         case = attempt.case if attempt else None
-        gold = (case.label or case.expected) if isinstance(case, DecisionCase) else None
-        if (answer := question.find_option(gold)) is None:
-            raise Unsupported("labels", "the oracle has no gold answer to this question")
+        known = (case.label or case.expected) if isinstance(case, DecisionCase) else None
+        gold = question.find_option(known)
+        if attempt is None or gold is None:
+            raise Unsupported("labels", f"the {self.name} has no answer to this question")
+        answer = self.option(attempt, question, gold)
         return Decision(question, {option: float(option == answer) for option in question.options})
+
+    async def chat(self, request: ChatRequest) -> Reply:
+        attempt = running.attempt()
+        case = attempt.case if attempt else None
+        script = self.script(attempt, case) if attempt and isinstance(case, ChatCase) else ()
+        if attempt is None or not script:
+            raise Unsupported("labels", f"the {self.name} has no reply to this case")
+        return script[min(len(attempt.calls), len(script)) - 1]
+
+    def option(self, attempt: Attempt, question: Question, gold: str) -> str:
+        return gold
+
+    def script(self, attempt: Attempt, case: ChatCase) -> Script:
+        return case.right
 
 
 def create(settings: ModelSettings) -> Backend:

@@ -3,6 +3,7 @@
 import random
 
 from benchproof.backends.base import Backend, Capabilities
+from benchproof.chat import ChatRequest, Reply
 from benchproof.decisions import Decision, DecisionRequest
 from benchproof.settings import ModelSettings
 
@@ -10,7 +11,7 @@ from benchproof.settings import ModelSettings
 class Random(Backend):
     name = "random"
     is_model = False
-    capabilities = Capabilities(images=True)
+    capabilities = Capabilities(images=True, chat=True, tools=True)
 
     async def decide(self, request: DecisionRequest) -> Decision:
         """Every distribution is equally likely, so every option is the answer equally often."""
@@ -18,6 +19,9 @@ class Random(Backend):
         weights = {option: generator.expovariate(1) for option in request.question.options}
         total = sum(weights.values())
         return Decision(request.question, {name: each / total for name, each in weights.items()})
+
+    async def chat(self, request: ChatRequest) -> Reply:
+        return Reply(f"Final answer: {random.Random(request.seed).randrange(100)}")
 
 
 def create(settings: ModelSettings) -> Backend:

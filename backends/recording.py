@@ -3,7 +3,7 @@
 import asyncio
 import threading
 import time
-from collections.abc import Coroutine, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Coroutine, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager, nullcontext
 from dataclasses import replace
 from typing import Any, TypeVar
@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 from benchproof.attempts import Attempt, running
 from benchproof.backends.answerability import check_answerable
 from benchproof.backends.base import Backend
+from benchproof.chat import ChatRequest, Message, Reply, Tool
 from benchproof.decisions import Decision, DecisionRequest
 from benchproof.errors import Unsupported
 from benchproof.images import Image
@@ -19,9 +20,13 @@ from benchproof.questions import Question
 from benchproof.settings import RunSettings
 
 T = TypeVar("T")
+Asked = TypeVar("Asked", DecisionRequest, ChatRequest)
+Answered = TypeVar("Answered", Decision, Reply)
 
 
 class BenchModel:
+    """In a plain `def` test, wrap a call in `asyncio.run(...)`."""
+
     def __init__(
         self,
         backend: Backend,
@@ -45,26 +50,37 @@ class BenchModel:
     async def decide(
         self, state: Json, question: Question | Mapping[str, Json], images: Sequence[Image] = ()
     ) -> Decision:
-        """Ask a typed question about `state`, which is text or JSON data.
-
-        In a plain `def` test, write `asyncio.run(bench_model.decide(...))`.
-        """
+        """Ask a typed question about `state`, which is text or JSON data."""
         if not isinstance(question, Question):
             question = Question.from_wire(question)
         attempt = _current_attempt()
         request = DecisionRequest(state, question, tuple(images), self._seed(attempt))
-        return await self._on_own_loop(self._decide(attempt, request))
+        if self._settings.rotate_options and question.type == "choice":
+            return await self._on_own_loop(self._decide_in_every_rotation(attempt, request))
+        return await self._on_own_loop(self._call(attempt, self.backend.decide, request))
 
-    async def _decide(self, attempt: Attempt, request: DecisionRequest) -> Decision:
-        options = request.question.options
-        if not (self._settings.rotate_options and request.question.type == "choice"):
-            return await self._call(attempt, request)
-        questions = [
-            request.question.reordered(options[k:] + options[:k]) for k in range(len(options))
-        ]
+    async def chat(
+        self,
+        messages: str | Sequence[Message],
+        *,
+        tools: Sequence[Tool] = (),
+        schema: JsonObject | None = None,
+        max_tokens: int | None = None,
+    ) -> Reply:
+        """Continue a conversation; plain text is one message from the user."""
+        turns = (Message("user", messages),) if isinstance(messages, str) else tuple(messages)
+        attempt = _current_attempt()
+        request = ChatRequest(turns, tuple(tools), schema, max_tokens, self._seed(attempt))
+        return await self._on_own_loop(self._call(attempt, self.backend.chat, request))
+
+    async def _decide_in_every_rotation(
+        self, attempt: Attempt, request: DecisionRequest
+    ) -> Decision:
+        question, options = request.question, request.question.options
+        rotated = [question.reordered(options[k:] + options[:k]) for k in range(len(options))]
         calls = [
-            self._call(attempt, replace(request, question=question), rotation)
-            for rotation, question in enumerate(questions)
+            self._call(attempt, self.backend.decide, replace(request, question=each), rotation)
+            for rotation, each in enumerate(rotated)
         ]
         decisions = await asyncio.gather(*calls, return_exceptions=True)
         for decision in decisions:
@@ -74,9 +90,14 @@ class BenchModel:
         return decisions[0]
 
     async def _call(
-        self, attempt: Attempt, request: DecisionRequest, rotation: int = 0
-    ) -> Decision:
-        call: JsonObject = {"verb": "decide", "request": request.record(), "seed": request.seed}
+        self,
+        attempt: Attempt,
+        ask: Callable[[Asked], Awaitable[Answered]],
+        request: Asked,
+        rotation: int = 0,
+    ) -> Answered:
+        verb = "chat" if isinstance(request, ChatRequest) else "decide"
+        call: JsonObject = {"verb": verb, "request": request.record(), "seed": request.seed}
         if rotation:
             call["rotation"] = rotation
         try:
@@ -86,24 +107,24 @@ class BenchModel:
                 self._in_flight += 1
                 at_start, started = self._in_flight, time.perf_counter()
                 try:
-                    decision = await self.backend.decide(request)
+                    answer = await ask(request)
                     elapsed_ms = (time.perf_counter() - started) * 1000
                     call["concurrency"] = max(at_start, self._in_flight)
                 finally:
                     self._in_flight -= 1
+            call |= answer.record()
         except Exception as fault:
             call["error"] = str(fault)
             # An error outranks `unsupported`, which would let the run look complete.
             if attempt.fault is None or isinstance(attempt.fault, Unsupported):
                 attempt.fault = fault
             raise
-        call |= decision.record()
         if self.backend.is_model:
             call["latency_ms"] = round(elapsed_ms, 3)
         if self._is_batched:
             call["batched"] = True
-        call |= {name: value for name, value in vars(decision.trace).items() if value is not None}
-        return decision
+        call |= {name: value for name, value in vars(answer.trace).items() if value is not None}
+        return answer
 
     def _seed(self, attempt: Attempt) -> int:
         """It follows from the case, not from timing, so look-ahead cannot move it."""

@@ -6,22 +6,26 @@ from pathlib import Path
 
 from benchproof.attempts import Attempt, running
 from benchproof.backends.base import Backend, Capabilities
+from benchproof.cases.fields import is_number
 from benchproof.cases.jsonl import read_rows
+from benchproof.chat import ChatRequest, Reply, ToolCall
 from benchproof.decisions import Decision, DecisionRequest
 from benchproof.errors import BadInput, CallFailed, Unsupported
 from benchproof.evidence.bundle import read_raw
 from benchproof.plain import JsonObject
 from benchproof.questions import Question
 from benchproof.settings import ModelSettings
+from benchproof.thinking import split_thinking
 from benchproof.trace import Trace
 
+_FIGURES = ("latency_ms", "option_mass", "prompt_tokens", "output_tokens", "reasoning_tokens")
 _ANSWER_KEYS = ("reply", "probabilities", "noul", "choice")
 
 
 class Replay(Backend):
     name = "replay"
     is_model = False
-    capabilities = Capabilities(images=True)
+    capabilities = Capabilities(images=True, chat=True, tools=True)
 
     def __init__(self, file: str) -> None:
         self.model = file
@@ -32,10 +36,16 @@ class Replay(Backend):
             return {"file_sha256": hashlib.file_digest(file, "sha256").hexdigest()}
 
     async def decide(self, request: DecisionRequest) -> Decision:
-        attempt = running.attempt()
-        if attempt is None:
-            raise CallFailed("replay answers only inside a case")
-        return _decision(request.question, self.find(attempt, request.record()))
+        return _decision(request.question, self.find(_attempt(), request.record()))
+
+    async def chat(self, request: ChatRequest) -> Reply:
+        stored = self.find(_attempt(), request.record())
+        if not isinstance(stored.get("reply"), str):
+            raise CallFailed("this case needs a `reply`, as text")
+        thinking, text = split_thinking(stored["reply"])
+        calls = tuple(ToolCall(**call) for call in stored.get("tool_calls", ()))
+        reasoning = stored.get("reasoning") or thinking
+        return Reply(text, reasoning, calls, stored.get("finish_reason", "stop"), _trace(stored))
 
     def find(self, attempt: Attempt, request: JsonObject) -> JsonObject:
         raise NotImplementedError
@@ -89,9 +99,9 @@ class RowReplay(Replay):
             return f"the row has none of {', '.join(_ANSWER_KEYS)}"
         if not isinstance(row.get("probabilities"), dict | None):
             return "`probabilities` must map each option to a number"
-        latency = row.get("latency_ms")
-        if latency is not None and not (isinstance(latency, int | float) and 0 <= latency < 1e12):
-            return "`latency_ms` must be a number from 0"
+        for name in _FIGURES:
+            if row.get(name) is not None and not (is_number(row[name]) and row[name] >= 0):
+                return f"`{name}` must be a number from 0"
         return None
 
     def find(self, attempt: Attempt, request: JsonObject) -> JsonObject:
@@ -105,8 +115,18 @@ class RowReplay(Replay):
         return self._rows[attempt.id]
 
 
+def _attempt() -> Attempt:
+    if (attempt := running.attempt()) is None:
+        raise CallFailed("replay answers only inside a case")
+    return attempt
+
+
+def _trace(stored: JsonObject) -> Trace:
+    return Trace(**{name: stored.get(name) for name in _FIGURES})
+
+
 def _decision(question: Question, stored: JsonObject) -> Decision:
-    trace = Trace(latency_ms=stored.get("latency_ms"), option_mass=stored.get("option_mass"))
+    trace = _trace(stored)
     probabilities = stored.get("probabilities")
     if probabilities is None and "noul" in stored:
         if question.type != "noul":
@@ -116,8 +136,10 @@ def _decision(question: Question, stored: JsonObject) -> Decision:
         # The question's own criteria call the two sides true and false.
         renamed = {question.find_option(side) or side: p for side, p in probabilities.items()}
         probabilities = renamed if len(renamed) == len(probabilities) else probabilities
-    choice = stored.get("choice", stored.get("reply"))
-    cut_off = bool(stored.get("cut_off"))
+    choice = stored.get("choice")
+    if choice is None and isinstance(stored.get("reply"), str):
+        choice = split_thinking(stored["reply"])[1]
+    cut_off = bool(stored.get("cut_off")) or stored.get("finish_reason") == "length"
     return Decision(question, probabilities, choice, stored.get("confidence"), cut_off, trace)
 
 

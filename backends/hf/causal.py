@@ -13,6 +13,7 @@ from benchproof.backends.hf.tokens import Encoded, Encoder
 from benchproof.backends.layouts import Layout
 from benchproof.decisions import Decision, DecisionRequest
 from benchproof.errors import BadInput, CallFailed
+from benchproof.needs import Needs, Request
 from benchproof.plain import JsonObject
 from benchproof.settings import ModelSettings
 from benchproof.trace import Trace
@@ -40,7 +41,7 @@ class CausalModel(Backend):
         self._last: tuple[DecisionRequest, Encoded] | None = None
         self._router: Router | None = None
 
-    async def open(self) -> None:
+    async def open(self, needs: Needs) -> None:
         self._router = Router(self._checkpoint.load(transformers.AutoModelForCausalLM))
 
     async def close(self) -> None:
@@ -54,7 +55,8 @@ class CausalModel(Backend):
         used = dict(self._router.used) if self._router else {}
         return {"paths": used, "threads": torch.get_num_threads()}
 
-    def count_tokens(self, request: DecisionRequest) -> int:
+    def count_tokens(self, request: Request) -> int:
+        assert isinstance(request, DecisionRequest)
         return len(self._encode(request).tokens)
 
     async def decide(self, request: DecisionRequest) -> Decision:

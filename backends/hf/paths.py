@@ -22,7 +22,7 @@ class Path(Protocol):
         """Score every prompt, in passes of about `budget` tokens."""
 
 
-def shared_length(first: Tokens, second: Tokens) -> int:
+def shared_length(first: Sequence[int], second: Sequence[int]) -> int:
     pairs = enumerate(zip(first, second, strict=False))
     return next((index for index, (a, b) in pairs if a != b), min(len(first), len(second)))
 

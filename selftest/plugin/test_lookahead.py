@@ -22,7 +22,8 @@ SLOW_MOCK = """
         log["calls"].append(request.state)
         log["now"] += 1
         log["peak"] = max(log["peak"], log["now"])
-        await (batcher.submit(request.state) if Mock.batches else asyncio.sleep(random.random() / 200))
+        delay = random.random() / 200
+        await (batcher.submit(request.state) if Mock.batches else asyncio.sleep(delay))
         log["now"] -= 1
         return await answer(self, request)
 
@@ -109,7 +110,7 @@ def test_cases_behind_a_lock_do_not_stall_a_batch_for_ever(run):
     "fixture",
     [
         "@pytest.fixture(autouse=True)\n    def fresh(): yield",
-        "@pytest.fixture\n    def fresh(): yield\n    pytestmark = pytest.mark.usefixtures('fresh')",
+        "@pytest.fixture\n    def new(): yield\n    pytestmark = pytest.mark.usefixtures('new')",
     ],
 )
 def test_a_function_scoped_fixture_makes_cases_run_in_turn(run, fixture):

@@ -3,7 +3,6 @@ import shutil
 from collections import Counter
 
 import pytest
-from pytest import approx
 
 from benchproof import load_cases
 from benchproof.settings import RunSettings
@@ -14,10 +13,10 @@ def test_jev_on_jabr_v1_gives_the_published_figures(project_with_data, public_da
     recorded = public_data / "recorded"
     result = project_with_data.run("--suite=jabr-v1", f"--model={recorded}/jabr-v1.jev-1.13.jsonl")
     accuracy = result.suite["metrics"]["accuracy"]
-    assert (accuracy["value"], result.metric("macro_accuracy")) == approx(
+    assert (accuracy["value"], result.metric("macro_accuracy")) == pytest.approx(
         (0.974359, 0.972222), abs=5e-7
     )
-    assert (accuracy["low"], accuracy["high"]) == approx((0.911, 0.993), abs=5e-4)
+    assert (accuracy["low"], accuracy["high"]) == pytest.approx((0.911, 0.993), abs=5e-4)
     names = {
         "auc": "auc",
         "mean_prob_abs_error": "noul_mae",
@@ -32,7 +31,7 @@ def test_jev_on_jabr_v1_gives_the_published_figures(project_with_data, public_da
             theirs["correct"],
         )
         for name in names.keys() & theirs.keys():
-            assert ours["metrics"][names[name]]["value"] == approx(theirs[name])
+            assert ours["metrics"][names[name]]["value"] == pytest.approx(theirs[name])
 
 
 def test_the_ten_calibration_cases_give_the_published_figures(project, public_data):
@@ -41,9 +40,9 @@ def test_the_ten_calibration_cases_give_the_published_figures(project, public_da
         f"--model={public_data}/recorded/calibration.gliner2.5-multi.jsonl",
     )
     published = {"accuracy": 0.6, "top_brier": 0.172695, "ece": 0.247150, "accuracy_at_90": 5 / 6}
-    assert {name: result.metric(name) for name in published} == approx(published, abs=5e-7)
+    assert {name: result.metric(name) for name in published} == pytest.approx(published, abs=5e-7)
     latencies = (result.metric("latency_p50_ms"), result.metric("latency_p95_ms"))
-    assert latencies == approx((170.832, 177.602), abs=5e-4)
+    assert latencies == pytest.approx((170.832, 177.602), abs=5e-4)
     assert result.metric("brier") is None
 
 
@@ -58,7 +57,7 @@ def test_uniform_answers_on_jevbench_easy(project, public_data):
     ]
     project.write_rows("uniform.jsonl", uniform)
     result = project.run("--suite=jevbench", "--model=uniform.jsonl")
-    assert (result.metric("accuracy"), result.metric("brier")) == approx((13 / 48, 0.715625))
+    assert (result.metric("accuracy"), result.metric("brier")) == pytest.approx((13 / 48, 0.715625))
     assert "MISSING TIER: standard, hard" in result.output
 
 
@@ -73,7 +72,7 @@ def test_the_oracle_passes_every_public_item(project_with_data):
     jevbench = suites["jevbench"]
     assert set(jevbench["slices"]["tier"]) == {"easy", "standard", "hard-sample"}
     assert jevbench["metrics"]["paraphrase_agreement"]["value"] == 1
-    assert jevbench["metrics"]["gold_distance"]["value"] == approx(0.3818)
+    assert jevbench["metrics"]["gold_distance"]["value"] == pytest.approx(0.3818)
     assert not any(
         "rationale" in json.dumps(row) for row in result.rows if row["suite"] == "jevbench"
     )
@@ -90,7 +89,9 @@ def test_triage_is_broad_and_balanced():
         assert len(set(labels.values())) == 1
 
 
-@pytest.mark.parametrize(("backend", "flips"), [("oracle", 0), ("random", approx(0.9, abs=0.1))])
+@pytest.mark.parametrize(
+    ("backend", "flips"), [("oracle", 0), ("random", pytest.approx(0.9, abs=0.1))]
+)
 def test_rotation_reports_flips_and_leaves_the_score_alone(project, backend, flips):
     plain = project.run("--suite=triage", f"--backend={backend}")
     rotated = project.run("--suite=triage", f"--backend={backend}", "--rotate-options")

@@ -1,6 +1,7 @@
 """Benchmarks for decision models and local LLMs, run as pytest."""
 
 from benchproof.cases import Case, DecisionCase, load_cases
+from benchproof.chat import ChatRequest, Message, Reply, Tool, ToolCall
 from benchproof.decisions import Decision, DecisionRequest
 from benchproof.errors import BadInput, CallFailed, Unsupported, WrongAnswer
 from benchproof.images import Image
@@ -11,11 +12,16 @@ __all__ = [
     "BadInput",
     "CallFailed",
     "Case",
+    "ChatRequest",
     "Decision",
     "DecisionCase",
     "DecisionRequest",
     "Image",
+    "Message",
     "Question",
+    "Reply",
+    "Tool",
+    "ToolCall",
     "Unsupported",
     "WrongAnswer",
     "__version__",

@@ -1,5 +1,7 @@
 """The exceptions that decide a case's outcome or stop a run. Each message says what to do next."""
 
+from collections.abc import Iterable
+from difflib import get_close_matches
 from typing import Literal
 
 WrongReason = Literal["mismatch", "no answer", "invalid", "cut off", "timed out"]
@@ -41,3 +43,9 @@ class WrongAnswer(AssertionError):
 
 class ParityMismatch(AssertionError):
     """A pinned answer changed. Unlike a wrong answer, this fails a `scored` case too."""
+
+
+def suggestion(name: str, known: Iterable[str]) -> str:
+    """A sentence that offers the nearest known name, or nothing if none is near."""
+    close = get_close_matches(name.lower(), list(known), n=1)
+    return f"Did you mean {close[0]}? " if close else ""

@@ -34,6 +34,9 @@ class Image:
     def sha256(self) -> str:
         return hashlib.sha256(self.data).hexdigest()
 
+    def reference(self) -> str:
+        return f"sha256:{self.sha256}"
+
     def base64(self) -> str:
         return base64.b64encode(self.data).decode()
 

@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import field, fields
 from typing import Any, Literal
 
-from benchproof.plain import JsonObject
+from benchproof.masking import masked
+from benchproof.plain import Json, JsonObject
 
 # Where the manifest keeps a setting: "settings" decide the answers, "invocation" does not.
 Section = Literal["settings", "invocation"]
@@ -17,6 +18,11 @@ def option(
 ) -> Any:
     """A field of a settings class. `spec` goes to argparse."""
     return field(default=default, metadata={"spec": {"help": help, **spec}, "kept": kept})
+
+
+def profile_key(shape: type, *, kept: Section | None = "settings") -> Any:
+    """A field that only a profile can set, because it is a list or a table."""
+    return field(default=None, metadata={"shape": shape, "kept": kept})
 
 
 def add_options(
@@ -41,11 +47,17 @@ def given_options(namespace: Namespace, table: type) -> JsonObject:
 def recorded(settings: Any, section: Section) -> JsonObject:
     """The settings of one section that have a value, as the manifest stores them."""
     return {
-        setting.name: list(value) if isinstance(value, tuple) else value
+        setting.name: _storable(value)
         for setting in fields(settings)
         if setting.metadata.get("kept") == section
         and (value := getattr(settings, setting.name)) not in (None, ())
     }
+
+
+def _storable(value: object) -> Json:
+    if not isinstance(value, tuple | list):
+        return value
+    return masked(value) if all(isinstance(word, str) for word in value) else list(value)
 
 
 def names(text: str) -> tuple[str, ...]:
@@ -55,8 +67,24 @@ def names(text: str) -> tuple[str, ...]:
     return found
 
 
+def whole(text: str) -> int:
+    if not text.isdecimal():
+        raise ArgumentTypeError(f"needs a whole number from 0, not {text!r}")
+    return int(text)
+
+
+def counts(text: str) -> tuple[int, ...]:
+    return tuple(map(count, names(text)))
+
+
+def share(text: str) -> float:
+    if not 0 <= float(text) <= 1:
+        raise ArgumentTypeError(f"needs a number from 0 to 1, not {text!r}")
+    return float(text)
+
+
 def count(text: str) -> int:
-    if not str(text).isdecimal() or int(text) < 1:
+    if not text.isdecimal() or int(text) < 1:
         raise ArgumentTypeError(f"needs a whole number from 1, not {text!r}")
     return int(text)
 

@@ -30,7 +30,8 @@ def table(rows: Sequence[Sequence[str]], text_columns: int = 1) -> list[str]:
 
 def title(backend: JsonObject) -> str:
     name = " ".join(filter(None, [backend["name"], backend["model"]]))
-    return printable(name + (f" ({NOT_A_MODEL})" if backend["is_model"] is False else ""))
+    remarks = [NOT_A_MODEL] * (backend["is_model"] is False) + backend.get("remarks", [])
+    return printable(f"{name} ({', '.join(remarks)})" if remarks else name)
 
 
 def score_table(results: Iterable[tuple[str, JsonObject]], heading: str = "suite") -> list[str]:

@@ -1,8 +1,21 @@
 """The table of options: what is asked (`RunSettings`) and who answers (`ModelSettings`)."""
 
-from dataclasses import dataclass
+from argparse import Namespace
+from dataclasses import dataclass, field, fields
+from typing import Literal
 
-from benchproof.options import count, names, option
+from benchproof.options import (
+    amount,
+    count,
+    counts,
+    given_options,
+    names,
+    option,
+    profile_key,
+    share,
+    whole,
+)
+from benchproof.plain import JsonObject
 from benchproof.questions import QUESTION_TYPES, QuestionType
 
 CASE_FILE_OPTIONS = ("cases", "question", "question_type", "options", "text_column", "label_column")
@@ -21,6 +34,16 @@ class RunSettings:
         "take a seeded, stratified sample of N cases from each suite", type=count, metavar="N"
     )
     seed: int = option("seed of the sample and of every model call (default: 0)", 0, type=int)
+    samples: int = option("run each case N times (default: 1)", 1, type=count, metavar="N")
+    slow_samples: int | None = option(
+        "the same for the suites that take hours (default: --samples)", type=count, metavar="N"
+    )
+    context_lengths: tuple[int, ...] | None = option(
+        "prompt lengths of the long-context suite, in tokens", type=counts, metavar="N,N"
+    )
+    preset: str | None = option(
+        "a named set of defaults for these options", choices=("bakeoff",), kept="invocation"
+    )
     rotate_options: bool = option(
         "ask each choice again in every rotation, and report how often the answer flips",
         False,
@@ -31,6 +54,29 @@ class RunSettings:
         type=count,
         metavar="N",
         kept="invocation",
+    )
+    resume: tuple[str, ...] | None = option(
+        "continue these runs, or this model's latest, with their missing and failed cases",
+        type=names,
+        nargs="?",
+        const=(),
+        metavar="RUN",
+        kept=None,
+    )
+    max_time: float | None = option(
+        "stop, resumably, after this long", type=amount, metavar="SECONDS", kept="invocation"
+    )
+    max_cost: float | None = option(
+        "stop, resumably, once this much is spent",
+        type=amount,
+        metavar="DOLLARS",
+        kept="invocation",
+    )
+    plan: bool = option(
+        "print the run's calls, tokens and cost, and make no call",
+        False,
+        action="store_true",
+        kept=None,
     )
     results_dir: str = option("where evidence is written (default: results)", "results", kept=None)
     label: str | None = option("a name for this run, kept in its manifest", kept="invocation")
@@ -54,8 +100,16 @@ class RunSettings:
 
 @dataclass(frozen=True, kw_only=True)
 class ModelSettings:
-    model: str | None = option("a hub id, a folder or a file")
+    """Each of these is also a key of a profile in benchproof.toml."""
+
+    model: str | None = option(
+        "a hub id, a folder, a file or a profile; repeat it, or give a glob, for several",
+        action="append",
+    )
     backend: str | None = option("who answers (default: follows from the model)")
+    # The profile that `--model` named.
+    profile: str | None = field(default=None, metadata={"kept": "invocation"})
+
     device: str | None = option("cpu, cuda, cuda:N or mps (default: the fastest there is)")
     dtype: str | None = option(
         "float32, bfloat16 or float16 (default: float32 on a CPU, else the checkpoint's)",
@@ -64,8 +118,108 @@ class ModelSettings:
     prompt_template: str | None = option(
         "a Jinja file that lays out a decision's prompt", metavar="FILE", kept="invocation"
     )
+    calibrated: bool = option(
+        "apply the temperature that a decoder checkpoint's manifest gives",
+        False,
+        action="store_true",
+    )
+
+    temperature: float = option("for generated text (default: 0)", 0.0, type=amount)
+    top_p: float = option("for generated text (default: 1)", 1.0, type=share)
+    top_k: int = option("for generated text (default: 0, no limit)", 0, type=whole)
+    min_p: float = option("for generated text (default: 0)", 0.0, type=share)
+    max_tokens: int = option(
+        "the longest reply, thinking included (default: 4096)", 4096, type=count, metavar="N"
+    )
+    thinking: Literal["on", "off"] | None = option(
+        "on or off (default: off for decisions, and the model's own for chat)",
+        choices=("on", "off"),
+    )
+
+    base_url: str | None = option("a running server (default: $BENCH_URL)", metavar="URL")
+    key_env: str | None = option(
+        "the variable that holds the server's key (default: BENCH_KEY)", metavar="NAME", kept=None
+    )
+    decide_by: Literal["logprobs", "label"] | None = option(
+        "read decisions from logprobs or from a label (default: logprobs, where there are any)",
+        choices=("logprobs", "label"),
+    )
+    dialect: str | None = option("a System One server's kind (default: found by trying)")
+    extra_body: JsonObject | None = profile_key(dict)
+    timeout: float = option(
+        "the most that one call may take, retries included (default: 3600)",
+        3600.0,
+        type=amount,
+        metavar="SECONDS",
+        kept="invocation",
+    )
+    retries: int = option(
+        "further tries of a call that may yet succeed (default: 3)",
+        3,
+        type=whole,
+        kept="invocation",
+    )
+
+    server_arg: tuple[str, ...] = option(
+        "an argument for the managed server; repeat it for more", (), action="append"
+    )
+    server_command: tuple[str, ...] | None = profile_key(list)
+    server_env: dict[str, str] | None = profile_key(dict, kept=None)
+    mmproj: str | None = option("a GGUF model's vision projector", metavar="FILE")
+    context: int | None = option(
+        "tokens of context for each request (default: sized from the selected cases)",
+        type=count,
+        metavar="N",
+    )
+
+    input_price: float | None = option(
+        "dollars a million prompt tokens", type=amount, metavar="DOLLARS"
+    )
+    output_price: float | None = option(
+        "dollars a million generated tokens", type=amount, metavar="DOLLARS"
+    )
 
     @property
     def name(self) -> str:
         """What the user called the model."""
-        return self.model or self.backend or ""
+        return self.profile or self.model or self.backend or ""
+
+    def output_limit(self, own: int | None) -> int:
+        """The longest reply to a request that may have a cap of its own."""
+        return min(own or self.max_tokens, self.max_tokens)
+
+    def cost(self, prompt_tokens: int | None, output_tokens: int | None) -> float | None:
+        """In dollars; None if a price or a count that matters is unknown."""
+        parts = [(self.input_price, prompt_tokens), (self.output_price, output_tokens)]
+        if self.input_price is None and self.output_price is None:
+            return None
+        due = [(price, tokens) for price, tokens in parts if price != 0 and tokens != 0]
+        if any(price is None or tokens is None for price, tokens in due):
+            return None
+        return sum((price or 0) * (tokens or 0) for price, tokens in due) / 1e6
+
+
+PRESETS: dict[str, JsonObject] = {
+    "bakeoff": {
+        "temperature": 1.0,
+        "top_p": 0.95,
+        "top_k": 20,
+        "min_p": 0.0,
+        "max_tokens": 32768,
+        "thinking": "on",
+        "concurrency": 1,
+        "samples": 3,
+        "slow_samples": 1,
+    }
+}
+
+
+def chosen(arguments: Namespace, table: type) -> JsonObject:
+    """What the command line sets in a settings class, itself or through a preset."""
+    preset = PRESETS.get(getattr(arguments, "bench_preset", None) or "", {})
+    own = {each.name: preset[each.name] for each in fields(table) if each.name in preset}
+    return own | given_options(arguments, table)
+
+
+def run_settings(arguments: Namespace) -> RunSettings:
+    return RunSettings(**chosen(arguments, RunSettings))

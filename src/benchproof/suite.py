@@ -3,12 +3,11 @@
 import importlib
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from difflib import get_close_matches
 from pathlib import Path
 
 from benchproof.cases import Case
 from benchproof.data import DataFile
-from benchproof.errors import BadInput
+from benchproof.errors import BadInput, suggestion
 from benchproof.settings import RunSettings
 
 SUITES_FOLDER = Path(__file__).parent / "suites"
@@ -25,7 +24,10 @@ class Loaded:
 
 @dataclass(frozen=True, kw_only=True)
 class Suite:
-    """`@pytest.mark.cases(suite)` parametrizes a test's `case`, and loads only if selected."""
+    """`@pytest.mark.cases(suite)` parametrizes a test's `case`, and loads only if selected.
+
+    With `kind=SomeCase` the test takes only the cases of that class.
+    """
 
     name: str
     about: str
@@ -34,6 +36,8 @@ class Suite:
     files: tuple[DataFile, ...] = ()
     # Raised whenever the same reply could earn another score.
     scorer_version: int = 1
+    # With a real model it takes hours, so it runs only when `--suite` names it.
+    slow: bool = False
     # The suite that runs `--cases`; no other runs beside it.
     reads_user_file: bool = False
 
@@ -60,6 +64,5 @@ def check_suite_names(
     known = sorted({*more, *(name for s in named for name in (s.name, s.family) if name)})
     for name in asked:
         if name not in known:
-            close = get_close_matches(name.lower(), known, n=1)
-            hint = f"Did you mean {close[0]}? " if close else ""
+            hint = suggestion(name, known)
             raise BadInput(f"there is no suite {name!r}. {hint}Suites: {', '.join(known)}")

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from benchproof.chat import ChatRequest
 from benchproof.decisions import DecisionRequest
 from benchproof.images import Image
 from benchproof.plain import Json
@@ -21,12 +22,14 @@ class Case:
     suite: str
     group: str | None = None
     slices: Mapping[str, str] = field(default_factory=dict)
+    # How many calls its test makes when all goes well.
+    turns: int = 1
 
     def content(self) -> Json:
         """What is asked and what counts as right, as plain data. Its hash identifies the item."""
         raise NotImplementedError
 
-    def first_request(self) -> DecisionRequest:
+    def first_request(self) -> DecisionRequest | ChatRequest:
         """What its test asks first, from which answerability and cost are foreseen."""
         raise NotImplementedError
 

@@ -3,15 +3,17 @@
 from argparse import ArgumentParser, Namespace
 from collections import Counter
 from collections.abc import Sequence
+from pathlib import Path
 
 from benchproof.backends import Backend, create_backend
 from benchproof.backends.answerability import check_answerable
+from benchproof.backends.resolving import resolve_models
 from benchproof.cases import Case
 from benchproof.data import MissingData
 from benchproof.errors import Unsupported
-from benchproof.options import add_options, given_options
+from benchproof.options import add_options
 from benchproof.scoreboard import table, title
-from benchproof.settings import CASE_FILE_OPTIONS, ModelSettings, RunSettings
+from benchproof.settings import CASE_FILE_OPTIONS, ModelSettings, RunSettings, run_settings
 from benchproof.suite import built_in_suites, check_suite_names
 
 
@@ -21,13 +23,19 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def main(arguments: Namespace) -> int:
-    settings = RunSettings(**given_options(arguments, RunSettings))
-    model = ModelSettings(**given_options(arguments, ModelSettings))
-    suites = built_in_suites()
-    check_suite_names(settings.suite, suites)
-    backend = create_backend(model) if model.name else None
+    settings = run_settings(arguments)
+    check_suite_names(settings.suite, built_in_suites())
+    models = resolve_models(arguments, Path.cwd())
+    for model in models:
+        _print_suites(settings, create_backend(model))
+    if not models:
+        _print_suites(settings, None)
+    return 0
+
+
+def _print_suites(settings: RunSettings, backend: Backend | None) -> None:
     rows = [["suite", "cases", *(["answerable", "unsupported"] if backend else []), ""]]
-    for suite in suites:
+    for suite in built_in_suites():
         if not suite.is_selected(settings):
             continue
         try:
@@ -44,7 +52,6 @@ def main(arguments: Namespace) -> int:
     if backend:
         print(title({"name": backend.name, "model": backend.model, "is_model": backend.is_model}))
     print("\n".join(table(rows)))
-    return 0
 
 
 def _refusals(backend: Backend, cases: Sequence[Case]) -> Counter[str]:

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from benchproof.errors import BadInput
 from benchproof.evidence.bundle import Bundle, read_raw
-from benchproof.options import add_options, given_options
+from benchproof.options import add_options
 from benchproof.plain import JsonObject, as_text
 from benchproof.scoreboard import metrics_table, printable, run_lines, score_table, table, title
-from benchproof.settings import RunSettings
+from benchproof.settings import RunSettings, run_settings
 from benchproof.stats import summarize
 from benchproof.suite import check_suite_names
 
@@ -24,7 +24,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def main(arguments: Namespace) -> int:
-    folder = Path(RunSettings(**given_options(arguments, RunSettings)).results_dir).expanduser()
+    folder = Path(run_settings(arguments).results_dir).expanduser()
     bundle = Bundle.find(arguments.run, folder) if arguments.run else _latest(folder)
     manifest = bundle.read_manifest()
     if manifest["raw_sha256"] is None and bundle.raw_path.exists():

@@ -63,7 +63,7 @@ class Recorder:
     def append(self, row: JsonObject) -> None:
         self._raw.append(row)
 
-    def discard(self) -> None:
+    def abandon(self) -> None:
         """For a run that could not start: it leaves nothing that looks like a result."""
         self._raw.close()
         self.bundle.raw_path.unlink()

@@ -7,6 +7,8 @@ PYTEST_DONT_REWRITE
 
 import pytest
 
+from benchproof.backends.naming import kind_of
+from benchproof.backends.resolving import resolve_models
 from benchproof.options import add_options
 from benchproof.plugin.collection import Collection
 from benchproof.plugin.evidence import Evidence
@@ -15,9 +17,9 @@ from benchproof.plugin.lookahead import LookAhead
 from benchproof.plugin.outcomes import Outcomes
 from benchproof.plugin.progress import Progress
 from benchproof.plugin.selection import Selection
-from benchproof.plugin.state import BENCH, Bench
+from benchproof.plugin.state import BENCH, Bench, Run, usage_errors
 from benchproof.plugin.summary import Summary
-from benchproof.settings import ModelSettings, RunSettings
+from benchproof.settings import ModelSettings, RunSettings, run_settings
 
 pytest_plugins = ["benchproof.fixtures.model"]
 
@@ -33,7 +35,11 @@ def pytest_configure(config: pytest.Config) -> None:
         "markers", "scored: a wrong answer counts in the score, and is no failure"
     )
     config.addinivalue_line("markers", "cases(suite): parametrize `case` with a Suite's cases")
-    bench = config.stash[BENCH] = Bench(config)
+    with usage_errors():
+        settings = run_settings(config.option)
+        models = resolve_models(config.option, config.invocation_params.dir)
+    runs = [Run(model, kind_of(model).is_model) for model in models]
+    bench = config.stash[BENCH] = Bench(config, settings, runs)
     features: list[type] = [Collection, Selection]
     if bench.runs:
         features += [Evidence, Express, LookAhead, Outcomes, Progress, Summary]

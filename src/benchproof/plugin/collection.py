@@ -26,6 +26,7 @@ from benchproof.scoreboard import printable
 from benchproof.suite import Suite
 
 _BODY = pytest.StashKey[Body]()
+_NOT_ASYNC_IS_FINE = pytest.mark.filterwarnings("ignore:.*not an async function")
 # Parameters that do not make a different case.
 _NOT_IDENTITY = ("anyio_backend",)
 
@@ -40,6 +41,7 @@ class Collection:
     def __init__(self, bench: Bench) -> None:
         self.bench = bench
         self._load_fault: BenchError | None = None
+        self._loaded: dict[Suite, list[object]] = {}
         self._intros: list[str] = []
 
     def pytest_report_collectionfinish(self) -> list[str]:
@@ -52,7 +54,13 @@ class Collection:
         if mark := metafunc.definition.get_closest_marker("cases"):
             suite = mark.args[0] if mark.args else None
             if isinstance(suite, Suite):
-                metafunc.parametrize("case", self._load(suite))
+                if suite not in self._loaded:
+                    self._loaded[suite] = self._load(suite)
+                kind = mark.kwargs.get("kind", Case)
+                cases = [
+                    c for c in self._loaded[suite] if isinstance(c, kind) or not isinstance(c, Case)
+                ]
+                metafunc.parametrize("case", cases)
 
     def _load(self, suite: Suite) -> list[object]:
         self.bench.declared.append(suite)
@@ -94,7 +102,7 @@ class Collection:
             for item in items:
                 item.stash[_BODY], item.obj = item.obj, disguise
                 if marked_asyncio:
-                    item.add_marker(pytest.mark.filterwarnings("ignore:.*not an async function"))
+                    item.add_marker(_NOT_ASYNC_IS_FINE)
         return items
 
     @pytest.hookimpl(specname="pytest_pycollect_makeitem", wrapper=True, tryfirst=True)

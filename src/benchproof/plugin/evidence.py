@@ -8,6 +8,7 @@ import pytest
 from benchproof.errors import BadInput
 from benchproof.evidence.bundle import Bundle
 from benchproof.evidence.recorder import Recorder, SuitePlan
+from benchproof.needs import Needs
 from benchproof.options import recorded
 from benchproof.plain import JsonObject, digest
 from benchproof.plugin.state import ENTRY, SKIPPED_SUITE, Bench, Run, usage_errors
@@ -27,6 +28,12 @@ class Evidence:
             if (entry := item.stash.get(ENTRY, None)) and entry.run:
                 entry.position = position
                 entry.run.entries.append(entry)
+        is_debugging = getattr(option, "usepdb", False) or getattr(option, "trace", False)
+        for run in self.bench.runs:
+            run.needs = Needs(
+                cases=[entry.case for entry in run.entries if entry.case],
+                concurrency=1 if is_debugging else self.bench.settings.concurrency,
+            )
         skipped = dict(i.stash[SKIPPED_SUITE] for i in session.items if SKIPPED_SUITE in i.stash)
         will_abort = session.testsfailed and not option.continue_on_collection_errors
         if not (option.collectonly or getattr(option, "setuponly", False) or will_abort):

@@ -8,7 +8,7 @@ from functools import cached_property
 
 import pytest
 
-from benchproof.plugin.outcomes import is_tolerated, mark_tolerated
+from benchproof.plugin.outcomes import is_failure, mark_tolerated
 from benchproof.plugin.state import ENTRY, Bench
 
 _BYPASSED_HOOKS = (
@@ -32,12 +32,18 @@ class Express:
     @cached_property
     def _is_safe(self) -> bool:
         config = self.bench.config
-        hooks = [impl for name in _BYPASSED_HOOKS for impl in getattr(config.hook, name).get_hookimpls()]
-        known = all(hook.function.__module__.startswith(("_pytest.", "benchproof.")) for hook in hooks)
+        hooks = [
+            impl for name in _BYPASSED_HOOKS for impl in getattr(config.hook, name).get_hookimpls()
+        ]
+        known = all(
+            hook.function.__module__.startswith(("_pytest.", "benchproof.")) for hook in hooks
+        )
         return known and not config.getoption("setupshow", False)
 
     @pytest.hookimpl(tryfirst=True)
-    def pytest_runtest_protocol(self, item: pytest.Item, nextitem: pytest.Item | None) -> bool | None:
+    def pytest_runtest_protocol(
+        self, item: pytest.Item, nextitem: pytest.Item | None
+    ) -> bool | None:
         entry = item.stash.get(ENTRY, None)
         if entry is None or entry.verdict is None or entry not in self.bench.tasks:
             return None
@@ -45,9 +51,7 @@ class Express:
         if nextitem is None or nextitem.parent is not item.parent or not self._is_safe:
             return None
         verdict = entry.verdict
-        if verdict.parity_failure or "xfail" in item.keywords:
-            return None
-        if verdict.outcome not in ("correct", "measured") and not is_tolerated(entry, verdict):
+        if is_failure(entry) or "xfail" in item.keywords:
             return None
         del self.bench.tasks[entry]
         hook, location = item.ihook, self._location(entry.item)
@@ -65,7 +69,7 @@ class Express:
         return True
 
     def _location(self, item: pytest.Function) -> tuple[str, int | None, str]:
-        """The cases of one function differ only in name, and finding a function's source is slow."""
+        """Finding a function's source is slow, and its cases differ only in name."""
         function = id(item._fixtureinfo)
         if function not in self._locations:
             path, line, domain = item.location

@@ -8,6 +8,7 @@ from _pytest.python import DirectParamFixtureDef
 
 from benchproof.attempts import Attempt, running
 from benchproof.plugin.lifecycle import begin, finish
+from benchproof.plugin.outcomes import is_failure
 from benchproof.plugin.state import ENTRY, Bench, Entry
 
 
@@ -23,6 +24,7 @@ class LookAhead:
         self._cohort: set[Attempt] = set()
         # The position of the first item that has not been started.
         self._next = 0
+        self._failures = 0
         # The case that pytest set up last, with its stretch and its fixtures.
         self._lead: tuple[Entry, Hashable, dict[str, object]]
         self._fixtures: dict[int, tuple[tuple[str, ...], Hashable] | None] = {}
@@ -39,7 +41,7 @@ class LookAhead:
             self._fill_window()
         elif entry.run and not entry.run.batches:
             self._fill_window()
-        raised = self.bench.loop.run_until_complete(self.bench.tasks[entry])
+        raised = self.bench.wait(self.bench.tasks[entry])
         del self.bench.tasks[entry]
         if raised is not None:
             raise raised
@@ -83,6 +85,9 @@ class LookAhead:
     ) -> BaseException | None:
         """Returns what the body raised, to be raised again when pytest reaches the case."""
         assert entry.body is not None
+        if self._has_failed_enough():
+            self._cohort.discard(attempt)
+            return None
         running.ahead.set(attempt)
         raised = None
         try:
@@ -99,10 +104,15 @@ class LookAhead:
         finally:
             self._cohort.discard(attempt)
         finish(self.bench, entry, raised)
+        self._failures += is_failure(entry) and "xfail" not in entry.item.keywords
         # A batching backend gets whole waves: topping up one by one would give it batches of one.
         if entry.run and not entry.run.batches:
             self._fill_window()
         return raised
+
+    def _has_failed_enough(self) -> bool:
+        """With -x or --maxfail, pytest will stop before it reaches any later case."""
+        return bool(0 < self.bench.config.option.maxfail <= self._failures)
 
     def _stretch(self, entry: Entry) -> Hashable:
         """Equal for cases that may run together; None for one that must run in turn."""

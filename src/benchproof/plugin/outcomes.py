@@ -19,13 +19,15 @@ _STATUS = {
 _FAILURES_SHOWN = 20
 
 
-def is_tolerated(entry: Entry, verdict: Verdict) -> bool:
-    """Neither a pass nor a failure."""
-    is_scored_miss = verdict.outcome == "wrong" and entry.scored
-    return (is_scored_miss or verdict.outcome == "unsupported") and not verdict.parity_failure
+def is_failure(entry: Entry) -> bool:
+    if (verdict := entry.verdict) is None:
+        return False
+    is_unscored_miss = verdict.outcome == "wrong" and not entry.scored
+    return is_unscored_miss or verdict.outcome == "error" or bool(verdict.parity_failure)
 
 
 def mark_tolerated(report: pytest.TestReport, entry: Entry, verdict: Verdict) -> None:
+    """Neither a pass nor a failure."""
     text = _explanation(verdict)
     report.outcome = "skipped"
     report.longrepr = (str(entry.item.path), (report.location[1] or 0) + 1, text)
@@ -85,7 +87,7 @@ class Outcomes:
         """A report without a traceback, which would cost more than the case itself."""
         excinfo, call.excinfo = call.excinfo, None
         report = pytest.TestReport.from_item_and_call(entry.item, call)
-        if is_tolerated(entry, verdict):
+        if not is_failure(entry):
             mark_tolerated(report, entry, verdict)
         else:
             report.outcome, report.longrepr = "failed", _explanation(verdict)

@@ -1,12 +1,12 @@
 """What the plugin's features share: the session's settings, its runs and its cases."""
 
 import asyncio
-from collections.abc import Callable, Coroutine, Iterator
+from collections.abc import Awaitable, Callable, Coroutine, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import pytest
 
@@ -14,11 +14,14 @@ from benchproof.attempts import Attempt
 from benchproof.cases import Case
 from benchproof.errors import BenchError
 from benchproof.evidence.recorder import Recorder
-from benchproof.options import given_options
+from benchproof.needs import Needs
 from benchproof.scoreboard import printable
 from benchproof.settings import ModelSettings, RunSettings
 from benchproof.suite import Suite
 from benchproof.verdicts import Verdict
+
+T = TypeVar("T")
+_CANCEL_PATIENCE_S = 10
 
 Body = Callable[..., Coroutine[Any, Any, object]]
 
@@ -28,7 +31,9 @@ class Run:
     """One model's part of the session, which becomes one bundle."""
 
     model: ModelSettings
+    is_model: bool
     entries: list["Entry"] = field(default_factory=list)
+    needs: Needs = field(default_factory=Needs)
     recorder: Recorder | None = None
     # The next three are known once the backend is open.
     opened_at: float = 0.0
@@ -36,6 +41,11 @@ class Run:
     batches: bool = False
     # Why no further case may start.
     stopped: str | None = None
+
+    @property
+    def names(self) -> list[str]:
+        """What a case's `model` may say to mean this run's."""
+        return [name for name in (self.model.name, self.model.model) if name]
 
 
 @dataclass(eq=False, slots=True, kw_only=True)
@@ -70,11 +80,10 @@ class Collected:
 
 
 class Bench:
-    def __init__(self, config: pytest.Config) -> None:
+    def __init__(self, config: pytest.Config, settings: RunSettings, runs: list[Run]) -> None:
         self.config = config
-        self.settings = RunSettings(**given_options(config.option, RunSettings))
-        model = ModelSettings(**given_options(config.option, ModelSettings))
-        self.runs = [Run(model)] if model.name else []
+        self.settings = settings
+        self.runs = runs
         self.declared: list[Suite] = []
         self.suites: dict[str, Collected] = {}
         # Called with each entry whose row has been written.
@@ -88,16 +97,45 @@ class Bench:
         self.config.add_cleanup(loop.close)
         return loop
 
+    def wait(self, work: Awaitable[T]) -> T:
+        """As `run_until_complete`, which fails if Ctrl-C has left a request to stop queued."""
+        future = asyncio.ensure_future(work, loop=self.loop)
+        future.add_done_callback(lambda _: self.loop.stop())
+        try:
+            self.loop.run_forever()
+            while not future.done():
+                self.loop.run_forever()
+        finally:
+            future.cancel()
+        return future.result()
+
     @property
     def results_dir(self) -> Path:
         return self.config.invocation_params.dir / Path(self.settings.results_dir).expanduser()
+
+    @contextmanager
+    def starting(self, run: Run) -> Iterator[None]:
+        """A model that cannot start is one error, not one for each case, and leaves no bundle.
+
+        Among several models it costs only its own run.
+        """
+        try:
+            yield
+        except BenchError as fault:
+            run.stopped = printable(str(fault))
+            if len(self.runs) > 1:
+                pytest.skip(f"not run: {run.stopped}")
+            if run.recorder:
+                run.recorder.abandon()
+                run.recorder = None
+            pytest.exit(run.stopped, pytest.ExitCode.USAGE_ERROR)
 
     def cancel_bodies(self) -> None:
         tasks = list(self.tasks.values())
         for task in tasks:
             task.cancel()
         if tasks:
-            self.loop.run_until_complete(asyncio.gather(*tasks, return_exceptions=True))
+            self.wait(asyncio.wait(tasks, timeout=_CANCEL_PATIENCE_S))
         self.tasks.clear()
 
 

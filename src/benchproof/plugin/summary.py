@@ -6,12 +6,15 @@ from collections.abc import Generator
 import pytest
 
 from benchproof.plugin.state import Bench
-from benchproof.scoreboard import run_lines, title
+from benchproof.scoreboard import printable, run_lines, title
 
 
 class Summary:
     def __init__(self, bench: Bench) -> None:
         self.bench = bench
+
+    def pytest_report_header(self) -> str:
+        return printable(f"benchproof: {', '.join(run.model.name for run in self.bench.runs)}")
 
     # Outermost, so that the table follows pytest's own lists.
     @pytest.hookimpl(wrapper=True, tryfirst=True)

@@ -1,0 +1,94 @@
+"""Named model settings in benchproof.toml."""
+
+import tomllib
+from argparse import ArgumentTypeError
+from dataclasses import fields
+from pathlib import Path
+
+from benchproof.errors import BadInput, suggestion
+from benchproof.plain import Json, JsonObject
+from benchproof.settings import ModelSettings
+
+FILE_NAME = "benchproof.toml"
+_KEYS = {key.name: key.metadata for key in fields(ModelSettings) if key.name != "profile"}
+_ALIASES = {"server_args": "server_arg"}
+_PATHS = ("model", "prompt_template", "mmproj")
+
+
+def read_profiles(start: Path) -> dict[str, JsonObject]:
+    """The profiles of the nearest benchproof.toml in or above `start`, all of them checked."""
+    candidates = (folder / FILE_NAME for folder in (start, *start.parents))
+    if (path := next((each for each in candidates if each.is_file()), None)) is None:
+        return {}
+    try:
+        document = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except (OSError, ValueError) as fault:
+        raise BadInput(f"cannot read {path}: {fault}") from None
+    if unknown := sorted(set(document) - {"profiles"}):
+        raise BadInput(f"{path}: [{unknown[0]}] is not known; a profile is [profiles.NAME]")
+    profiles = document.get("profiles", {})
+    if not isinstance(profiles, dict) or not all(isinstance(p, dict) for p in profiles.values()):
+        raise BadInput(f"{path}: each profile is a table, [profiles.NAME]")
+    checked = {}
+    for name, profile in profiles.items():
+        try:
+            checked[name] = _settings(profile, path.parent, start)
+        except BadInput as fault:
+            raise BadInput(f"{path}, profile {name}: {fault}") from None
+    return checked
+
+
+def _settings(profile: JsonObject, folder: Path, start: Path) -> JsonObject:
+    settings: JsonObject = {}
+    for spelt, value in profile.items():
+        key = spelt.replace("-", "_")
+        key = _ALIASES.get(key, key)
+        if key not in _KEYS:
+            hint = suggestion(key, [*_KEYS, *_ALIASES])
+            if isinstance(value, dict) and not hint:
+                hint = (
+                    'Settings are not nested, and a name with a dot needs quotes: [profiles."a.b"]'
+                )
+            raise BadInput(f"there is no key {spelt!r}. {hint}".strip())
+        if key in settings:
+            raise BadInput(f"{key} is set twice")
+        try:
+            settings[key] = _value(key, value)
+        except (ArgumentTypeError, ValueError) as fault:
+            raise BadInput(f"{spelt} {fault}") from None
+    for key in _PATHS:
+        # A relative path is relative to the file, wherever the run starts.
+        if key in settings and folder != start and (folder / settings[key]).exists():
+            settings[key] = str(folder / settings[key])
+    if not settings.keys() & {"model", "backend", "base_url", "server_command"}:
+        raise BadInput("it names no model")
+    return settings
+
+
+def _value(key: str, value: Json) -> Json:
+    spec, shape = _KEYS[key].get("spec", {}), _KEYS[key].get("shape")
+    if shape is dict:
+        if not isinstance(value, dict):
+            raise ValueError("needs a table")
+        return {name: _word(each) for name, each in value.items()} if key == "server_env" else value
+    if shape is list or key == "server_arg":
+        if not isinstance(value, list):
+            raise ValueError('needs a list of words, such as ["-ngl", "99"]')
+        return tuple(map(_word, value))
+    if spec.get("action") == "store_true":
+        if not isinstance(value, bool):
+            raise ValueError("needs true or false")
+        return value
+    choices = spec.get("choices", ())
+    if isinstance(value, bool) and "on" in choices:
+        value = "on" if value else "off"
+    if choices and value not in choices:
+        raise ValueError(f"needs one of {', '.join(choices)}, not {value!r}")
+    return spec.get("type", str)(_word(value))
+
+
+def _word(value: Json) -> str:
+    if isinstance(value, bool) or not isinstance(value, str | int | float):
+        raise ValueError(f"needs text or a number, not {value!r}")
+    word = str(value)
+    return str(Path.home()) + word[1:] if word == "~" or word.startswith("~/") else word

@@ -1,0 +1,90 @@
+"""From the command line, profiles and the environment to one `ModelSettings` for each model."""
+
+import fnmatch
+import glob
+import os
+import re
+from argparse import Namespace
+from dataclasses import replace
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from benchproof.backends.naming import backend_name, kind_of, needs_managed_server
+from benchproof.backends.profiles import read_profiles
+from benchproof.errors import BadInput
+from benchproof.plain import JsonObject
+from benchproof.settings import ModelSettings, chosen
+
+
+def resolve_models(arguments: Namespace, folder: Path) -> list[ModelSettings]:
+    """An option outranks a preset, which outranks a profile: a preset is there to level them."""
+    given = chosen(arguments, ModelSettings)
+    asked = given.pop("model", [])
+    if not asked and not given.keys() & {"backend", "base_url"}:
+        return []
+    profiles = read_profiles(folder) if asked else {}
+    names = [name for pattern in asked for name in _expand(pattern, profiles)]
+    models = []
+    for name in dict.fromkeys(names or [""]):
+        own: JsonObject = {"model": name or None}
+        if name in profiles:
+            own = profiles[name] | {"profile": name}
+        words = (*own.get("server_arg", ()), *given.get("server_arg", ()))
+        settings = ModelSettings(**own | given | {"server_arg": words})
+        models.append(_checked(_with_url_from_environment(settings)))
+    return models
+
+
+def _expand(pattern: str, profiles: dict[str, JsonObject]) -> list[str]:
+    if not pattern.strip():
+        raise BadInput("--model is empty")
+    path = os.path.expanduser(pattern)
+    if pattern in profiles or os.path.exists(path) or not re.search(r"[*?[]", pattern):
+        return [pattern]
+    # The later parts of a split GGUF file, and a vision projector, are not models of their own.
+    not_a_model = re.compile(r"(-(?!00001)\d{5}-of-\d{5}|mmproj[^/]*)\.gguf$", re.IGNORECASE)
+    found = [each for each in glob.glob(path) if not not_a_model.search(each)]
+    found += fnmatch.filter(profiles, pattern)
+    if not found:
+        raise BadInput(f"no file, folder or profile matches {pattern}")
+    return sorted(found, key=_natural)
+
+
+def _natural(name: str) -> list[str | int]:
+    """checkpoint-900 comes before checkpoint-1000."""
+    return [int(part) if index % 2 else part for index, part in enumerate(re.split(r"(\d+)", name))]
+
+
+def _with_url_from_environment(settings: ModelSettings) -> ModelSettings:
+    url = os.environ.get("BENCH_URL")
+    if not url or settings.base_url or needs_managed_server(settings):
+        return settings
+    is_local = settings.profile or Path(settings.model or "").expanduser().exists()
+    is_served = kind_of(settings).is_served if settings.backend else not is_local
+    return replace(settings, base_url=url) if is_served else settings
+
+
+def _checked(settings: ModelSettings) -> ModelSettings:
+    name, kind = backend_name(settings), kind_of(settings)
+    if settings.base_url:
+        if not kind.is_served and name != "custom":
+            raise BadInput(f"--base-url is for the openai and systemone backends, not for {name}")
+        _check_url(settings.base_url)
+    if settings.model and not kind.is_model and name != "replay":
+        raise BadInput(f"the {name} backend takes no --model: its score is no model's")
+    if (settings.server_arg or settings.mmproj) and not needs_managed_server(settings):
+        raise BadInput("--server-arg and --mmproj are for a server that benchproof starts")
+    return settings if settings.backend else replace(settings, backend=name)
+
+
+def _check_url(url: str) -> None:
+    """The address is recorded, so it is never repeated here and may hold nothing secret."""
+    try:
+        parts = urlsplit(url)
+        is_valid = parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
+    except ValueError:
+        is_valid = False
+    if not is_valid:
+        raise BadInput("--base-url needs an address such as http://127.0.0.1:8080/v1")
+    if parts.username or parts.password or parts.query:
+        raise BadInput("--base-url takes no password or query: put the key in BENCH_KEY")

@@ -1,0 +1,24 @@
+"""What a run will ask, as far as that is known before it starts."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from benchproof.cases import Case
+from benchproof.chat import ChatRequest
+from benchproof.decisions import DecisionRequest
+
+Request = DecisionRequest | ChatRequest
+
+
+@dataclass(frozen=True, kw_only=True)
+class Needs:
+    """It sizes a server's context and chooses the requests that check a backend."""
+
+    # The selected cases. A test that has no `Case` parameter adds none.
+    cases: Sequence[Case] = ()
+    # None where the user leaves it to the backend.
+    concurrency: int | None = None
+
+    def requests(self) -> Iterator[Request]:
+        """The first request of each case."""
+        return (case.first_request() for case in self.cases)
