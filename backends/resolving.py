@@ -30,7 +30,7 @@ def resolve_models(arguments: Namespace, folder: Path) -> list[ModelSettings]:
         if name in profiles:
             own = profiles[name] | {"profile": name}
         words = (*own.get("server_arg", ()), *given.get("server_arg", ()))
-        settings = ModelSettings(**own | given | {"server_arg": words})
+        settings = replace(ModelSettings(**own | given), server_arg=words)
         models.append(_checked(_with_url_from_environment(settings)))
     return models
 

@@ -112,7 +112,7 @@ class LookAhead:
 
     def _has_failed_enough(self) -> bool:
         """With -x or --maxfail, pytest will stop before it reaches any later case."""
-        return bool(0 < self.bench.config.option.maxfail <= self._failures)
+        return bool(0 < (self.bench.config.option.maxfail or 0) <= self._failures)
 
     def _stretch(self, entry: Entry) -> Hashable:
         """Equal for cases that may run together; None for one that must run in turn."""
