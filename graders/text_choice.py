@@ -1,0 +1,25 @@
+"""Grades a choice that was made in free text."""
+
+from collections.abc import Sequence
+
+from benchproof.chat import Reply
+from benchproof.errors import BadInput, WrongAnswer
+from benchproof.graders.reply import answer_text, ending, grading
+from benchproof.reading.choice import read_choice
+
+
+def assert_option(reply: Reply | str, options: Sequence[str], answer: str) -> None:
+    """The text must commit to `answer`, one of `options`. Naming two, as a hedge does, is none.
+
+    This grades what `bench_model.chat` returns; `assert_choice` grades `bench_model.decide`.
+    """
+    __tracebackhide__ = True
+    if isinstance(options, str) or answer not in options:
+        raise BadInput(f"the answer {answer!r} must be in a list of options, not in {options!r}")
+    with grading("option", answer, gold=answer, chance=1 / len(set(options))) as facts:
+        text = answer_text(reply)
+        facts["answer"] = chosen = read_choice(text, options)
+        if chosen is None:
+            raise WrongAnswer("no answer", f"the reply commits to no one option; {ending(text)}")
+        if chosen != answer:
+            raise WrongAnswer("mismatch", "the reply chose another option")
