@@ -1,0 +1,40 @@
+"""Items that are answered with Python code."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from benchproof.cases.chat_cases import ChatCase
+from benchproof.plain import Json
+
+
+@dataclass(frozen=True, slots=True)
+class Check:
+    """One call of the entry point. It returns what equals `expected`, or else it `raises`."""
+
+    args: tuple[object, ...]
+    expected: object = None
+    # The name of a built-in exception. Its subclasses count too.
+    raises: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class CodeCase(ChatCase):
+    """A solution must pass both `tests` and `checks`."""
+
+    entry_point: str | None = None
+    # Python asserts.
+    tests: str = ""
+    # Called only when a reply is graded, since making them is costly.
+    checks: Callable[[], Sequence[Check]] | None = None
+    # Stands for the checks in `content`, so it must change whenever they do.
+    checks_id: str = ""
+    # Code that ends in the head of the entry point, as a HumanEval prompt does. A reply may be
+    # just the body. The solution and the tests each get a copy of its imports and helpers.
+    starter: str = ""
+
+    def content(self) -> Json:
+        return {
+            "prompt": self.prompt,
+            "starter": self.starter,
+            "gold": [self.entry_point, self.tests, self.checks_id],
+        }
