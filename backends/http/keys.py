@@ -1,0 +1,69 @@
+"""A server's key: where it comes from, and how it stays out of all that is shown or stored."""
+
+import os
+import re
+from collections.abc import Mapping
+from urllib.parse import urlsplit
+
+from benchproof.errors import BadInput
+from benchproof.masking import MASK
+from benchproof.plain import Json
+from benchproof.settings import ModelSettings
+
+DEFAULT_VARIABLE = "BENCH_KEY"
+# A shorter key is a placeholder such as "1234" or "none", which a right answer may well contain.
+_SHORTEST_SECRET = 12
+
+
+class _Hidden(str):
+    """Masked where a traceback shows local variables, those of aiohttp too."""
+
+    def __repr__(self) -> str:
+        return repr(MASK)
+
+
+class Key:
+    """The value of an environment variable; with no variable, there is no key."""
+
+    def __init__(self, variable: str | None = None) -> None:
+        self.variable = variable
+        self._value = _Hidden(os.environ[variable].strip() if variable else "")
+        if not re.fullmatch(r"[ -~]*", self._value):
+            raise BadInput(f"{variable} holds a line break or another character that no key has")
+        self._is_secret = len(self._value) >= _SHORTEST_SECRET
+
+    @classmethod
+    def find(cls, settings: ModelSettings, fallbacks: Mapping[str, str]) -> "Key":
+        """`fallbacks` maps a host to its maker's own variable, which goes only there, by HTTPS."""
+        if named := settings.key_env:
+            if os.environ.get(named, "").strip():
+                return cls(named)
+            # What does not look like a variable's name may be the key itself.
+            shown = named if re.fullmatch(r"[A-Z_][A-Z0-9_]*", named) else "a variable that"
+            raise BadInput(
+                f"--key-env names {shown}{', which' if shown == named else ''} is not set: "
+                "export the key under that name"
+            )
+        url = urlsplit(settings.base_url or "")
+        fallback = fallbacks.get(url.hostname or "") if url.scheme == "https" else None
+        names = (DEFAULT_VARIABLE, fallback)
+        return cls(next((name for name in names if name and os.environ.get(name)), None))
+
+    def headers(self) -> dict[str, str]:
+        return {"Authorization": _Hidden(f"Bearer {self._value}")} if self._value else {}
+
+    def scrub(self, value: Json) -> Json:
+        """Text or JSON data without the key. Join a stream's pieces first: it may span several."""
+        if not self._is_secret:
+            return value
+        if isinstance(value, str):
+            return value.replace(self._value, MASK)
+        if isinstance(value, dict):
+            return {self.scrub(name): self.scrub(each) for name, each in value.items()}
+        return [self.scrub(each) for each in value] if isinstance(value, list) else value
+
+    def scrub_error(self, text: str) -> str:
+        """Error text is never graded, so here a short key goes too."""
+        if self._is_secret or not self._value:
+            return str(self.scrub(text))
+        return re.sub(rf"(?<!\w){re.escape(self._value)}(?!\w)", MASK, text)
