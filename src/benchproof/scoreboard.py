@@ -1,6 +1,6 @@
 """A manifest as text: the table that ends a run, and what `benchproof show` prints."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from benchproof.plain import JsonObject
 
@@ -30,7 +30,7 @@ def table(rows: Sequence[Sequence[str]], text_columns: int = 1) -> list[str]:
 
 def title(backend: JsonObject) -> str:
     name = " ".join(filter(None, [backend["name"], backend["model"]]))
-    remarks = [NOT_A_MODEL] * (backend["is_model"] is False) + backend.get("remarks", [])
+    remarks = _backend_remarks(backend)
     return printable(f"{name} ({', '.join(remarks)})" if remarks else name)
 
 
@@ -61,11 +61,64 @@ def score_table(results: Iterable[tuple[str, JsonObject]], heading: str = "suite
 def run_lines(manifest: JsonObject) -> list[str]:
     """Scores, then whatever a reader must know before trusting them."""
     lines = score_table(manifest["suites"].items()) if manifest["suites"] else []
+    lines += _effort_table(manifest["suites"])
     lines += [printable(f"skipped {name}: {why}") for name, why in manifest["skipped"].items()]
     if manifest["status"] != "complete":
         why = manifest.get("status_reason") or "it has not finished, or was killed"
         lines.append(printable(f"{manifest['status'].upper()}: {why}"))
     return lines
+
+
+def models_table(manifests: Mapping[str, JsonObject]) -> list[str]:
+    """Each suite, with a line for each model."""
+    lines = []
+    for suite in dict.fromkeys(name for each in manifests.values() for name in each["suites"]):
+        results = [
+            (name, manifest["suites"][suite] | {"notes": _caveats(manifest)})
+            for name, manifest in manifests.items()
+            if suite in manifest["suites"]
+        ]
+        lines += [*score_table(results, heading=suite), *_effort_table(dict(results), suite), ""]
+    return lines[:-1]
+
+
+def _caveats(manifest: JsonObject) -> list[str]:
+    is_complete = manifest["status"] == "complete"
+    return _backend_remarks(manifest["backend"]) + ([] if is_complete else ["INCOMPLETE"])
+
+
+def _backend_remarks(backend: JsonObject) -> list[str]:
+    return [*([NOT_A_MODEL] if backend["is_model"] is False else []), *backend.get("remarks", [])]
+
+
+def _effort_table(results: JsonObject, heading: str = "suite") -> list[str]:
+    """What the answers took, as means for a case, where text was generated or paid for."""
+    rows = [
+        [heading, "passed", "tokens", "output", "reasoning", "wall s", "decode/s", "cost $", ""]
+    ]
+    for name, result in results.items():
+        counts, metrics = result["counts"], result["metrics"]
+        if "cost" not in metrics and not {"cut_off_rate", "mean_output_tokens"} <= metrics.keys():
+            continue
+        read, written, wall_ms = (
+            metrics.get(f"mean_{each}", {}).get("value")
+            for each in ("prompt_tokens", "output_tokens", "wall_ms")
+        )
+        concurrency = metrics.get("latency_p50_ms", {}).get("concurrency") or 1
+        rows.append(
+            [
+                name,
+                f"{counts['correct']}/{counts['correct'] + counts['wrong']}",
+                "-" if read is None or written is None else f"{read + written:,.0f}",
+                _figure(metrics, "mean_output_tokens", ",.0f"),
+                _figure(metrics, "mean_reasoning_tokens", ",.0f"),
+                "-" if wall_ms is None else f"{wall_ms / 1000:.2f}",
+                _figure(metrics, "decode_tokens_per_s", ".1f"),
+                _figure(metrics, "cost", ".4f"),
+                f"timed with {concurrency} at once" if concurrency > 1 else "",
+            ]
+        )
+    return ["", *table(rows)] if len(rows) > 1 else []
 
 
 def metrics_table(metrics: JsonObject) -> list[str]:
@@ -98,6 +151,9 @@ def _remarks(result: JsonObject) -> list[str]:
     ]:
         if (figure := _figure(metrics, name, style)) != "-":
             remarks.append(f"{words} {figure}")
+    for name, words in [("pass_at_k", "pass@{}"), ("all_of_k", "all of {}")]:
+        if (figure := _figure(metrics, name, ".1%")) != "-":
+            remarks.append(f"{words.format(metrics[name]['k'])} {figure}")
     if low_mass := metrics.get("option_mass", {}).get("below_half"):
         remarks.append(f"LOW OPTION MASS in {low_mass} calls")
     return remarks + list(result.get("notes", ()))

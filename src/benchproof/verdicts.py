@@ -5,6 +5,7 @@ from typing import Literal
 
 from benchproof.attempts import Attempt
 from benchproof.errors import BenchError, ParityMismatch, Unsupported, WrongAnswer
+from benchproof.plain import JsonObject
 
 Outcome = Literal["correct", "wrong", "measured", "unsupported", "error"]
 
@@ -19,6 +20,11 @@ class Verdict:
     reason: str | None = None
     message: str | None = None
     parity_failure: str | None = None
+
+    @classmethod
+    def of_row(cls, row: JsonObject) -> "Verdict":
+        changed = row.get("parity", {}).get("message")
+        return cls(row["outcome"], row["score"], row.get("reason"), row.get("message"), changed)
 
 
 def judge(attempt: Attempt, raised: BaseException | None, *, scored: bool) -> Verdict:

@@ -1,16 +1,12 @@
 """`benchproof list`: each suite's size, and what a model cannot attempt. It loads no weights."""
 
 from argparse import ArgumentParser, Namespace
-from collections import Counter
-from collections.abc import Sequence
 from pathlib import Path
 
 from benchproof.backends import Backend, create_backend
-from benchproof.backends.answerability import check_answerable
+from benchproof.backends.forecast import forecast
 from benchproof.backends.resolving import resolve_models
-from benchproof.cases import Case
 from benchproof.data import MissingData
-from benchproof.errors import Unsupported
 from benchproof.options import add_options
 from benchproof.scoreboard import table, title
 from benchproof.settings import CASE_FILE_OPTIONS, ModelSettings, RunSettings, run_settings
@@ -27,13 +23,13 @@ def main(arguments: Namespace) -> int:
     check_suite_names(settings.suite, built_in_suites())
     models = resolve_models(arguments, Path.cwd())
     for model in models:
-        _print_suites(settings, create_backend(model))
+        _print_suites(settings, model, create_backend(model))
     if not models:
-        _print_suites(settings, None)
+        _print_suites(settings, ModelSettings(), None)
     return 0
 
 
-def _print_suites(settings: RunSettings, backend: Backend | None) -> None:
+def _print_suites(settings: RunSettings, model: ModelSettings, backend: Backend | None) -> None:
     rows = [["suite", "cases", *(["answerable", "unsupported"] if backend else []), ""]]
     for suite in built_in_suites():
         if not suite.is_selected(settings):
@@ -45,20 +41,10 @@ def _print_suites(settings: RunSettings, backend: Backend | None) -> None:
             continue
         counts, remarks = [len(loaded.cases)], [suite.about, *loaded.notes]
         if backend:
-            refused = _refusals(backend, loaded.cases)
+            refused = forecast(backend, loaded.cases, model).unsupported
             counts += [len(loaded.cases) - refused.total(), refused.total()]
             remarks = [f"{reason}: {n}" for reason, n in refused.most_common()] + remarks[1:]
         rows.append([loaded.cases[0].suite, *map(str, counts), "; ".join(remarks)])
     if backend:
         print(title({"name": backend.name, "model": backend.model, "is_model": backend.is_model}))
     print("\n".join(table(rows)))
-
-
-def _refusals(backend: Backend, cases: Sequence[Case]) -> Counter[str]:
-    refused: Counter[str] = Counter()
-    for case in cases:
-        try:
-            check_answerable(backend, case.first_request())
-        except Unsupported as refusal:
-            refused[refusal.reason] += 1
-    return refused

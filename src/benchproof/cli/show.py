@@ -6,6 +6,7 @@ from pathlib import Path
 
 from benchproof.errors import BadInput
 from benchproof.evidence.bundle import Bundle, read_raw
+from benchproof.evidence.recorder import with_figures
 from benchproof.options import add_options
 from benchproof.plain import JsonObject, as_text
 from benchproof.scoreboard import metrics_table, printable, run_lines, score_table, table, title
@@ -29,9 +30,7 @@ def main(arguments: Namespace) -> int:
     manifest = bundle.read_manifest()
     if manifest["raw_sha256"] is None and bundle.raw_path.exists():
         # Still running, or killed: the rows know more than the manifest.
-        for name, figures in summarize(read_raw(bundle.raw_path)).items():
-            suite = manifest["suites"][name]
-            suite |= figures | {"partial": figures["counts"]["total"] < suite["available"]}
+        manifest["suites"] = with_figures(manifest["suites"], summarize(read_raw(bundle.raw_path)))
     if arguments.suite:
         check_suite_names([arguments.suite], [], manifest["suites"])
         manifest["suites"] = {arguments.suite: manifest["suites"][arguments.suite]}

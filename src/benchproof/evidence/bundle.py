@@ -1,5 +1,6 @@
 """A bundle's two files on disk."""
 
+import fcntl
 import hashlib
 import json
 import os
@@ -112,15 +113,50 @@ class RawWriter:
     """Hands each row to the system as it comes, so a killed run loses no finished one."""
 
     def __init__(self, path: Path) -> None:
-        self._file: BinaryIO = path.open("ab", buffering=0)
+        self._path = path
+        self._file = _open_alone(path)
+        self._fault: OSError | None = None
 
     def append(self, row: JsonObject) -> None:
+        # After half a row, as on a full disk, another would spoil a line that is not the last.
+        if self._fault:
+            raise self._fault
         unwritten = memoryview(encode_row(row))
-        while unwritten:
-            unwritten = unwritten[self._file.write(unwritten) :]
+        try:
+            while unwritten:
+                unwritten = unwritten[self._file.write(unwritten) :]
+        except OSError as fault:
+            self._fault = fault
+            raise
+
+    def drop_errors(self) -> None:
+        """Make way for the cases that run again: those that failed, and a torn last line."""
+        draft = self._path.with_name(f".{self._path.name}.draft")
+        draft.unlink(missing_ok=True)
+        kept = RawWriter(draft)
+        try:
+            for row in read_raw(self._path):
+                if row["outcome"] != "error":
+                    kept.append(row)
+            os.fsync(kept._file.fileno())
+            draft.replace(self._path)
+            self._file, kept._file = kept._file, self._file
+        finally:
+            kept.close()
+            draft.unlink(missing_ok=True)
 
     def close(self) -> None:
         self._file.close()
+
+
+def _open_alone(path: Path) -> BinaryIO:
+    file = path.open("ab", buffering=0)
+    try:
+        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        file.close()
+        raise BadInput(f"{path} is being written by a run that is still going") from None
+    return file
 
 
 def _as_plain(value: object) -> Json:

@@ -1,112 +1,135 @@
 """Writes one run's bundle, from its first manifest to its last."""
 
 import time
-from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from benchproof.errors import BadInput
 from benchproof.evidence import FORMAT
 from benchproof.evidence.bundle import Bundle, RawWriter, read_raw
 from benchproof.evidence.environment import git_state, hardware, loaded_packages
+from benchproof.evidence.resuming import check_same_model
 from benchproof.plain import JsonObject
 
 _OUTCOMES = ("total", "correct", "wrong", "measured", "unsupported", "error")
 
 
-@dataclass(frozen=True, kw_only=True)
-class SuitePlan:
-    """What a run means to do with a suite. Sizes count rows: cases times samples."""
-
-    data_sha256: str
-    selection_sha256: str
-    scorer_version: int
-    available: int
-    planned: int
-    notes: tuple[str, ...]
-
-
 class Recorder:
+    """A resumed bundle is left as it was until its model has proved to be the same."""
+
     def __init__(
-        self, bundle: Bundle, plans: dict[str, SuitePlan], facts: JsonObject, project: Path
+        self, bundle: Bundle, plan: JsonObject, project: Path, earlier: JsonObject | None
     ) -> None:
-        """`facts` are the parts of the manifest that are known before the first case."""
+        """`plan` holds the parts of the manifest that are known before the first case."""
         self.bundle = bundle
-        self._plans = plans
+        self._plan, self._earlier = plan, earlier
+        self._is_writing = earlier is None
         self.manifest: JsonObject = {
             "format": FORMAT,
             "run_id": bundle.run_id,
             "status": "running",
             "status_reason": None,
-            "started": _now(),
+            "started": earlier["started"] if earlier else _now(),
+            **({"resumed": [*earlier.get("resumed", []), _now()]} if earlier else {}),
             "finished": None,
-            **facts,
+            **{key: value for key, value in plan.items() if key != "suites"},
             "git": git_state(project),
             "packages": loaded_packages(),
             "hardware": hardware(),
             "raw_sha256": None,
             "gates": [],
-            "suites": self._suites({}),
+            "suites": with_figures(plan["suites"], {}),
         }
-        try:
+        with self._writing():
             bundle.folder.mkdir(parents=True, exist_ok=True)
             self._raw = RawWriter(bundle.raw_path)
-            bundle.write_manifest(self.manifest)
-        except OSError as fault:
-            raise BadInput(f"cannot write evidence in {bundle.folder}: {fault.strerror}") from None
+            if self._is_writing:
+                bundle.write_manifest(self.manifest)
 
     def describe(self, backend: JsonObject, concurrency: int) -> None:
         self.manifest["backend"] = backend
         self.manifest["invocation"]["concurrency"] = concurrency
-        self.bundle.write_manifest(self.manifest)
+        if self._earlier:
+            check_same_model(self._earlier, backend)
+        with self._writing():
+            self.bundle.write_manifest(self.manifest)
+            if self._earlier:
+                self._raw.drop_errors()
+        self._is_writing = True
 
     def append(self, row: JsonObject) -> None:
-        self._raw.append(row)
+        if self._is_writing:
+            self._raw.append(row)
 
     def abandon(self) -> None:
         """For a run that could not start: it leaves nothing that looks like a result."""
         self._raw.close()
-        self.bundle.raw_path.unlink()
-        self.bundle.manifest_path.unlink()
+        if not self._earlier:
+            self.bundle.raw_path.unlink()
+            self.bundle.manifest_path.unlink()
 
-    def close(self, skipped: Counter[str], stopped: str | None) -> None:
+    def close(self, skipped_cases: int, stopped: str | None) -> None:
         """Work out every figure from the file itself, and check it against the plan."""
         from benchproof.stats import summarize
 
-        self._raw.close()
-        suites = self._suites(summarize(read_raw(self.bundle.raw_path)))
-        counts = [suite["counts"] for suite in suites.values()]
-        recorded, errors = (sum(each[key] for each in counts) for key in ("total", "error"))
-        planned = sum(plan.planned for plan in self._plans.values()) - skipped.total()
-        faults = []
-        if errors:
-            faults.append(f"{errors} of {recorded} cases ended in an error")
-        if recorded < planned:
-            faults.append(f"{planned - recorded} of {planned} cases did not run")
-        if recorded > planned:
-            faults.append(f"{recorded} rows for {planned} cases: a plugin repeated some")
-        if not planned:
-            faults.append("every case was skipped")
-        if faults and stopped:
-            faults.append(stopped)
+        if self._earlier and not self._is_writing:
+            self._raw.close()
+            self.manifest = self._earlier
+            return
+        suites = with_figures(self._plan["suites"], summarize(read_raw(self.bundle.raw_path)))
+        faults = _shortfalls(suites, skipped_cases)
         self.manifest |= {
             "status": "incomplete" if faults else "complete",
-            "status_reason": "; ".join(faults) or None,
+            "status_reason": "; ".join(filter(None, [*faults, stopped])) if faults else None,
             "finished": _now(),
             "packages": loaded_packages(),
             "raw_sha256": self.bundle.raw_sha256(),
             "suites": suites,
         }
-        self.bundle.write_manifest(self.manifest)
+        try:
+            self.bundle.write_manifest(self.manifest)
+        except OSError as fault:
+            why = f"cannot write the manifest: {fault.strerror}"
+            self.manifest |= {"status": "incomplete", "status_reason": why}
+        finally:
+            self._raw.close()
 
-    def _suites(self, figures: dict[str, JsonObject]) -> JsonObject:
-        nothing = {"counts": dict.fromkeys(_OUTCOMES, 0), "metrics": {"accuracy": {"value": None}}}
-        suites = {}
-        for name, plan in self._plans.items():
-            result = figures.get(name, nothing)
-            partial = result["counts"]["total"] < plan.available
-            suites[name] = {**vars(plan), "notes": list(plan.notes), "partial": partial, **result}
-        return suites
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as fault:
+            raise BadInput(
+                f"cannot write evidence in {self.bundle.folder}: {fault.strerror}"
+            ) from None
+
+
+def with_figures(plans: JsonObject, figures: JsonObject) -> JsonObject:
+    """The manifest's `suites`: what was planned for each, and what its rows came to."""
+    nothing = {"counts": dict.fromkeys(_OUTCOMES, 0), "metrics": {"accuracy": {"value": None}}}
+    suites = {}
+    for name, plan in plans.items():
+        result = figures.get(name, nothing)
+        suites[name] = plan | {"partial": result["counts"]["total"] < plan["available"]} | result
+    return suites
+
+
+def _shortfalls(suites: JsonObject, skipped_cases: int) -> list[str]:
+    recorded, errors = (
+        sum(s["counts"][key] for s in suites.values()) for key in ("total", "error")
+    )
+    planned = sum(suite["planned"] for suite in suites.values()) - skipped_cases
+    faults = []
+    if errors:
+        faults.append(f"{errors} of {recorded} cases ended in an error")
+    if recorded < planned:
+        faults.append(f"{planned - recorded} of {planned} cases did not run")
+    if recorded > planned:
+        faults.append(f"{recorded} rows for {planned} cases: a plugin repeated some")
+    if not planned:
+        faults.append("every case was skipped")
+    return faults
 
 
 def _now() -> str:

@@ -10,11 +10,14 @@ import pytest
 from benchproof.backends.naming import kind_of
 from benchproof.backends.resolving import resolve_models
 from benchproof.options import add_options
+from benchproof.plugin.budget import Budget
+from benchproof.plugin.claiming import Claiming
 from benchproof.plugin.collection import Collection
 from benchproof.plugin.evidence import Evidence
 from benchproof.plugin.express import Express
 from benchproof.plugin.lookahead import LookAhead
 from benchproof.plugin.outcomes import Outcomes
+from benchproof.plugin.plan import Plan
 from benchproof.plugin.progress import Progress
 from benchproof.plugin.selection import Selection
 from benchproof.plugin.state import BENCH, Bench, Run, usage_errors
@@ -40,8 +43,9 @@ def pytest_configure(config: pytest.Config) -> None:
         models = resolve_models(config.option, config.invocation_params.dir)
     runs = [Run(model, kind_of(model).is_model) for model in models]
     bench = config.stash[BENCH] = Bench(config, settings, runs)
-    features: list[type] = [Collection, Selection]
+    features = [Claiming(), Collection(bench), Selection(bench)]
     if bench.runs:
-        features += [Evidence, Express, LookAhead, Outcomes, Progress, Summary]
+        running = [Budget, Evidence, Express, LookAhead, Outcomes, Progress, Summary]
+        features += [feature(bench) for feature in running + [Plan] * settings.plan]
     for feature in features:
-        config.pluginmanager.register(feature(bench), f"benchproof-{feature.__name__.lower()}")
+        config.pluginmanager.register(feature, f"benchproof-{type(feature).__name__.lower()}")

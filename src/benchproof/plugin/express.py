@@ -45,7 +45,11 @@ class Express:
         self, item: pytest.Item, nextitem: pytest.Item | None
     ) -> bool | None:
         entry = item.stash.get(ENTRY, None)
-        if entry is None or entry.verdict is None or entry not in self.bench.tasks:
+        if (
+            entry is None
+            or entry.verdict is None
+            or not (entry.restored or entry in self.bench.tasks)
+        ):
             return None
         # The last case of a module or class takes the usual way, which tears those down.
         if nextitem is None or nextitem.parent is not item.parent or not self._is_safe:
@@ -53,7 +57,7 @@ class Express:
         verdict = entry.verdict
         if is_failure(entry) or "xfail" in item.keywords:
             return None
-        del self.bench.tasks[entry]
+        self.bench.tasks.pop(entry, None)
         hook, location = item.ihook, self._location(entry.item)
         report = pytest.TestReport(item.id, location, {}, "passed", None, "call")
         report.duration = entry.seconds

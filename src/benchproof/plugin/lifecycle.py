@@ -10,6 +10,7 @@ from benchproof.attempts import Attempt
 from benchproof.errors import BackendDown
 from benchproof.plain import JsonObject
 from benchproof.plugin.state import Bench, Entry
+from benchproof.settings import ModelSettings
 from benchproof.verdicts import Verdict, judge
 
 _NO_OUTCOME = (
@@ -39,19 +40,21 @@ def finish(bench: Bench, entry: Entry, raised: BaseException | None) -> None:
     if attempt is None or run is None or run.recorder is None or isinstance(raised, _ENDS_THE_RUN):
         return
     if isinstance(raised, _NO_OUTCOME) and attempt.fault is None:
-        entry.skipped = True
+        entry.skipped = None if run.stopped else str(raised) or "skipped"
         return
     entry.seconds = time.perf_counter() - attempt.started
     entry.verdict = judge(attempt, raised, scored=entry.scored)
     if isinstance(attempt.fault, BackendDown):
         run.stopped = run.stopped or str(attempt.fault)
+    row = _row(entry, attempt, entry.verdict)
+    row |= _expense(run.model, attempt.calls)
     try:
-        run.recorder.append(_row(entry, attempt, entry.verdict))
+        run.recorder.append(row)
     except OSError as fault:
         run.stopped = f"cannot write the evidence: {fault.strerror}"
         return
     for listener in bench.listeners:
-        listener(entry)
+        listener(entry, row)
 
 
 def _row(entry: Entry, attempt: Attempt, verdict: Verdict) -> JsonObject:
@@ -73,3 +76,16 @@ def _row(entry: Entry, attempt: Attempt, verdict: Verdict) -> JsonObject:
         **{key: value for key, value in optional.items() if value},
         "calls": attempt.calls,
     }
+
+
+def _expense(model: ModelSettings, calls: list[JsonObject]) -> JsonObject:
+    """The time and money that a case's answers took. Time spent on grading is left out."""
+    answered = [call for call in calls if "error" not in call]
+    expense = {}
+    if answered and all(c.get("latency_ms") is not None and not c.get("batched") for c in answered):
+        expense["wall_ms"] = round(sum(call["latency_ms"] for call in answered), 3)
+    if answered and (model.input_price is not None or model.output_price is not None):
+        costs = [model.cost(c.get("prompt_tokens"), c.get("output_tokens")) for c in answered]
+        if None not in costs:
+            expense["cost"] = sum(cost or 0 for cost in costs)
+    return expense

@@ -32,6 +32,8 @@ class LookAhead:
     @pytest.hookimpl(tryfirst=True)
     def pytest_pyfunc_call(self, pyfuncitem: pytest.Function) -> bool | None:
         entry = pyfuncitem.stash.get(ENTRY, None)
+        if entry is not None and entry.restored:
+            return True
         if entry is None or entry.body is None:
             return None
         if entry not in self.bench.tasks:
@@ -41,7 +43,11 @@ class LookAhead:
             self._fill_window()
         elif entry.run and not entry.run.batches:
             self._fill_window()
-        raised = self.bench.wait(self.bench.tasks[entry])
+        try:
+            raised = self.bench.wait(self.bench.tasks[entry])
+        except asyncio.CancelledError:
+            entry.attempt = None
+            raised = pytest.skip.Exception(f"not finished: {entry.run and entry.run.stopped}")
         del self.bench.tasks[entry]
         if raised is not None:
             raise raised
@@ -63,7 +69,8 @@ class LookAhead:
             entry = items[self._next].stash.get(ENTRY, None)
             if entry is None or entry.body is None or self._stretch(entry) != stretch:
                 return
-            self._start(entry, fixtures)
+            if not entry.restored:
+                self._start(entry, fixtures)
             self._next += 1
 
     def _start(self, entry: Entry, fixtures: dict[str, object]) -> None:
@@ -78,16 +85,19 @@ class LookAhead:
         attempt = entry.attempt or begin(entry)
         attempt.cohort = self._cohort
         self._cohort.add(attempt)
-        self.bench.tasks[entry] = self.bench.loop.create_task(self._run(entry, attempt, arguments))
+        task = self.bench.tasks[entry] = self.bench.loop.create_task(
+            self._run(entry, attempt, arguments)
+        )
+        # A task that is cancelled before it starts runs no `finally`.
+        task.add_done_callback(lambda _: self._cohort.discard(attempt))
 
     async def _run(
         self, entry: Entry, attempt: Attempt, arguments: dict[str, object]
     ) -> BaseException | None:
         """Returns what the body raised, to be raised again when pytest reaches the case."""
         assert entry.body is not None
-        if self._has_failed_enough():
-            self._cohort.discard(attempt)
-            return None
+        if self._has_failed_enough() or (entry.run and entry.run.stopped):
+            raise asyncio.CancelledError
         running.ahead.set(attempt)
         raised = None
         try:

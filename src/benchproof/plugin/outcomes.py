@@ -58,7 +58,8 @@ class Outcomes:
             if last is not None and last.run is entry.run:
                 item.session.shouldfail = "benchproof stopped the run"
             pytest.skip(f"not run: {printable(entry.run.stopped)}")
-        running.in_turn = begin(entry)
+        if not entry.restored:
+            running.in_turn = begin(entry)
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_makereport(

@@ -5,6 +5,7 @@ from collections import Counter
 from contextlib import nullcontext
 from datetime import timedelta
 
+from benchproof.plain import JsonObject
 from benchproof.plugin.state import Bench, Entry, Run
 from benchproof.scoreboard import NOT_A_MODEL, printable
 
@@ -19,13 +20,12 @@ class Progress:
         self._shown = 0.0
         bench.listeners.append(self._count)
 
-    def _count(self, entry: Entry) -> None:
-        assert entry.verdict is not None
+    def _count(self, entry: Entry, row: JsonObject) -> None:
         now = time.monotonic()
         if entry.run is not self._run:
             self._run, self._shown = entry.run, now
             self._outcomes.clear()
-        self._outcomes[entry.suite, entry.verdict.outcome] += 1
+        self._outcomes[entry.suite, row["outcome"]] += 1
         if now - self._shown >= EVERY_S:
             self._shown = now
             self._show(self._line(entry, now))

@@ -4,6 +4,7 @@ A guest leaves this out, because `--seed` or `--backend` would clash with its ho
 """
 
 import gc
+import signal
 from functools import partial
 
 import pytest
@@ -26,6 +27,12 @@ def pytest_sessionstart(session: pytest.Session) -> None:
     if session.config.stash[BENCH].runs:
         session.config.add_cleanup(partial(gc.set_threshold, *gc.get_threshold()))
         gc.set_threshold(100_000, 50, 100)
+
+
+def pytest_collection_finish(session: pytest.Session) -> None:
+    """CI systems and schedulers end a job with SIGTERM; it closes the bundle as Ctrl-C does."""
+    if session.config.stash[BENCH].runs:
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
 
 
 @pytest.hookimpl(tryfirst=True)

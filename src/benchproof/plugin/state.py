@@ -15,6 +15,7 @@ from benchproof.cases import Case
 from benchproof.errors import BenchError
 from benchproof.evidence.recorder import Recorder
 from benchproof.needs import Needs
+from benchproof.plain import JsonObject
 from benchproof.scoreboard import printable
 from benchproof.settings import ModelSettings, RunSettings
 from benchproof.suite import Suite
@@ -43,6 +44,12 @@ class Run:
     stopped: str | None = None
 
     @property
+    def is_complete(self) -> bool:
+        if self.recorder is None:
+            return not self.stopped
+        return bool(self.recorder.manifest["status"] == "complete")
+
+    @property
     def names(self) -> list[str]:
         """What a case's `model` may say to mean this run's."""
         return [name for name in (self.model.name, self.model.model) if name]
@@ -67,7 +74,10 @@ class Entry:
     attempt: Attempt | None = None
     verdict: Verdict | None = None
     seconds: float = 0.0
-    skipped: bool = False
+    # Why the test, a mark or a fixture skipped it.
+    skipped: str | None = None
+    # Its verdict comes from the run that is being resumed.
+    restored: bool = False
 
 
 @dataclass
@@ -86,9 +96,13 @@ class Bench:
         self.runs = runs
         self.declared: list[Suite] = []
         self.suites: dict[str, Collected] = {}
-        # Called with each entry whose row has been written.
-        self.listeners: list[Callable[[Entry], None]] = []
+        # Called with each row that has been written.
+        self.listeners: list[Callable[[Entry, JsonObject], None]] = []
         self.tasks: dict[Entry, asyncio.Task[BaseException | None]] = {}
+
+    def samples(self, suite: Suite | None) -> int:
+        slow = self.settings.slow_samples if suite and suite.slow else None
+        return slow or self.settings.samples
 
     @cached_property
     def loop(self) -> asyncio.AbstractEventLoop:
@@ -148,6 +162,7 @@ def usage_errors() -> Iterator[None]:
 
 
 BENCH = pytest.StashKey[Bench]()
+BODY = pytest.StashKey[Body]()
 ENTRY = pytest.StashKey[Entry]()
 # On the one item that stands for a suite that cannot run here: its name and the reason.
 SKIPPED_SUITE = pytest.StashKey[tuple[str, str]]()

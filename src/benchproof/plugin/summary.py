@@ -1,12 +1,14 @@
-"""The table that ends a run."""
+"""The tables that end a run."""
 
 import os
-from collections.abc import Generator
+from collections.abc import Generator, Iterator
 
 import pytest
 
-from benchproof.plugin.state import Bench
-from benchproof.scoreboard import printable, run_lines, title
+from benchproof.evidence.recorder import Recorder
+from benchproof.plugin.resume import resume_command
+from benchproof.plugin.state import Bench, Run
+from benchproof.scoreboard import models_table, printable, run_lines, title
 
 
 class Summary:
@@ -20,14 +22,26 @@ class Summary:
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> Generator[None]:
         yield
-        for run in self.bench.runs:
-            if run.recorder is None:
-                continue
-            manifest = run.recorder.manifest
-            terminalreporter.write_sep("=", f"benchproof: {title(manifest['backend'])}")
-            for line in run_lines(manifest):
-                terminalreporter.line(line)
-            path = os.path.join(
-                self.bench.settings.results_dir, run.recorder.bundle.manifest_path.name
-            )
-            terminalreporter.line(f"evidence: {path}")
+        recorded = [(run, run.recorder) for run in self.bench.runs if run.recorder]
+        for run, recorder in recorded:
+            terminalreporter.write_sep("=", f"benchproof: {title(recorder.manifest['backend'])}")
+            terminalreporter.line("\n".join(self._lines(run, recorder)))
+        if len(recorded) > 1:
+            terminalreporter.write_sep("=", "benchproof: all models")
+            manifests = {run.model.name: recorder.manifest for run, recorder in recorded}
+            terminalreporter.line("\n".join(models_table(manifests)))
+        if any(
+            not run.is_complete and not all(e.skipped for e in run.entries) for run, _ in recorded
+        ):
+            terminalreporter.line(printable(f"to resume: {resume_command(self.bench)}"))
+
+    def _lines(self, run: Run, recorder: Recorder) -> Iterator[str]:
+        yield from run_lines(recorder.manifest)
+        if (
+            run.stopped
+            and not run.is_complete
+            and run.stopped not in str(recorder.manifest["status_reason"])
+        ):
+            yield printable(run.stopped)
+        name = recorder.bundle.manifest_path.name
+        yield f"evidence: {os.path.join(self.bench.settings.results_dir, name)}"

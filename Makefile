@@ -1,0 +1,43 @@
+PYTHON ?= python3
+BIN := .venv/bin
+# llama-server, and bubblewrap where the system has none, are installed into .tools.
+export PATH := $(PATH):$(CURDIR)/.tools/bin
+
+.PHONY: bench test lint perf sandbox llama-server
+
+bench: .venv/.core sandbox
+	$(BIN)/pytest suites/ --backend=mock $(ARGS)
+
+test: .venv/.dev sandbox llama-server
+	$(BIN)/pytest selftest -rs $(ARGS)
+
+lint: .venv/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+perf: .venv/.dev .peers/.ready sandbox
+	$(BIN)/python -m selftest.perf $(ARGS)
+
+.venv/.core: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --editable .
+	touch $@
+
+# The reference results were made with this torch.
+.venv/.dev: .venv/.core
+	$(BIN)/pip install --quiet torch==2.13.0
+	$(BIN)/pip install --quiet --editable '.[dev,hf,onnx]'
+	touch $@
+
+.peers/.ready:
+	$(PYTHON) -m venv .peers
+	.peers/bin/pip install --quiet torch==2.13.0
+	.peers/bin/pip install --quiet 'lm-eval[hf,api]==0.4.13' human-eval==1.0.3
+	touch $@
+
+sandbox:
+	@sh scripts/install-program bwrap bubblewrap bubblewrap
+
+llama-server:
+	@sh scripts/install-program llama-server llama.cpp

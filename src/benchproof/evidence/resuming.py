@@ -1,0 +1,64 @@
+"""Whether a stored run is the one that is being asked for again."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from benchproof.errors import BadInput
+from benchproof.evidence.bundle import Bundle
+from benchproof.plain import Json, JsonObject
+
+# Parts of a backend's description that may differ between equal runs.
+_NOT_IDENTITY = ("observed", "remarks")
+_SUITE_CHANGES = {
+    "data_sha256": "its data differs",
+    "selection_sha256": "other cases are selected",
+    "scorer_version": "it is scored in another way",
+}
+
+
+def find_earlier(named: Sequence[str], folder: Path, settings: JsonObject) -> Bundle:
+    """Among the runs named, or with none named among all, the latest one of this model."""
+    bundles = [Bundle.find(run, folder) for run in named] or Bundle.all_in(folder)
+    if len(named) == 1:
+        return bundles[0]
+    who = ("model", "backend", "base_url")
+    of_model = [
+        (stored == settings, index)
+        for index, stored in enumerate(bundle.read_manifest()["settings"] for bundle in bundles)
+        if all(stored.get(key) == settings.get(key) for key in who)
+    ]
+    if not of_model:
+        name = settings.get("model") or settings.get("backend")
+        raise BadInput(f"there is no run of {name} to resume in {folder}")
+    # Two profiles may share a model, so equal settings outrank a later start.
+    return bundles[max(of_model)[1]]
+
+
+def check_same_work(earlier: JsonObject, settings: JsonObject, suites: JsonObject) -> None:
+    changes = list(_differences(earlier["settings"], settings, ""))
+    for name in sorted({*earlier["suites"], *suites}):
+        then, now = earlier["suites"].get(name), suites.get(name)
+        if then is None or now is None:
+            changes.append(f"suite {name} is {'new' if then is None else 'no longer selected'}")
+        elif what := [words for key, words in _SUITE_CHANGES.items() if then[key] != now[key]]:
+            changes.append(f"suite {name}: {what[0]}")
+    _refuse(earlier, changes)
+
+
+def check_same_model(earlier: JsonObject, backend: JsonObject) -> None:
+    # A run that ended before its backend opened has no answers to be consistent with.
+    if earlier["backend"]["is_model"] is not None:
+        _refuse(earlier, list(_differences(earlier["backend"], backend, "the model's ")))
+
+
+def _refuse(earlier: JsonObject, changes: list[str]) -> None:
+    if changes:
+        raise BadInput(f"cannot resume {earlier['run_id']}: {'; '.join(changes)}")
+
+
+def _differences(then: Json, now: Json, name: str) -> Iterator[str]:
+    if isinstance(then, dict) and isinstance(now, dict):
+        for key in sorted({*then, *now} - {*_NOT_IDENTITY}):
+            yield from _differences(then.get(key), now.get(key), f"{name}{key} ")
+    elif then != (list(now) if isinstance(now, tuple) else now):
+        yield f"{name}was {then!r} and is now {now!r}"

@@ -1,0 +1,50 @@
+"""`--max-time` and `--max-cost`. Both count from the start of this command, over all its models."""
+
+import time
+
+from benchproof.errors import BadInput
+from benchproof.plain import JsonObject
+from benchproof.plugin.state import Bench, Entry, usage_errors
+
+
+class Budget:
+    def __init__(self, bench: Bench) -> None:
+        self.bench = bench
+        self._spent = 0.0
+        if (seconds := bench.settings.max_time) is not None:
+            self._deadline = time.monotonic() + seconds
+            bench.loop.call_later(seconds, self._end_of_time)
+            # The loop does not turn while a case that never waits is running.
+            bench.listeners.append(self._check_time)
+        if bench.settings.max_cost is not None:
+            if any(run.model.cost(1, 1) is None for run in bench.runs):
+                with usage_errors():
+                    raise BadInput("--max-cost needs --input-price and --output-price")
+            bench.listeners.append(self._check_cost)
+            self._stop_if_spent()
+
+    def _check_time(self, entry: Entry, row: JsonObject) -> None:
+        if time.monotonic() >= self._deadline:
+            self._stop("--max-time was reached")
+
+    def _end_of_time(self) -> None:
+        """One long reply could far outlast the limit, so cases in flight are dropped."""
+        self._stop("--max-time was reached")
+        for task in self.bench.tasks.values():
+            task.cancel()
+
+    def _check_cost(self, entry: Entry, row: JsonObject) -> None:
+        """Cases in flight are already being paid for, so they finish."""
+        if "cost" in row:
+            self._spent += row["cost"]
+            self._stop_if_spent()
+        elif any("error" not in call for call in row["calls"]):
+            self._stop("--max-cost cannot be kept, as the backend does not count its tokens")
+
+    def _stop_if_spent(self) -> None:
+        if self._spent >= (self.bench.settings.max_cost or 0):
+            self._stop(f"--max-cost was reached, at ${self._spent:.4f}")
+
+    def _stop(self, why: str) -> None:
+        for run in self.bench.runs:
+            run.stopped = run.stopped or why

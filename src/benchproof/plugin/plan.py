@@ -1,0 +1,70 @@
+"""`--plan`: what a run would ask and cost."""
+
+from collections import defaultdict
+
+import pytest
+
+from benchproof.backends import create_backend
+from benchproof.backends.forecast import forecast
+from benchproof.plugin.state import Bench, Run, usage_errors
+from benchproof.scoreboard import printable, table
+
+
+class Plan:
+    def __init__(self, bench: Bench) -> None:
+        self.bench = bench
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtestloop(self, session: pytest.Session) -> bool | None:
+        if session.testsfailed or session.config.option.collectonly:
+            return None
+        writer = session.config.get_terminal_writer()
+        for run in self.bench.runs:
+            with usage_errors():
+                lines = self._lines(run)
+            writer.line()
+            writer.sep("=", printable(f"plan: {run.model.name}"))
+            for line in lines:
+                writer.line(line)
+        return True
+
+    def _lines(self, run: Run) -> list[str]:
+        backend, suites = create_backend(run.model), defaultdict(list)
+        for entry in run.entries:
+            if not entry.restored:
+                suites[entry.suite].append(entry.case)
+        ahead = {
+            name: forecast(backend, cases, run.model, self.bench.settings.rotate_options)
+            for name, cases in suites.items()
+        }
+        if len(ahead) > 1:
+            first, *rest = ahead.values()
+            ahead["total"] = sum(rest, first)
+        rows = [
+            [
+                "suite",
+                "cases",
+                "unsupported",
+                "calls",
+                "prompt tokens",
+                "output at most",
+                "cost",
+                "",
+            ]
+        ]
+        for name, each in ahead.items():
+            least, most = (run.model.cost(each.prompt_tokens, n) for n in (0, each.output_tokens))
+            counts = [each.cases, each.unsupported.total(), each.calls]
+            rows.append(
+                [
+                    name,
+                    *(f"{count:,}" for count in counts),
+                    f"{'about ' if each.estimated else ''}{each.prompt_tokens:,}",
+                    f"{each.output_tokens:,}",
+                    "-" if least is None or most is None else f"${least:.4f} to ${most:.4f}",
+                    f"{each.unknown} tests have no Case, so their calls are unknown"
+                    if each.unknown
+                    else "",
+                ]
+            )
+        return table(rows)

@@ -1,0 +1,44 @@
+"""`--resume`: a case that already has a row is reported from it, and not run again."""
+
+import shlex
+import sys
+from pathlib import Path
+
+from benchproof.errors import BadInput
+from benchproof.evidence.bundle import Bundle, read_raw
+from benchproof.evidence.resuming import check_same_work, find_earlier
+from benchproof.masking import masked
+from benchproof.plain import JsonObject
+from benchproof.plugin.state import Bench, Run
+from benchproof.verdicts import Verdict
+
+
+def restore(bench: Bench, run: Run, plan: JsonObject) -> tuple[Bundle, JsonObject]:
+    bundle = find_earlier(bench.settings.resume or (), bench.results_dir, plan["settings"])
+    earlier = bundle.read_manifest()
+    check_same_work(earlier, plan["settings"], plan["suites"])
+    entries = {(entry.suite, entry.id, entry.sample): entry for entry in run.entries}
+    for row in read_raw(bundle.raw_path):
+        entry = entries.pop((row["suite"], row["id"], row["sample"]), None)
+        if entry is None or entry.sha256 != row.get("item_sha256"):
+            raise BadInput(
+                f"cannot resume {bundle.run_id}: its row {row['id']!r} is not one of its cases"
+            )
+        if row["outcome"] != "error":
+            entry.verdict, entry.restored = Verdict.of_row(row), True
+    return bundle, earlier
+
+
+def resume_command(bench: Bench) -> str:
+    """The command that is running, with its runs named."""
+    is_module = Path(sys.argv[0]).name == "__main__.py"
+    words = sys.orig_argv if is_module else sys.argv
+    is_short = bench.config.pluginmanager.has_plugin("benchproof.plugin.standalone")
+    named_before = ",".join(bench.settings.resume or ())
+    kept = [
+        word
+        for word in words
+        if word.partition("=")[0] not in ("--resume", "--bench-resume") and word != named_before
+    ]
+    ids = ",".join(run.recorder.bundle.run_id for run in bench.runs if run.recorder)
+    return shlex.join([*masked(kept), f"--{'' if is_short else 'bench-'}resume={ids}"])
