@@ -24,7 +24,7 @@ from benchproof.plugin.state import BENCH, Bench, Run, usage_errors
 from benchproof.plugin.summary import Summary
 from benchproof.settings import ModelSettings, RunSettings, run_settings
 
-pytest_plugins = ["benchproof.fixtures.model"]
+pytest_plugins = ["benchproof.fixtures.model", "benchproof.fixtures.sandbox"]
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
