@@ -1,5 +1,6 @@
 """Items that are answered with Python code."""
 
+import builtins
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -15,6 +16,14 @@ class Check:
     expected: object = None
     # The name of a built-in exception. Its subclasses count too.
     raises: str | None = None
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.args, tuple):
+            raise TypeError(f"`args` must be a tuple of the arguments, not {self.args!r}")
+        if self.raises is not None:
+            kind = getattr(builtins, self.raises, None)
+            if not (isinstance(kind, type) and issubclass(kind, Exception)):
+                raise ValueError(f"`raises` must name a built-in exception, not {self.raises!r}")
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)

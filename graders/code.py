@@ -1,0 +1,88 @@
+"""Grades code by running it in the sandbox."""
+
+import re
+import textwrap
+from typing import TYPE_CHECKING
+
+from benchproof.cases.code_cases import CodeCase
+from benchproof.cases.code_tests import names_tested, parse, with_body
+from benchproof.chat import Reply
+from benchproof.errors import BadInput, WrongAnswer
+from benchproof.graders.reply import answer_text, ending
+from benchproof.graders.verdict import conclude
+from benchproof.reading.code import read_code
+
+if TYPE_CHECKING:
+    from benchproof.graders.sandbox import Sandbox
+
+MAX_CODE_CHARACTERS = 500_000
+
+
+async def assert_code(reply: Reply | str, case: CodeCase | str, sandbox: "Sandbox") -> None:
+    """The reply's code must pass the case, which may be just Python asserts.
+
+    `sandbox` is the `bench_sandbox` fixture. A fault of the sandbox or of the tests is an error,
+    never a wrong answer.
+    """
+    __tracebackhide__ = True
+    if isinstance(case, str):
+        case = CodeCase(id="", suite="", prompt="", tests=case)
+    if not case.tests and case.checks is None:
+        raise BadInput("the case has neither tests nor checks")
+    names = names_tested(case.tests, case.entry_point) if case.tests else ()
+    wrong = None
+    try:
+        sources = _sources(answer_text(reply), case, names)
+        if case.tests:
+            await sandbox.run_asserts(sources, case.tests, case.entry_point, case.starter)
+        if case.checks is not None:
+            if case.entry_point is None or not (checks := case.checks()):
+                raise BadInput("`checks` need an `entry_point`, and must not be empty")
+            await sandbox.run_checks(sources, case.entry_point, checks)
+    except WrongAnswer as why:
+        wrong = why
+    conclude("code", wrong)
+
+
+def _sources(text: str, case: CodeCase, names: tuple[str, ...]) -> list[str]:
+    """The code to run, in parts: a reply may open with a `__future__` import."""
+    entry_point = case.entry_point or next((n for n in names if _defines(text, n, r"[ \t]*")), None)
+    code = read_code(text, entry_point)
+    if code is not None and len(code) > MAX_CODE_CHARACTERS:
+        raise WrongAnswer("invalid", f"the code is over {MAX_CODE_CHARACTERS:,} characters long")
+    if case.starter and entry_point and not _defines(code or "", entry_point):
+        for body in (text, code or ""):
+            if completed := _completed(case.starter, body):
+                return [completed]
+    if code is None:
+        raise WrongAnswer("no answer", f"the reply holds no code: {ending(text)}")
+    if case.starter:
+        return [f"{with_body(case.starter)}\nglobals().pop({entry_point!r}, None)", code]
+    return [code]
+
+
+def _defines(code: str, name: str, indent: str = "") -> bool:
+    return bool(re.search(rf"(?m)^{indent}(?:(?:async def|def|class) +{name}\b|{name} *=)", code))
+
+
+def _completed(starter: str, body: str) -> str | None:
+    """The starter with this as its function's body, if it is one.
+
+    A body may come indented, flush left, or with only its first line stripped by a server.
+    """
+    if len(body) > MAX_CODE_CHARACTERS or not re.search(r"\b(?:return|yield)\b", body):
+        return None
+    head, flush = starter.rstrip() + "\n", textwrap.dedent(body)
+    # What compiles alone has no `return` of its own.
+    if _compiles(flush):
+        return None
+    fits = (head + "    " + body.lstrip(), head + textwrap.indent(flush, "    "), head + body)
+    return next(filter(_compiles, fits), None)
+
+
+def _compiles(code: str) -> bool:
+    try:
+        parse(code, "the code")
+    except BadInput:
+        return False
+    return True

@@ -1,0 +1,126 @@
+"""One bubblewrap process, and the server in it."""
+
+import json
+import os
+import platform
+import shutil
+import socket
+import subprocess
+import tempfile
+from contextlib import ExitStack, suppress
+from pathlib import Path
+
+from benchproof.errors import CallFailed
+from benchproof.graders.sandbox import command, seccomp
+from benchproof.graders.sandbox.inside.wire import CLEAR, NOBODY, READY
+from benchproof.graders.sandbox.limits import Limits
+
+_PATIENCE_S = 120
+
+
+class SandboxFault(CallFailed):
+    """The sandbox itself failed, which says nothing about the code that it was given."""
+
+
+class Jail:
+    """If `reused` it serves one sample after another; if not, it may hold only one cell, once.
+
+    bubblewrap dies with the thread that started it, so a jail belongs to that thread.
+    """
+
+    def __init__(self, limits: Limits, *, reused: bool) -> None:
+        self._errors = tempfile.TemporaryFile()  # noqa: SIM115
+        self._control, theirs = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
+        self._control.settimeout(_PATIENCE_S)
+        self._process: subprocess.Popen[bytes] | None = None
+        try:
+            with theirs:
+                self._start(limits, theirs.fileno(), reused)
+            self._await_ready()
+        except (OSError, ValueError) as fault:
+            raise self._fault(fault) from None
+
+    def _start(self, limits: Limits, control: int, reused: bool) -> None:
+        as_root = os.getuid() == 0
+        ours, theirs = socket.socketpair()
+        gate, their_gate = socket.socketpair()
+        with ExitStack() as stack:
+            rules = stack.enter_context(tempfile.TemporaryFile(buffering=0))
+            for end in (ours, theirs, gate, their_gate):
+                stack.enter_context(end)
+            rules.write(seccomp.program(platform.machine()))
+            rules.seek(0)
+            passed = {"--seccomp": rules.fileno(), "--info-fd": theirs.fileno()}
+            if as_root:
+                passed["--userns-block-fd"] = their_gate.fileno()
+            self._process = subprocess.Popen(
+                [
+                    shutil.which("bwrap") or "bwrap",
+                    *command.options(limits, reused=reused, as_root=as_root),
+                    *(word for option, fd in passed.items() for word in (option, str(fd))),
+                    *command.program(limits, control, reused=reused),
+                ],
+                # `--clearenv` would leave the variables in bubblewrap's own memory.
+                env={},
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL,
+                stderr=self._errors,
+                pass_fds=[control, *passed.values()],
+                start_new_session=True,
+            )
+            theirs.close()
+            ours.settimeout(_PATIENCE_S)
+            # Every process in the jail stays in this session.
+            self.session = self._process.pid
+            self.server: int = json.load(stack.enter_context(ours.makefile()))["child-pid"]
+            if as_root:
+                _map_nobody(self.server)
+                gate.send(b"\n")
+
+    def fork(self, role: bytes, *ends: socket.socket) -> None:
+        try:
+            socket.send_fds(self._control, [role], [end.fileno() for end in ends])
+        except OSError as fault:
+            raise self._fault(fault) from None
+
+    def clear(self) -> None:
+        """Ends its cells. It raises if the server has died, which would have ended them early."""
+        try:
+            self._control.send(CLEAR)
+            self._await_ready()
+        except OSError as fault:
+            raise self._fault(fault) from None
+
+    def close(self) -> None:
+        """On return, no process of it is left."""
+        self._control.close()
+        self._errors.close()
+        self._reap()
+
+    def _reap(self) -> None:
+        if self._process is not None:
+            with suppress(subprocess.TimeoutExpired):
+                self._process.wait(_PATIENCE_S)
+            self._process.kill()
+            self._process.wait()
+
+    def _await_ready(self) -> None:
+        if self._control.recv(16) != READY.encode():
+            raise ConnectionResetError("its server has ended")
+
+    def _fault(self, cause: Exception) -> SandboxFault:
+        self._control.close()
+        self._reap()
+        said = []
+        if not self._errors.closed:
+            self._errors.seek(0)
+            said = self._errors.read().decode(errors="replace").strip().splitlines()
+        self.close()
+        return SandboxFault(f"the sandbox failed: {said[-1] if said else cause}")
+
+
+def _map_nobody(pid: int) -> None:
+    """bubblewrap maps one user. Root needs two: itself to reach the files, and one to become."""
+    for name in ("uid_map", "gid_map"):
+        own = os.getuid() if name == "uid_map" else os.getgid()
+        Path(f"/proc/{pid}/{name}").write_text(f"{own} {own} 1\n{NOBODY} {NOBODY} 1\n")

@@ -1,0 +1,37 @@
+"""What one sample may use."""
+
+import math
+from dataclasses import dataclass
+
+MIB = 1 << 20
+MAX_FILES = 4096
+
+
+@dataclass(frozen=True, kw_only=True)
+class Limits:
+    # Time computing or asleep, over all its processes. Waiting for a busy core is not counted.
+    seconds: float = 20
+    # Of all its processes together.
+    memory_mb: int = 1024
+    # Threads count too.
+    processes: int = 32
+    disk_mb: int = 64
+    # The size of one result. Printed output is discarded.
+    result_mb: int = 16
+
+    def __post_init__(self) -> None:
+        for name, value in vars(self).items():
+            if not 0 < value < math.inf:
+                raise ValueError(f"the limit `{name}` must be a number above 0, not {value}")
+
+    def rlimits(self) -> dict[str, int]:
+        """The kernel's limits on each process. `Watch` holds the totals."""
+        return {
+            "RLIMIT_AS": self.memory_mb * MIB,
+            # It matters only while the grading process is suspended.
+            "RLIMIT_CPU": math.ceil(self.seconds * 2) + 10,
+            "RLIMIT_NPROC": self.processes,
+            "RLIMIT_FSIZE": self.disk_mb * MIB,
+            "RLIMIT_NOFILE": 128,
+            "RLIMIT_CORE": 0,
+        }

@@ -1,0 +1,163 @@
+"""The sandbox as graders see it: one worker a core, each grading one sample at a time."""
+
+import asyncio
+import os
+import platform
+import shutil
+import sys
+import threading
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, closing
+from functools import cache, partial
+from typing import Self, cast
+
+from benchproof.cases.code_cases import Check
+from benchproof.errors import BadInput, WrongAnswer, WrongReason
+from benchproof.graders.sandbox import seccomp
+from benchproof.graders.sandbox.asserts import prepare, run_asserts
+from benchproof.graders.sandbox.cells import Cells
+from benchproof.graders.sandbox.checks import run_checks
+from benchproof.graders.sandbox.inside.remote import Failed
+from benchproof.graders.sandbox.jail import Jail, SandboxFault
+from benchproof.graders.sandbox.limits import Limits
+
+_Work = Callable[[Cells], None]
+_CONTAINER = "a Linux container with `--security-opt seccomp=unconfined`"
+_BLOCKED = (
+    "It needs user namespaces: check `sysctl user.max_user_namespaces`; on Ubuntu 24.04 or later "
+    f"run `sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0`; or use {_CONTAINER}. "
+    "If you are root in a container with one user id, run as an ordinary user"
+)
+_GOOD, _BAD = "def double(n): return n + n", "def double(n): return n * n"
+_PROBE = "assert double(2) == 4\nassert double(3) == 6"
+
+
+class Sandbox:
+    """Raises `SandboxFault` unless a known good solution passes in it and a known bad one fails.
+
+    A worker keeps its bubblewrap process and makes new namespaces in it for each sample. Where the
+    system forbids that, or with `reuse=False`, each sample gets new bubblewrap processes.
+    """
+
+    def __init__(self, limits: Limits | None = None, *, reuse: bool = True) -> None:
+        if lack := _lack():
+            raise SandboxFault(lack)
+        self.limits = limits or Limits()
+        self.reuse = reuse
+        self._workers = ThreadPoolExecutor(len(os.sched_getaffinity(0)), "benchproof-sandbox")
+        self._kept: dict[int, Jail] = {}
+        self._running: set[threading.Event] = set()
+        try:
+            self._workers.submit(self._try_out).result()
+        except BaseException:
+            self.close()
+            raise
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        for stop in list(self._running):
+            stop.set()
+        self._workers.shutdown(cancel_futures=True)
+        while self._kept:
+            self._kept.popitem()[1].close()
+
+    async def run_asserts(
+        self, sources: list[str], tests: str, entry_point: str | None = None, starter: str = ""
+    ) -> None:
+        """Raises `WrongAnswer` unless the module made of `sources` passes."""
+        await self._run(partial(run_asserts, sources, tests, prepare(tests, entry_point, starter)))
+
+    async def run_checks(
+        self, sources: list[str], entry_point: str, checks: Sequence[Check]
+    ) -> None:
+        """Raises `WrongAnswer` unless the module made of `sources` passes."""
+        await self._run(partial(run_checks, sources, entry_point, checks))
+
+    async def _run(self, work: _Work) -> None:
+        stop = threading.Event()
+        self._running.add(stop)
+        try:
+            failed = await asyncio.wrap_future(self._workers.submit(self._grade, work, stop))
+        finally:
+            stop.set()
+            self._running.discard(stop)
+        if failed is None:
+            return
+        # Half of a surrogate pair could be neither printed nor stored.
+        message = str(failed).encode(errors="backslashreplace").decode()
+        if failed.reason == "tests":
+            raise BadInput(f"the tests are at fault: {message}")
+        raise WrongAnswer(cast(WrongReason, failed.reason), message)
+
+    def _grade(self, work: _Work, stop: threading.Event) -> Failed | None:
+        try:
+            with Cells(self._lend_jail, self.limits, stop) as cells:
+                work(cells)
+        except Failed as failed:
+            if failed.reason != "sandbox":
+                return failed
+            fault = SandboxFault(f"the sandbox failed: {failed}")
+        except OSError as cause:
+            fault = SandboxFault(f"the sandbox failed: {cause}")
+        except SandboxFault as raised:
+            fault = raised
+        else:
+            return None
+        if jail := self._kept.pop(threading.get_ident(), None):
+            jail.close()
+        raise fault
+
+    def _lend_jail(self, stack: ExitStack) -> Jail:
+        if not self.reuse:
+            return stack.enter_context(closing(Jail(self.limits, reused=False)))
+        worker = threading.get_ident()
+        if worker not in self._kept:
+            self._kept[worker] = Jail(self.limits, reused=True)
+        return self._kept[worker]
+
+    def _try_out(self) -> None:
+        job, stop = prepare(_PROBE, "double", ""), threading.Event()
+        try:
+            good, bad = [
+                self._grade(partial(run_asserts, [code], _PROBE, job), stop)
+                for code in (_GOOD, _BAD)
+            ]
+        except SandboxFault as fault:
+            if not self.reuse:
+                raise SandboxFault(f"{fault}. {_BLOCKED}") from None
+            self.reuse = False
+            return self._try_out()
+        if good is not None:
+            raise SandboxFault(f"a known good solution fails in the sandbox: {good}")
+        if bad is None or bad.reason != "mismatch":
+            raise SandboxFault(f"a known bad solution is misjudged in the sandbox: {bad}")
+        return None
+
+
+@cache
+def sandbox_fault() -> str | None:
+    """Why no code can be graded here, and how to fix that. There is no unsandboxed mode."""
+    try:
+        Sandbox().close()
+    except SandboxFault as fault:
+        return str(fault)
+    return None
+
+
+def _lack() -> str | None:
+    if platform.system() != "Linux":
+        return f"code is graded only under bubblewrap, which needs Linux: use {_CONTAINER}"
+    if platform.machine() not in seccomp.MACHINES or sys.maxsize < 1 << 32:
+        return f"the sandbox needs a 64-bit Python on {' or '.join(seccomp.MACHINES)}"
+    if shutil.which("bwrap") is None:
+        return (
+            "code is graded only under bubblewrap, and `bwrap` is not on the PATH: "
+            "run `sudo apt-get install bubblewrap` or `sudo dnf install bubblewrap`"
+        )
+    return None

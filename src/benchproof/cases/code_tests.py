@@ -1,0 +1,121 @@
+"""Reads Python asserts without running them, and refuses those that could prove nothing."""
+
+import ast
+import builtins
+import sys
+import warnings
+from functools import lru_cache
+
+from benchproof.errors import BadInput
+
+_Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
+
+
+def parse(source: str, what: str) -> ast.Module:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            # Only the compiler refuses a `return` outside a function.
+            compile(source, what, "exec", dont_inherit=True)
+            return ast.parse(source)
+    except SyntaxError as fault:
+        raise BadInput(f"{what} must be Python: {fault.msg} on its line {fault.lineno}") from None
+    except (ValueError, RecursionError, MemoryError) as fault:
+        raise BadInput(f"{what} must be Python: {fault}") from None
+
+
+@lru_cache(maxsize=1024)
+def with_body(starter: str) -> str:
+    """Starter code may stop right after a signature, where Python wants a body."""
+    try:
+        parse(starter, "the starter code")
+    except BadInput:
+        starter += "\n    pass\n"
+        parse(starter, "the starter code")
+    return starter
+
+
+def parse_tests(tests: str, entry_point: str | None) -> ast.Module:
+    """The tests, followed by calls of any `test_*()` or `check(candidate)` that they leave out."""
+    tree = parse(tests, "`tests`")
+    nodes = list(ast.walk(tree))
+    if not any([_can_fail(node) for node in nodes]):  # noqa: C419
+        raise BadInput("`tests` assert nothing: write lines such as `assert f(1) == 2`")
+    for module in _imports(nodes):
+        if module not in sys.stdlib_module_names:
+            raise BadInput(
+                f"`tests` import `{module}`, but they have only the standard library "
+                "and, with no import, the solution's names"
+            )
+    used = {node.id for node in nodes if isinstance(node, ast.Name)}
+    for node in list(tree.body):
+        is_idle = isinstance(node, _Definition) and node.name not in used
+        if is_idle and any(map(_can_fail, ast.walk(node))):
+            call = ast.parse(_call_of(node, entry_point)).body[0]
+            tree.body.append(ast.increment_lineno(call, node.lineno - 1))
+    if entry_point is None and not _solution_names(nodes):
+        raise BadInput(
+            "`tests` use no name of the solution. If it has a built-in name, give `entry_point`"
+        )
+    return tree
+
+
+@lru_cache(maxsize=1024)
+def names_tested(tests: str, entry_point: str | None) -> tuple[str, ...]:
+    """What the solution should define, the entry point first. Raises `BadInput` for bad tests."""
+    tree = parse_tests(tests, entry_point)
+    return (entry_point,) if entry_point else tuple(_solution_names(list(ast.walk(tree))))
+
+
+def modules_used(tree: ast.Module) -> list[str]:
+    """Standard modules that the tests use, as in `math.isclose`, imported or not."""
+    bases = (node.value for node in ast.walk(tree) if isinstance(node, ast.Attribute))
+    return sorted({b.id for b in bases if isinstance(b, ast.Name)} & sys.stdlib_module_names)
+
+
+def _can_fail(node: ast.AST) -> bool:
+    match node:
+        case ast.Assert(test=ast.Tuple(elts=[_, *_])):
+            raise BadInput(
+                f"the assert on line {node.lineno} of `tests` is always true: remove its brackets"
+            )
+        case ast.Assert(test=ast.Constant(value=value)):
+            return not value
+        case ast.Assert():
+            return True
+        case ast.Raise(exc=ast.Name(id=name) | ast.Call(func=ast.Name(id=name))):
+            return name == "AssertionError"
+    return False
+
+
+def _imports(nodes: list[ast.AST]) -> list[str]:
+    names = [alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names]
+    names += [node.module or "" for node in nodes if isinstance(node, ast.ImportFrom)]
+    return [name.partition(".")[0] for name in names]
+
+
+def _call_of(node: ast.stmt, entry_point: str | None) -> str:
+    match node:
+        case ast.FunctionDef(name=name, args=ast.arguments(args=[])) if name.startswith("test"):
+            return f"{name}()"
+        case ast.FunctionDef(name="check", args=ast.arguments(args=[_])) if entry_point:
+            return f"check({entry_point})"
+    raise BadInput(f"the asserts under line {node.lineno} of `tests` never run: call them")
+
+
+def _solution_names(nodes: list[ast.AST]) -> list[str]:
+    """Names that the tests read and nothing in them binds."""
+    bound = set(vars(builtins))
+    for node in nodes:
+        match node:
+            case ast.Name(id=name, ctx=ast.Store()) | ast.arg(arg=name):
+                bound.add(name)
+            case ast.alias(name=name, asname=alias):
+                bound.add(alias or name.partition(".")[0])
+            case ast.Attribute(value=ast.Name(id=name)) if name in sys.stdlib_module_names:
+                bound.add(name)
+            case ast.FunctionDef(name=name) | ast.ClassDef(name=name):
+                bound.add(name)
+            case ast.ExceptHandler(name=str(name)):
+                bound.add(name)
+    read = (node.id for node in nodes if isinstance(node, ast.Name))
+    return [name for name in dict.fromkeys(read) if name not in bound]
