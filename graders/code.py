@@ -5,7 +5,7 @@ import textwrap
 from typing import TYPE_CHECKING
 
 from benchproof.cases.code_cases import CodeCase
-from benchproof.cases.code_tests import names_tested, parse, with_body
+from benchproof.cases.code_tests import names_tested, syntax_fault, with_body
 from benchproof.chat import Reply
 from benchproof.errors import BadInput, WrongAnswer
 from benchproof.graders.reply import answer_text, ending
@@ -74,15 +74,7 @@ def _completed(starter: str, body: str) -> str | None:
         return None
     head, flush = starter.rstrip() + "\n", textwrap.dedent(body)
     # What compiles alone has no `return` of its own.
-    if _compiles(flush):
+    if not syntax_fault(flush):
         return None
     fits = (head + "    " + body.lstrip(), head + textwrap.indent(flush, "    "), head + body)
-    return next(filter(_compiles, fits), None)
-
-
-def _compiles(code: str) -> bool:
-    try:
-        parse(code, "the code")
-    except BadInput:
-        return False
-    return True
+    return next((fit for fit in fits if not syntax_fault(fit)), None)

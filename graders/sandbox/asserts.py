@@ -10,8 +10,8 @@ from typing import Any
 from benchproof.cases.code_tests import modules_used, parse, parse_tests, with_body
 from benchproof.graders.sandbox.cells import Cells
 from benchproof.graders.sandbox.inside.judge import ASSERTING, COMPARING, FILE
-from benchproof.graders.sandbox.inside.remote import Failed
-from benchproof.graders.sandbox.inside.wire import JUDGE, READY, SOLUTION, Channel
+from benchproof.graders.sandbox.inside.remote import Failed, await_start
+from benchproof.graders.sandbox.inside.wire import JUDGE, SOLUTION, Channel
 
 _GRACE_S = 1
 _SHOWN = 200
@@ -33,10 +33,9 @@ def run_asserts(sources: list[str], tests: str, job: dict[str, Any], cells: Cell
     """It returns only on the judge's word that the tests ran to their end."""
     solution = cells.start(SOLUTION)
     judge = cells.channel(cells.start(JUDGE, solution))
+    await_start(judge)
     try:
         judge.send({**job, "sources": sources, "max_bytes": cells.max_bytes})
-        if (greeting := judge.receive()) != READY:
-            raise Failed("sandbox", f"the tests' process did not start: {greeting}")
         verdict = _await_verdict(judge, solution, cells)
     except ConnectionError:
         raise Failed("tests", "their process ended before they did") from None
@@ -65,19 +64,26 @@ def _await_verdict(judge: Channel, solution: socket.socket, cells: Cells) -> Any
 
 def _compiled(tree: ast.Module, file: str) -> str:
     # Whatever -O says, asserts stay.
-    code = compile(ast.fix_missing_locations(tree), file, "exec", dont_inherit=True, optimize=0)
+    code = compile(tree, file, "exec", dont_inherit=True, optimize=0)
     return marshal.dumps(code).hex()
 
 
 class _Noting(ast.NodeTransformer):
     """Makes each assert show the judge what it compares, for the message."""
 
+    def visit(self, node: ast.AST) -> Any:
+        return node if isinstance(node, ast.expr) else super().visit(node)
+
     def visit_Assert(self, node: ast.Assert) -> list[ast.stmt]:
         match node.test:
             case ast.Compare(left, [ast.Eq() | ast.Is()], [right]) as test:
-                test.left, test.comparators = _call(COMPARING, left), [_call(COMPARING, right)]
-        return [ast.copy_location(ast.Expr(_call(ASSERTING)), node), node]
+                test.left, test.comparators = (
+                    _call(COMPARING, node, left),
+                    [_call(COMPARING, node, right)],
+                )
+        return [ast.copy_location(ast.Expr(_call(ASSERTING, node)), node), node]
 
 
-def _call(name: str, *arguments: ast.expr) -> ast.expr:
-    return ast.Call(ast.Name(name, ast.Load()), list(arguments), [])
+def _call(name: str, at: ast.stmt, *arguments: ast.expr) -> ast.expr:
+    function = ast.copy_location(ast.Name(name, ast.Load()), at)
+    return ast.copy_location(ast.Call(function, list(arguments), []), at)

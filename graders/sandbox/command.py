@@ -43,14 +43,16 @@ def options(limits: Limits, *, reused: bool, as_root: bool) -> list[str]:
     return [*words, *_files(), "--remount-ro", "/", "--chdir", "/"]
 
 
-def program(limits: Limits, control: int, *, reused: bool) -> list[str]:
+def program(limits: Limits, control: int, spare: list[int], *, reused: bool) -> list[str]:
     settings = {
+        "control": control,
+        "spare": spare,
         "reused": reused,
         "rlimits": limits.rlimits(),
         "tmpfs": f"size={limits.disk_mb}m,nr_inodes={MAX_FILES}",
     }
     start = f"from {inside.__name__}.server import main; main()"
-    return ["/python/bin/python", "-SsPB", "-c", start, str(control), json.dumps(settings)]
+    return ["/python/bin/python", "-SsPB", "-c", start, json.dumps(settings)]
 
 
 @cache

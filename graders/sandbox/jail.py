@@ -58,7 +58,7 @@ class Jail:
                     shutil.which("bwrap") or "bwrap",
                     *command.options(limits, reused=reused, as_root=as_root),
                     *(word for option, fd in passed.items() for word in (option, str(fd))),
-                    *command.program(limits, control, reused=reused),
+                    *command.program(limits, control, list(passed.values()), reused=reused),
                 ],
                 # `--clearenv` would leave the variables in bubblewrap's own memory.
                 env={},

@@ -59,6 +59,16 @@ def refuse_argument(_: Packer, value: object) -> object:
     raise Failed("tests", f"they pass a {kind} to the solution, which takes only plain data")
 
 
+def await_start(cell: Channel) -> None:
+    """A cell greets before it is sent any code, so no solution can pose as a broken sandbox."""
+    try:
+        greeting = cell.receive()
+    except ConnectionError:
+        greeting = "it ended at once"
+    if greeting != READY:
+        raise Failed("sandbox", f"a process did not start: {greeting}")
+
+
 class Remote:
     def __init__(
         self,
@@ -73,13 +83,7 @@ class Remote:
         self._other = other
 
     def load(self, sources: list[str]) -> None:
-        try:
-            # This comes before the model's code is sent, so it cannot be forged.
-            greeting = self._channel.receive()
-        except ConnectionError:
-            greeting = "it ended at once"
-        if greeting != READY:
-            raise Failed("sandbox", f"the solution's process did not start: {greeting}")
+        await_start(self._channel)
         try:
             self.ask("load", *sources)
         except Raised as raised:

@@ -129,8 +129,12 @@ class Server:
 
 
 def main() -> None:
-    control, settings = socket.socket(fileno=int(sys.argv[1])), json.loads(sys.argv[2])
+    settings = json.loads(sys.argv[1])
+    control = socket.socket(fileno=settings["control"])
     del sys.argv[1:]
+    # bubblewrap leaves some of its descriptors open. Unlike `close`, this minds none that is not.
+    for end in settings["spare"]:
+        os.closerange(end, end + 1)
     # Process 1 receives only the signals that it handles.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     for name in _COMMON:

@@ -11,24 +11,29 @@ from benchproof.errors import BadInput
 _Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 
 
-def parse(source: str, what: str) -> ast.Module:
+def syntax_fault(source: str) -> str | None:
+    """It compiles, since the parser alone accepts a `return` outside a function."""
     try:
         with warnings.catch_warnings(action="ignore"):
-            # Only the compiler refuses a `return` outside a function.
-            compile(source, what, "exec", dont_inherit=True)
-            return ast.parse(source)
+            compile(source, "", "exec", dont_inherit=True)
     except SyntaxError as fault:
-        raise BadInput(f"{what} must be Python: {fault.msg} on its line {fault.lineno}") from None
+        return f"{fault.msg} on its line {fault.lineno}"
     except (ValueError, RecursionError, MemoryError) as fault:
-        raise BadInput(f"{what} must be Python: {fault}") from None
+        return str(fault) or "it is nested too deeply"
+    return None
+
+
+def parse(source: str, what: str) -> ast.Module:
+    if fault := syntax_fault(source):
+        raise BadInput(f"{what} must be Python: {fault}")
+    with warnings.catch_warnings(action="ignore"):
+        return ast.parse(source)
 
 
 @lru_cache(maxsize=1024)
 def with_body(starter: str) -> str:
     """Starter code may stop right after a signature, where Python wants a body."""
-    try:
-        parse(starter, "the starter code")
-    except BadInput:
+    if syntax_fault(starter):
         starter += "\n    pass\n"
         parse(starter, "the starter code")
     return starter
@@ -38,7 +43,7 @@ def parse_tests(tests: str, entry_point: str | None) -> ast.Module:
     """The tests, followed by calls of any `test_*()` or `check(candidate)` that they leave out."""
     tree = parse(tests, "`tests`")
     nodes = list(ast.walk(tree))
-    if not any([_can_fail(node) for node in nodes]):  # noqa: C419
+    if not [node for node in nodes if isinstance(node, ast.stmt) and _can_fail(node)]:
         raise BadInput("`tests` assert nothing: write lines such as `assert f(1) == 2`")
     for module in _imports(nodes):
         if module not in sys.stdlib_module_names:
@@ -103,7 +108,7 @@ def _call_of(node: ast.stmt, entry_point: str | None) -> str:
 
 
 def _solution_names(nodes: list[ast.AST]) -> list[str]:
-    """Names that the tests read and nothing in them binds."""
+    """Names that the tests read and nothing in them binds, those that they call first."""
     bound = set(vars(builtins))
     for node in nodes:
         match node:
@@ -117,5 +122,6 @@ def _solution_names(nodes: list[ast.AST]) -> list[str]:
                 bound.add(name)
             case ast.ExceptHandler(name=str(name)):
                 bound.add(name)
-    read = (node.id for node in nodes if isinstance(node, ast.Name))
+    called = [node.func for node in nodes if isinstance(node, ast.Call)]
+    read = (node.id for node in [*called, *nodes] if isinstance(node, ast.Name))
     return [name for name in dict.fromkeys(read) if name not in bound]

@@ -1,0 +1,119 @@
+import asyncio
+import textwrap
+
+import pytest
+
+from benchproof.errors import BadInput, WrongAnswer
+from benchproof.graders.code import assert_code
+
+ROW = {"id": "double", "prompt": "Write double(n).", "tests": "assert double(4) == 8"}
+STARTER = '''from math import isqrt
+
+def is_square(n):
+    return isqrt(n) ** 2 == n
+
+def squares(top):
+    """The squares below top."""
+'''
+TASK = {
+    "task_id": "Own/0",
+    "prompt": STARTER,
+    "entry_point": "squares",
+    "test": "def check(candidate):\n    assert candidate(5) == [0, 1, 4]\n"
+    "    assert all(map(is_square, candidate(30)))",
+}
+BODY = "    if not top:\n        return []\n    return [n for n in range(top) if is_square(n)]"
+
+
+@pytest.fixture
+def load(load):
+    return lambda *rows: load("code.jsonl", list(rows))
+
+
+def verdicts(pairs, sandbox):
+    async def grade(reply, case):
+        try:
+            await assert_code(reply, case, sandbox)
+        except WrongAnswer as wrong:
+            return wrong.reason
+        return "correct"
+
+    async def grade_all():
+        return await asyncio.gather(*(grade(reply, case) for reply, case in pairs))
+
+    return asyncio.run(grade_all())
+
+
+def test_a_code_row(load, bench_sandbox):
+    [case] = load(ROW | {"solution": "def double(n): return 2 * n", "tests": [ROW["tests"]]})
+    assert (case.id, case.tests) == ("double", ROW["tests"])
+    assert case.prompt.startswith("Write double(n).")
+    assert "double(4)" not in case.prompt
+    pairs = [(case.right[0], case), (case.wrong[0][0], case)]
+    assert verdicts(pairs, bench_sandbox) == ["correct", "mismatch"]
+
+
+@pytest.mark.parametrize(
+    ("row", "fault"),
+    [
+        (ROW | {"prompt": " "}, "`prompt` must be text"),
+        (ROW | {"tests": 3}, "`tests` must be text"),
+        (ROW | {"tests": "assert double(4) =="}, "must be Python"),
+        (ROW | {"tests": "return double(4)"}, "must be Python"),
+        (ROW | {"tests": "double(4) == 8"}, "assert nothing"),
+        (ROW | {"tests": "assert True"}, "assert nothing"),
+        (ROW | {"tests": "assert (double(4) == 8, 'why')"}, "always true"),
+        (ROW | {"tests": "assert sum([1]) == 1"}, "give `entry_point`"),
+        (ROW | {"tests": "def verify(n):\n assert double(n)"}, "never run"),
+        (ROW | {"tests": "import pytest\nassert double(4)"}, "import `pytest`"),
+        (ROW | {"entry_point": "a b"}, "`entry_point` must be"),
+        (TASK | {"entry_point": "cubes"}, "does not start the function `cubes`"),
+        (TASK | {"prompt": "Write squares."}, "must be Python"),
+        (TASK | {"task_id": ""}, "must not be empty"),
+    ],
+)
+def test_bad_rows(load, row, fault):
+    with pytest.raises(BadInput, match=fault):
+        load(row)
+
+
+def test_a_reply_is_a_whole_function_or_a_body(load, bench_sandbox):
+    replies = [
+        BODY,
+        BODY.lstrip(),
+        textwrap.dedent(BODY),
+        BODY.replace("    ", "  "),
+        f"{BODY}\n\nprint(squares(3))",
+        f"Here is the body:\n```python\n{BODY}\n```",
+        f"<think>Easy.</think>\n{BODY}",
+        f"```python\ndef squares(top):\n{BODY}\n```",
+        f"```python\nfrom __future__ import annotations\n{STARTER}{BODY}\n```",
+    ]
+    bare = TASK | {"task_id": "Own/1", "prompt": STARTER.rpartition('    """The')[0]}
+    for case in load(TASK, bare):
+        graded = verdicts([(reply, case) for reply in replies], bench_sandbox)
+        assert dict(zip(replies, graded, strict=True)) == dict.fromkeys(replies, "correct")
+
+
+def test_wrong_replies_to_a_humaneval_row(load, bench_sandbox):
+    [case] = load(TASK)
+    replies = {
+        "I cannot return that.": "no answer",
+        "    return []": "mismatch",
+        f"```python\ndef other(top):\n{BODY}\n```": "invalid",
+        # The tests keep their own copy of the prompt's helper.
+        "def is_square(n): return True\ndef squares(top): return [0, 1, top - 1]": "mismatch",
+    }
+    assert verdicts([(reply, case) for reply in replies], bench_sandbox) == list(replies.values())
+
+
+def test_all_of_humaneval(load, bench_sandbox):
+    rows = list(pytest.importorskip("human_eval.data").read_problems().values())
+    cases = load(*rows)
+    assert [case.id for case in cases] == [f"HumanEval/{n}" for n in range(164)]
+    whole = [(case.right[0], case) for case in cases]
+    bodies = [(row["canonical_solution"], case) for row, case in zip(rows, cases, strict=True)]
+    graded = zip(cases * 2, verdicts(whole + bodies, bench_sandbox), strict=True)
+    assert [(case.id, verdict) for case, verdict in graded if verdict != "correct"] == []
+    wrong = [(case.wrong[0][0], case) for case in cases]
+    assert set(verdicts(wrong, bench_sandbox)) == {"mismatch"}
