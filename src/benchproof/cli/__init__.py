@@ -14,6 +14,8 @@ _COMMANDS = {
     "list": "list the suites, and what a model cannot attempt",
     "fetch": "download public data and check it",
     "show": "print a stored run",
+    "doctor": "say what can run on this machine, and how to get the rest",
+    "serve": "run a profile's or a GGUF file's server in the foreground",
 }
 _USAGE_ERROR = 4  # as in pytest
 

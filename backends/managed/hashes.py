@@ -1,0 +1,33 @@
+"""The sha256 of large files, worked out once."""
+
+import hashlib
+import re
+from contextlib import suppress
+from pathlib import Path
+
+import platformdirs
+
+from benchproof.errors import BadInput
+from benchproof.plain import digest
+
+SHA256 = re.compile(r"[0-9a-f]{64}")
+
+
+def file_sha256(path: Path) -> str:
+    """Remembered in the user's cache until the file changes."""
+    try:
+        stat = path.stat()
+        # Copying can keep a size and an mtime, but not a ctime.
+        version = [str(path.resolve()), stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns]
+        note = platformdirs.user_cache_path("benchproof") / "hashes" / digest(version)
+        with suppress(OSError, ValueError):
+            if SHA256.fullmatch(known := note.read_text()):
+                return known
+        with path.open("rb") as file:
+            sha256 = hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError as fault:
+        raise BadInput(f"cannot read {path}: {fault.strerror}") from None
+    with suppress(OSError):
+        note.parent.mkdir(parents=True, exist_ok=True)
+        note.write_text(sha256)
+    return sha256

@@ -1,0 +1,57 @@
+"""How much context a server needs for the selected cases, judged before it has a tokenizer."""
+
+import json
+import re
+from collections.abc import Iterable
+
+from benchproof.cases import Case
+from benchproof.chat import ChatRequest
+from benchproof.settings import ModelSettings
+
+_STEP = 1024
+# What a chat template and a decision's layout add to a prompt.
+_TEMPLATE = 1024
+_IMAGE = 4096
+_LABEL = 64
+# A turn leaves its reply, without the thinking, and what answers it.
+_EARLIER_REPLY, _ANSWER_TO_IT = 4096, 1024
+_UNFORESEEN_PROMPT = 4096
+# Up to this length a text gets a token for each byte, which no tokenizer exceeds.
+_SHORT_TEXT = 2048
+_PROSE = re.compile(rb"[a-z ]{4,}")
+
+_MOST_SLOTS = 4
+# Unless asked for, further slots are added only while all of them fit in this many tokens.
+_POOL = 32768
+
+
+def context_for(cases: Iterable[Case | None], settings: ModelSettings) -> int:
+    """Tokens for the longest conversation, generously. None is a test whose prompts are unknown."""
+    longest = max((_tokens(case, settings) for case in cases), default=0)
+    return -(-longest // _STEP) * _STEP
+
+
+def slots_for(context: int, pool: int | None = None) -> int:
+    return max(1, min(_MOST_SLOTS, (pool or _POOL) // context))
+
+
+def text_tokens(text: str) -> int:
+    """Prose has four bytes or more to a token; digits, signs and other scripts can have one."""
+    data = text.encode(errors="replace")
+    dense = len(_PROSE.sub(b"", data))
+    return max(dense + (len(data) - dense) // 3, min(len(data), _SHORT_TEXT))
+
+
+def _tokens(case: Case | None, settings: ModelSettings) -> int:
+    if case is None:
+        return _UNFORESEEN_PROMPT + settings.max_tokens
+    request = case.first_request()
+    text = json.dumps(request.record(), ensure_ascii=False, default=str)
+    images = _IMAGE * len(request.images)
+    prompt = _TEMPLATE + text_tokens(text) + images
+    if not isinstance(request, ChatRequest):
+        # Decisions carry no history, however many a case makes.
+        return prompt + (settings.max_tokens if settings.thinking == "on" else _LABEL)
+    reply = settings.output_limit(request.max_tokens)
+    history = (case.turns - 1) * (min(reply, _EARLIER_REPLY) + _ANSWER_TO_IT + images)
+    return prompt + history + reply

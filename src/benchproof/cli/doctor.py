@@ -1,0 +1,157 @@
+"""`benchproof doctor`: what can run here, and how to get the rest. It contacts nothing."""
+
+import importlib
+import os
+import platform
+import sys
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+from importlib import metadata
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from benchproof.backends.managed import llama
+from benchproof.backends.managed.plan import plan_launch
+from benchproof.backends.naming import needs_managed_server
+from benchproof.backends.profiles import FILE_NAME, read_profiles
+from benchproof.backends.resolving import resolve_models
+from benchproof.data import data_folder
+from benchproof.errors import BadInput
+from benchproof.graders.sandbox import sandbox_fault
+from benchproof.scoreboard import printable
+from benchproof.settings import ModelSettings
+from benchproof.suite import built_in_suites
+from benchproof.version import __version__
+
+_EXTRAS = {"hf": ("torch", "transformers", "peft"), "onnx": ("onnxruntime", "tokenizers")}
+_GPU_BUILD = (
+    "on Apple silicon, `brew install llama.cpp` gives a Metal build"
+    if sys.platform == "darwin"
+    else "with a GPU, check its driver and use a CUDA, ROCm or Vulkan build of llama.cpp"
+)
+
+
+class Finding(NamedTuple):
+    # Something that is missing only limits what can run; something broken fails the command.
+    state: Literal["ok", "missing", "broken", "-"]
+    subject: str
+    detail: str
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    """It takes none."""
+
+
+def main(arguments: Namespace) -> int:
+    machine = f"{platform.system()} {platform.machine()}"
+    print(f"benchproof {__version__}, Python {platform.python_version()}, {machine}")
+    is_broken = False
+    for check in (_llama_server, _sandbox, _data, _extras, _profiles, _variables):
+        for state, subject, detail in check():
+            print(
+                printable(f"{state:7}  {subject:20}  {' '.join(detail.splitlines())}"), flush=True
+            )
+            is_broken |= state == "broken"
+    return int(is_broken)
+
+
+def _llama_server() -> Iterator[Finding]:
+    try:
+        program = llama.find_program(os.environ)
+    except BadInput as fault:
+        state: Literal["broken", "missing"] = "broken" if os.getenv("LLAMA_SERVER") else "missing"
+        yield Finding(state, llama.PROGRAM, str(fault))
+        return
+    try:
+        yield Finding("ok", llama.PROGRAM, f"{program}, build {llama.build(program, os.environ)}")
+        gpus = llama.gpus(program, os.environ)
+    except BadInput as fault:
+        yield Finding("broken", llama.PROGRAM, f"{fault}; {llama.HOW_TO_INSTALL}")
+        return
+    none = f"it sees no GPU, so GGUF models run on the CPU; {_GPU_BUILD}"
+    yield Finding("ok" if gpus else "missing", "GPU offload", "; ".join(gpus) or none)
+
+
+def _sandbox() -> Iterator[Finding]:
+    fault = sandbox_fault()
+    yield Finding("missing" if fault else "ok", "sandbox", fault or "a model's code can be graded")
+
+
+def _data() -> Iterator[Finding]:
+    yield Finding("-", "data folder", f"{data_folder()} (BENCHPROOF_DATA names another)")
+    for suite in built_in_suites():
+        if suite.reads_user_file:
+            continue
+        subject, fetch = f"suite {suite.name}", f"run `benchproof fetch {suite.name}`"
+        absent = [file for file in suite.files if not file.path.exists()]
+        changed = [f for f in suite.files if f not in absent and not f.is_intact(f.path)]
+        if changed:
+            yield Finding("broken", subject, f"{changed[0].name} is not the pinned file: {fetch}")
+        elif absent:
+            yield Finding(
+                "missing", subject, f"lacks {len(absent)} of its {len(suite.files)} files: {fetch}"
+            )
+        else:
+            yield Finding("ok", subject, "hashes checked" if suite.files else "needs no download")
+
+
+def _extras() -> Iterator[Finding]:
+    for extra, packages in _EXTRAS.items():
+        subject = f"extra {extra}"
+        install = f"in benchproof's folder, run pip install '.[{extra}]'"
+        try:
+            versions = ", ".join(f"{name} {metadata.version(name)}" for name in packages)
+            devices = _torch_devices() if extra == "hf" else _onnx_providers()
+        except metadata.PackageNotFoundError as fault:
+            yield Finding("missing", subject, f"no {fault.name}: {install}")
+        # A native library that does not load can raise anything.
+        except Exception as fault:
+            yield Finding("broken", subject, f"{packages[0]} does not load ({fault}): {install}")
+        else:
+            yield Finding("ok", subject, f"{versions}; devices: {', '.join(devices)}")
+
+
+def _torch_devices() -> list[str]:
+    import torch
+
+    cuda = [f"cuda:{n} ({torch.cuda.get_device_name(n)})" for n in range(torch.cuda.device_count())]
+    return ["cpu", *cuda, *["mps"] * torch.backends.mps.is_available()]
+
+
+def _onnx_providers() -> list[str]:
+    providers = importlib.import_module("onnxruntime").get_available_providers()
+    return [name.removesuffix("ExecutionProvider") for name in providers]
+
+
+def _profiles() -> Iterator[Finding]:
+    try:
+        profiles = read_profiles(Path.cwd())
+    except BadInput as fault:
+        yield Finding("broken", FILE_NAME, str(fault))
+        return
+    if not profiles:
+        yield Finding("-", FILE_NAME, "no profiles in or above this folder; they are optional")
+    for name in profiles:
+        try:
+            [settings] = resolve_models(Namespace(bench_model=[name]), Path.cwd())
+            lacks = _lacks(settings)
+        except BadInput as fault:
+            yield Finding("broken", f"profile {name}", str(fault))
+        else:
+            detail = "; ".join(lacks) or f"backend {settings.backend}"
+            yield Finding("missing" if lacks else "ok", f"profile {name}", detail)
+
+
+def _lacks(settings: ModelSettings) -> list[str]:
+    lacks: list[str] = []
+    if needs_managed_server(settings):
+        plan_launch(settings, Path.cwd(), missing=lacks.append)
+    if settings.key_env and not os.environ.get(settings.key_env):
+        lacks.append(f"its key: set {settings.key_env}")
+    return lacks
+
+
+def _variables() -> Iterator[Finding]:
+    """Neither value is shown: an address can hold a password too."""
+    for name, use in [("BENCH_URL", "a running server's address"), ("BENCH_KEY", "its key")]:
+        yield Finding("-", name, "set" if os.environ.get(name) else f"not set ({use})")
