@@ -1,0 +1,125 @@
+"""The `systemone` backend."""
+
+import asyncio
+import time
+from dataclasses import replace
+
+from benchproof.backends.base import Backend
+from benchproof.backends.naming import needs_managed_server
+from benchproof.backends.systemone.cutting import fewest_tokens, find_danger_line, was_cut
+from benchproof.backends.systemone.dialects import GENERIC, ImageForm, dialect_named
+from benchproof.backends.systemone.endpoint import Endpoint
+from benchproof.backends.systemone.first_contact import first_contact
+from benchproof.backends.systemone.limits import check_levels
+from benchproof.backends.systemone.sight import find_image_form
+from benchproof.backends.systemone.values import part
+from benchproof.decisions import Decision, DecisionRequest
+from benchproof.errors import BadInput, BenchError, Unsupported
+from benchproof.needs import Needs, Request
+from benchproof.plain import Json, JsonObject, as_text
+from benchproof.settings import ModelSettings
+
+# Bumped when the same case becomes another request.
+REQUEST_VERSION = 1
+_OWN_FIELDS = ("model", "state", "questions", "assets", "images")
+
+
+class SystemOne(Backend):
+    name = "systemone"
+    # Small servers answer one request at a time, and time out or refuse behind a long queue.
+    concurrency = 4
+
+    def __init__(self, settings: ModelSettings) -> None:
+        if not settings.base_url and not needs_managed_server(settings):
+            raise BadInput(
+                "the systemone backend has no default address: give --base-url=URL, "
+                "such as http://127.0.0.1:8000"
+            )
+        if taken := [name for name in _OWN_FIELDS if name in (settings.extra_body or {})]:
+            raise BadInput(f"extra_body cannot set `{taken[0]}`, which benchproof fills in")
+        self.model = settings.model
+        self._settings = settings
+        self._named = dialect_named(settings.dialect) if settings.dialect else None
+        self._dialect = self._named or GENERIC
+        self.capabilities = self._dialect.capabilities
+        self._endpoint: Endpoint | None = None
+        self._served_model: Json = None
+        self._other_models: set[str] = set()
+        self._danger_line: int | None = None
+        self._image_form: ImageForm | None = None
+        self._is_blind = False
+        self._finding_form = asyncio.Lock()
+
+    async def open(self, needs: Needs) -> None:
+        endpoint = self._endpoint = Endpoint(self._settings, is_managed=self.server is not None)
+        self._dialect, trial = await first_contact(endpoint, self._named)
+        self.capabilities = self._dialect.capabilities
+        self._served_model = part(trial.trace.extra, "model")
+        requests = [each for each in needs.requests() if isinstance(each, DecisionRequest)]
+        try:
+            self._danger_line = await find_danger_line(endpoint, self._dialect, requests, trial)
+        except BenchError as fault:
+            raise BadInput(f"a trial question with a long state failed: {fault}") from None
+        try:
+            if any(request.images for request in requests):
+                await self._find_image_form(endpoint)
+        except BenchError as fault:
+            raise BadInput(f"a trial question with an image failed: {fault}") from None
+
+    async def close(self) -> None:
+        if self._endpoint:
+            await self._endpoint.client.close()
+
+    async def decide(self, request: DecisionRequest) -> Decision:
+        endpoint, dialect = self._endpoint, self._dialect
+        assert endpoint is not None
+        check_levels(request.question, dialect)
+        if request.images:
+            # A test of the user's own can send images that `open` could not foresee.
+            await self._find_image_form(endpoint)
+        started = time.perf_counter()
+        decision = await endpoint.ask(request, dialect, self._image_form)
+        trace = replace(decision.trace, latency_ms=round((time.perf_counter() - started) * 1000, 3))
+        tokens = trace.prompt_tokens or 0
+        is_suspect = self._danger_line is not None and tokens >= self._danger_line
+        if is_suspect and await was_cut(endpoint, dialect, request, tokens, self._image_form):
+            raise Unsupported("context", f"the server cut the prompt to {tokens} tokens")
+        if (model := part(trace.extra, "model")) not in (None, self._served_model):
+            self._other_models.add(str(model))
+        return replace(decision, trace=trace)
+
+    def count_tokens(self, request: Request) -> int | None:
+        """A lower bound, for the one dialect whose window is known and which counts nothing."""
+        if self._dialect.window and isinstance(request, DecisionRequest):
+            return fewest_tokens(as_text(request.state))
+        return None
+
+    def identity(self) -> JsonObject:
+        return {
+            "dialect": self._dialect.name,
+            "served_model": self._served_model,
+            "request_version": REQUEST_VERSION,
+        }
+
+    def observed(self) -> JsonObject:
+        seen = {
+            "image_form": self._image_form,
+            "cuts_in_silence": self._danger_line is not None,
+            "other_models": sorted(self._other_models),
+        }
+        return {name: value for name, value in seen.items() if value}
+
+    def remarks(self) -> list[str]:
+        # Some servers ignore `model`, so the user's name for it may be no more than a label.
+        is_renamed = self._served_model not in (None, self.model)
+        remarks = [f"answers as {self._served_model}"] * is_renamed
+        remarks += [f"also answered as {model}" for model in sorted(self._other_models)]
+        return remarks + ["no sign that it reads images"] * self._is_blind
+
+    async def _find_image_form(self, endpoint: Endpoint) -> None:
+        async with self._finding_form:
+            if self._image_form is None and self.capabilities.images:
+                is_named = self._named is not None
+                self._image_form = await find_image_form(endpoint, self._dialect, is_named=is_named)
+                self._is_blind = self._image_form is None
+                self.capabilities = replace(self.capabilities, images=not self._is_blind)
