@@ -1,0 +1,119 @@
+"""A `Backend` made of a user's plain object or function."""
+
+import copy
+import inspect
+from collections.abc import Mapping
+from dataclasses import replace
+
+from benchproof.backends.answerability import check_answerable
+from benchproof.backends.base import Backend, Capabilities
+from benchproof.backends.custom.calling import call, crashes_as
+from benchproof.backends.custom.loading import check_taken
+from benchproof.backends.custom.results import as_decision, as_reply
+from benchproof.backends.custom.verbs import Verb, find_verbs
+from benchproof.backends.systemone.answers import read_reply
+from benchproof.backends.systemone.bodies import TRIAL, request_body
+from benchproof.backends.systemone.dialects import GENERIC
+from benchproof.backends.systemone.limits import limit_in
+from benchproof.backends.systemone.values import part
+from benchproof.chat import ChatRequest, Reply
+from benchproof.decisions import Decision, DecisionRequest
+from benchproof.errors import BadInput, CallFailed, Unsupported
+from benchproof.needs import Needs
+from benchproof.plain import Json, JsonObject
+from benchproof.settings import ModelSettings
+
+
+class Adapter(Backend):
+    def __init__(self, model: object, settings: ModelSettings, options: JsonObject) -> None:
+        """`options` are those of the command line that no factory took."""
+        self.name = str(settings.backend)
+        self._model, self._settings, self._options = model, settings, options
+        self._verbs = find_verbs(model)
+        if not self._verbs:
+            raise BadInput(
+                f"{self.name} gives a {type(model).__name__}, which has none of "
+                "decide(state, question), chat(messages) and system_one(state, questions)"
+            )
+        for verb in self._verbs.values():
+            check_taken(self.name, options, verb.takes)
+        declared = getattr(model, "capabilities", None)
+        declared = Capabilities(**declared) if isinstance(declared, Mapping) else declared
+        self._declared = declared if isinstance(declared, Capabilities) else Capabilities()
+        self.capabilities = self._capabilities()
+        self.concurrency = getattr(model, "concurrency", 1)
+        self._served_model: Json = None
+
+    async def open(self, needs: Needs) -> None:
+        """A System One callable loads its weights on first use, which no case should pay for."""
+        verb = self._verbs.get("decide")
+        if verb is None or verb.shape != "system_one":
+            return
+        failed = f"{self.name} failed on a trial question"
+        try:
+            with crashes_as(BadInput, failed):
+                check_answerable(self, TRIAL)
+                trial = await self.decide(TRIAL)
+        except CallFailed as fault:
+            raise BadInput(f"{failed}: {fault}") from None
+        except Unsupported:
+            return
+        self._served_model = part(trial.trace.extra, "model")
+
+    async def close(self) -> None:
+        if callable(close := getattr(self._model, "close", None)):
+            await call(close)
+
+    async def decide(self, request: DecisionRequest) -> Decision:
+        verb = self._verbs["decide"]
+        if request.images and "images" not in verb.takes:
+            raise Unsupported("image", "the model's function has no `images` parameter")
+        # The code may change what it is given, and evidence and later samples need it unchanged.
+        state = copy.deepcopy(request.state)
+        optional = self._optional(verb, images=request.images, seed=request.seed)
+        if verb.shape == "decide":
+            result = await call(verb.function, state, request.question, **optional)
+            return as_decision(result, request.question)
+        body = request_body(DecisionRequest(state, request.question), GENERIC)
+        try:
+            reply = await call(verb.function, body["state"], body["questions"], **optional)
+        except ValueError as fault:
+            # What their servers send as a refusal, these libraries raise.
+            if limit := limit_in(str(fault), request):
+                raise limit from None
+            raise
+        return read_reply(reply, request.question, GENERIC)
+
+    async def chat(self, request: ChatRequest) -> Reply:
+        verb = self._verbs["chat"]
+        if request.images and not self._declared.images:
+            # They come inside the messages, where a text model would pass over them.
+            raise Unsupported("image", "the model's `capabilities` do not declare images")
+        optional = self._optional(
+            verb,
+            tools=request.tools,
+            schema=request.schema,
+            max_tokens=self._settings.output_limit(request.max_tokens),
+            seed=request.seed,
+        )
+        return as_reply(await call(verb.function, list(request.messages), **optional))
+
+    def identity(self) -> JsonObject:
+        own = getattr(self._model, "identity", None)
+        own = own() if inspect.isroutine(own) else own
+        served = {"served_model": self._served_model} if self._served_model else {}
+        return served | (dict(own) if isinstance(own, Mapping) else {})
+
+    def _optional(self, verb: Verb, **offered: object) -> JsonObject:
+        return self._options | {name: each for name, each in offered.items() if name in verb.takes}
+
+    def _capabilities(self) -> Capabilities:
+        """The functions say which verbs there are; a declaration adds limits, and chat's images."""
+        can, decide, chat = self._declared, self._verbs.get("decide"), self._verbs.get("chat")
+        return replace(
+            can,
+            types=can.types if decide else (),
+            images=can.images or bool(decide and "images" in decide.takes),
+            chat=chat is not None,
+            tools=bool(chat and "tools" in chat.takes),
+        )

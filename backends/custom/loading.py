@@ -1,0 +1,101 @@
+"""From `package.module:factory` to the user's model."""
+
+import importlib
+import inspect
+import os
+import sys
+from collections.abc import Collection
+from types import ModuleType
+from typing import Any
+
+from benchproof.backends.base import Backend
+from benchproof.backends.custom.calling import Function, call, crashes_as, parameters, positional
+from benchproof.backends.custom.verbs import find_verbs
+from benchproof.errors import BadInput, suggestion
+from benchproof.plain import JsonObject
+from benchproof.settings import ModelSettings
+
+# The options that say which model answers. One that reached no code would mislabel the score.
+_HANDED_ON = ("model", "device", "dtype", "base_url")
+
+
+def find_target(spec: str) -> tuple[ModuleType, Any]:
+    module_name, _, path = spec.partition(":")
+    module = _imported(module_name)
+    target: Any = module
+    for name in path.split("."):
+        with crashes_as(BadInput, f"cannot get {spec}"):
+            if not hasattr(target, name):
+                public = [each for each in dir(target) if not each.startswith("_")]
+                raise BadInput(
+                    f"--backend={spec}: there is no {name!r} there. {suggestion(name, public)}"
+                    f"The module is {getattr(module, '__file__', None) or module_name}"
+                )
+            target = getattr(target, name)
+    return module, target
+
+
+async def load_model(target: Any, settings: ModelSettings) -> tuple[Any, JsonObject]:
+    """The model, and the options that are still to be handed to it: a factory takes its own."""
+    given = {name: value for name in _HANDED_ON if (value := getattr(settings, name)) is not None}
+    is_model = isinstance(target, Backend) or find_verbs(target)
+    if not inspect.isclass(target) and (is_model or not callable(target)):
+        return target, given
+    arguments, keywords = _factory_arguments(target, settings, given)
+    with crashes_as(BadInput, f"{settings.backend} failed"):
+        return await call(target, *arguments, **keywords), {}
+
+
+def check_taken(spec: str | None, given: JsonObject, taken: Collection[str]) -> None:
+    for name in given:
+        if name not in taken:
+            raise BadInput(
+                f"{spec} has no parameter for --{name.replace('_', '-')}, which would be ignored: "
+                f"leave it out, or name a factory that takes `{name}` or `settings`"
+            )
+
+
+def _factory_arguments(
+    factory: Function, settings: ModelSettings, given: JsonObject
+) -> tuple[list[object], JsonObject]:
+    known, first = parameters(factory), next(iter(positional(factory)), None)
+    for name, each in known.items():
+        if name == "settings" or "ModelSettings" in str(each.annotation):
+            return ([settings], {}) if each is first else ([], {name: settings})
+    if sum(each.default is each.empty and name not in given for name, each in known.items()) > 1:
+        raise BadInput(
+            f"{settings.backend} takes ({', '.join(known)}): a factory takes `settings` or the "
+            "--model value, and a model's function (state, question), (state, questions) or "
+            "(messages), by these names"
+        )
+    arguments = []
+    if (
+        first
+        and first.name not in _HANDED_ON[1:]
+        and (first.name == "model" or "model" not in known)
+    ):
+        given = dict(given)
+        if "model" in given:
+            arguments.append(given.pop("model"))
+        elif first.default is first.empty:
+            raise BadInput(
+                f"{settings.backend} needs its argument `{first.name}`: give --model, "
+                "or call it `settings` to get all the settings"
+            )
+    check_taken(settings.backend, given, known)
+    return arguments, given
+
+
+def _imported(name: str) -> ModuleType:
+    # An installed command, unlike `python -m`, does not look in the current folder.
+    if (folder := os.getcwd()) not in sys.path:
+        sys.path.insert(0, folder)
+    with crashes_as(BadInput, f"cannot import {name}"):
+        try:
+            return importlib.import_module(name)
+        except ModuleNotFoundError as missing:
+            if not f"{name}.".startswith(f"{missing.name}."):
+                raise
+    if name.endswith(".py"):
+        raise BadInput(f"--backend names a module, not a file: write {name[:-3]} without .py")
+    raise BadInput(f"there is no module {name}: install it, or run from the folder that holds it")
