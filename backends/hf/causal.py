@@ -1,6 +1,9 @@
-"""A causal language model as a decision model: one forward pass, then the option codes' logits."""
+"""A causal language model. It decides by the option codes' logits in one pass, and it chats."""
 
+import time
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
 
 import torch
 import transformers
@@ -8,11 +11,19 @@ import transformers
 from benchproof.backends.base import Backend, Capabilities
 from benchproof.backends.batching import Batcher
 from benchproof.backends.hf.checkpoint import Checkpoint
+from benchproof.backends.hf.conversation import ChatPrompt, Conversation
+from benchproof.backends.hf.generation import Generator, Row
+from benchproof.backends.hf.manifest import LAYOUT, Manifest
+from benchproof.backends.hf.paths import NOT_FINITE
 from benchproof.backends.hf.routing import Router
+from benchproof.backends.hf.sampling import chooser
 from benchproof.backends.hf.tokens import Encoded, Encoder
 from benchproof.backends.layouts import Layout
+from benchproof.cases import DecisionCase
+from benchproof.cases.chat_cases import ChatCase
+from benchproof.chat import ChatRequest, Reply
 from benchproof.decisions import Decision, DecisionRequest
-from benchproof.errors import BadInput, CallFailed
+from benchproof.errors import BadInput, CallFailed, Unsupported
 from benchproof.needs import Needs, Request
 from benchproof.plain import JsonObject
 from benchproof.settings import ModelSettings
@@ -27,65 +38,164 @@ class CausalModel(Backend):
     concurrency = 256
     batches = True
 
-    def __init__(self, checkpoint: Checkpoint, settings: ModelSettings) -> None:
-        architectures = " ".join(checkpoint.config.architectures or ())
+    def __init__(
+        self, checkpoint: Checkpoint, settings: ModelSettings, manifest: Manifest | None = None
+    ) -> None:
+        architectures = checkpoint.architectures
         if checkpoint.config.is_encoder_decoder or "MaskedLM" in architectures:
-            raise BadInput(f"{settings.model} is a {architectures}, not a causal language model")
+            raise BadInput(
+                f"{settings.model} is a {architectures}, "
+                "not a causal language model or a sequence classifier"
+            )
         self.model = settings.model
+        self._settings = settings
         self._checkpoint = checkpoint
-        self._encoder = Encoder(checkpoint.tokenizer, Layout(settings.prompt_template))
+        layout = Layout(settings.prompt_template or (LAYOUT if manifest else None))
+        self._encoder = Encoder(checkpoint.tokenizer, layout)
+        if manifest and not self._encoder.has_chat:
+            raise BadInput(f"{manifest.weights} has no chat template: add its chat_template.jinja")
+        self._conversation = Conversation(self._encoder, checkpoint.config, settings.thinking)
+        self._temperature = manifest.temperature if manifest and settings.calibrated else None
+        options, length = (manifest.max_options, manifest.max_length) if manifest else (None, None)
         self.capabilities = Capabilities(
-            max_options=len(self._encoder.codes), context_tokens=checkpoint.context_tokens
+            max_options=_lowest(len(self._encoder.codes), options),
+            context_tokens=_lowest(checkpoint.context_tokens, settings.context, length),
+            chat=self._encoder.has_chat,
+            tools=self._conversation.may_take_tools,
         )
-        self._batcher = Batcher(self._read_options)
-        self._last: tuple[DecisionRequest, Encoded] | None = None
+        # One for both verbs: with one each, a batch would wait for the cases in the other.
+        self._batcher: Batcher[Encoded | Row, Any] = Batcher(self._compute)
+        self._last: tuple[Request, Any] | None = None
+        self._weights: Any = None
         self._router: Router | None = None
+        self._generator: Generator | None = None
+        self._decides = self._chats = self._was_given_a_schema = False
+        self._filled_contexts = 0
 
     async def open(self, needs: Needs) -> None:
-        self._router = Router(self._checkpoint.load(transformers.AutoModelForCausalLM))
+        self._decides = any(isinstance(case, DecisionCase) for case in needs.cases)
+        self._chats = self.capabilities.chat and any(isinstance(c, ChatCase) for c in needs.cases)
+        self._weights = self._checkpoint.load(transformers.AutoModelForCausalLM)
+        self._router = Router(self._weights)
 
     async def close(self) -> None:
         await self._batcher.close()
-        self._router = None
+        self._weights = self._router = self._generator = None
+        self._checkpoint.unload()
 
     def identity(self) -> JsonObject:
-        return self._checkpoint.identity | self._encoder.identity()
+        calibration = {"calibration_temperature": self._temperature} if self._temperature else {}
+        return self._checkpoint.identity | self._encoder.identity() | calibration
 
     def observed(self) -> JsonObject:
         used = dict(self._router.used) if self._router else {}
-        return {"paths": used, "threads": torch.get_num_threads()}
+        generated = {"chat_paths": dict(self._generator.used)} if self._generator else {}
+        return {"paths": used, **generated, "threads": torch.get_num_threads()}
+
+    def remarks(self) -> list[str]:
+        asked, thinks = self._settings.thinking, self._conversation.thinks
+        chat_thinks, full = self._chats and thinks, self._filled_contexts
+        said = {
+            "calibrated": self._temperature is not None,
+            "thinking on": chat_thinks,
+            "thinking off": thinks is not None
+            and not chat_thinks
+            and (self._chats or asked != "on"),
+            f"no thinking switch for --thinking={asked}": self._chats and asked and thinks is None,
+            "decisions without thinking": self._decides and (asked == "on" or chat_thinks),
+            "schema not enforced": self._was_given_a_schema,
+            f"context ran out in {full} {'reply' if full == 1 else 'replies'}": full,
+        }
+        return [remark for remark, applies in said.items() if applies]
 
     def count_tokens(self, request: Request) -> int:
-        assert isinstance(request, DecisionRequest)
-        return len(self._encode(request).tokens)
+        count = len(self._encode(request).tokens)
+        if isinstance(request, ChatRequest) and count == self.capabilities.context_tokens:
+            raise Unsupported("context", f"the prompt's {count} tokens leave no room for a reply")
+        return count
 
     async def decide(self, request: DecisionRequest) -> Decision:
-        encoded = self._encode(request)
+        self._decides = True
+        encoded: Encoded = self._encode(request)
         probabilities, mass = await self._batcher.submit(encoded)
         trace = Trace(prompt=encoded.text, prompt_tokens=len(encoded.tokens), option_mass=mass)
         by_option = dict(zip(request.question.options, probabilities, strict=True))
         return Decision(request.question, by_option, trace=trace)
 
-    def _encode(self, request: DecisionRequest) -> Encoded:
+    async def chat(self, request: ChatRequest) -> Reply:
+        self._chats = True
+        self._was_given_a_schema |= request.schema is not None
+        started = time.perf_counter()
+        prompt: ChatPrompt = self._encode(request)
+        limit = wanted = self._settings.output_limit(request.max_tokens)
+        if context := self.capabilities.context_tokens:
+            limit = min(limit, context - len(prompt.tokens))
+        row = Row(prompt.tokens, limit, chooser(self._settings, request.seed, self._weights.device))
+        ran_alone = await self._batcher.submit(row)
+        reply = self._conversation.reply(request, prompt, row.reply, row.has_ended)
+        self._filled_contexts += reply.cut_off and limit < wanted
+        return replace(reply, trace=_timed(reply.trace, row, started)) if ran_alone else reply
+
+    def _encode(self, request: Request) -> Any:
         # A request is counted and then answered, one straight after the other.
         if self._last is None or self._last[0] is not request:
-            self._last = (request, self._encoder.decision(request))
+            if isinstance(request, ChatRequest):
+                self._last = (request, self._conversation.prompt(request))
+            else:
+                self._last = (request, self._encoder.decision(request))
         return self._last[1]
 
-    def _read_options(self, batch: Sequence[Encoded]) -> Iterator[dict[int, _Read | Exception]]:
+    def _compute(self, batch: Sequence[Encoded | Row]) -> Iterator[dict[int, Any]]:
+        if decisions := [(i, each) for i, each in enumerate(batch) if isinstance(each, Encoded)]:
+            yield from self._read_options(decisions)
+        if rows := {each: i for i, each in enumerate(batch) if isinstance(each, Row)}:
+            self._generator = self._generator or Generator(
+                self._weights, self._end_tokens(), self._checkpoint.context_tokens
+            )
+            for finished in self._generator.run(list(rows)):
+                yield {rows[row]: row.fault or len(batch) == 1 for row in finished}
+
+    def _read_options(
+        self, batch: Sequence[tuple[int, Encoded]]
+    ) -> Iterator[dict[int, _Read | Exception]]:
         assert self._router is not None
-        for indices, logits in self._router.run([encoded.tokens for encoded in batch]):
+        for indices, logits in self._router.run([encoded.tokens for _, encoded in batch]):
             logits = logits.float()
             totals = logits.logsumexp(dim=-1).tolist()
+            members = (batch[index] for index in indices)
             yield {
-                index: _read(row[list(batch[index].option_tokens)].cpu().double(), total)
-                for index, row, total in zip(indices, logits, totals, strict=True)
+                place: _read(
+                    row[list(encoded.option_tokens)].cpu().double(), total, self._temperature
+                )
+                for (place, encoded), row, total in zip(members, logits, totals, strict=True)
             }
 
+    def _end_tokens(self) -> set[int]:
+        given = self._weights.generation_config.eos_token_id
+        ends = [
+            *(given if isinstance(given, list) else [given]),
+            self._encoder.tokenizer.eos_token_id,
+        ]
+        return {token for token in ends if token is not None}
 
-def _read(option_logits: torch.Tensor, log_total: float) -> _Read | Exception:
-    probabilities = option_logits.softmax(dim=0)
-    mass = (option_logits.logsumexp(dim=0) - log_total).exp()
+
+def _read(logits: torch.Tensor, log_total: float, temperature: float | None) -> _Read | Exception:
+    probabilities = (logits / temperature if temperature else logits).softmax(dim=0)
+    mass = (logits.logsumexp(dim=0) - log_total).exp()
     if not (probabilities.isfinite().all() and mass.isfinite()):
-        return CallFailed("the logits are not finite; if the dtype is float16, try bfloat16")
+        return CallFailed(NOT_FINITE)
     return probabilities.tolist(), min(mass.item(), 1.0)
+
+
+def _timed(trace: Trace, row: Row, started: float) -> Trace:
+    """The first token comes from reading the prompt, so the rate leaves it out."""
+    seconds = row.last_token_at - row.first_token_at
+    return replace(
+        trace,
+        ttft_ms=round((row.first_token_at - started) * 1000, 3),
+        decode_tokens_per_s=round((len(row.reply) - 1) / seconds, 3) if seconds else None,
+    )
+
+
+def _lowest(*limits: int | None) -> int | None:
+    return min(filter(None, limits), default=None)

@@ -1,52 +1,49 @@
-"""A checkpoint on the hub or in a folder: its files, its identity and its place on a device."""
+"""A checkpoint, with any adapter on it: its files, its identity and its place on a device."""
 
-import hashlib
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import cached_property
-from pathlib import Path
 from typing import Any
 
 import torch
 import transformers
 
+from benchproof.backends.hf import spare
+from benchproof.backends.hf.adapter import Adapter
+from benchproof.backends.hf.folders import loading
 from benchproof.backends.hf.onednn import use_onednn
+from benchproof.backends.hf.source import ADAPTER_CONFIG, Source
 from benchproof.errors import BadInput
 from benchproof.plain import JsonObject, digest
 from benchproof.settings import ModelSettings
-
-_WEIGHT_FILES = ("*.safetensors", "pytorch_model*.bin", "adapter_model.bin")
 
 
 class Checkpoint:
     """Reads the configuration and the tokenizer at once, and the weights only in `load`."""
 
-    def __init__(self, source: str, settings: ModelSettings) -> None:
+    def __init__(self, name: str, settings: ModelSettings, base_model: str | None = None) -> None:
+        """`base_model` outranks the one that an adapter names."""
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()
-        folder = Path(source).expanduser()
-        self.folder = folder if folder.is_dir() else None
-        if not self.folder and (source.startswith(("/", ".", "~")) or folder.exists()):
-            raise BadInput(f"{source} is not a folder with a model in it")
-        self.source = str(self.folder or source)
-        with self._loading():
-            config_file = transformers.utils.cached_file(self.source, "config.json")
-            if config_file is None:
+        own = Source(name)
+        with loading(own.name):
+            self.adapter = Adapter(own, base_model) if own.find(ADAPTER_CONFIG) else None
+        self._base = base = self.adapter.base if self.adapter else own
+        with loading(base.name):
+            if not base.find("config.json"):
                 raise OSError("it has no config.json")
-            # Pinning the commit keeps every file from one revision, and saves a request for each.
-            self.revision = None if self.folder else Path(config_file).parent.name
-            self._where: JsonObject = {"revision": self.revision, "trust_remote_code": False}
-            self.config = transformers.AutoConfig.from_pretrained(self.source, **self._where)
-            self.tokenizer: Any = transformers.AutoTokenizer.from_pretrained(
-                self.source, config=self.config, **self._where
-            )
-            # Given no tokenizer files, transformers makes one that knows no words.
-            if len(self.tokenizer) <= len(self.tokenizer.added_tokens_decoder) + 1:
-                raise OSError("it has no tokenizer; save one beside the weights")
+            self.config = transformers.AutoConfig.from_pretrained(base.name, **base.where)
+        with loading(own.name):
+            words = own if self.adapter and self.adapter.has_tokenizer() else base
+            self.tokenizer = words.tokenizer(self.config)
+        self.architectures = " ".join(self.config.architectures or ())
+        self.is_classifier = "SequenceClassification" in self.architectures
+        if self.adapter:
+            self.adapter.check_task(self.is_classifier)
         self.text_config = self.config.get_text_config()
         self.device = _device(settings.device)
         stored = self.config.dtype if self.device.type != "cpu" else None
         self.dtype = getattr(torch, settings.dtype) if settings.dtype else stored or torch.float32
+        self._loaded: Any = None
+        self._is_shared = False
 
     @property
     def context_tokens(self) -> int | None:
@@ -55,23 +52,35 @@ class Checkpoint:
         return next((limit for limit in limits if limit and limit > 0), None)
 
     def load(self, auto_class: Any) -> Any:
-        with self._loading():
-            model, report = auto_class.from_pretrained(
-                self.source, dtype=self.dtype, output_loading_info=True, **self._where
-            )
-            # transformers fills these with random numbers, and the model would still get a score.
-            if missing := sorted(report["missing_keys"]):
-                raise OSError(f"it lacks {len(missing)} of its weights, such as {missing[0]}")
-            model.to(self.device).eval()
-        use_onednn(model)
-        return model
+        self._loaded = spare.take(self._spare_key)
+        self._is_shared = self._loaded is not None or self.adapter is not None
+        if self._loaded is None:
+            self._loaded = self._read_weights(auto_class)
+        return self.adapter.applied_to(self._loaded) if self.adapter else self._loaded
+
+    def unload(self) -> None:
+        """A base that has carried an adapter is kept, as the next model is likely to be another."""
+        model, self._loaded = self._loaded, None
+        if self.adapter:
+            self.adapter.unload()
+        if model is not None and self._is_shared:
+            spare.keep(self._spare_key, model)
+        elif model is not None:
+            spare.free(model)
 
     @cached_property
     def identity(self) -> JsonObject:
-        weights = {"weights_sha256": weights_sha256(self.folder)} if self.folder else {}
+        return self._base_identity | (self.adapter.identity() if self.adapter else {})
+
+    @property
+    def _spare_key(self) -> str:
+        return digest([self._base_identity, str(self.device)])
+
+    @cached_property
+    def _base_identity(self) -> JsonObject:
         return {
             "architecture": self.config.model_type,
-            **(weights or {"revision": self.revision}),
+            **self._base.identity(),
             "dtype": str(self.dtype).removeprefix("torch."),
             "device": self.device.type,
             **(
@@ -81,25 +90,22 @@ class Checkpoint:
             ),
         }
 
-    @contextmanager
-    def _loading(self) -> Iterator[None]:
-        try:
-            yield
-        except ModuleNotFoundError:
-            raise
-        except Exception as fault:
-            raise BadInput(f"cannot load {self.source}: {str(fault).strip()}") from None
-
-
-def weights_sha256(folder: Path) -> str:
-    """One hash over the weight files and the configuration that gives them their meaning."""
-    hashes = {}
-    for path in sorted(
-        p for pattern in (*_WEIGHT_FILES, "*config.json") for p in folder.glob(pattern)
-    ):
-        with path.open("rb") as file:
-            hashes[path.name] = hashlib.file_digest(file, "sha256").hexdigest()
-    return digest(hashes)
+    def _read_weights(self, auto_class: Any) -> Any:
+        with loading(self._base.name):
+            model, report = auto_class.from_pretrained(
+                self._base.name,
+                dtype=self.dtype,
+                output_loading_info=True,
+                # It is known to be no adapter, so the hub need not be asked again.
+                adapter_kwargs={"local_files_only": True},
+                **self._base.where,
+            )
+            # transformers fills these with random numbers, and the model would still get a score.
+            if missing := sorted(report["missing_keys"]):
+                raise OSError(f"it lacks {len(missing)} of its weights, such as {missing[0]}")
+            model.to(self.device).eval()
+        use_onednn(model)
+        return model
 
 
 def _device(name: str | None) -> torch.device:

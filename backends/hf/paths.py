@@ -11,6 +11,8 @@ Tokens = tuple[int, ...]
 # The indices of some prompts, and a row of logits for each.
 Scored = tuple[list[int], torch.Tensor]
 
+NOT_FINITE = "the logits are not finite; if the dtype is float16, try bfloat16"
+
 # What an extra forward pass costs, in tokens.
 _PASS_OVERHEAD = 32
 

@@ -18,7 +18,7 @@ _MASKED_LAYERS = {"full_attention", "sliding_attention"}
 # the trial is not proof enough. The tests prove these families in float32.
 CACHE_PROVEN = {"qwen3_5_text", "qwen3_next", "lfm2"}
 # The largest error in a trial, as a share of the largest logit.
-_TOLERANCE = {torch.float32: 5e-5, torch.float16: 2e-2, torch.bfloat16: 6e-2}
+TOLERANCE = {torch.float32: 5e-5, torch.float16: 2e-2, torch.bfloat16: 6e-2}
 
 
 class Router:
@@ -43,9 +43,9 @@ class Router:
 
     def _first_exact_path(self) -> Path:
         """The configuration says which paths could be exact, and a trial shows whether they are."""
-        model, prompts = self._model, self._trial_prompts()
+        model, prompts = self._model, trial_prompts(self._model)
         expected = _logits(self._plain, prompts)
-        if self._obeys_a_mask() and self._agrees(PrefixTree(model), prompts, expected):
+        if obeys_a_mask(model) and self._agrees(PrefixTree(model), prompts, expected):
             return PrefixTree(model)
         may_cache = model.dtype == torch.float32 or self._config.model_type in CACHE_PROVEN
         if may_cache and self._agrees(PrefixCache(model, overhead=0), prompts, expected):
@@ -54,41 +54,49 @@ class Router:
             return PaddedBatch(model)
         return self._plain
 
-    def _obeys_a_mask(self) -> bool:
-        cache_layers = {type(layer) for layer in DynamicCache(config=self._model.config).layers}
-        return (
-            self._model._supports_attention_backend
-            and cache_layers <= {DynamicLayer, DynamicSlidingWindowLayer}
-            and set(getattr(self._config, "layer_types", None) or ()) <= _MASKED_LAYERS
-        )
-
     def _longest_prompt(self) -> float:
         """Past this length a model behaves in a way that the short trial has not seen."""
-        config, limits = self._config, [math.inf]
-        rope = getattr(config, "rope_parameters", None) or {}
-        if rope.get("rope_type") in ("longrope", "dynamic"):
-            # These change their frequencies with the longest position in a pass.
-            limits.append(
-                rope.get("original_max_position_embeddings") or config.max_position_embeddings
-            )
+        config, limits = self._config, [steady_length(self._config)]
         has_layer_types = bool(getattr(config, "layer_types", None))
         if isinstance(self.path, PrefixTree) and not has_layer_types:
             limits.append(getattr(config, "sliding_window", None) or math.inf)
         return min(limits)
 
-    def _trial_prompts(self) -> list[Tokens]:
-        vocabulary = self._model.get_input_embeddings().weight.shape[0]
-        tokens = [(31 * step + 7) % min(vocabulary, 2000) for step in range(10, 23)]
-        trunk = tokens[:4]
-        return [(*trunk, *tokens[4:6]), (*trunk, *tokens[6:10]), (*trunk, *tokens[10:])]
-
     def _agrees(self, path: Path, prompts: list[Tokens], expected: torch.Tensor) -> bool:
         try:
-            error = (_logits(path, prompts) - expected).abs().max()
+            return is_close(_logits(path, prompts), expected, self._model.dtype)
         except Exception:
             # An architecture refuses a mask or a cache that it has no use for in many ways.
             return False
-        return bool(error <= _TOLERANCE.get(self._model.dtype, 0) * expected.abs().max())
+
+
+def obeys_a_mask(model: Any) -> bool:
+    cache_layers = {type(layer) for layer in DynamicCache(config=model.config).layers}
+    return (
+        model._supports_attention_backend
+        and cache_layers <= {DynamicLayer, DynamicSlidingWindowLayer}
+        and set(getattr(model.config.get_text_config(), "layer_types", None) or ())
+        <= _MASKED_LAYERS
+    )
+
+
+def steady_length(config: Any) -> float:
+    """Past this length, a model's frequencies change with the longest position in a pass."""
+    rope = getattr(config, "rope_parameters", None) or {}
+    if rope.get("rope_type") not in ("longrope", "dynamic"):
+        return math.inf
+    return int(rope.get("original_max_position_embeddings") or config.max_position_embeddings)
+
+
+def trial_prompts(model: Any) -> list[Tokens]:
+    vocabulary = model.get_input_embeddings().weight.shape[0]
+    tokens = [(31 * step + 7) % min(vocabulary, 2000) for step in range(10, 23)]
+    trunk = tokens[:4]
+    return [(*trunk, *tokens[4:6]), (*trunk, *tokens[6:10]), (*trunk, *tokens[10:])]
+
+
+def is_close(found: torch.Tensor, expected: torch.Tensor, dtype: torch.dtype) -> bool:
+    return bool((found - expected).abs().max() <= TOLERANCE.get(dtype, 0) * expected.abs().max())
 
 
 def _logits(path: Path, prompts: list[Tokens]) -> torch.Tensor:

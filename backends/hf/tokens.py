@@ -28,6 +28,11 @@ class Encoded:
     option_tokens: tuple[int, ...]
 
 
+def unquoted(text: str) -> str:
+    """Text that went through `Encoder.quote`, as a person would read it."""
+    return text.replace(_CUT, "")
+
+
 class Encoder:
     def __init__(self, tokenizer: Any, layout: Layout) -> None:
         self.tokenizer = tokenizer
@@ -55,15 +60,15 @@ class Encoder:
 
     def decision(self, request: DecisionRequest) -> Encoded:
         prompt = self.layout.render(self._quoted(request), self.codes, chat=self.has_chat)
-        text = self.chat_text(prompt.messages()) if prompt.chat and self.has_chat else prompt.text
+        text = prompt.text
+        if prompt.chat and self.has_chat:
+            text = self.chat_text(prompt.messages(), enable_thinking=False)
         tokens, option_tokens = self._in_context(text, prompt.codes)
-        return Encoded(text.replace(_CUT, ""), tokens, option_tokens)
+        return Encoded(unquoted(text), tokens, option_tokens)
 
     def chat_text(self, messages: Sequence[JsonObject], **switches: Any) -> str:
-        switches = {"enable_thinking": False, "strftime_now": _TODAY.strftime} | switches
-        text: str = self.tokenizer.apply_chat_template(
-            messages, tokenize=False, add_generation_prompt=True, **switches
-        )
+        switches = {"add_generation_prompt": True, "strftime_now": _TODAY.strftime} | switches
+        text: str = self.tokenizer.apply_chat_template(messages, tokenize=False, **switches)
         return text
 
     def encode(self, text: str) -> list[int]:
