@@ -1,6 +1,16 @@
 """Random-weight models of several families, small enough to build in a moment."""
 
+import asyncio
+
+from benchproof.backends import create_backend
+from benchproof.backends.answerability import check_answerable
+from benchproof.chat import ChatRequest
+from benchproof.needs import Needs
+from benchproof.settings import ModelSettings
+
 SMOL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+SST2 = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
+NLI = ("CONTRADICTION", "Neutral", "entailment")
 
 _SMALL = {
     "hidden_size": 64,
@@ -9,6 +19,13 @@ _SMALL = {
     "num_attention_heads": 4,
     "num_key_value_heads": 2,
     "max_position_embeddings": 1024,
+}
+_CLASSIFIER = {
+    "hidden_size": 32,
+    "intermediate_size": 48,
+    "num_hidden_layers": 1,
+    "num_attention_heads": 2,
+    "max_position_embeddings": 400,
 }
 _BOTH = ["sliding_attention", "full_attention"]
 _DELTA_NET = {
@@ -61,8 +78,13 @@ def tiny_model(family, vocab_size=300, seed=0, **changes):
     ids = {"vocab_size": vocab_size, "pad_token_id": 0, "bos_token_id": 1, "eos_token_id": 2}
     config = transformers.AutoConfig.for_model(family, **FAMILIES[family] | ids | changes)
     torch.manual_seed(seed)
-    model = transformers.AutoModelForCausalLM.from_config(config).eval()
-    # Default weights are so small that context hardly matters, and a leak would go unseen.
+    return _enliven(transformers.AutoModelForCausalLM.from_config(config).eval())
+
+
+def _enliven(model):
+    """Default weights are so small that context hardly matters, and a leak would go unseen."""
+    import torch
+
     with torch.no_grad():
         for weight in model.parameters():
             if weight.dim() > 1:
@@ -78,3 +100,82 @@ def save_tiny_model(folder, family="llama", seed=0, **changes):
     tiny_model(family, len(tokenizer), seed, **changes).save_pretrained(folder)
     tokenizer.save_pretrained(folder)
     return folder
+
+
+def save_tiny_vision_model(folder):
+    """Qwen3.5 as it is published: the vision class, which holds the text model."""
+    import transformers
+
+    tokenizer = transformers.AutoTokenizer.from_pretrained(SMOL)
+    text = FAMILIES["qwen3_5_text"] | {"vocab_size": len(tokenizer)}
+    vision = {"depth": 1, "hidden_size": 16, "intermediate_size": 16, "num_heads": 2}
+    config = transformers.AutoConfig.for_model(
+        "qwen3_5", text_config=text, vision_config=vision | {"out_hidden_size": 64}
+    )
+    transformers.set_seed(0)
+    _enliven(transformers.AutoModelForImageTextToText.from_config(config)).save_pretrained(folder)
+    tokenizer.save_pretrained(folder)
+    return folder
+
+
+def save_tiny_classifier(folder, family="bert", labels=NLI, **changes):
+    """A sequence classifier with a real tokenizer. `labels` is their names, or only their count."""
+    import torch
+    import transformers
+
+    tokenizer = transformers.AutoTokenizer.from_pretrained(SST2)
+    tokenizer.model_input_names = ["input_ids", "attention_mask"] + ["token_type_ids"] * (
+        family == "bert"
+    )
+    head = (
+        {"num_labels": labels} if isinstance(labels, int) else {"id2label": dict(enumerate(labels))}
+    )
+    ids = {
+        "vocab_size": len(tokenizer),
+        "pad_token_id": 0,
+        "bos_token_id": 101,
+        "eos_token_id": 102,
+    }
+    config = transformers.AutoConfig.for_model(family, **_CLASSIFIER | ids | head | changes)
+    torch.manual_seed(0)
+    model = transformers.AutoModelForSequenceClassification.from_config(config)
+    _enliven(model).save_pretrained(folder)
+    tokenizer.save_pretrained(folder)
+    return folder
+
+
+def save_adapter(folder, model, seed=0, **lora):
+    """Trains nothing, but moves every weight that training would. Returns the adapted model."""
+    import peft
+    import torch
+
+    defaults = {"r": 4, "target_modules": ["q_proj", "v_proj"], "task_type": "CAUSAL_LM"}
+    adapted = peft.get_peft_model(model, peft.LoraConfig(lora_dropout=0.5, **defaults | lora))
+    torch.manual_seed(seed)
+    with torch.no_grad():
+        for weight in adapted.parameters():
+            if weight.requires_grad:
+                weight.add_(torch.randn_like(weight) * 0.15)
+    adapted.save_pretrained(folder)
+    return adapted.eval()
+
+
+def ask(folder, requests, **settings):
+    """Sends the requests at once, as look-ahead does. Returns the answers and the description."""
+
+    async def run():
+        backend = create_backend(ModelSettings(model=str(folder), **settings))
+
+        async def one(request):
+            check_answerable(backend, request)
+            return await (backend.chat if isinstance(request, ChatRequest) else backend.decide)(
+                request
+            )
+
+        try:
+            await backend.open(Needs())
+            return await asyncio.gather(*map(one, requests)), backend.describe()
+        finally:
+            await backend.close()
+
+    return asyncio.run(run())
