@@ -31,8 +31,8 @@ _MODEL = (
     *("LLAMA_ARG_MODEL", "LLAMA_ARG_MODEL_URL", "LLAMA_ARG_DOCKER_REPO"),
     *("LLAMA_ARG_HF_REPO", "LLAMA_ARG_HF_FILE"),
 )
-# benchproof sets these itself, so the shell's values for them are not passed on.
-OVERRULED = frozenset((*CONTEXT, *SLOTS, *_ADDRESS, *_MODEL))
+# The shell's values for these are meant for another server, and are not passed on.
+OVERRULED = frozenset((*CONTEXT, *SLOTS, *_ADDRESS, *_MODEL, "LLAMA_API_KEY"))
 _PATIENCE_S = 60
 
 

@@ -50,8 +50,10 @@ def _tokens(case: Case | None, settings: ModelSettings) -> int:
     images = _IMAGE * len(request.images)
     prompt = _TEMPLATE + text_tokens(text) + images
     if not isinstance(request, ChatRequest):
-        # Decisions carry no history, however many a case makes.
-        return prompt + (settings.max_tokens if settings.thinking == "on" else _LABEL)
+        # Decisions carry no history. But a model that thinks even when asked not to is read by
+        # label, and would be scored as cut off if it had no room.
+        may_write = settings.decide_by != "logprobs" and settings.backend != "systemone"
+        return prompt + (settings.max_tokens if may_write else _LABEL)
     reply = settings.output_limit(request.max_tokens)
     history = (case.turns - 1) * (min(reply, _EARLIER_REPLY) + _ANSWER_TO_IT + images)
     return prompt + history + reply

@@ -91,10 +91,11 @@ def test_another_servers_command_is_filled_in_and_other_braces_are_left(plan):
 
 
 def test_the_server_gets_neither_the_key_nor_the_shells_choice_of_model(plan, monkeypatch):
-    for name in ("BENCH_KEY", "MY_KEY", "LLAMA_ARG_HF_REPO", "LLAMA_ARG_THREADS"):
+    withheld = {"BENCH_KEY", "MY_KEY", "LLAMA_API_KEY", "LLAMA_ARG_HF_REPO"}
+    for name in (*withheld, "LLAMA_ARG_THREADS"):
         monkeypatch.setenv(name, "1")
     environment = plan(key_env="MY_KEY").environment
-    assert not environment.keys() & {"BENCH_KEY", "MY_KEY", "LLAMA_ARG_HF_REPO"}
+    assert not environment.keys() & withheld
     assert environment["LLAMA_ARG_THREADS"] == "1"
 
 
@@ -102,7 +103,7 @@ def test_identity_is_content_and_holds_no_path_port_or_key(plan, tmp_path, monke
     parts = [write_gguf(tmp_path / f"s-0000{n}-of-00002.gguf", name=str(n)) for n in (1, 2)]
     projector, adapter = (write_gguf(tmp_path / f"{n}.gguf", name=n) for n in ("eye", "lora"))
     monkeypatch.setenv("LLAMA_ARG_CACHE_TYPE_K", "q8_0")
-    monkeypatch.setenv("LLAMA_API_KEY", "canary-1")
+    monkeypatch.setenv("LLAMA_ARG_SSL_KEY", "canary-1")
     words = ("--lora-scaled", f"{adapter}:0.5", "--api-key", "canary-2")
     given = {"model": str(parts[1]), "mmproj": "eye.gguf", "server_arg": words}
     one, other = (server_identity(plan(concurrency, **given)) for concurrency in (1, 3))
@@ -116,7 +117,7 @@ def test_identity_is_content_and_holds_no_path_port_or_key(plan, tmp_path, monke
         "quantisation": "Q4_K_M",
         "mmproj_sha256": sha256(projector),
         "arguments": ["--lora-scaled", f"sha256:{sha256(adapter)}:0.5", "--api-key", "***"],
-        "environment": ["LLAMA_ARG_CACHE_TYPE_K=q8_0"],
+        "environment": ["LLAMA_ARG_CACHE_TYPE_K=q8_0", "LLAMA_ARG_SSL_KEY=***"],
     }
     assert "canary" not in json.dumps(other) + repr(plan(**given))
 

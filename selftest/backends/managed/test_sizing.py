@@ -43,9 +43,11 @@ def test_the_estimate_is_never_below_a_real_tokenizers_count(kind):
     assert real <= text_tokens(TEXTS[kind]) <= 2.5 * real
 
 
-def test_a_decision_needs_room_for_a_reply_only_when_it_thinks():
-    assert context_for([decision(turns=500)], ModelSettings(max_tokens=32768)) == 2048
-    assert context_for([decision()], ModelSettings(max_tokens=32768, thinking="on")) > 32768
+def test_a_decision_needs_room_for_a_reply_only_where_the_model_may_write_one():
+    cases = [decision(turns=500)]
+    assert context_for(cases, ModelSettings(decide_by="logprobs")) == 2048
+    assert context_for(cases, ModelSettings(backend="systemone")) == 2048
+    assert context_for(cases, ModelSettings()) == 2048 + 4096
 
 
 def test_the_longest_conversation_decides():
@@ -53,7 +55,7 @@ def test_the_longest_conversation_decides():
     assert context_for([decision(), chat()], settings) == 3072
     assert context_for([chat(turns=4), chat()], settings) == 3072 + 3 * 2048
     assert context_for([chat(), chat(PROSE)], settings) > text_tokens(PROSE) + 1024
-    assert context_for([decision(images=(Image(b"a"), Image(b"b")))], settings) == 2048 + 8192
+    assert context_for([decision(images=(Image(b"a"), Image(b"b")))], settings) == 3072 + 8192
     assert context_for([decision(), None], settings) == 4096 + 1024
 
 
