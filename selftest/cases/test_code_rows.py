@@ -98,7 +98,7 @@ def test_a_reply_is_a_whole_function_or_a_body(load, bench_sandbox):
 def test_wrong_replies_to_a_humaneval_row(load, bench_sandbox):
     [case] = load(TASK)
     replies = {
-        "I cannot return that.": "no answer",
+        "Sorry, I need more detail.": "no answer",
         "    return []": "mismatch",
         f"```python\ndef other(top):\n{BODY}\n```": "invalid",
         # The tests keep their own copy of the prompt's helper.
