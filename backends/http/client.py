@@ -160,16 +160,19 @@ class Client:
                 answer = await self._with_retries(try_once)
         except TimeoutError:
             self._timeouts += 1
-            fault = CallFailed(f"no whole answer within {self._settings.timeout:g} s (--timeout)")
-        except Unsupported:
+            late = f"no whole answer within {self._settings.timeout:g} s (--timeout)"
+            fault: BenchError = self._counted(CallFailed(late))
+        except Unsupported as refusal:
             self._failures = self._timeouts = 0
-            raise
+            fault = refusal
         except CallFailed as failed:
-            fault = failed
+            fault = self._counted(failed)
         else:
             self._failures = self._timeouts = 0
             return answer
-        raise self._counted(fault)
+        # The frames that it came through hold what the server said, which may be the key.
+        fault.__context__ = None
+        raise fault.with_traceback(None)
 
     def _counted(self, fault: CallFailed) -> CallFailed:
         # A server that finds fault with one request is well, and may take the next suite's.
@@ -228,7 +231,6 @@ class Client:
         except (aiohttp.ClientError, aiohttp.http.HttpProcessingError, OSError) as error:
             cause = self.key.scrub_error(str(error)) or type(error).__name__
             fault = Broken(f"the connection to {self.origin} broke: {cause}")
-        # Raised out here, it carries no earlier exception, whose frames hold what the server said.
         raise fault
 
     async def _read_json(self, response: aiohttp.ClientResponse) -> Json:

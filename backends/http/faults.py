@@ -4,7 +4,7 @@ import json
 import math
 import re
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from email.utils import parsedate_to_datetime
 
 from benchproof.backends.http.keys import DEFAULT_VARIABLE, Key
@@ -124,7 +124,7 @@ def _values(body: Json, names: tuple[str, ...]) -> Iterator[Json]:
 def _asked_wait(headers: Mapping[str, str], body: Json) -> float | None:
     after = headers.get("Retry-After", "")
     delay = str(next(_values(body, ("retryDelay",)), ""))
-    readings = (
+    readings: tuple[Callable[[], float], ...] = (
         lambda: float(headers.get("retry-after-ms", "")) / 1000,
         lambda: float(after),
         lambda: parsedate_to_datetime(after).timestamp() - time.time(),
@@ -132,7 +132,7 @@ def _asked_wait(headers: Mapping[str, str], body: Json) -> float | None:
     )
     for read in readings:
         try:
-            seconds: float = read()
+            seconds = read()
         except (ValueError, OverflowError):
             continue
         if math.isfinite(seconds):

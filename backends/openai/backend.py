@@ -1,0 +1,195 @@
+"""The `openai` backend. Each feature is tried once before it is relied on."""
+
+import asyncio
+from dataclasses import replace
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from benchproof.backends.base import Backend, Capabilities
+from benchproof.backends.http import Client
+from benchproof.backends.openai import features
+from benchproof.backends.openai.connecting import connect
+from benchproof.backends.openai.discovery import file_name
+from benchproof.backends.openai.endpoint import Endpoint
+from benchproof.backends.openai.fields import check_extra_body
+from benchproof.backends.openai.generating import Generator
+from benchproof.chat import ChatRequest, Reply
+from benchproof.decisions import Decision, DecisionRequest
+from benchproof.errors import BackendDown, BadInput, BenchError, Unsupported
+from benchproof.needs import Needs, Request
+from benchproof.plain import JsonObject
+from benchproof.settings import ModelSettings
+
+if TYPE_CHECKING:
+    from benchproof.backends.layouts import Layout
+    from benchproof.backends.openai.deciding import Decider
+
+
+class ChatServerModel(Backend):
+    name = "openai"
+    capabilities = Capabilities(chat=True, tools=True, images=True)
+
+    def __init__(self, settings: ModelSettings) -> None:
+        check_extra_body(settings)
+        if settings.thinking == "on" and settings.decide_by == "logprobs":
+            raise BadInput("--decide-by=logprobs reads the first token, so it needs thinking off")
+        self.model = settings.model
+        self._settings = settings
+        self._client: Client | None = None
+        self._endpoint: Endpoint | None = None
+        self._chat: Generator | None = None
+        self._decider: Decider | None = None
+        self._identity = self._layout.identity() if settings.prompt_template else {}
+        # What trying each feature showed: for images and tools, why they cannot be used.
+        self._tried: dict[str, str | None] = {}
+        self._trying = asyncio.Lock()
+
+    @cached_property
+    def _layout(self) -> "Layout":
+        from benchproof.backends.layouts import Layout
+
+        return Layout(self._settings.prompt_template)
+
+    async def open(self, needs: Needs) -> None:
+        is_managed = self.server is not None
+        self._client = Client(self._settings, is_managed=is_managed)
+        try:
+            endpoint, hello = await connect(self._client, self._settings, is_managed=is_managed)
+            self._endpoint = endpoint
+            self._chat = Generator(endpoint, self._settings.thinking)
+            self._chat.has_thought = hello.has_thought
+            for request in needs.requests():
+                await self._try_features(request)
+        except BenchError as fault:
+            raise BadInput(str(fault)) from None
+        self.model = (self.model if is_managed else None) or endpoint.name or hello.model
+        self.concurrency = endpoint.server.concurrency
+        self.capabilities = replace(
+            self.capabilities,
+            images=endpoint.server.images is not False and not self._tried.get("images"),
+            tools=endpoint.server.tools is not False and not self._tried.get("tools"),
+            context_tokens=endpoint.server.context,
+        )
+        self._identity |= _served_by(endpoint, is_managed) | self._learnt()
+
+    async def close(self) -> None:
+        if self._client:
+            await self._client.close()
+
+    async def chat(self, request: ChatRequest) -> Reply:
+        await self._check_features(request)
+        assert self._chat is not None
+        required: JsonObject = {"messages": [message.wire() for message in request.messages]}
+        if request.tools:
+            required["tools"] = [tool.wire() for tool in request.tools]
+        if request.schema is not None and self._tried["schema"] != "refused":
+            required["response_format"] = features.response_format(request.schema)
+        limit = self._settings.output_limit(request.max_tokens)
+        return await self._chat.generate(required, limit, request.seed)
+
+    async def decide(self, request: DecisionRequest) -> Decision:
+        await self._check_features(request)
+        assert self._decider is not None
+        return await self._decider.decide(request)
+
+    def identity(self) -> JsonObject:
+        """Fixed at `open`. What is learnt later, for a test that has no case, is observed."""
+        return self._identity
+
+    def observed(self) -> JsonObject:
+        if self._endpoint is None:
+            return {}
+        server = self._endpoint.server
+        seen = {
+            "context_tokens": server.context,
+            "slots": server.slots,
+            "why_no_images": self._tried.get("images"),
+            "why_no_tools": self._tried.get("tools"),
+            "schema": self._tried.get("schema"),
+            **{k: v for k, v in self._learnt().items() if v != self._identity.get(k)},
+        }
+        return {name: value for name, value in seen.items() if value}
+
+    def remarks(self) -> list[str]:
+        if self._endpoint is None or self._chat is None:
+            return []
+        remarks = self._decider.remarks() if self._decider else []
+        used = {"decisions": self._decider.generator} if self._decider else {}
+        if "chat" in self._tried:
+            used["chat"] = self._chat
+        thinking = {verb: generator.thinking_remark() for verb, generator in used.items()}
+        if len(set(thinking.values())) > 1:
+            remarks += [f"{remark} in {verb}" for verb, remark in thinking.items()]
+        else:
+            remarks += set(thinking.values())
+        if "chat" in used or (self._decider and self._decider.by == "label"):
+            remarks += [f"{name} not applied" for name in self._endpoint.fields.not_applied()]
+        if self._tried.get("schema") in ("ignored", "refused"):
+            remarks.append("schema not enforced")
+        if full := sum(generator.counts["context_full"] for generator in used.values()):
+            remarks.append(f"context ran out in {full} {'reply' if full == 1 else 'replies'}")
+        return remarks
+
+    def _learnt(self) -> JsonObject:
+        assert self._endpoint is not None
+        learnt: JsonObject = {"dropped_fields": sorted(self._endpoint.fields.dropped)}
+        if self._decider:
+            learnt |= self._layout.identity() | {"decide_by": self._decider.by}
+        return learnt
+
+    async def _check_features(self, request: Request) -> None:
+        try:
+            used = await self._try_features(request)
+        except BadInput as fault:
+            raise BackendDown(str(fault)) from None
+        if "images" in used and (cause := self._tried["images"]):
+            raise Unsupported("image", f"the model takes no images: {cause}")
+        if "tools" in used and (cause := self._tried["tools"]):
+            raise Unsupported("type", f"the model takes no tools: {cause}")
+
+    async def _try_features(self, request: Request) -> list[str]:
+        uses: JsonObject = {"decide": True, "images": request.images}
+        if isinstance(request, ChatRequest):
+            uses |= {"decide": False, "chat": True, "tools": request.tools}
+            uses["schema"] = request.schema is not None
+        used = [feature for feature, is_used in uses.items() if is_used]
+        for feature in used:
+            if feature not in self._tried:
+                async with self._trying:
+                    if feature not in self._tried:
+                        self._tried[feature] = await self._try(feature, request)
+        return used
+
+    async def _try(self, feature: str, request: Request) -> str | None:
+        assert self._endpoint is not None
+        match feature, request:
+            case "images", _:
+                return await features.why_no_images(self._endpoint)
+            case "tools", _:
+                return await features.why_no_tools(self._endpoint)
+            case "schema", _:
+                return await features.schema_support(self._endpoint)
+            case "decide", DecisionRequest():
+                from benchproof.backends.openai.deciding import Decider
+
+                decider = Decider(self._endpoint, self._layout)
+                await decider.open(request)
+                self._decider = decider
+        # Plain chat was tried on connecting.
+        return None
+
+
+def _served_by(endpoint: Endpoint, is_managed: bool) -> JsonObject:
+    server, model = endpoint.server, endpoint.answers_as or endpoint.name or ""
+    # Where the weights lie is no part of what they are.
+    is_path = is_managed or model.startswith(("/", ".", "~")) or model.lower().endswith(".gguf")
+    facts = {
+        "kind": server.kind,
+        "build": server.build,
+        "model": file_name(model) if is_path else model,
+        "weights": server.weights,
+    }
+    return {
+        "served_by": {name: value for name, value in facts.items() if value},
+        "chat_template_sha256": server.chat_template_sha256,
+    }

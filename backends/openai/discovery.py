@@ -1,0 +1,143 @@
+"""What a server says of itself and of its models."""
+
+import hashlib
+from dataclasses import dataclass, replace
+from urllib.parse import quote
+
+from benchproof.backends.http import Client
+from benchproof.plain import Json, JsonObject
+
+LLAMA, OLLAMA, VLLM, SGLANG = "llama-server", "ollama", "vllm", "sglang"
+_BY_OWNER = {"llamacpp": LLAMA, "vllm": VLLM, "sglang": SGLANG, "organization_owner": "lm-studio"}
+_USUAL_SLOTS = {OLLAMA: 1, "lm-studio": 1, VLLM: 64, SGLANG: 64}
+# Few enough for a hosted service's rate limit.
+_SLOTS_IF_UNKNOWN = 8
+
+
+@dataclass(frozen=True, kw_only=True)
+class Server:
+    """None stands for what it does not say."""
+
+    kind: str | None = None
+    build: str | None = None
+    # Of one request, not of all slots together.
+    context: int | None = None
+    slots: int | None = None
+    images: bool | None = None
+    tools: bool | None = None
+    # What tells these weights from others of the same name.
+    weights: JsonObject | None = None
+    chat_template_sha256: str | None = None
+
+    @property
+    def concurrency(self) -> int:
+        return self.slots or _USUAL_SLOTS.get(self.kind or "", _SLOTS_IF_UNKNOWN)
+
+    @property
+    def is_engine(self) -> bool:
+        """These refuse a prompt that is too long, and pass template switches on."""
+        return self.kind in (LLAMA, VLLM, SGLANG)
+
+
+def possible_roots(given: str) -> list[str]:
+    """Where the API may be, if the base URL has a /v1 too few or too many."""
+    given = given.removesuffix("/chat/completions")
+    if given.endswith("/v1"):
+        return [given, given.removesuffix("/v1")]
+    return [given, f"{given}/v1"] if "/v1" in given else [f"{given}/v1", given]
+
+
+def beside_api(client: Client, route: str) -> str:
+    """The path of one of a server's own routes, such as "props"."""
+    return f"{client.root.removesuffix('/v1')}/{route}"
+
+
+async def listed_models(client: Client, root: str) -> list[JsonObject] | None:
+    listing = await client.look(f"{root}/models") or {}
+    if "data" not in listing:
+        return None
+    return [each for each in _items(listing["data"]) if isinstance(_at(each, "id"), str)]
+
+
+def find_listed(name: str | None, models: list[JsonObject]) -> JsonObject | None:
+    spellings = (name, f"{name}:latest", f"models/{name}")
+    for model in models:
+        if model["id"] in spellings or name in _items(model.get("aliases")):
+            return model
+    return None
+
+
+async def describe_server(client: Client, name: str | None, models: list[JsonObject]) -> Server:
+    """A router and Ollama know a model's context only once it is loaded."""
+    entry = find_listed(name, models) or (models[0] if len(models) == 1 else {})
+    kind = _BY_OWNER.get(str((entry or next(iter(models), {})).get("owned_by")))
+    context = _size(entry.get("max_model_len")) or _size(entry.get("context_length"))
+    server = Server(kind=kind, context=context)
+    if kind in (LLAMA, None):
+        query = f"?model={quote(name, safe='')}&autoload=false" if name else ""
+        props = await client.look(beside_api(client, f"props{query}")) or {}
+        if "default_generation_settings" in props:
+            return _llama_server(props, entry)
+    if kind is None and (found := await client.look(beside_api(client, "api/version"))):
+        return await _ollama(client, str(entry.get("id", name)), str(found.get("version")))
+    if kind == VLLM:
+        build = _at(await client.look(beside_api(client, "version")), "version")
+        return replace(server, build=build and str(build))
+    return server
+
+
+def _llama_server(props: JsonObject, entry: JsonObject) -> Server:
+    weights = {
+        "file": file_name(str(props.get("model_path") or "")),
+        "parameters": _at(entry, "meta", "n_params"),
+        "bytes": _at(entry, "meta", "size"),
+    }
+    return Server(
+        kind=LLAMA,
+        build=props.get("build_info"),
+        context=_size(_at(props, "default_generation_settings", "n_ctx")),
+        slots=_size(props.get("total_slots")),
+        images=_at(props, "modalities", "vision"),
+        tools=_at(props, "chat_template_caps", "supports_tools"),
+        weights={key: value for key, value in weights.items() if value},
+        chat_template_sha256=_sha256(props.get("chat_template")),
+    )
+
+
+async def _ollama(client: Client, name: str, build: str) -> Server:
+    loaded = _items(_at(await client.look(beside_api(client, "api/ps")), "models"))
+    running = next((each for each in loaded if _at(each, "name") == name), None)
+    shown = await client.look(beside_api(client, "api/show"), {"model": name})
+    abilities = _items(_at(shown, "capabilities"))
+    digest = _at(running, "digest")
+    return Server(
+        kind=OLLAMA,
+        build=build,
+        context=_size(_at(running, "context_length")),
+        images="vision" in abilities if abilities else None,
+        tools="tools" in abilities if abilities else None,
+        weights={"digest": digest} if digest else None,
+        chat_template_sha256=_sha256(_at(shown, "template")),
+    )
+
+
+def file_name(path: str) -> str:
+    return path.replace("\\", "/").rstrip("/").rpartition("/")[2]
+
+
+def _at(value: Json, *names: str) -> Json:
+    for name in names:
+        value = value.get(name) if isinstance(value, dict) else None
+    return value
+
+
+def _items(value: Json) -> list[Json]:
+    return value if isinstance(value, list) else []
+
+
+def _size(value: Json) -> int | None:
+    return value if isinstance(value, int) and value > 0 else None
+
+
+def _sha256(text: Json) -> str | None:
+    return hashlib.sha256(str(text).encode(errors="replace")).hexdigest() if text else None

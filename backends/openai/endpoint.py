@@ -1,0 +1,88 @@
+"""One model at one server: builds a request's body, and makes the call."""
+
+from dataclasses import dataclass, field
+from functools import partial
+
+from benchproof.backends.http import Client, Refused
+from benchproof.backends.openai.discovery import LLAMA, Server, beside_api
+from benchproof.backends.openai.fields import Fields
+from benchproof.backends.openai.stream import Completion, CompletionReader
+from benchproof.errors import BackendDown, CallFailed
+from benchproof.plain import Json, JsonObject
+from benchproof.settings import ModelSettings
+
+WITH_USAGE: JsonObject = {"stream_options": {"include_usage": True}}
+# A row holds these in its `request` or `prompt`.
+_RECORDED_ELSEWHERE = ("messages", "prompt", "tools")
+
+
+@dataclass(frozen=True)
+class Ask:
+    # `messages`, or a bare `prompt`, and whatever else must not be dropped.
+    required: JsonObject
+    max_tokens: int
+    optional: JsonObject = field(default_factory=dict)
+
+
+class Endpoint:
+    def __init__(
+        self, client: Client, settings: ModelSettings, name: str | None, server: Server
+    ) -> None:
+        self.client = client
+        self.settings = settings
+        # What a request calls the model, and what the first reply called it.
+        self.name = name
+        self.answers_as: str | None = None
+        self.server = server
+        self.fields = Fields(settings, server)
+        self.can_tokenize = False
+        self._new_reader = partial(CompletionReader, client.key)
+
+    def streamed(
+        self, required: JsonObject, max_tokens: int, thinking: str | None, seed: int = 0
+    ) -> Ask:
+        optional = WITH_USAGE | self.fields.optional(self.fields.sampling, thinking, seed)
+        return Ask(required | {"stream": True}, max_tokens, optional)
+
+    def body(self, ask: Ask) -> JsonObject:
+        named = {"model": self.name} if self.name else {}
+        limit = {self.fields.limit_name: ask.max_tokens}
+        return named | limit | self.fields.accepted(ask.optional) | ask.required
+
+    def sent(self, ask: Ask) -> JsonObject:
+        body = {k: v for k, v in self.body(ask).items() if k not in _RECORDED_ELSEWHERE}
+        if "response_format" in body:
+            body["response_format"] = {"type": body["response_format"]["type"]}
+        return body
+
+    async def complete(self, ask: Ask) -> Completion:
+        path = "completions" if "prompt" in ask.required else "chat/completions"
+        try:
+            answer = await self.client.stream(path, self.body(ask), self._new_reader)
+        except Refused as fault:
+            if "Context size has been exceeded" not in fault.text:
+                raise
+            raise CallFailed(
+                f"{fault} Its slots share one context: lower --concurrency, or start the server "
+                "with --parallel"
+            ) from None
+        completion = answer.body
+        completion.attempts = answer.attempts
+        # It ignores the name that it is asked for, so a restart with other weights shows only here.
+        if self.server.kind == LLAMA and self.answers_as not in (None, completion.model):
+            raise BackendDown(f"the server now runs {completion.model}, not {self.answers_as}")
+        return completion
+
+    async def negotiate(self, ask: Ask) -> Completion:
+        """As `complete`, and learns which of the optional fields the server refuses."""
+        return await self.fields.negotiate(
+            ask.optional, lambda fields: self.complete(Ask(ask.required, ask.max_tokens, fields))
+        )
+
+    async def tokenize(self, text: str, **switches: Json) -> list[Json] | None:
+        """llama-server reads `content`; vLLM and SGLang read `prompt`."""
+        named = {"model": self.name} if self.name else {}
+        body = {"content": text, "prompt": text, "add_special_tokens": False, **named, **switches}
+        found = await self.client.look(beside_api(self.client, "tokenize"), body) or {}
+        tokens = found.get("tokens")
+        return tokens if isinstance(tokens, list) and tokens else None

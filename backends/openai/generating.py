@@ -1,0 +1,76 @@
+"""Generated text, for chat and for decisions that are read from a label."""
+
+from collections import Counter
+
+from benchproof.backends.openai.context import complete_whole, filled_context
+from benchproof.backends.openai.endpoint import Ask, Endpoint
+from benchproof.backends.openai.stream import Completion
+from benchproof.chat import Reply
+from benchproof.errors import CallFailed
+from benchproof.plain import JsonObject
+from benchproof.trace import Trace
+
+
+class Generator:
+    """It counts what must be told beside the score."""
+
+    def __init__(self, endpoint: Endpoint, thinking: str | None) -> None:
+        self._endpoint = endpoint
+        self.thinking = thinking
+        self.has_thought = False
+        self.counts: Counter[str] = Counter()
+
+    async def generate(self, required: JsonObject, max_tokens: int, seed: int) -> Reply:
+        endpoint = self._endpoint
+        ask = endpoint.streamed(required, max_tokens, self.thinking, seed)
+        done, ask = await complete_whole(endpoint, ask)
+        is_empty = not (done.text or done.reasoning or done.tool_calls or done.output_tokens)
+        if is_empty and done.finish_reason == "stop":
+            raise CallFailed(
+                "the server generated no token; some do that when the prompt is over their context"
+            )
+        self.has_thought |= done.has_thought
+        extra: JsonObject = {"server_timings": done.timings} if done.timings else {}
+        # It stays in the score: leaving out the replies that ramble would flatter the model.
+        if filled_context(endpoint, done) or _stopped_early(done, ask, max_tokens):
+            extra["context_full"] = True
+            self.counts["context_full"] += 1
+        trace = Trace(
+            sent=endpoint.sent(ask),
+            prompt_tokens=done.prompt_tokens,
+            output_tokens=done.output_tokens,
+            reasoning_tokens=await self._reasoning_tokens(done),
+            cached_tokens=done.cached_tokens,
+            latency_ms=done.latency_ms,
+            ttft_ms=done.ttft_ms,
+            first_answer_ms=done.first_answer_ms,
+            decode_tokens_per_s=done.decode_tokens_per_s,
+            attempts=done.attempts,
+            extra=extra or None,
+        )
+        return Reply(done.text, done.reasoning, done.tool_calls, done.finish_reason, trace)
+
+    def thinking_remark(self) -> str:
+        """What the replies showed outranks what was asked for."""
+        if self.has_thought:
+            return "thinking on, though asked off" if self.thinking == "off" else "thinking on"
+        if self.thinking == "on":
+            return "thinking asked for, none seen"
+        return "thinking off" if self.thinking else "no thinking seen"
+
+    async def _reasoning_tokens(self, done: Completion) -> int | None:
+        can_tokenize = self._endpoint.can_tokenize
+        if done.reasoning_tokens:
+            return done.reasoning_tokens
+        if not done.reasoning:
+            return 0 if can_tokenize else done.reasoning_tokens
+        # A server's 0 beside visible thinking means that it did not count.
+        tokens = await self._endpoint.tokenize(done.reasoning) if can_tokenize else None
+        return len(tokens) if tokens else None
+
+
+def _stopped_early(done: Completion, ask: Ask, wanted: int) -> bool:
+    """Cut off before the limit that the run set, so by the server's own."""
+    if done.finish_reason != "length":
+        return False
+    return ask.max_tokens < wanted or 0 < (done.output_tokens or 0) < 0.9 * wanted
