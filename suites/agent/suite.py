@@ -1,0 +1,37 @@
+"""Tool use and conversations, and reading at length. Everything is simulated or generated."""
+
+from benchproof.settings import RunSettings
+from benchproof.suite import Loaded, Suite
+
+DEFAULT_LENGTHS = (10_000, 40_000, 80_000)
+
+
+def _load_agent(_: RunSettings) -> Loaded:
+    from benchproof.suites.agent.conversations import CONVERSATIONS
+    from benchproof.suites.agent.tool_cases import TOOL_CASES
+
+    return Loaded([*TOOL_CASES, *CONVERSATIONS])
+
+
+def _load_long_context(settings: RunSettings) -> Loaded:
+    from benchproof.suites.agent.long_context import long_context_cases
+
+    lengths = sorted(set(settings.context_lengths or DEFAULT_LENGTHS))
+    note = f"generated from seed {settings.seed}, at up to {', '.join(map(str, lengths))} tokens"
+    return Loaded(long_context_cases(lengths, settings.seed), (note,))
+
+
+AGENT = Suite(
+    name="agent",
+    family="agent",
+    about="tool calls on simulated tools, and conversations of several turns",
+    load=_load_agent,
+)
+LONG_CONTEXT = Suite(
+    name="long-context",
+    family="agent",
+    about="facts in long generated logs, among near misses, with a follow-up question",
+    load=_load_long_context,
+    slow=True,
+)
+SUITES = (AGENT, LONG_CONTEXT)
