@@ -1,6 +1,7 @@
 """Assertion helpers. Each records its verdict in the running case, and raises `WrongAnswer`."""
 
 from benchproof.graders.choice import assert_choice, assert_parity
+from benchproof.graders.code import assert_code
 from benchproof.graders.json_reply import assert_json
 from benchproof.graders.number import assert_number
 from benchproof.graders.text_choice import assert_option
@@ -9,6 +10,7 @@ from benchproof.graders.verdict import assert_true, record_score
 
 __all__ = [
     "assert_choice",
+    "assert_code",
     "assert_json",
     "assert_number",
     "assert_option",

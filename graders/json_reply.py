@@ -1,19 +1,85 @@
+"""Grades the JSON that a reply gives."""
+
+import json
+import reprlib
+from collections.abc import Callable, Mapping
+
 from benchproof.chat import Reply
-from benchproof.errors import WrongAnswer
-from benchproof.graders.reply import answer_text, grading
+from benchproof.errors import BadInput, WrongAnswer
+from benchproof.graders.reply import answer_text, clip, grading
 from benchproof.plain import Json, JsonObject
 from benchproof.reading.json_value import read_json
 
 
 def assert_json(reply: Reply | str, schema: JsonObject | None = None, expected: Json = ...) -> Json:
-    from jsonschema import Draft202012Validator
+    """The reply must hold JSON that follows `schema` and equals `expected`, where they are given.
 
-    with grading("json", repr(expected)):
-        found = read_json(answer_text(reply))
-        if found is None:
-            raise WrongAnswer("no answer", "the reply holds no JSON")
-        if schema and not Draft202012Validator(schema).is_valid(found.value):
-            raise WrongAnswer("invalid", "it breaks the schema")
-        if expected is not ... and found.value != expected:
-            raise WrongAnswer("mismatch", "they differ")
-    return found.value
+    It returns the value. Types count: `true` is not `1`, nor `"1"`; `1.0` is. `expected=None`
+    expects `null`.
+    """
+    __tracebackhide__ = True
+    breach = _checker(schema) if schema is not None else lambda _: None
+    wanted = "JSON" if schema is None else "JSON that follows the schema"
+    if expected is not ...:
+        expected = as_json(expected)
+        wanted = shown(expected)
+        if fault := breach(expected):
+            raise BadInput(f"`expected` breaks the schema, so no reply could pass: {fault}")
+    with grading("json", wanted) as facts:
+        value = read_json(answer_text(reply))
+        facts["answer"] = shown(value)
+        if fault := breach(value):
+            raise WrongAnswer("invalid", fault)
+        if expected is not ... and (fault := difference(expected, value)):
+            raise WrongAnswer("mismatch", fault)
+    return value
+
+
+def difference(expected: Json, found: Json, path: str = "$") -> str | None:
+    """The first place where two JSON values differ, in words."""
+    if isinstance(expected, Mapping) and isinstance(found, dict):
+        for key in [*expected, *found]:
+            if key not in expected or key not in found:
+                return f"{path}.{key} is {'missing' if key in expected else 'not expected'}"
+        parts = ((expected[key], found[key], f"{path}.{key}") for key in expected)
+    elif isinstance(expected, list) and isinstance(found, list):
+        if len(expected) != len(found):
+            return f"{path} has {len(found)} items, not {len(expected)}"
+        parts = ((item, found[n], f"{path}[{n}]") for n, item in enumerate(expected))
+    elif expected == found and isinstance(expected, bool) == isinstance(found, bool):
+        return None
+    else:
+        return f"{path} is {shown(found)}, not {shown(expected)}"
+    return next(filter(None, (difference(*part) for part in parts)), None)
+
+
+def as_json(expected: object) -> Json:
+    """An answer key as a reply could give it, with lists for tuples."""
+    try:
+        return json.loads(json.dumps(expected, allow_nan=False))
+    except (TypeError, ValueError) as fault:
+        raise BadInput(f"{reprlib.repr(expected)} must be plain JSON data: {fault}") from None
+
+
+def shown(value: Json) -> str:
+    return clip(json.dumps(value, ensure_ascii=False))
+
+
+def _checker(schema: JsonObject) -> Callable[[Json], str | None]:
+    from jsonschema import Draft202012Validator, SchemaError
+    from jsonschema.validators import validator_for
+    from referencing import Registry
+
+    kind = validator_for(schema, default=Draft202012Validator)
+    try:
+        kind.check_schema(schema)
+    except SchemaError as fault:
+        raise BadInput(f"the schema is not valid at {fault.json_path}: {fault.message}") from None
+    # With a registry of its own, a `$ref` is never fetched from the network.
+    validator = kind(schema, registry=Registry())
+
+    def breach(value: Json) -> str | None:
+        fault = next(validator.iter_errors(value), None)
+        return None if fault is None else f"at {fault.json_path}, {clip(fault.message)}"
+
+    return breach

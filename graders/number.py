@@ -1,19 +1,43 @@
+"""Grades the number that a reply gives."""
+
 from fractions import Fraction
 
 from benchproof.cases.chat_cases import Number
 from benchproof.chat import Reply
-from benchproof.errors import WrongAnswer
-from benchproof.graders.reply import answer_text, grading
-from benchproof.reading.number import read_number
+from benchproof.errors import BadInput, WrongAnswer
+from benchproof.graders.reply import answer_text, ending, grading
+from benchproof.reading.number import NUMBER_INSTRUCTION, read_number
+from benchproof.reading.numerals import as_numeral, rounded
 
-NUMBER_INSTRUCTION = 'End your reply with a line of the form "Final answer: <number>".'
+__all__ = ["NUMBER_INSTRUCTION", "assert_number"]
 
 
 def assert_number(reply: Reply | str, answer: Number, tolerance: Number = 0) -> None:
-    with grading("number", str(answer), gold=str(answer)) as facts:
-        found = read_number(answer_text(reply))
-        if found is None:
-            raise WrongAnswer("no answer", "the reply gives no number")
-        facts["answer"] = str(found)
-        if abs(found - Fraction(str(answer))) > Fraction(str(tolerance)):
-            raise WrongAnswer("mismatch", "they differ")
+    """The reply's final number must be within `tolerance` of `answer`, in exact arithmetic.
+
+    The tolerance is absolute. A float counts as the decimal that it prints as, so `0.1` is one
+    tenth. A unit is left off and never converted: `60%` is 60, not 0.6.
+    """
+    __tracebackhide__ = True
+    gold, slack = _exact(answer, "answer"), _exact(tolerance, "tolerance")
+    if slack < 0:
+        raise BadInput(f"the tolerance must not be negative, but it is {tolerance}")
+    expected = as_numeral(gold) + (f" ± {as_numeral(slack)}" if slack else "")
+    with grading("number", expected, gold=as_numeral(gold), tolerance=as_numeral(slack)) as facts:
+        text = answer_text(reply)
+        if (found := read_number(text)) is None:
+            raise WrongAnswer("no answer", f"the reply commits to no one number; {ending(text)}")
+        facts["answer"] = as_numeral(found)
+        if (off := abs(found - gold)) > slack:
+            raise WrongAnswer("mismatch", f"it is off by {rounded(off, 6):g}")
+
+
+def _exact(number: Number, name: str) -> Fraction:
+    try:
+        if not isinstance(number, bool | str):
+            return Fraction(str(number) if not isinstance(number, int | Fraction) else number)
+    except ValueError:
+        pass
+    raise BadInput(
+        f"the {name} must be a finite int, float, Decimal or Fraction, not {number!r:.80}"
+    )

@@ -1,23 +1,83 @@
-import json
+"""Grades the tool calls of one reply."""
+
 from collections.abc import Sequence
 
-from benchproof.chat import Reply
+from benchproof.chat import Reply, ToolCall
 from benchproof.errors import WrongAnswer
-from benchproof.graders.reply import answer_text, finished, grading
-from benchproof.plain import JsonObject
+from benchproof.graders.json_reply import as_json, difference, shown
+from benchproof.graders.reply import answer_text, clip, finished, grading
+from benchproof.plain import Json, JsonObject
+from benchproof.reading.call_markup import find_call_markup
+from benchproof.reading.json_value import parse_json
+from benchproof.thinking import split_thinking
+
+_Call = tuple[str, JsonObject]
+_MOST_SHOWN = 20
 
 
 def assert_tool_calls(
-    reply: Reply | str, expected: Sequence[tuple[str, JsonObject]], *, ordered: bool = False
+    reply: Reply | str, expected: Sequence[_Call], *, ordered: bool = False
 ) -> None:
-    with grading("tool_calls", repr(expected)):
+    """The reply must make exactly these calls, each a name and its arguments.
+
+    They are matched one to one, in any order unless `ordered`. With none expected it must answer
+    in words, so that silence earns nothing. A call that was left in the text is `invalid`: the
+    server did not parse it, which says little about the model.
+    """
+    __tracebackhide__ = True
+    wanted = [(name, as_json(arguments)) for name, arguments in expected]
+    listed = ", ".join(f"{name}({shown(arguments)})" for name, arguments in wanted)
+    with grading("tool_calls", listed or "no call") as facts:
         reply = finished(reply)
-        if not reply.tool_calls and "<tool_call>" in answer_text(reply):
-            raise WrongAnswer("invalid", "call markup was left in the text")
-        try:
-            made = [(call.name, json.loads(call.arguments)) for call in reply.tool_calls]
-        except ValueError:
-            raise WrongAnswer("invalid", "the arguments are not JSON") from None
-        sides = [[json.dumps(call, sort_keys=True) for call in side] for side in (made, expected)]
-        if sides[0] != sides[1] if ordered else sorted(sides[0]) != sorted(sides[1]):
-            raise WrongAnswer("mismatch", "the calls differ")
+        if reply.tool_calls:
+            calls = reply.tool_calls[:_MOST_SHOWN]
+            facts["answer"] = clip(", ".join(f"{call.name}({call.arguments})" for call in calls))
+        made = [(call.name, _arguments(call)) for call in reply.tool_calls]
+        fault = (_in_order if ordered else _in_any_order)(wanted, made)
+        text, names = split_thinking(reply.text)[1], [name for name, _ in wanted]
+        if (fault or not made) and (markup := find_call_markup(text, names)):
+            raise WrongAnswer(
+                "invalid",
+                f"parsing fault: a call was left in the text, as {markup!r}. Check the server's "
+                "chat template and tool-call parser before you blame the model",
+            )
+        if not made:
+            answer_text(reply)
+        if fault:
+            raise WrongAnswer("mismatch", fault)
+
+
+def _arguments(call: ToolCall) -> Json:
+    try:
+        # Servers send nothing for a tool that takes nothing.
+        arguments = parse_json(call.arguments.strip() or "{}")
+    except WrongAnswer as fault:
+        raise WrongAnswer("invalid", f"in the arguments of {call.name}, {fault}") from None
+    if not isinstance(arguments, dict):
+        raise WrongAnswer("invalid", f"the arguments of {call.name} are not a JSON object")
+    return arguments
+
+
+def _in_any_order(wanted: list[_Call], made: list[_Call]) -> str | None:
+    spare, missing = list(made), []
+    for call in wanted:
+        matches = (n for n, other in enumerate(spare) if not _differs(call, other))
+        if (match := next(matches, None)) is None:
+            missing.append(call)
+        else:
+            del spare[match]
+    if missing:
+        name = missing[0][0]
+        near = next((other for other in spare if other[0] == name), None)
+        return _differs(missing[0], near) if near else f"a call of {name} is missing"
+    return f"a call of {spare[0][0]} was not expected" if spare else None
+
+
+def _in_order(wanted: list[_Call], made: list[_Call]) -> str | None:
+    if fault := _in_any_order(wanted, made):
+        return fault
+    return "the calls are in the wrong order" if any(map(_differs, wanted, made)) else None
+
+
+def _differs(wanted: _Call, made: _Call) -> str | None:
+    return "another tool" if wanted[0] != made[0] else difference(wanted[1], made[1], wanted[0])

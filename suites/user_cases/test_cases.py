@@ -1,13 +1,26 @@
+from typing import TYPE_CHECKING
+
 import pytest
 
 from benchproof import DecisionCase
 from benchproof.backends.recording import BenchModel
-from benchproof.graders import assert_choice, assert_parity
+from benchproof.cases.chat_cases import NumberCase, TextChoiceCase
+from benchproof.cases.code_cases import CodeCase
+from benchproof.graders import (
+    assert_choice,
+    assert_code,
+    assert_number,
+    assert_option,
+    assert_parity,
+)
 from benchproof.suites.user_cases.suite import USER_CASES
+
+if TYPE_CHECKING:
+    from benchproof.graders.sandbox import Sandbox
 
 
 @pytest.mark.scored
-@pytest.mark.cases(USER_CASES)
+@pytest.mark.cases(USER_CASES, kind=DecisionCase)
 async def test_case(bench_model: BenchModel, case: DecisionCase) -> None:
     is_pinned = case.expected is not None and case.model in (None, *bench_model.names)
     if case.label is None and not is_pinned:
@@ -19,3 +32,21 @@ async def test_case(bench_model: BenchModel, case: DecisionCase) -> None:
     finally:
         if is_pinned:
             assert_parity(decision, case.expected)
+
+
+@pytest.mark.scored
+@pytest.mark.cases(USER_CASES, kind=NumberCase)
+async def test_number(bench_model: BenchModel, case: NumberCase) -> None:
+    assert_number(await bench_model.chat(case.prompt), case.answer, case.tolerance)
+
+
+@pytest.mark.scored
+@pytest.mark.cases(USER_CASES, kind=TextChoiceCase)
+async def test_option(bench_model: BenchModel, case: TextChoiceCase) -> None:
+    assert_option(await bench_model.chat(case.prompt), case.options, case.answer)
+
+
+@pytest.mark.scored
+@pytest.mark.cases(USER_CASES, kind=CodeCase)
+async def test_code(bench_model: BenchModel, bench_sandbox: "Sandbox", case: CodeCase) -> None:
+    await assert_code(await bench_model.chat(case.prompt), case, bench_sandbox)

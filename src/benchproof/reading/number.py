@@ -1,7 +1,229 @@
+"""Finds the number that a reply gives as its answer."""
+
 import re
+from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
+from functools import partial
+
+from benchproof.reading.claims import CHANGE_OF_MIND, CHECKING, SILENT, Claim, Silent, settle
+from benchproof.reading.hedges import REFUSAL, Mention, Mentions
+from benchproof.reading.markup import plain
+from benchproof.reading.numerals import find_numerals
+from benchproof.reading.passages import ending_at, sentence_end, sentences, skip, starting_at
+
+NUMBER_INSTRUCTION = 'End your reply with a line of the form "Final answer: <number>".'
+
+_Numeral = Mention[Fraction | None]
+_Numerals = Mentions[Fraction | None]
+
+
+def _pattern(source: str) -> re.Pattern[str]:
+    return re.compile(source, re.IGNORECASE)
+
+
+_INTRODUCTION = _pattern(
+    r"(?:[\s:=≈~(\[\"',.—!]|\b(?:about|approx\w*|around|roughly|exactly|just|simply|therefore|thus"
+    r"|then|indeed|still|clearly|probably|likely|actually|equal to|either|no|it's|it|that's|that|is"
+    r"|should|be|I meant?)\b|[a-z]\w{0,20} ?[=≈])*+"
+)
+_UNIT = r"(?: ?[%°]| ?[^\W\d][\w/^]*+){0,2}?"
+# What makes a number part of something else: a sum, a bound, a time of day, a multiple of π.
+_JOINED_AFTER = _pattern(
+    r"\)? ?(?:[*^÷±√π]|[-+/x] ?[\d(√π]|\+ ?\w|\\[a-z]|pi\b|sqrt)|:\d|\.\\|\(\d|i\b|\+|\^"
+    r"| (?:or (?:more|less|fewer|higher|lower)|plus|minus|squared|cubed|factorial|point \w+|divided"
+    r"|and an? (?:half|third|quarter))\b"
+    r"|(?<=[a-z])[ -](?:half|halves|(?:third|quarter|fourth|fifth|sixth|[a-z]*[ne]nth|eighth)s?)\b"
+)
+_JOINED_BEFORE = _pattern(
+    r"(?:[*^÷±√<≤≥≠+/]|(?<![-=])>|[\d)] ?[-x]|\d:(?! )|\b(?:sqrt|log|ln|sin|cos|tan|root of|plus"
+    r"|minus|not|(?:more|less|fewer|greater) than|at (?:least|most))|n't|\\[a-z]+) ?\(?\Z"
+)
+_LISTED = _pattern(rf"(?:{_UNIT}\)?(?: ?[,;/&|-] ?(?:and )?| and | to )|\)? )\(?(?:[a-z] ?= ?)?")
+_PRECISION = _pattern(r" ?(?:decimal|d\.? ?p\b|sig|s\.? ?f\b|places)")
+_MEASURE = _pattern(
+    r" ?(%|°[CF]|(?:percent|sec|second|min|minute|hour|day|week|month|year|cent|dollar|[kcm]?m"
+    r"|(?:kilo|centi|milli)?(?:met(?:er|re)|gram|lit(?:er|re))|[km]?g|ml|mile|feet|inch|inche"
+    r"|pound|ounce)(?=s?\b))"
+)
+_REFERENCE = _pattern(
+    r"(?:\b(?:table|figure|fig\.|step|question|problem|page|part|section|line|equation|item|chapter"
+    r"|appendix|exhibit|version|rule|option|method|case) \(?|#|\w ?\[)\Z"
+)
+_CIRCUMSTANCE = _pattern(
+    r"\b(?:in|for|after|per|every|each|over|on|from|across|among|within|during|out of|the|all"
+    r"|these|those|than|at|with|to) \Z"
+)
+_RESULT = _pattern(
+    r"(?:[=≈:]|\b(?:is|are|was|were|be|equals|gives|get|leaves|makes|comes to|total of))"
+    r"(?: (?:about|approximately|exactly|only|just))? ?\Z"
+)
+_REASON = _pattern(r"(?<=[\w,]) (?:because|since|given that|which is|as there)\b")
+_DESPITE = _pattern(r"\b(?:but|however|therefore|thus)\b")
+_SUMMING_UP = _pattern(r"\W*+(?:so|therefore|thus|hence)\b")
+_ALONE = _pattern(rf"{_UNIT}\W*+")
+_THEN_WORKING = _pattern(r"\.?\s*+(?:\Z|\(?(?:explanation|reasoning|working|here is|here's))")
+_LAST_DIGIT = re.compile(r"(?s:.*)[\d¼-¾⅐-⅞]")
 
 
 def read_number(text: str) -> Fraction | None:
-    found = re.findall(r"-?\d{1,99}(?:\.\d{1,99})?", text.replace(",", ""))
-    return Fraction(found[-1]) if found else None
+    """The last marked answer, exactly; with none marked, the number that the reply ends on.
+
+    A unit is left off, so `60%` is 60. A hedge, a range, a refusal or a sum that was not worked
+    out is None.
+    """
+    marked = settle(text, "answer", partial(_read_claim, text))
+    return _read_unmarked(text) if marked is SILENT else marked
+
+
+def _read_claim(text: str, claim: Claim) -> Fraction | Silent | None:
+    if claim.kind == "retraction":
+        return _read_unmarked(text[claim.offset :])
+    numerals, passage = _numerals(claim.passage), claim.passage
+    start = skip(_INTRODUCTION, passage, claim.at)
+    end = sentence_end(passage, start)
+    stated = numerals.between(claim.at, end)
+    first = stated[0] if stated and stated[0].start <= start else None
+    if first and re.match(r"(?i)one (?:of|that|can|must)\b", passage[first.start :]):
+        first = None
+    is_alone = first and _ALONE.fullmatch(passage, first.end, end)
+    if claim.kind == "correction" and not is_alone:
+        return SILENT
+    # "Answer:" may head the whole working.
+    if claim.kind == "label" and "\n" in passage[claim.at : start]:
+        if not is_alone or re.match(r"\d\. \w", passage[end - 2 :]):
+            return _read_unmarked(text[claim.offset :]) if _has_digit(passage[start:]) else SILENT
+    if first and _is_whole(numerals, first):
+        return _committed(numerals, first)
+    if REFUSAL.search(passage, claim.at, end):
+        return None
+    if claim.kind == "phrase" and not first:
+        return SILENT
+    if claim.kind == "label" and _has_digit(passage[start:end]):
+        return _read_unmarked(":" + text[claim.offset :])
+    if claim.kind == "box" and not re.search("[=≈]", passage[start:end]):
+        return None
+    if chosen := _conclusion(numerals, start, end):
+        return _committed(numerals, chosen)
+    return None if claim.is_firm else SILENT
+
+
+def _read_unmarked(text: str) -> Fraction | None:
+    opening = _numerals(plain(starting_at(text, 0)).strip())
+    for first in opening.between(0, 1):
+        if _THEN_WORKING.match(opening.passage, first.end):
+            return _committed(opening, first)
+    if not (last_digit := _LAST_DIGIT.match(text)):
+        return None
+    written = ending_at(text, last_digit.end()) + starting_at(text, last_digit.end())
+    numerals = _numerals(plain(written))
+    bold = [
+        numeral.value
+        for words in re.findall(r"\*\*([^*\n]{1,80})\*\*", written)
+        for numeral in find_numerals(plain(words))
+    ]
+    for start, end in reversed(list(_statements(numerals.passage))):
+        if chosen := _conclusion(numerals, start, end, bold):
+            is_question = numerals.passage[start:end].endswith("?")
+            is_open = is_question or _declines(numerals, chosen)
+            return None if is_open else _committed(numerals, chosen)
+    return None
+
+
+def _statements(passage: str) -> Iterator[tuple[int, int]]:
+    """The sentences with digits, apart from the checks and remarks that follow a result."""
+    has_result = in_check = False
+    for start, end in sentences(passage):
+        sentence = passage[start:end]
+        if has_result and CHECKING.match(sentence):
+            in_check = True
+        elif _SUMMING_UP.match(sentence) or CHANGE_OF_MIND.search(sentence):
+            in_check = False
+        is_remark = has_result and re.fullmatch(r"(?i)\s*+(?:\(.*\)\W*|note\b.*\s*)", sentence)
+        if _has_digit(sentence) and not (in_check or is_remark):
+            has_result = True
+            yield start, end
+
+
+def _conclusion(
+    numerals: _Numerals, start: int, end: int, bold: Sequence[Fraction | None] = ()
+) -> _Numeral | None:
+    """The number that a sentence is about: its last, but for those that only set the scene."""
+    passage = numerals.passage
+    found = [
+        each
+        for each in numerals.between(start, end)
+        if not _REFERENCE.search(numerals.before(each))
+        and not re.match(r"(?i)one\b|\d+(?:st|nd|rd|th)\b", passage[each.start : each.end + 3])
+    ]
+    reason = _REASON.search(passage, start, end)
+    preferences: tuple[Callable[[_Numeral], object], ...] = (
+        lambda each: _has_digit(passage[each.start : each.end]),
+        lambda each: each.value in bold and _is_whole(numerals, each),
+        lambda each: passage.count("(", start, each.start) <= passage.count(")", start, each.start),
+        lambda each: reason and each.start < reason.start() and _is_whole(numerals, each),
+        lambda each: not _CIRCUMSTANCE.search(numerals.before(each)),
+    )
+    for is_preferred in preferences:
+        found = [each for each in found if is_preferred(each)] or found
+    return found[-1] if found else None
+
+
+def _declines(numerals: _Numerals, chosen: _Numeral) -> bool:
+    """A refusal holds unless a result is stated in spite of it."""
+    refusals = list(REFUSAL.finditer(numerals.passage))
+    return bool(refusals) and not (
+        _DESPITE.search(numerals.passage, refusals[-1].end(), chosen.start)
+        and _RESULT.search(numerals.before(chosen))
+    )
+
+
+def _committed(numerals: _Numerals, chosen: _Numeral) -> Fraction | None:
+    return chosen.value if _is_whole(numerals, chosen) and not numerals.is_hedged(chosen) else None
+
+
+def _is_whole(numerals: _Numerals, numeral: _Numeral) -> bool:
+    return not (
+        _JOINED_AFTER.match(numerals.passage, numeral.end)
+        or _JOINED_BEFORE.search(numerals.before(numeral))
+    )
+
+
+def _has_digit(passage: str) -> bool:
+    return bool(re.search(r"\d", passage))
+
+
+def _numerals(passage: str) -> _Numerals:
+    return Mentions(passage, find_numerals(passage), _agree, _listed)
+
+
+def _agree(passage: str, first: _Numeral, second: _Numeral) -> bool:
+    """One value in two forms is no hedge: 3/8 or 37.5%, 1/3 or 0.33, 90 minutes or 1.5 hours."""
+    if first.value is None or second.value is None or first.value == second.value:
+        return first.value == second.value
+    units = [_MEASURE.match(passage, each.end) for each in (first, second)]
+    names = [unit[1].lower().replace("percent", "%") if unit else "" for unit in units]
+    if all(names):
+        gap = passage[first.end : second.start]
+        return names[0] != names[1] and bool(re.search(r"\bor\b|\(", gap))
+    forms = [
+        (passage[each.start : each.end], value / 100 if name == "%" else value, name == "%")
+        for each, value, name in zip(
+            (first, second), (first.value, second.value), names, strict=True
+        )
+    ]
+    for (fraction, exact, _), (decimal, rounded, is_percent) in (forms, forms[::-1]):
+        places = len(decimal.partition(".")[2]) + 2 * is_percent
+        if exact == rounded or ("/" in fraction and places and round(exact, places) == rounded):
+            return True
+    return False
+
+
+def _listed(passage: str, first: _Numeral, second: _Numeral) -> bool:
+    gap = passage[first.end : second.start]
+    if _PRECISION.match(passage, second.end) or not _has_digit(passage[second.start : second.end]):
+        return False
+    if gap.endswith("(") and not passage.startswith(")", second.end):
+        return False
+    unit = _MEASURE.match(gap)
+    is_compound = unit and gap[unit.end() :] in (" ", "s ")
+    return bool(is_compound or _LISTED.fullmatch(gap))

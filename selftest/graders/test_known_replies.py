@@ -1,0 +1,62 @@
+"""Replies that other harnesses misread. They lie beside the public test data."""
+
+import json
+from fractions import Fraction
+
+import pytest
+
+from benchproof.errors import WrongAnswer
+from benchproof.graders import assert_json, assert_number
+from benchproof.reading.choice import read_choice
+from benchproof.reading.code import read_code
+from benchproof.reading.number import read_number
+from benchproof.thinking import split_thinking
+
+
+@pytest.fixture
+def known(public_data):
+    path = public_data.parent / "cases/grader-cases.jsonl"
+    if not path.is_file():
+        pytest.skip(f"needs {path}")
+
+    def of(grader):
+        rows = [
+            row
+            for row in map(json.loads, path.read_bytes().splitlines())
+            if row["grader"] == grader
+        ]
+        assert rows
+        return [(row, split_thinking(row["reply"])[1]) for row in rows]
+
+    return of
+
+
+def test_numbers(known):
+    for row, text in known("number"):
+        expected = None if row["expect"] is None else Fraction(str(row["expect"]))
+        assert read_number(text) == expected, row["id"]
+        if row["passes"]:
+            assert_number(row["reply"], row["answer"], row["tolerance"])
+        else:
+            with pytest.raises(WrongAnswer):
+                assert_number(row["reply"], row["answer"], row["tolerance"])
+
+
+def test_choices(known):
+    for row, text in known("choice"):
+        assert read_choice(text, row["options"]) == row["expect"], row["id"]
+
+
+def test_json(known):
+    for row, _ in known("json"):
+        if row["expect"] is None:
+            with pytest.raises(WrongAnswer):
+                assert_json(row["reply"])
+        else:
+            assert repr(assert_json(row["reply"])) == repr(row["expect"]), row["id"]
+
+
+def test_code(known):
+    for row, text in known("code"):
+        entry_point = row["tests"].removeprefix("assert ").partition("(")[0]
+        assert read_code(text) == read_code(text, entry_point) == row["expect"], row["id"]

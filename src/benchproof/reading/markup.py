@@ -1,0 +1,71 @@
+"""Takes Markdown, LaTeX and typography off a short passage, and leaves what it says."""
+
+import re
+import unicodedata
+from collections.abc import Callable
+
+_RAISED = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺", "0123456789-+")
+_SIGNS = str.maketrans(
+    dict.fromkeys("\N{MINUS SIGN}\N{EN DASH}\N{HYPHEN}\N{FIGURE DASH}", "-")
+    | dict.fromkeys("\N{LEFT SINGLE QUOTATION MARK}\N{RIGHT SINGLE QUOTATION MARK}", "'")
+    | dict.fromkeys("\N{MULTIPLICATION SIGN}\N{MIDDLE DOT}\N{DOT OPERATOR}", "*")
+    | dict.fromkeys("\N{FRACTION SLASH}\N{DIVISION SLASH}", "/")
+    | dict.fromkeys("\N{ZERO WIDTH SPACE}\N{WORD JOINER}\ufeff\r", "")
+    | {"“": '"', "”": '"', "。": ". ", "、": ", ", "\t": " "}
+)
+_COMMANDS = {
+    "times": " * ", "cdot": " * ", "div": " ÷ ", "over": "/", "approx": " ≈ ", "sim": " ≈ ",
+    "pm": " ± ", "pi": "π", "sqrt": "√", "circ": "°", "quad": " ", "qquad": " ", "lor": " or ",
+    "le": "≤", "leq": "≤", "ge": "≥", "geq": "≥", "ne": "≠", "neq": "≠", "ldots": "...",
+    "dots": "...", "euro": "€", "pounds": "£",
+}  # fmt: skip
+_STYLE = (
+    r"boxed|fbox|text[a-z]{0,6}|math[a-z]{2,6}|mbox|bf|rm|bm|boldsymbol|underline|displaystyle"
+    r"|left|right|[lL]arge|num"
+)
+_ARGUMENT = r" ?(\{[^{}]*+\}|\d)"
+
+
+def _fraction(found: re.Match[str]) -> str:
+    parts = (part.strip("{} ") for part in found.groups())
+    return "/".join(part if re.fullmatch(r"-?[\d.,]+", part) else f"({part})" for part in parts)
+
+
+_Rule = tuple[str, str | Callable[[re.Match[str]], str]]
+# NFKC would run raised digits into those before them: 5² is not 52.
+_BEFORE_NFKC: tuple[_Rule, ...] = (
+    ("[⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺]+", lambda found: "^" + found[0].translate(_RAISED)),
+    (r"(?m)^ *+(?:[-*•>]|#++) ++", ""),
+    ("[₀-₉]+", r"_\g<0>"),
+    (r"(?<=\d)(?=[¼-¾⅐-⅞])", " "),
+)
+_AFTER_NFKC: tuple[_Rule, ...] = (
+    (r"</?(?:answer|final_answer|b|i|em|strong|code|p|u)>|<\|\w++\|>", " "),
+    (r"<sup>([^<]{1,20})</sup>", r"^\1"),
+    (r"\{,\}(?:\\[,!])?|,\\!", ","),
+    (r"\\[,;: ]|\\\\|(?<=\w)~", " "),
+    (r"\\[!()\[\]]|\\?\$|`", ""),
+    (r"\\([%#&_{}])", r"\1"),
+    (rf"\\(?:{_STYLE})(?![a-zA-Z])", ""),
+    (r"(?<=\d)(?=\\[dtc]?frac)", " "),
+    (rf"\\[dtc]?frac{_ARGUMENT}{_ARGUMENT}", _fraction),
+    (r"\\([a-zA-Z]++)", lambda found: _COMMANDS.get(found[1], found[0])),
+    (r"(?<=\d)\}?\{(?=[a-zA-Z])|\}\{", " "),
+    (r"[{}]|\^(?=\{?°)", ""),
+    (r"(?<=\d) \*\* (?=\d)|(?<=\d)\*\*(?=-?\d)|(?<=\b[a-z])\*\*(?=\d(?![\d.,]*+\*))", "^"),
+    (r"(?<=[\d)])\*(?=[\d(])", " * "),
+    (r"(?<=\S)\*++|\*++(?=\S)|\*{2,}+|(?<!\w)_++|(?<!_)_++(?!\w)", ""),
+    (r"\+/?-", "±"),
+    (r" {2,}", " "),
+)
+
+
+def plain(passage: str) -> str:
+    r"""`**\frac{3}{8}**` becomes `3/8`. A `*` that is left is a product, and `^` is a power."""
+    for pattern, replacement in _BEFORE_NFKC:
+        passage = re.sub(pattern, replacement, passage)
+    passage = re.sub(" ?\N{MULTIPLICATION SIGN} ?", " * ", passage)
+    passage = unicodedata.normalize("NFKC", passage).translate(_SIGNS)
+    for pattern, replacement in _AFTER_NFKC:
+        passage = re.sub(pattern, replacement, passage)
+    return passage
