@@ -9,7 +9,7 @@ from datetime import date, datetime, timedelta
 from decimal import ROUND_HALF_UP, Decimal
 from fractions import Fraction
 from functools import cache
-from itertools import combinations, pairwise, product
+from itertools import combinations, pairwise, permutations, product
 
 import numpy as np
 import pytest
@@ -215,19 +215,36 @@ def separated_letters(text):
     return ways(re.search(r"letters of (\w+)", text)[1], "")
 
 
-@cache
 def bracelets(text):
-    black, white, amber = numbers(text)
-    size, seen, found = black + white + amber, set(), 0
-    for spots in combinations(range(1, size), white + amber - 1):
-        for whites in combinations(spots, white):
-            beads = ["a"] + ["b"] * (size - 1)
-            for spot in spots:
-                beads[spot] = "w" if spot in whites else "a"
-            if (ring := "".join(beads)) not in seen:
-                found += 1
-                seen |= {r[k:] + r[:k] for r in (ring, ring[::-1]) for k in range(size)}
-    return found
+    """Too many to list: each symmetry is built as a permutation, and its cycles are painted."""
+
+    @cache
+    def paintings(cycles, left):
+        if not cycles:
+            return 1
+        spent = ([n - cycles[0] * (i == colour) for i, n in enumerate(left)] for colour in range(4))
+        return sum(paintings(cycles[1:], tuple(sorted(rest))) for rest in spent if min(rest) >= 0)
+
+    beads, fixed = tuple(numbers(text)), []
+    size = sum(beads)
+    for sign, shift in product((1, -1), range(size)):
+        orbits = set()
+        for spot in range(size):
+            orbit = set()
+            while spot not in orbit:
+                orbit.add(spot)
+                spot = (sign * spot + shift) % size
+            orbits.add(frozenset(orbit))
+        fixed.append(paintings(tuple(sorted(map(len, orbits))), beads))
+    return sum(fixed) / Decimal(len(fixed))
+
+
+@pytest.mark.parametrize("beads", ["aabbccdd", "aaabbcd", "aaabbbcc", "aaabbbcd"])
+def test_the_bracelet_solver_agrees_with_listing_them(beads):
+    rings = set(map("".join, permutations(beads)))
+    turned = ([r[k:] + r[:k] for r in (ring, ring[::-1]) for k in range(len(r))] for ring in rings)
+    counts = " ".join(str(beads.count(colour)) for colour in "abcd")
+    assert bracelets(counts) == len(set(map(min, turned)))
 
 
 def shared_remainders(text):
@@ -378,7 +395,7 @@ def test_a_second_method_finds_the_same_answer_from_the_prompt(family):
         else:
             assert (found, 0) == (case.answer, case.tolerance), case.prompt
         assert case.answer not in (0, 1, *numbers(case.prompt, Decimal))
-    assert len({case.prompt for case in cases}) >= 0.7 * len(cases)
+    assert len({case.prompt for case in cases}) >= 0.9 * len(cases)
 
 
 def test_the_items_follow_from_the_seed_alone():

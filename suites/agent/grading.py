@@ -64,7 +64,7 @@ def _stated(text: str, answer: Answer) -> str:
 
 def _compare(stated: str, answer: Answer) -> None:
     if not _is_right(stated, answer):
-        raise WrongAnswer("mismatch", f"the line must hold {answer.form} and nothing else")
+        raise WrongAnswer("mismatch", f"they differ (the line was to hold only {answer.form})")
 
 
 def _is_right(stated: str, answer: Answer) -> bool:

@@ -74,8 +74,8 @@ def digit_sums(rng: Random) -> Problem:
 
 
 def separated_letters(rng: Random) -> Problem:
-    counts = [rng.randint(2, 4), rng.randint(2, 3), rng.randint(2, 3), rng.randint(1, 3)]
-    letters = sorted(rng.sample("ABCDEFGHKMNPRSTU", 4))
+    counts = [rng.randint(2, 4), *(rng.randint(1, 4) for _ in range(3)), rng.randint(1, 3)]
+    letters = sorted(rng.sample("ABCDEFGHKMNPRSTU", 5))
     # Glue each letter's copies into blocks, with a sign for every join.
     separated = sum(
         (-1) ** (sum(counts) - sum(blocks))
@@ -94,17 +94,17 @@ def separated_letters(rng: Random) -> Problem:
 
 
 def bracelets(rng: Random) -> Problem:
-    counts = [rng.randint(2, 6), rng.randint(2, 4), rng.randint(2, 4)]
+    counts = [rng.randint(2, 8), rng.randint(2, 7), rng.randint(2, 6), rng.randint(2, 6)]
     beads, common = sum(counts), gcd(*counts)
     periods = [beads // gcd(turn, beads) for turn in range(beads)]
     by_turns = sum(_orders([n // p for n in counts]) for p in periods if common % p == 0)
     # With at most two odd colours, the mirror lines fix this many arrangements on average.
     by_flips = beads * _orders([n // 2 for n in counts]) if sum(n % 2 for n in counts) < 3 else 0
     return Problem(
-        f"A bracelet is a closed ring of {counts[0]} black, {counts[1]} white and {counts[2]} "
-        f"amber beads, evenly spaced and with no clasp. Beads of one colour are identical. Two "
-        f"bracelets are the same if one can be rotated or turned over to match the other. How "
-        f"many different bracelets are there?",
+        f"A bracelet is a closed ring of {counts[0]} black, {counts[1]} white, {counts[2]} amber "
+        f"and {counts[3]} green beads, evenly spaced and with no clasp. Beads of one colour are "
+        f"identical. Two bracelets are the same if one can be rotated or turned over to match the "
+        f"other. How many different bracelets are there?",
         (by_turns + by_flips) // (2 * beads),
         slip=by_turns // beads,
     )

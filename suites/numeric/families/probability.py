@@ -33,7 +33,7 @@ def conditional_dice(rng: Random) -> Problem:
 
 
 def urn_draw(rng: Random) -> Problem:
-    red, blue, green = (rng.randint(4, 11) for _ in range(3))
+    red, blue, green = (rng.randint(4, 14) for _ in range(3))
     drawn = rng.randint(6, 8)
     ways = {
         (r, b): comb(red, r) * comb(blue, b) * comb(green, drawn - r - b)
@@ -78,7 +78,7 @@ def repeated_tests(rng: Random) -> Problem:
 
 
 def pattern_wait(rng: Random) -> Problem:
-    pattern, percent = "".join(rng.choices("HT", k=rng.randint(5, 7))), rng.randrange(30, 75, 5)
+    pattern, percent = "".join(rng.choices("HT", k=rng.randint(5, 8))), rng.randrange(30, 75, 5)
     chance = {"H": Fraction(percent, 100), "T": Fraction(100 - percent, 100)}
     # Each prefix that is also a suffix adds the reciprocal of its chance.
     waits = [
@@ -97,7 +97,7 @@ def pattern_wait(rng: Random) -> Problem:
 
 
 def streaky_series(rng: Random) -> Problem:
-    opening, after_win, after_loss = (rng.randrange(a, a + 30, 5) for a in (40, 55, 25))
+    opening, after_win, after_loss = (rng.randrange(a, a + 30) for a in (40, 55, 25))
     needed = rng.randint(3, 4)
 
     def chance(wins: int, losses: int, percent: int, on_win: int, on_loss: int) -> Fraction:
