@@ -44,7 +44,7 @@ async def connect(
     endpoint.server = await describe_server(client, name, models)
     if name and models and not is_managed and not find_listed(name, models):
         await _check_unlisted(endpoint, name, models)
-    endpoint.answers_as = hello.model
+    endpoint.answers_as, endpoint.greeting_tokens = hello.model, hello.prompt_tokens
     endpoint.can_tokenize = await endpoint.tokenize("hello") is not None
     return endpoint, hello
 

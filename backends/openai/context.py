@@ -64,7 +64,11 @@ async def _was_cut(endpoint: Endpoint, ask: Ask, completion: Completion) -> bool
     if context:
         # One message is cut to half the context or more; of several, old ones are dropped whole.
         may_overflow = len(text.encode()) > context and (read > 0.45 * context or len(messages) > 2)
+    elif read == endpoint.greeting_tokens:
+        # A count that is the same for every prompt shows nothing.
+        return False
     else:
+        # Contexts come in multiples of 512.
         may_overflow = -read % 512 <= 4
     if read >= words and not may_overflow:
         return False

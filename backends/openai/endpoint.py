@@ -33,6 +33,8 @@ class Endpoint:
         # What a request calls the model, and what the first reply called it.
         self.name = name
         self.answers_as: str | None = None
+        # The prompt tokens that it counted for that first, short request.
+        self.greeting_tokens: int | None = None
         self.server = server
         self.fields = Fields(settings, server)
         self.can_tokenize = False

@@ -42,6 +42,11 @@ def test_an_ordinary_long_prompt_costs_one_call(server):
     assert len(asked(server)) == 1
 
 
+def test_a_count_that_never_moves_is_no_sign_of_cutting(server):
+    play(server, says("42"), says("Hello"))
+    assert run(server.url, chat("word " * 3000))[1].text == "42"
+
+
 def test_a_prompt_that_fits_is_not_lost_to_a_high_token_limit(server):
     def strict(body):
         prompt = tokens(body["messages"])
