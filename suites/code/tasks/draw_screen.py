@@ -22,7 +22,8 @@ down one row, unless it is on the screen's last row. The column does not change.
   column.
 - A command is "\x1b[", then zero or more parameters separated by `;`, then a letter. A parameter is
   digits or empty. One that is missing, empty or 0 takes its default, which is 1 unless stated.
-  Extra ones are ignored. Rows and columns count from 1.
+  Extra ones are ignored. Below, n or p1 is the first and p2 the second. Rows and columns count from
+  1.
   - `A`, `B`, `C`, `D`: move n up, down, right, left, stopping at the screen's edge, whatever the
     region.
   - `H`: go to the screen's row p1 and column p2, each capped at the screen's size.
@@ -30,9 +31,9 @@ down one row, unless it is on the screen's last row. The column does not change.
     cursor (1), or all of it (2). The cursor's cell is included. Other values blank nothing.
   - `P`: delete n cells from the cursor on, or as many as there are; the rest of the row moves left.
   - `@`: insert n blank cells at the cursor; what moves past the last column is lost.
-  - `r`: p1 is a top row and p2 a bottom row (default: the last, and capped at it). If top < bottom,
-    these rows and those between become the region, and the cursor goes to the screen's top left.
-    Otherwise neither changes.
+  - `r`: p1 is a top row and p2 a bottom row; p2 defaults to the last row, and is capped at it. If
+    top < bottom, these rows and those between become the region, and the cursor goes to the
+    screen's top left. Otherwise neither changes.
   - Any other letter has no effect of its own. `K`, `P` and `@` do not move the cursor.
 
 Every item other than a printable character turns the wrap flag off, even if it does nothing else.

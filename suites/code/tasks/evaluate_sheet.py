@@ -27,7 +27,8 @@ cell that can reach itself through one or more mentions has the value "#CYCLE", 
 content. Every other cell has the value of its content:
 - A name has that cell's value, or 0 if it is blank.
 - `+`, `-` and DIV give the left operand if it is an error, or else the right one if that is an
-  error. Otherwise DIV gives "#DIV" if its divisor is 0, or else the quotient rounded down.
+  error. Otherwise DIV gives "#DIV" if its divisor is 0, or else the quotient rounded towards minus
+  infinity.
 - SUM gives the first error in its range if there is one, or else the sum, with blanks as 0.
 - COUNT gives the number of non-blank cells in its range whose value is an integer.
 - TRY gives its first argument if that is an integer, or else its second.

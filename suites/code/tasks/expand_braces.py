@@ -8,10 +8,11 @@ from benchproof.suites.code.task import Slip, Task, call, refusal
 SPEC = r"""
 Expand a pattern of printable ASCII into a list of strings.
 
-A backslash stands for the character after it, which then has no special meaning. Unescaped `{` and
-`}` pair up like brackets, and each pair is a group. Every other character stands for itself. A
-sequence of characters and groups gives every combination of its groups' strings, with the leftmost
-group changing slowest. Duplicates and empty strings are kept; the empty pattern gives [""].
+A backslash and the character after it stand for just that character, which then has no special
+meaning. Unescaped `{` and `}` pair up like brackets, and each pair is a group. Every other
+character stands for itself. A sequence of characters and groups gives every combination of its
+groups' strings, with the leftmost group changing slowest. Duplicates and empty strings are kept;
+the empty pattern gives [""].
 
 What a group gives depends on its body, the text between its braces as it is written:
 1. If the body has unescaped commas that are not inside an inner group, they divide it into

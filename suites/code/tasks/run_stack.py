@@ -7,9 +7,9 @@ from benchproof.suites.code.strategies import damaged, grammar
 from benchproof.suites.code.task import Slip, Task, call, refusal
 
 SPEC = """
-Run a program for a stack machine and return the final stack, bottom first. The program is tokens
-separated by one or more spaces, and the stack starts empty. Every value pushed is wrapped into
--32768..32767, as in 16-bit two's complement.
+Run a program for a stack machine and return the final stack, bottom first. The program is zero or
+more tokens separated by spaces, with any extra spaces ignored, and the stack starts empty. Every
+value pushed is wrapped into -32768..32767, as in 16-bit two's complement.
 
 A token of digits, with an optional `-` in front, pushes that number. The built-in words follow,
 with b on top of the stack and a below it:

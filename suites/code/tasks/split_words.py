@@ -9,11 +9,11 @@ SPEC = r"""
 Split a command line into words, substituting variables. All text is printable ASCII.
 
 Quoting:
-- Outside quotes, spaces separate words, and a backslash stands for the character after it, taken
-  literally.
+- Outside quotes, spaces separate words, and a backslash and the character after it stand for just
+  that character, taken literally.
 - Between single quotes every character is literal.
-- Between double quotes, a backslash followed by `"`, `\` or `$` stands for that character, taken
-  literally. Any other backslash is an ordinary character, as are spaces and single quotes.
+- Between double quotes, a backslash and a following `"`, `\` or `$` stand for just that character,
+  taken literally. Any other backslash is an ordinary character, as are spaces and single quotes.
 - The enclosing quotes are dropped, and parts that touch belong to one word.
 
 Variables, outside quotes and between double quotes:
