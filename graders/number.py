@@ -6,8 +6,7 @@ from benchproof.cases.chat_cases import Number
 from benchproof.chat import Reply
 from benchproof.errors import BadInput, WrongAnswer
 from benchproof.graders.reply import answer_text, ending, grading
-from benchproof.reading.number import NUMBER_INSTRUCTION, read_number
-from benchproof.reading.numerals import as_numeral, rounded
+from benchproof.reading.instructions import NUMBER_INSTRUCTION
 
 __all__ = ["NUMBER_INSTRUCTION", "assert_number"]
 
@@ -18,6 +17,9 @@ def assert_number(reply: Reply | str, answer: Number, tolerance: Number = 0) -> 
     The tolerance is absolute. A float counts as the decimal that it prints as, so `0.1` is one
     tenth. A unit is left off and never converted: `60%` is 60, not 0.6.
     """
+    from benchproof.reading.number import read_number
+    from benchproof.reading.numerals import as_numeral, rounded
+
     __tracebackhide__ = True
     gold, slack = _exact(answer, "answer"), _exact(tolerance, "tolerance")
     if slack < 0:

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from benchproof.chat import Reply
 from benchproof.errors import BadInput, WrongAnswer
 from benchproof.graders.reply import answer_text, ending, grading
-from benchproof.reading.choice import read_choice
 
 
 def assert_option(reply: Reply | str, options: Sequence[str], answer: str) -> None:
@@ -13,6 +12,8 @@ def assert_option(reply: Reply | str, options: Sequence[str], answer: str) -> No
 
     This grades what `bench_model.chat` returns; `assert_choice` grades `bench_model.decide`.
     """
+    from benchproof.reading.choice import read_choice
+
     __tracebackhide__ = True
     if isinstance(options, str) or answer not in options:
         raise BadInput(f"the answer {answer!r} must be in a list of options, not in {options!r}")

@@ -75,7 +75,7 @@ def test_drafts_and_examples_change_nothing(entry_point, before, after):
         "def boxes(line):\n    return line == '```'  # a ``` fence",
         'def boxes():\n    """Use:\n\n    ```python\n    boxes()\n    ```\n    """\n    return 1',
         'PAGE = """\n```\ndef boxes(): pass\n```\n"""\n\ndef boxes():\n    return PAGE',
-        "def boxes(\n    items,\n):\n    return [\n1,\n]\n\nif __name__ == '__main__':\n    boxes(1)",
+        "def boxes(\n    n,\n):\n    return [\n1,\n]\n\nif __name__ == '__main__':\n    boxes(1)",
         "try:\n    import math\nexcept ImportError:\n    pass\n\nclass boxes:\n    size = 6",
         "boxes = lambda items, size: -(-items // size)",
         "def boxes(items, size)\n    return (items",
@@ -92,13 +92,23 @@ def test_code_is_kept_as_written(code, entry_point):
         ["from math import (\n    ceil,\n)", "def boxes(n, size):\n    return ceil(n / size)"],
         ["from math import *", "def boxes(n, size):\n    return ceil(n / size)"],
         [f"import math as m\n{DRAFT}\nassert 0", "def boxes(n, k):\n    return m.ceil(n / k)"],
-        ["ONE = 1", "def up(a, b):\n    return (a - ONE) // b + ONE", "def boxes(n, k):\n    return up(n, k)"],
+        [
+            "ONE = 1",
+            "def up(a, b):\n    return (a - ONE) // b + ONE",
+            "def boxes(n, k):\n    return up(n, k)",
+        ],
         ["def boxes(n, k):\n    return up(n, k)", "def up(a, b):\n    return -(-a // b)"],
-        ["def up(a, b):\n    return 0\ndef boxes(n, k):\n    return up(n, k)", "def up(a, b):\n    return -(-a // b)"],
-        ["import math", "from __future__ import annotations\ndef boxes(n: N, k):\n    return math.ceil(n / k)"],
+        [
+            "def up(a, b):\n    return 0\ndef boxes(n, k):\n    return up(n, k)",
+            "def up(a, b):\n    return -(-a // b)",
+        ],
+        [
+            "import math",
+            "from __future__ import annotations\ndef boxes(n: N, k):\n    return math.ceil(n / k)",
+        ],
         ["import math", "def boxes(n, k):\n    return int(f'{math.ceil(n / k)}')"],
     ],
-)  # fmt: skip
+)
 def test_imports_and_helpers_come_from_other_blocks(blocks, entry_point):
     reply = "Then:\n".join(map(fenced, [*blocks, "n = 1 / 0\nprint(boxes(n, 2))"]))
     module = {}

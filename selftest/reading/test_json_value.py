@@ -19,6 +19,7 @@ SETTINGS = [
     '```json\n{}\n```\nI left out {{"due": null}} and used [] for none.',
     '{}\n\nFor example, an empty one is: {{"total": null}}',
     "<answer>{}</answer>",
+    "From the [2024-01-01 log], it is {}. Note: [1] is the scan.",
     "{}\n\n[1] The scan, page 2.\n- [ ] check it",
     '{}\nRead it with:\n```python\nrow = {{"a": 1}}\n```',
 ]

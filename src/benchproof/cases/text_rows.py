@@ -12,10 +12,7 @@ from benchproof.chat import Reply
 from benchproof.errors import BadInput
 from benchproof.plain import Json, JsonObject
 from benchproof.questions import MAX_OPTIONS
-from benchproof.reading.choice import read_choice
-from benchproof.reading.markup import plain
-from benchproof.reading.number import NUMBER_INSTRUCTION
-from benchproof.reading.numerals import MAX_DIGITS, as_numeral, find_numerals
+from benchproof.reading.instructions import CHOICE_INSTRUCTION, NUMBER_INSTRUCTION
 
 NUMBER_NEEDS = ("prompt", "answer")
 # With `options` here, a misspelling of it is caught.
@@ -23,10 +20,10 @@ NUMBER_TAKES = ("id", "tolerance", "group", "task", "options")
 CHOICE_NEEDS = ("prompt", "options", "answer")
 CHOICE_TAKES = ("id", "group", "task")
 
-_CHOICE_INSTRUCTION = 'End your reply with a line of the form "Final answer: <option>".'
-
 
 def read_number_row(reading: Reading, line: int, row: JsonObject) -> None:
+    from benchproof.reading.numerals import as_numeral
+
     if row.get("choices") is not None:
         raise BadInput("call `choices` `options`, and give one of them as `answer`")
     answer = _number(row, "answer")
@@ -62,7 +59,7 @@ def read_choice_row(reading: Reading, line: int, row: JsonObject) -> None:
     listed = "\n".join(f"- {option}" for option in shown)
     case = TextChoiceCase(
         **_shared(reading, line, row, "text choice"),
-        prompt=f"{_prompt(row)}\n\nThe options are:\n{listed}\n\n{_CHOICE_INSTRUCTION}",
+        prompt=f"{_prompt(row)}\n\nThe options are:\n{listed}\n\n{CHOICE_INSTRUCTION}",
         options=options,
         answer=alike[0],
         right=_says(alike[0]),
@@ -90,13 +87,16 @@ def _prompt(row: JsonObject) -> str:
 
 def _number(row: JsonObject, key: str) -> Fraction:
     """Text is read as a reply would be, but must hold nothing else."""
+    from benchproof.reading.markup import plain
+    from benchproof.reading.numerals import MAX_DIGITS, as_numeral, find_numerals
+
     written = str(row[key]) if type(row[key]) in (int, Decimal, str) else ""
     # GSM8K's answers end in "#### 18".
     text = plain(written.rpartition("####")[2][: 2 * MAX_DIGITS]).strip().rstrip("%€£ ")
     for numeral in find_numerals(text):
-        if numeral.end - numeral.start == len(text) and numeral.value is not None:
-            if len(as_numeral(numeral.value)) < MAX_DIGITS:
-                return numeral.value
+        value, is_all = numeral.value, numeral.end - numeral.start == len(text)
+        if is_all and value is not None and len(as_numeral(value)) < MAX_DIGITS:
+            return value
     hint = " For an answer in words, add `options`." if key == "answer" else ""
     raise BadInput(
         f"`{key}` must be one number of under {MAX_DIGITS} digits with no unit, such as 12.5 or "
@@ -116,6 +116,8 @@ def _option(value: Json) -> str:
 @lru_cache(maxsize=64)
 def _distinct(options: tuple[str, ...]) -> tuple[str, ...]:
     """Refuses an option that no reply could choose."""
+    from benchproof.reading.choice import read_choice
+
     for n, option in enumerate(options):
         if option in options[:n]:
             raise BadInput(f"the option {option!r:.80} is given twice")

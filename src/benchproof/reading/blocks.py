@@ -31,7 +31,8 @@ _IS_CODE = re.compile(
     r"""(?:async )?(?:def|class) +\w+ *[(:\[]|from [\w.]++ import |@\w|\#|[rbf]?(?:\"\"\"|''')
     |import [\w.]++(?: as \w++)?(?:, ?[\w.]++(?: as \w++)?)*+ *+(?:[;\#\n]|$)
     |(?:if|for|while|with|try|match)\b[^\n]*: *+(?:\#[^\n]*+)?(?:\n|$)|(?:if|for|while) [^\n:]++: \w
-    |(?:assert|raise|del|return|yield|pass)\b(?! (?!not |lambda )\w++ (?!(?:if|and|or|i[ns]|not|for|from)\b)\w)
+    |(?:assert|raise|del|return|yield|pass)\b
+    (?! (?!not |lambda )\w++ (?!(?:if|and|or|i[ns]|not|for|from)\b)\w)
     |[A-Za-z_][\w.]*+\(
     |[A-Za-z_][\w.]*+(?:\[[^\n=]*\]|(?:, ?\w++)++|: ?[\w.]++(?:\[[^\n=]*\])?)? ?[-+*/|]?=(?!=)
     """.replace("\n    ", "")

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import lru_cache, partial
 
 from benchproof.reading.claims import SILENT, Claim, Silent, settle
@@ -43,8 +44,8 @@ _REJECTED = _pattern(
     r"|isn't|can't|cannot|does not|doesn't|fails|ignores|ruled out|tempting|out\b|no\b)"
 )
 _ENDORSED_AFTER = _pattern(
-    r"[)\]\"']*+(?: \([^()]{1,80}\))? (?:(?:is|seems|must be|would be) (?:the |my )?(?:only |most )?"
-    r"(?:correct|right|best|answer|choice|one)|fits|wins)\b"
+    r"[)\]\"']*+(?: \([^()]{1,80}\))? (?:(?:is|seems|must be|would be) (?:the |my )?"
+    r"(?:only |most )?(?:correct|right|best|answer|choice|one)|fits|wins)\b"
 )
 _ENDORSED_BEFORE = _pattern(
     r"\b(?:(?:I|we)(?:'d|'ll| would| will)? (?:choose|pick|select|say|vote for|go with|go for)"
@@ -54,6 +55,9 @@ _CONCLUDED_BEFORE = _pattern(rf"(?:\b(?:so|therefore|thus|hence)\b{_FILLER}++|\w
 _ENDS = re.compile(r"[)\]\"']*+ ?(?:[.!;}]++(?:\s|$)|\n|$)")
 _LIST_GAP = _pattern(r"[)\]\"']*+(?: ?[,;/&+|] ?(?:and )?| and | )(?:option )?[(\[\"']?")
 _LIST_GOES_ON = _pattern(r"[)\]\"']*+ ?(?:[.!?,;/&+|(\[\n]|$|(?:and|or|are|both)\b)")
+_ALL_REJECTED = _pattern(
+    r"(?:, \w++)*?,? and \w++ are (?:all |both )?(?:wrong|incorrect|not|distractors|too)\b"
+)
 # Chinese and Japanese put no spaces around a label.
 _LETTER = r"[^\W\u3040-\u9fff]"
 _HEADS_A_LINE = re.compile(r"(?:\A|\n)\s*+[(\[]?\Z")
@@ -83,8 +87,12 @@ def _read_claim(text: str, options: tuple[str, ...], claim: Claim) -> str | Sile
     start = first.start if first else skip(_INTRODUCTION, passage, claim.at)
     end = sentence_end(passage, start)
     if claim.kind == "correction" and not (first and _ENDS.match(passage, first.end)):
-        endorsed = [each for each in named.between(start, end) if _is_endorsed(named, each)]
-        return _only(named, endorsed) if endorsed else SILENT
+        chosen = [
+            each
+            for each in named.between(start, end)
+            if _is_endorsed(named, each) or _is_concluded(named, each)
+        ]
+        return _only(named, chosen) if chosen else SILENT
     if first:
         return _only(named, [first])
     if REFUSAL.search(passage, claim.at, end):
@@ -115,7 +123,7 @@ def _stood_by(named: Mentions[str], start: int, end: int) -> str | None:
     standing = [each for each in named.between(start, end) if _stands(named, each)]
     last_words = [each for each in standing if _ENDS.match(passage, each.end)]
     endorsed = [each for each in standing if _is_endorsed(named, each)]
-    concluded = [each for each in last_words if _CONCLUDED_BEFORE.search(named.before(each))]
+    concluded = [each for each in last_words if _is_concluded(named, each)]
     alone = [each for each in last_words if _HEADS_A_LINE.search(named.before(each))]
     if chosen := endorsed or concluded or alone:
         return _only(named, chosen)
@@ -129,7 +137,10 @@ def _stood_by(named: Mentions[str], start: int, end: int) -> str | None:
 
 def _only(named: Mentions[str], chosen: Sequence[_Named]) -> str | None:
     is_one = len({each.value for each in chosen}) == 1
-    return chosen[-1].value if is_one and not named.is_hedged(chosen[-1]) else None
+    if not is_one:
+        return None
+    rivals = [each for each in named.all if not _REJECTED.match(named.passage, each.end)]
+    return None if replace(named, all=rivals).is_hedged(chosen[-1]) else chosen[-1].value
 
 
 def _leading(named: Mentions[str], at: int) -> _Named | None:
@@ -155,6 +166,11 @@ def _is_endorsed(named: Mentions[str], mention: _Named) -> bool:
     )
 
 
+def _is_concluded(named: Mentions[str], mention: _Named) -> bool:
+    is_last = _stands(named, mention) and _ENDS.match(named.passage, mention.end)
+    return bool(is_last and _CONCLUDED_BEFORE.search(named.before(mention)))
+
+
 def _mentions(passage: str, options: tuple[str, ...]) -> Mentions[str]:
     pattern, by_spelling = _spellings(options)
     found = []
@@ -173,10 +189,11 @@ def _mentions(passage: str, options: tuple[str, ...]) -> Mentions[str]:
 def _listed(passage: str, first: _Named, second: _Named) -> bool:
     gap = passage[first.end : second.start]
     is_own_text = gap == ") " and passage[second.end : second.end + 1] != ")"
-    return bool(
-        (_LIST_GAP.fullmatch(gap) and _LIST_GOES_ON.match(passage, second.end) and not is_own_text)
-        or (gap.strip(".") == "\n" and not passage[second.end :].strip(". \n"))
-    )
+    if gap.strip(". ") in ("\n", "?"):
+        return not passage[second.end :].strip(".? \n")
+    if is_own_text or not _LIST_GAP.fullmatch(gap) or _ALL_REJECTED.match(passage, second.end):
+        return False
+    return gap == " and " or bool(_LIST_GOES_ON.match(passage, second.end))
 
 
 @lru_cache(maxsize=64)

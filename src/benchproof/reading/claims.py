@@ -10,7 +10,7 @@ from itertools import pairwise
 from typing import Literal, TypeVar
 
 from benchproof.reading.markup import plain
-from benchproof.reading.passages import ending_at, sentences, starting_at
+from benchproof.reading.passages import ending_at, sentence_end, sentences, starting_at
 
 T = TypeVar("T")
 # A label is "Answer:", and a phrase is "the answer is".
@@ -29,7 +29,7 @@ _MOST_MARKERS = 50
 _STYLE = r"[ \t*_`\"'}$]{0,12}+"
 _CUE = (
     r"wait|actually|correction|sorry|oops|hmm|on reflection|on second thoughts?|I meant?"
-    r"|make that|no(?=, it)"
+    r"|make that|no(?=[,!] )"
 )
 _MARKERS = rf"""
     (?P<box>\\(?:boxed|fbox)\b|<(?:final_)?answer>|<\|begin_of_box\|>
@@ -43,7 +43,8 @@ _MARKERS = rf"""
   | \b(?:chang(?:e|ing)|revise|correct)[ ]my[ ]answer[ ]to\b
   | (?P<retraction>\b(?:wait|no|actually|oops|hmm|sorry)[,.!: —-]{{1,4}}(?:that|this)
         (?:.s|[ ]is|[ ]was)[ ](?:wrong|incorrect|not[ ](?:right|correct)|a[ ]mistake)
-      |\bI[ ]made[ ]an?[ ](?:mistake|error)|\bI[ ]was[ ]wrong|\bscratch[ ]that)
+      |\bI[ ]made[ ]an?[ ](?:mistake|error)|\bI[ ]was[ ]wrong|\bscratch[ ]that
+      |\bI[ ]mis(?:read|counted|calculated))
   | (?P<correction>(?:^|(?<=[.!?,—][ ])|(?<=[*(]))(?:{_CUE.replace(" ", "[ ]")})\b)
 """
 _DISOWNED = re.compile(
@@ -59,6 +60,7 @@ CHECKING = re.compile(
     re.IGNORECASE,
 )
 CHANGE_OF_MIND = re.compile(rf"\b(?:{_CUE}|mistake|misread|error|wrong)\b", re.IGNORECASE)
+_IN_THE_PAST = re.compile(r"\b(?:at first|initially|originally|if)\b", re.IGNORECASE)
 _NEXT_BOX = re.compile(r".*\}[ $,;/&\\()]*(?:and[ $\\(]*)?")
 _TEMPLATE = re.compile(r"\s*+(?:<[a-z ]++>|\[(?:number|letter|your \w+)\])", re.IGNORECASE)
 
@@ -121,6 +123,8 @@ def _claims(text: str, nouns: str) -> Iterator[Claim]:
             continue
         if marker["label"] == "" and sentence.strip().lower() not in ("", "the", "my", "correct"):
             continue  # A line that merely ends in the word is no heading.
+        if kind == "retraction" and _IN_THE_PAST.search(sentence + after[: sentence_end(after)]):
+            continue
         lead = before + ("" if kind == "box" else plain(marker[0]))
         is_aside = _CONDITION.search(sentence) or CHECKING.match(sentence)
         yield Claim(

@@ -14,7 +14,8 @@ MAX_DEPTH = 64
 # Unlike "{name}", "[see below]", "rows[0]" and "[0, 1)", these set out to be JSON.
 _OPENING = re.compile(
     r"""\{(?=\s*+(?:["'“{}]|\w++\s*+:|/[/*]|\Z))"""
-    r"""|(?<![\w\]\\])\[(?![-\d., ]++\)| \]\s++\w)(?=\s*+(?:["'“{\[\]\d-]|true|false|null|//|\Z))"""
+    r"""|(?<![\w\]\\])\[(?![-\d., ]++\)| \]\s++\w|\d[\d:./-]*+ ?[A-Za-z]{2})"""
+    r"""(?=\s*+(?:["'“{\[\]\d-]|true|false|null|//|\Z))"""
 )
 _TOKEN = re.compile(r'"(?:[^"\\\n]++|\\.)*+"?|[{\[]++|[}\]]|^[ \t]*+```', re.MULTILINE)
 _SET_APART = re.compile(r"(?:\A|\n|[:>]|```\w*|\b(?:is|be))[ \t*`]*+\Z")
@@ -93,8 +94,8 @@ def _rank(text: str, span: _Span) -> int:
     """0 for a footnote such as [1]. Within prose, an object outranks a list."""
     before = text[max(0, span.start - 80) : span.start]
     is_footnote = _FOOTNOTE.match(text, span.start)
-    if is_footnote and is_footnote[1] and before.endswith("\n"):
-        return 0
+    if is_footnote and is_footnote[1]:
+        return int(before.endswith(": "))
     is_object = text[span.start] == "{"
     if (_SET_APART.search(before) and not _EXAMPLE.search(before)) or (span.fault and is_object):
         return 3

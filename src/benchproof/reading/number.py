@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 
@@ -10,8 +11,6 @@ from benchproof.reading.hedges import REFUSAL, Mention, Mentions
 from benchproof.reading.markup import plain
 from benchproof.reading.numerals import find_numerals
 from benchproof.reading.passages import ending_at, sentence_end, sentences, skip, starting_at
-
-NUMBER_INSTRUCTION = 'End your reply with a line of the form "Final answer: <number>".'
 
 _Numeral = Mention[Fraction | None]
 _Numerals = Mentions[Fraction | None]
@@ -30,8 +29,8 @@ _UNIT = r"(?: ?[%°]| ?[^\W\d][\w/^]*+){0,2}?"
 # What makes a number part of something else: a sum, a bound, a time of day, a multiple of π.
 _JOINED_AFTER = _pattern(
     r"\)? ?(?:[*^÷±√π]|[-+/x] ?[\d(√π]|\+ ?\w|\\[a-z]|pi\b|sqrt)|:\d|\.\\|\(\d|i\b|\+|\^"
-    r"| (?:or (?:more|less|fewer|higher|lower)|plus|minus|squared|cubed|factorial|point \w+|divided"
-    r"|and an? (?:half|third|quarter))\b"
+    r"| (?:or (?:more|less|fewer|higher|lower)|(?:plus|minus) \d+|squared|cubed|factorial"
+    r"|point \w+|divided|and an? (?:half|third|quarter))\b"
     r"|(?<=[a-z])[ -](?:half|halves|(?:third|quarter|fourth|fifth|sixth|[a-z]*[ne]nth|eighth)s?)\b"
 )
 _JOINED_BEFORE = _pattern(
@@ -47,18 +46,15 @@ _MEASURE = _pattern(
 )
 _REFERENCE = _pattern(
     r"(?:\b(?:table|figure|fig\.|step|question|problem|page|part|section|line|equation|item|chapter"
-    r"|appendix|exhibit|version|rule|option|method|case) \(?|#|\w ?\[)\Z"
+    r"|appendix|exhibit|version|rule|option|method|case|row|column|image) \(?|#|\w ?\[)\Z"
 )
 _CIRCUMSTANCE = _pattern(
     r"\b(?:in|for|after|per|every|each|over|on|from|across|among|within|during|out of|the|all"
     r"|these|those|than|at|with|to) \Z"
 )
-_RESULT = _pattern(
-    r"(?:[=≈:]|\b(?:is|are|was|were|be|equals|gives|get|leaves|makes|comes to|total of))"
-    r"(?: (?:about|approximately|exactly|only|just))? ?\Z"
-)
+_SUM = _pattern(r"(?<![\d.,])[\d.,]++(?: ?[-+*/÷] ?[\d.,]++)++ ?= ?\Z")
 _REASON = _pattern(r"(?<=[\w,]) (?:because|since|given that|which is|as there)\b")
-_DESPITE = _pattern(r"\b(?:but|however|therefore|thus)\b")
+_DESPITE = _pattern(r"\b(?:but|however|therefore|thus|so)\b")
 _SUMMING_UP = _pattern(r"\W*+(?:so|therefore|thus|hence)\b")
 _ALONE = _pattern(rf"{_UNIT}\W*+")
 _THEN_WORKING = _pattern(r"\.?\s*+(?:\Z|\(?(?:explanation|reasoning|working|here is|here's))")
@@ -89,9 +85,9 @@ def _read_claim(text: str, claim: Claim) -> Fraction | Silent | None:
     if claim.kind == "correction" and not is_alone:
         return SILENT
     # "Answer:" may head the whole working.
-    if claim.kind == "label" and "\n" in passage[claim.at : start]:
-        if not is_alone or re.match(r"\d\. \w", passage[end - 2 :]):
-            return _read_unmarked(text[claim.offset :]) if _has_digit(passage[start:]) else SILENT
+    is_heading = claim.kind == "label" and "\n" in passage[claim.at : start]
+    if is_heading and (not is_alone or re.match(r"\d\. \w", passage[end - 2 :])):
+        return _read_unmarked(text[claim.offset :]) if _has_digit(passage[start:]) else SILENT
     if first and _is_whole(numerals, first):
         return _committed(numerals, first)
     if REFUSAL.search(passage, claim.at, end):
@@ -171,14 +167,23 @@ def _conclusion(
 def _declines(numerals: _Numerals, chosen: _Numeral) -> bool:
     """A refusal holds unless a result is stated in spite of it."""
     refusals = list(REFUSAL.finditer(numerals.passage))
-    return bool(refusals) and not (
-        _DESPITE.search(numerals.passage, refusals[-1].end(), chosen.start)
-        and _RESULT.search(numerals.before(chosen))
-    )
+    if not refusals or refusals[-1].end() > chosen.start:
+        return bool(refusals)
+    before = numerals.before(chosen)
+    is_despite = _DESPITE.search(numerals.passage, refusals[-1].end(), chosen.start)
+    return not (re.search(r"= ?\Z", before) or (is_despite and not _CIRCUMSTANCE.search(before)))
 
 
 def _committed(numerals: _Numerals, chosen: _Numeral) -> Fraction | None:
-    return chosen.value if _is_whole(numerals, chosen) and not numerals.is_hedged(chosen) else None
+    if not _is_whole(numerals, chosen):
+        return None
+    # The terms of another sum that gives the same result are no rivals.
+    terms = set()
+    for each in numerals.all:
+        if each.value == chosen.value and (sum_ := _SUM.search(numerals.before(each))):
+            terms |= set(numerals.between(each.start - len(sum_[0]), each.start))
+    rivals = [each for each in numerals.all if each is chosen or each not in terms]
+    return None if replace(numerals, all=rivals).is_hedged(chosen) else chosen.value
 
 
 def _is_whole(numerals: _Numerals, numeral: _Numeral) -> bool:
@@ -224,6 +229,8 @@ def _listed(passage: str, first: _Numeral, second: _Numeral) -> bool:
         return False
     if gap.endswith("(") and not passage.startswith(")", second.end):
         return False
+    if gap.strip(" .") in ("?", "\n") and not re.search(r"[^\d\s.?]", passage[second.end :]):
+        return True
     unit = _MEASURE.match(gap)
     is_compound = unit and gap[unit.end() :] in (" ", "s ")
     return bool(is_compound or _LISTED.fullmatch(gap))

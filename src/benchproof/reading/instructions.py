@@ -1,0 +1,4 @@
+"""The sentences that ask a model to mark its answer."""
+
+NUMBER_INSTRUCTION = 'End your reply with a line of the form "Final answer: <number>".'
+CHOICE_INSTRUCTION = 'End your reply with a line of the form "Final answer: <option>".'
