@@ -32,7 +32,8 @@ def _check_question(can: Capabilities, question: Question) -> None:
         question.options
     ):
         raise Unsupported("labels", f"the model knows only these labels: {', '.join(can.labels)}")
-    if can.max_options is not None and len(question.options) > can.max_options:
+    most = can.max_levels if question.type == "score" and can.max_levels else can.max_options
+    if most is not None and len(question.options) > most:
         raise Unsupported(
-            "option count", f"{len(question.options)} options; the model takes {can.max_options}"
+            "option count", f"{len(question.options)} options; the model takes {most}"
         )

@@ -83,7 +83,7 @@ class Client:
         is_managed: bool = False,
         fallback_keys: Mapping[str, str] | None = None,
     ) -> None:
-        """A server that benchproof started (`backend.server` is set) is sent no key.
+        """A server that benchproof started (`backend.server` is set) gets a key only by `key_env`.
 
         `fallback_keys` is like {"api.example.com": "EXAMPLE_API_KEY"}; BENCH_KEY outranks it.
         """
@@ -92,7 +92,8 @@ class Client:
                 f"the {settings.backend} backend needs a server: give --base-url=URL (or set "
                 "BENCH_URL) for one that is running, or --model=FILE.gguf to start one"
             )
-        self.key = Key() if is_managed else Key.find(settings, fallback_keys or {})
+        wants_key = settings.key_env or not is_managed
+        self.key = Key.find(settings, fallback_keys or {}) if wants_key else Key()
         try:
             base = URL(settings.base_url)
         except ValueError as fault:
@@ -176,7 +177,7 @@ class Client:
 
     def _counted(self, fault: CallFailed) -> CallFailed:
         # A server that finds fault with one request is well, and may take the next suite's.
-        self._failures += not (isinstance(fault, Refused) and fault.status in (400, 413, 422))
+        self._failures += not (isinstance(fault, Refused) and fault.status in (400, 413, 422, 501))
         if isinstance(fault, BackendDown):
             self._down = str(fault)
         elif isinstance(fault, _Unreachable):

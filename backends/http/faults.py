@@ -87,7 +87,11 @@ def explain(status: int, headers: Mapping[str, str], body: Json, key: Key) -> Be
         target = key.scrub_error(headers.get("Location", "another address"))[:_LONGEST_TEXT]
         return BackendDown(f"the server redirects to {target}; to go there, give it as --base-url")
     if status == 401 or _BAD_KEY.search(signs):
-        advice = f"check {key.variable}" if key.variable else f"put its key in {DEFAULT_VARIABLE}"
+        advice = (
+            f"check {key.variable}"
+            if key.variable
+            else f"put its key in {DEFAULT_VARIABLE}, or in a variable that --key-env names"
+        )
         return BackendDown(f"the server refused access ({status}: {text}); {advice}")
     if status == 402 or _NO_CREDIT.search(signs):
         return BackendDown(f"the account has no credit left ({status}: {text})")

@@ -31,7 +31,10 @@ class Dialect:
     @property
     def capabilities(self) -> Capabilities:
         can = Capabilities(
-            max_options=self.max_options, images=bool(self.image_forms), context_tokens=self.window
+            max_options=self.max_options,
+            max_levels=self.max_levels,
+            images=bool(self.image_forms),
+            context_tokens=self.window,
         )
         return replace(can, types=("choice",), labels=self.labels) if self.labels else can
 

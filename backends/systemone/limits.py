@@ -5,7 +5,6 @@ import re
 from benchproof.backends.systemone.dialects import Dialect
 from benchproof.decisions import DecisionRequest
 from benchproof.errors import Unsupported
-from benchproof.questions import Question
 
 # Every known server takes this many options or levels, so fewer are never too many.
 _TAKEN_BY_ALL = 10
@@ -20,12 +19,6 @@ _LIMIT = re.compile(
     r"|\d ?(-|\N{EN DASH}|to|\.\.=?) ?\d",
     re.IGNORECASE,
 )
-
-
-def check_levels(question: Question, dialect: Dialect) -> None:
-    levels, most = len(question.options), dialect.max_levels
-    if question.type == "score" and most is not None and levels > most:
-        raise Unsupported("option count", f"{levels} levels; the model takes {most}")
 
 
 def limit_in(text: str, request: DecisionRequest) -> Unsupported | None:

@@ -10,7 +10,6 @@ from benchproof.backends.systemone.cutting import fewest_tokens, find_danger_lin
 from benchproof.backends.systemone.dialects import GENERIC, ImageForm, dialect_named
 from benchproof.backends.systemone.endpoint import Endpoint
 from benchproof.backends.systemone.first_contact import first_contact
-from benchproof.backends.systemone.limits import check_levels
 from benchproof.backends.systemone.sight import find_image_form
 from benchproof.backends.systemone.values import part
 from benchproof.decisions import Decision, DecisionRequest
@@ -73,7 +72,6 @@ class SystemOne(Backend):
     async def decide(self, request: DecisionRequest) -> Decision:
         endpoint, dialect = self._endpoint, self._dialect
         assert endpoint is not None
-        check_levels(request.question, dialect)
         if request.images:
             # A test of the user's own can send images that `open` could not foresee.
             await self._find_image_form(endpoint)

@@ -6,12 +6,14 @@ import tempfile
 from pathlib import Path
 
 from benchproof.evidence.environment import hardware
-from selftest.perf import decisions
+from selftest.perf import chat_calls, decisions, humaneval
 
 WORKLOADS = {
     "mock": decisions.mock,
     "shared-questions": decisions.shared_questions,
     "jabr": decisions.jabr,
+    "chat-calls": chat_calls.chat_calls,
+    "humaneval": humaneval.humaneval,
 }
 
 parser = argparse.ArgumentParser(description=__doc__)

@@ -55,3 +55,8 @@ def test_cost_is_null_if_any_case_that_paid_has_none():
 def test_option_mass():
     got = metrics(row(i, calls=[call(option_mass=m)]) for i, m in enumerate([0, 0.5, 1, None]))
     assert got["option_mass"] == {"value": 0.5, "n": 3, "below_half": 1}
+
+
+def test_time_to_the_first_answer_ignores_cached_later_turns():
+    turns = [call(first_answer_ms=9000), call(first_answer_ms=20)]
+    assert values([row(0, calls=turns)])["first_answer_p50_ms"] == 9000

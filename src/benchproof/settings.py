@@ -116,7 +116,7 @@ class ModelSettings:
         choices=("float32", "bfloat16", "float16"),
     )
     prompt_template: str | None = option(
-        "a Jinja file that lays out a decision's prompt", metavar="FILE", kept="invocation"
+        "a Jinja file, or better-jev, for a decision's prompt", metavar="FILE", kept="invocation"
     )
     calibrated: bool = option(
         "apply the temperature that a decoder checkpoint's manifest gives",
@@ -167,7 +167,7 @@ class ModelSettings:
     server_env: dict[str, str] | None = profile_key(dict, kept=None)
     mmproj: str | None = option("a GGUF model's vision projector", metavar="FILE")
     context: int | None = option(
-        "tokens of context for each request (default: sized from the selected cases)",
+        "tokens of context for each request (default: the model's, or sized for the cases)",
         type=count,
         metavar="N",
     )

@@ -79,6 +79,8 @@ class Recorder:
             return
         suites = with_figures(self._plan["suites"], summarize(read_raw(self.bundle.raw_path)))
         faults = _shortfalls(suites, skipped_cases)
+        if self._earlier:
+            self._keep_earlier_remarks(self._earlier["backend"].get("remarks", []))
         self.manifest |= {
             "status": "incomplete" if faults else "complete",
             "status_reason": "; ".join(filter(None, [*faults, stopped])) if faults else None,
@@ -94,6 +96,15 @@ class Recorder:
             self.manifest |= {"status": "incomplete", "status_reason": why}
         finally:
             self._raw.close()
+
+    def _keep_earlier_remarks(self, earlier: list[str]) -> None:
+        """A remark may count calls, and the backend has seen only those since the resume."""
+        backend, prefix = self.manifest["backend"], "before resuming: "
+        now = backend.get("remarks", [])
+        if kept := [
+            prefix + remark.removeprefix(prefix) for remark in earlier if remark not in now
+        ]:
+            backend["remarks"] = now + kept
 
     @contextmanager
     def _writing(self) -> Iterator[None]:

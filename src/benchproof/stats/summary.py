@@ -31,10 +31,7 @@ _Slices = dict[str, dict[str, list[Row]]]
 
 
 def summarize(rows: Iterable[JsonObject]) -> dict[str, JsonObject]:
-    """Each suite's figures, in plain JSON types. Rows are read once, and in any order.
-
-    Every row counts: where a resumed run holds two for one case and sample, pass only the later.
-    """
+    """Each suite's figures, in plain JSON types. Rows are read once, and in any order."""
     suites: dict[str, list[Row]] = defaultdict(list)
     slices: dict[str, _Slices] = defaultdict(lambda: defaultdict(lambda: defaultdict(list)))
     option_sets: dict[frozenset[str], frozenset[str]] = {}

@@ -21,10 +21,12 @@ def latency(rows: Sequence[Row]) -> Metrics:
 
 def streaming(rows: Sequence[Row]) -> Metrics:
     calls = _timed_calls(rows)
+    # A later turn finds its prompt in the server's cache, so it would time something else.
+    openings = [call for row in attempted(rows) for call in row.calls[:1] if call.timed]
     return applicable(
         {
-            "ttft_p50_ms": _percentile(calls, "ttft_ms", 0.5),
-            "first_answer_p50_ms": _percentile(calls, "first_answer_ms", 0.5),
+            "ttft_p50_ms": _percentile(openings, "ttft_ms", 0.5),
+            "first_answer_p50_ms": _percentile(openings, "first_answer_ms", 0.5),
             "decode_tokens_per_s": _percentile(calls, "decode_tokens_per_s", 0.5),
         }
     )
