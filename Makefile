@@ -27,7 +27,7 @@ perf: .venv/.dev .peers/.ready sandbox
 # The reference results were made with this torch.
 .venv/.dev: .venv/.core
 	$(BIN)/pip install --quiet torch==2.13.0
-	$(BIN)/pip install --quiet --editable '.[dev,hf,onnx]'
+	$(BIN)/pip install --quiet --editable '.[dev,doom,hf,onnx]'
 	touch $@
 
 .peers/.ready:

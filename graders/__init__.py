@@ -6,7 +6,7 @@ from benchproof.graders.json_reply import assert_json
 from benchproof.graders.number import assert_number
 from benchproof.graders.text_choice import assert_option
 from benchproof.graders.tools import assert_tool_calls
-from benchproof.graders.verdict import assert_true, record_score
+from benchproof.graders.verdict import assert_true, record_facts, record_score
 
 __all__ = [
     "assert_choice",
@@ -17,5 +17,6 @@ __all__ = [
     "assert_parity",
     "assert_tool_calls",
     "assert_true",
+    "record_facts",
     "record_score",
 ]

@@ -36,3 +36,9 @@ def record_score(score: float) -> None:
         raise ValueError(f"a score must be finite, not {score}")
     if attempt := running.attempt():
         attempt.measurement = float(score)
+
+
+def record_facts(**facts: Json) -> None:
+    """Keep plain data in the case's row, for a suite's own report."""
+    if attempt := running.attempt():
+        attempt.facts |= facts

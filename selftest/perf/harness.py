@@ -6,7 +6,6 @@ import statistics
 import subprocess
 import sys
 import tempfile
-import time
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -23,20 +22,28 @@ class Timing:
     output: str
 
 
+# A child's peak memory starts at its parent's, so a process of a few megabytes starts it.
+_STOPWATCH = """
+import os, sys, time
+started = time.perf_counter()
+_, status, usage = os.wait4(os.posix_spawn(sys.argv[2], sys.argv[2:], os.environ), 0)
+with open(sys.argv[1], "w") as figures:
+    print(time.perf_counter() - started, usage.ru_maxrss, file=figures)
+sys.exit(status != 0)
+"""
+_MAXRSS_UNIT = 1 if sys.platform == "darwin" else 1024
+
+
 def timed(command, folder):
-    with tempfile.TemporaryFile("w+") as log:
-        started = time.perf_counter()
-        process = subprocess.Popen(list(map(str, command)), cwd=folder, stdout=log, stderr=log)
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - started
-        process.returncode = os.waitstatus_to_exitcode(status)
+    with tempfile.TemporaryFile("w+") as log, tempfile.NamedTemporaryFile("r") as figures:
+        stopwatch = [sys.executable, "-I", "-S", "-c", _STOPWATCH, figures.name]
+        done = subprocess.run([*stopwatch, *map(str, command)], cwd=folder, stdout=log, stderr=log)
         log.seek(0)
         output = log.read()
-    if process.returncode:
-        sys.exit(f"{command} failed:\n{output[-3000:]}")
-    return Timing(
-        seconds, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e6 / 1024), output
-    )
+        if done.returncode:
+            sys.exit(f"{command} failed:\n{output[-3000:]}")
+        seconds, peak = map(float, figures.read().split())
+    return Timing(seconds, peak * _MAXRSS_UNIT / 1e6, output)
 
 
 def side_by_side(commands, folder, rounds):
@@ -64,7 +71,7 @@ def report(title, timings):
 def target(name, value, *, at_least=None, at_most=None):
     is_met = value >= at_least if at_most is None else value <= at_most
     bar = f"at least {at_least}" if at_most is None else f"at most {at_most}"
-    print(f"  {name}: {value:.3g} ({bar}: {'met' if is_met else 'NOT MET'})", flush=True)
+    print(f"  {name}: {value:.4g} ({bar}: {'met' if is_met else 'NOT MET'})", flush=True)
     return is_met
 
 

@@ -26,6 +26,7 @@ class Attempt:
     grades: list[JsonObject] = field(default_factory=list)
     parity: JsonObject | None = None
     measurement: float | None = None
+    facts: JsonObject = field(default_factory=dict)
     # The first call that brought no answer. It stands even if the body catches the exception.
     fault: Exception | None = None
 

@@ -73,6 +73,10 @@ def whole(text: str) -> int:
     return int(text)
 
 
+def wholes(text: str) -> tuple[int, ...]:
+    return tuple(map(whole, names(text)))
+
+
 def counts(text: str) -> tuple[int, ...]:
     return tuple(map(count, names(text)))
 

@@ -62,6 +62,9 @@ def run_lines(manifest: JsonObject) -> list[str]:
     """Scores, then whatever a reader must know before trusting them."""
     lines = score_table(manifest["suites"].items()) if manifest["suites"] else []
     lines += _effort_table(manifest["suites"])
+    for name, suite in manifest["suites"].items():
+        if findings := suite.get("findings"):
+            lines += ["", *map(printable, [f"{name}:", *findings])]
     lines += [printable(f"skipped {name}: {why}") for name, why in manifest["skipped"].items()]
     if manifest["status"] != "complete":
         why = manifest.get("status_reason") or "it has not finished, or was killed"

@@ -14,6 +14,7 @@ from benchproof.options import (
     profile_key,
     share,
     whole,
+    wholes,
 )
 from benchproof.plain import JsonObject
 from benchproof.questions import QUESTION_TYPES, QuestionType
@@ -41,6 +42,45 @@ class RunSettings:
     context_lengths: tuple[int, ...] | None = option(
         "prompt lengths of the long-context suite, in tokens", type=counts, metavar="N,N"
     )
+    doom_seeds: tuple[int, ...] | None = option(
+        "ViZDoom's seeds (default: the published eight of each scenario)",
+        type=wholes,
+        metavar="N,N",
+    )
+    episodes_per_seed: int = option(
+        "ViZDoom episodes a seed (default: 1)", 1, type=count, metavar="N"
+    )
+    doom_arms: tuple[str, ...] | None = option(
+        "what the model sees: text, frame, or both (default: text)", type=names, metavar="ARM,ARM"
+    )
+    doom_wording: str | None = option("the text arm's wording", metavar="FILE", kept="invocation")
+    doom_video: bool = option(
+        "save each episode as an animation", False, action="store_true", kept="invocation"
+    )
+    dagger_out: str | None = option(
+        "write each ViZDoom step with the teacher's action here", metavar="DIR", kept="invocation"
+    )
+    screenspot_dir: str | None = option(
+        "a folder of ScreenSpot-v2 files (default: the data folder's)",
+        metavar="DIR",
+        kept="invocation",
+    )
+    coordinates: str | None = option("how the model writes a point on a screen", metavar="KIND")
+    baseline: str | None = option(
+        "gate on a baseline file, or on a run's manifest", metavar="FILE", kept="invocation"
+    )
+    margin: float | None = option(
+        "pass if accuracy is no more than this below the baseline's",
+        type=amount,
+        metavar="POINTS",
+        kept="invocation",
+    )
+    stop_early: bool = option(
+        "with --margin, shuffle the cases and stop once the verdict is sure",
+        False,
+        action="store_true",
+    )
+    thresholds: str | None = option("gate on this file's bars", metavar="FILE", kept="invocation")
     preset: str | None = option(
         "a named set of defaults for these options", choices=("bakeoff",), kept="invocation"
     )

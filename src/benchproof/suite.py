@@ -2,12 +2,13 @@
 
 import importlib
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from benchproof.cases import Case
 from benchproof.data import DataFile
 from benchproof.errors import BadInput, suggestion
+from benchproof.plain import JsonObject
 from benchproof.settings import RunSettings
 
 SUITES_FOLDER = Path(__file__).parent / "suites"
@@ -20,6 +21,20 @@ class Loaded:
     notes: tuple[str, ...] = ()
     # Shown before the first case, and not stored.
     intro: str | None = None
+    # Kept in the manifest: an engine's version, the hash of a wording.
+    facts: JsonObject = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Report:
+    """What only this suite can say about its rows: further metrics, and lines for the summary."""
+
+    metrics: JsonObject
+    findings: Sequence[str] = ()
+
+
+# A pure function of a suite's rows, sorted by id and sample.
+Reporter = Callable[[Sequence[JsonObject]], Report]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,6 +51,7 @@ class Suite:
     files: tuple[DataFile, ...] = ()
     # Raised whenever the same reply could earn another score.
     scorer_version: int = 1
+    report: Reporter | None = None
     # With a real model it takes hours, so it runs only when `--suite` names it.
     slow: bool = False
     # The suite that runs `--cases`; no other runs beside it.

@@ -5,7 +5,7 @@ import re
 
 from benchproof.cases.code_cases import CodeCase
 from benchproof.cases.code_tests import names_tested, with_body
-from benchproof.cases.fields import check_plain, read_name
+from benchproof.cases.fields import read_name, read_text
 from benchproof.cases.reading import Reading
 from benchproof.chat import Reply
 from benchproof.errors import BadInput
@@ -27,10 +27,10 @@ def read_code_row(reading: Reading, line: int, row: JsonObject) -> None:
         suite=reading.suite,
         group=read_name(row, "group"),
         slices=reading.slices(read_name(row, "task") or "code", "code"),
-        prompt=f"{_text(row, 'prompt').rstrip()}\n\n{_FORM}",
+        prompt=f"{read_text(row, 'prompt').rstrip()}\n\n{_FORM}",
         entry_point=entry_point,
         tests=tests,
-        right=() if row.get("solution") is None else (_reply(_text(row, "solution")),),
+        right=() if row.get("solution") is None else (_reply(read_text(row, "solution")),),
         wrong=((_unfinished(names[0]),),),
     )
     reading.add(line, case)
@@ -40,7 +40,7 @@ def read_humaneval_row(reading: Reading, line: int, row: JsonObject) -> None:
     task_id, entry_point = read_name(row, "task_id"), _entry_point(row)
     if task_id is None or entry_point is None:
         raise BadInput("`task_id` and `entry_point` must not be empty")
-    starter, tests = _text(row, "prompt"), _text(row, "test")
+    starter, tests = read_text(row, "prompt"), read_text(row, "test")
     if not re.search(rf"(?m)^def {entry_point}\b", with_body(starter)):
         raise BadInput(f"`prompt` does not start the function `{entry_point}`")
     names_tested(tests, entry_point)
@@ -53,25 +53,17 @@ def read_humaneval_row(reading: Reading, line: int, row: JsonObject) -> None:
         entry_point=entry_point,
         tests=tests,
         starter=starter,
-        right=(_reply(starter + _text(row, "canonical_solution")),) if is_solved else (),
+        right=(_reply(starter + read_text(row, "canonical_solution")),) if is_solved else (),
         wrong=((_unfinished(entry_point),),),
     )
     reading.add(line, case)
 
 
-def _text(row: JsonObject, key: str) -> str:
-    value = row[key]
-    if not isinstance(value, str) or not value.strip():
-        raise BadInput(f"`{key}` must be text that is not empty, not {value!r}")
-    check_plain(value)
-    return value
-
-
 def _tests(row: JsonObject) -> str:
     lines = row["tests"]
     if isinstance(lines, list) and all(isinstance(line, str) for line in lines):
-        return _text({"tests": "\n".join(lines)}, "tests")
-    return _text(row, "tests")
+        return read_text({"tests": "\n".join(lines)}, "tests")
+    return read_text(row, "tests")
 
 
 def _entry_point(row: JsonObject) -> str | None:

@@ -49,6 +49,14 @@ def _meant(key: str, known: tuple[str, ...]) -> str | None:
     return next(iter(difflib.get_close_matches(key.strip().lower(), known, 1, 0.8)), None)
 
 
+def read_text(row: Mapping[str, Json], key: str) -> str:
+    value = row[key]
+    if not isinstance(value, str) or not value.strip():
+        raise BadInput(f"`{key}` must be text that is not empty, not {value!r:.80}")
+    check_plain(value)
+    return value
+
+
 def read_name(row: Mapping[str, Json], key: str) -> str | None:
     """An id, group or the like, as text; None if it is absent or blank."""
     value: Json = row.get(key)

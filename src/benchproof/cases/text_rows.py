@@ -5,7 +5,7 @@ from fractions import Fraction
 from functools import lru_cache
 
 from benchproof.cases.chat_cases import NumberCase, Script, TextChoiceCase
-from benchproof.cases.fields import check_plain, read_name
+from benchproof.cases.fields import check_plain, read_name, read_text
 from benchproof.cases.reading import Reading
 from benchproof.cases.spelling import fold
 from benchproof.chat import Reply
@@ -33,7 +33,7 @@ def read_number_row(reading: Reading, line: int, row: JsonObject) -> None:
         raise BadInput(f"`tolerance` is an absolute amount, 0 or more, not {row['tolerance']}")
     case = NumberCase(
         **_shared(reading, line, row, "number"),
-        prompt=f"{_prompt(row)}\n\n{NUMBER_INSTRUCTION}",
+        prompt=f"{read_text(row, 'prompt').rstrip()}\n\n{NUMBER_INSTRUCTION}",
         answer=answer,
         tolerance=tolerance,
         right=_says(as_numeral(answer)),
@@ -59,7 +59,7 @@ def read_choice_row(reading: Reading, line: int, row: JsonObject) -> None:
     listed = "\n".join(f"- {option}" for option in shown)
     case = TextChoiceCase(
         **_shared(reading, line, row, "text choice"),
-        prompt=f"{_prompt(row)}\n\nThe options are:\n{listed}\n\n{CHOICE_INSTRUCTION}",
+        prompt=f"{read_text(row, 'prompt').rstrip()}\n\nThe options are:\n{listed}\n\n{CHOICE_INSTRUCTION}",
         options=options,
         answer=alike[0],
         right=_says(alike[0]),
@@ -75,14 +75,6 @@ def _shared(reading: Reading, line: int, row: JsonObject, kind: str) -> JsonObje
         "group": read_name(row, "group"),
         "slices": reading.slices(read_name(row, "task") or kind, kind),
     }
-
-
-def _prompt(row: JsonObject) -> str:
-    prompt = row["prompt"]
-    if not isinstance(prompt, str) or not prompt.strip():
-        raise BadInput(f"`prompt` must be text that is not empty, not {prompt!r:.80}")
-    check_plain(prompt)
-    return prompt.rstrip()
 
 
 def _number(row: JsonObject, key: str) -> Fraction:

@@ -6,12 +6,11 @@ from pathlib import Path
 
 from benchproof.errors import BadInput
 from benchproof.evidence.bundle import Bundle, read_raw
-from benchproof.evidence.recorder import with_figures
+from benchproof.evidence.figures import built_in_reporters, figures_of, with_figures
 from benchproof.options import add_options
 from benchproof.plain import JsonObject, as_text
 from benchproof.scoreboard import metrics_table, printable, run_lines, score_table, table, title
 from benchproof.settings import RunSettings, run_settings
-from benchproof.stats import summarize
 from benchproof.suite import check_suite_names
 
 
@@ -30,7 +29,9 @@ def main(arguments: Namespace) -> int:
     manifest = bundle.read_manifest()
     if manifest["raw_sha256"] is None and bundle.raw_path.exists():
         # Still running, or killed: the rows know more than the manifest.
-        manifest["suites"] = with_figures(manifest["suites"], summarize(read_raw(bundle.raw_path)))
+        manifest["suites"] = with_figures(
+            manifest["suites"], figures_of(read_raw(bundle.raw_path), built_in_reporters())
+        )
     if arguments.suite:
         check_suite_names([arguments.suite], [], manifest["suites"])
         manifest["suites"] = {arguments.suite: manifest["suites"][arguments.suite]}

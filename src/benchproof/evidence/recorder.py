@@ -1,7 +1,7 @@
 """Writes one run's bundle, from its first manifest to its last."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -9,10 +9,10 @@ from benchproof.errors import BadInput
 from benchproof.evidence import FORMAT
 from benchproof.evidence.bundle import Bundle, RawWriter, read_raw
 from benchproof.evidence.environment import git_state, hardware, loaded_packages
+from benchproof.evidence.figures import figures_of, with_figures
 from benchproof.evidence.resuming import check_same_model
 from benchproof.plain import JsonObject
-
-_OUTCOMES = ("total", "correct", "wrong", "measured", "unsupported", "error")
+from benchproof.suite import Reporter
 
 
 class Recorder:
@@ -69,15 +69,17 @@ class Recorder:
             self.bundle.raw_path.unlink()
             self.bundle.manifest_path.unlink()
 
-    def close(self, skipped_cases: int, stopped: str | None) -> None:
+    def close(
+        self, skipped_cases: int, stopped: str | None, reporters: Mapping[str, Reporter]
+    ) -> None:
         """Work out every figure from the file itself, and check it against the plan."""
-        from benchproof.stats import summarize
-
         if self._earlier and not self._is_writing:
             self._raw.close()
             self.manifest = self._earlier
             return
-        suites = with_figures(self._plan["suites"], summarize(read_raw(self.bundle.raw_path)))
+        suites = with_figures(
+            self._plan["suites"], figures_of(read_raw(self.bundle.raw_path), reporters)
+        )
         faults = _shortfalls(suites, skipped_cases)
         if self._earlier:
             self._keep_earlier_remarks(self._earlier["backend"].get("remarks", []))
@@ -114,16 +116,6 @@ class Recorder:
             raise BadInput(
                 f"cannot write evidence in {self.bundle.folder}: {fault.strerror}"
             ) from None
-
-
-def with_figures(plans: JsonObject, figures: JsonObject) -> JsonObject:
-    """The manifest's `suites`: what was planned for each, and what its rows came to."""
-    nothing = {"counts": dict.fromkeys(_OUTCOMES, 0), "metrics": {"accuracy": {"value": None}}}
-    suites = {}
-    for name, plan in plans.items():
-        result = figures.get(name, nothing)
-        suites[name] = plan | {"partial": result["counts"]["total"] < plan["available"]} | result
-    return suites
 
 
 def _shortfalls(suites: JsonObject, skipped_cases: int) -> list[str]:

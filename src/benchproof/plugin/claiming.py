@@ -23,9 +23,11 @@ class Claiming:
         items = [item for item in made if not _is_repeat_for_anyio(item)]
         if inspect.iscoroutinefunction(items[0].obj) and not _has_async_fixture(items[0]):
             disguise = _as_plain_function(items[0].function)
+            function = None if items[0].cls else items[0].obj
             marked_asyncio = items[0].get_closest_marker("asyncio")
             for item in items:
-                item.stash[BODY], item.obj = item.obj, disguise
+                # Each case of a class has an instance, and so a method, of its own.
+                item.stash[BODY], item.obj = function or item.obj, disguise
                 if marked_asyncio:
                     item.add_marker(_NOT_ASYNC_IS_FINE)
         return items

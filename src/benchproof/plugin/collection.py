@@ -77,7 +77,7 @@ class Collection:
             self._intros.append(loaded.intro)
         for name in {case.suite for case in loaded.cases}:
             collected = self.bench.suites.setdefault(name, Collected())
-            collected.declared, collected.notes = suite, loaded.notes
+            collected.declared, collected.notes, collected.facts = suite, loaded.notes, loaded.facts
         return list(loaded.cases)
 
     @pytest.hookimpl(tryfirst=True)

@@ -83,18 +83,20 @@ class Evidence:
             "available": len(suite.hashes) * self.bench.samples(suite.declared),
             "planned": len(ids),
             "notes": list(suite.notes),
+            **({"facts": dict(suite.facts)} if suite.facts else {}),
         }
 
     # Last, so that the backend has been closed and has said all it knows.
     @pytest.hookimpl(trylast=True)
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
         self.bench.cancel_bodies()
+        reporters = {suite.name: suite.report for suite in self.bench.declared if suite.report}
         for run in self.bench.runs:
             if run.recorder:
                 skips = Counter((e.suite, e.skipped) for e in run.entries if e.skipped)
                 # Each suite keeps its commonest reason.
                 for (suite, reason), count in reversed(skips.most_common()):
                     run.recorder.manifest["skipped"][suite] = f"{count} cases: {reason}"
-                run.recorder.close(skips.total(), run.stopped)
+                run.recorder.close(skips.total(), run.stopped, reporters)
             if not run.is_complete and session.exitstatus == pytest.ExitCode.OK:
                 session.exitstatus = pytest.ExitCode.TESTS_FAILED

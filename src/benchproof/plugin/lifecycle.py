@@ -65,6 +65,7 @@ def _row(entry: Entry, attempt: Attempt, verdict: Verdict) -> JsonObject:
         "slices": dict(entry.case.slices) if entry.case else None,
         "grades": attempt.grades,
         "parity": attempt.parity,
+        "facts": attempt.facts,
     }
     return {
         "suite": entry.suite,
@@ -81,8 +82,8 @@ def _row(entry: Entry, attempt: Attempt, verdict: Verdict) -> JsonObject:
 def _expense(model: ModelSettings, calls: list[JsonObject]) -> JsonObject:
     """The time and money that a case's answers took. Time spent on grading is left out."""
     answered = [call for call in calls if "error" not in call]
-    expense = {}
-    if answered and all(c.get("latency_ms") is not None and not c.get("batched") for c in answered):
+    expense: JsonObject = {}
+    if answered and all("latency_ms" in call and "batched" not in call for call in answered):
         expense["wall_ms"] = round(sum(call["latency_ms"] for call in answered), 3)
     if answered and (model.input_price is not None or model.output_price is not None):
         costs = [model.cost(c.get("prompt_tokens"), c.get("output_tokens")) for c in answered]

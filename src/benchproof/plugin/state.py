@@ -87,6 +87,7 @@ class Collected:
     hashes: dict[str, str] = field(default_factory=dict)
     declared: Suite | None = None
     notes: tuple[str, ...] = ()
+    facts: JsonObject = field(default_factory=dict)
 
 
 class Bench:
