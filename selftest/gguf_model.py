@@ -15,6 +15,8 @@ import platformdirs
 import pytest
 
 SMOL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+# SmolLM2's own chat template has no tools.
+WITH_TOOLS = Path(__file__).with_name("chatml_with_tools.jinja")
 
 
 def smol_gguf(quantisation="Q8_0") -> Path:

@@ -15,25 +15,13 @@ import pytest
 from benchproof import BadInput, ChatRequest, Image, Message, Tool, ToolCall
 from benchproof.backends.openai.logprobs import OptionScorer
 from selftest.backends.openai.chat_server import chat, decision, run
-from selftest.gguf_model import SMOL, llama_server, llama_server_binary, smol_gguf
+from selftest.gguf_model import SMOL, WITH_TOOLS, llama_server, llama_server_binary, smol_gguf
 
 # The largest difference in any option's probability; docs/servers.md states it.
 TOLERANCE = 0.01
 CITY = {"type": "object", "properties": {"city": {"type": "string"}}, "required": ["city"]}
 WEATHER = Tool("weather", "The weather in a city.", CITY)
 CAPITAL = ChatRequest((Message("user", "What is the capital of France?"),), max_tokens=12)
-WITH_TOOLS = """\
-{%- if tools %}<|im_start|>system
-Call a tool: {% for tool in tools %}{{ tool | tojson }}{% endfor %}<|im_end|>
-{% endif %}
-{%- for message in messages %}<|im_start|>{{ message.role }}
-{{ message.content }}
-{%- for call in message.tool_calls or [] %}<tool_call>
-{"name": "{{ call.function.name }}", "arguments": {{ call.function.arguments | tojson }}}
-</tool_call>{% endfor %}<|im_end|>
-{% endfor %}
-{%- if add_generation_prompt %}<|im_start|>assistant
-{% endif %}"""
 
 
 @pytest.fixture(scope="module")
@@ -114,14 +102,13 @@ def test_options_scored_directly_get_what_a_long_list_gives_them(llama, monkeypa
     assert forced.distribution == pytest.approx(listed.distribution, rel=0.05)
 
 
-def test_llama_server_calls_a_tool_where_the_template_has_them(tmp_path):
-    (tmp_path / "tools.jinja").write_text(WITH_TOOLS)
+def test_llama_server_calls_a_tool_where_the_template_has_them():
     turns = []
     for city in ("Rome", "Lima", "Oslo"):
         call = ToolCall("weather", json.dumps({"city": city}), city)
         turns += [Message("user", f"Weather in {city}?"), Message("assistant", tool_calls=(call,))]
     request = ChatRequest((*turns, Message("user", "Weather in Paris?")), (WEATHER,), max_tokens=60)
-    with llama_server("-c", "1024", "--chat-template-file", tmp_path / "tools.jinja") as url:
+    with llama_server("-c", "1024", "--chat-template-file", WITH_TOOLS) as url:
         _, reply = run(url, request, extra_body={"tool_choice": "required"})
     call = reply.tool_calls[0]
     assert (call.name, json.loads(call.arguments)) == ("weather", {"city": "Paris"})

@@ -57,9 +57,10 @@ def read_choice_row(reading: Reading, line: int, row: JsonObject) -> None:
         else options
     )
     listed = "\n".join(f"- {option}" for option in shown)
+    prompt = read_text(row, "prompt").rstrip()
     case = TextChoiceCase(
         **_shared(reading, line, row, "text choice"),
-        prompt=f"{read_text(row, 'prompt').rstrip()}\n\nThe options are:\n{listed}\n\n{CHOICE_INSTRUCTION}",
+        prompt=f"{prompt}\n\nThe options are:\n{listed}\n\n{CHOICE_INSTRUCTION}",
         options=options,
         answer=alike[0],
         right=_says(alike[0]),
