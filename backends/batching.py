@@ -74,9 +74,12 @@ class Batcher(Generic[Input, Output]):
         while True:
             await _settle()
             present = {waiting.attempt for waiting in self._waiting if waiting.attempt}
-            if not present or next(iter(present)).cohort <= present:
+            absent = next(iter(present)).cohort - present if present else set()
+            if all(attempt.is_queued for attempt in absent):
                 return
-            if time.monotonic() >= deadline:
+            if any(attempt.is_working for attempt in absent):
+                deadline = time.monotonic() + self._patience_s
+            elif time.monotonic() >= deadline:
                 # The cases wait for one another, as behind a lock; waiting again cannot help.
                 self._patience_s = 0
                 return

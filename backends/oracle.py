@@ -20,9 +20,7 @@ class Oracle(Backend):
 
     async def decide(self, request: DecisionRequest) -> Decision:
         attempt, question = running.attempt(), request.question
-        case = attempt.case if attempt else None
-        known = (case.label or case.expected) if isinstance(case, DecisionCase) else None
-        gold = question.find_option(known)
+        gold = question.find_option(_known_answer(attempt)) if attempt else None
         if attempt is None or gold is None:
             raise Unsupported("labels", f"the {self.name} has no answer to this question")
         answer = self.option(attempt, question, gold)
@@ -41,6 +39,11 @@ class Oracle(Backend):
 
     def script(self, attempt: Attempt, case: ChatCase) -> Script:
         return case.right
+
+
+def _known_answer(attempt: Attempt) -> str | float | None:
+    case = attempt.case
+    return (case.label or case.expected) if isinstance(case, DecisionCase) else attempt.gold
 
 
 def create(settings: ModelSettings) -> Backend:

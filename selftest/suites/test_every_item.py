@@ -8,7 +8,12 @@ from benchproof.graders.sandbox import sandbox_fault
 from benchproof.settings import RunSettings
 from benchproof.suite import built_in_suites
 
-SUITES = [suite for suite in built_in_suites() if not suite.files and not suite.reads_user_file]
+# An episode has a score and no right answer; test_vizdoom.py plays those with oracle and decoy.
+SUITES = [
+    suite
+    for suite in built_in_suites()
+    if not suite.files and not suite.reads_user_file and suite.family != "vizdoom"
+]
 
 
 @pytest.mark.parametrize("suite", SUITES, ids=lambda suite: suite.name)

@@ -29,6 +29,12 @@ class Attempt:
     facts: JsonObject = field(default_factory=dict)
     # The first call that brought no answer. It stands even if the body catches the exception.
     fault: Exception | None = None
+    # The oracle's answer to the next decision, where only the body can know it, as in a game.
+    gold: str | None = None
+    # Waiting for another case to end, so no batch waits for it.
+    is_queued: bool = False
+    # In work that ends by itself, so a batch waits for it however long that takes.
+    is_working: bool = False
 
 
 class Running:

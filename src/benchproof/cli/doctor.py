@@ -15,12 +15,13 @@ from benchproof.backends.managed.plan import plan_launch
 from benchproof.backends.naming import needs_managed_server
 from benchproof.backends.profiles import FILE_NAME, read_profiles
 from benchproof.backends.resolving import resolve_models
-from benchproof.data import data_folder
+from benchproof.data import MissingData, data_folder
 from benchproof.errors import BadInput
 from benchproof.graders.sandbox import sandbox_fault
 from benchproof.scoreboard import printable
 from benchproof.settings import ModelSettings
 from benchproof.suite import built_in_suites
+from benchproof.suites.vizdoom.suite import check_engine
 from benchproof.version import __version__
 
 _EXTRAS = {"hf": ("torch", "transformers", "peft"), "onnx": ("onnxruntime", "tokenizers")}
@@ -46,7 +47,7 @@ def main(arguments: Namespace) -> int:
     machine = f"{platform.system()} {platform.machine()}"
     print(f"benchproof {__version__}, Python {platform.python_version()}, {machine}")
     is_broken = False
-    for check in (_llama_server, _sandbox, _data, _extras, _profiles, _variables):
+    for check in (_llama_server, _sandbox, _data, _extras, _doom, _profiles, _variables):
         for state, subject, detail in check():
             print(
                 printable(f"{state:7}  {subject:20}  {' '.join(detail.splitlines())}"), flush=True
@@ -109,6 +110,15 @@ def _extras() -> Iterator[Finding]:
             yield Finding("broken", subject, f"{packages[0]} does not load ({fault}): {install}")
         else:
             yield Finding("ok", subject, f"{versions}; devices: {', '.join(devices)}")
+
+
+def _doom() -> Iterator[Finding]:
+    try:
+        check_engine()
+    except MissingData as fault:
+        yield Finding("missing", "extra doom", str(fault))
+    else:
+        yield Finding("ok", "extra doom", f"vizdoom {metadata.version('vizdoom')}")
 
 
 def _torch_devices() -> list[str]:

@@ -1,0 +1,115 @@
+"""ViZDoom on the real engine. Each scenario is a suite, as kills and seconds have no one mean."""
+
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+from benchproof.data import MissingData
+from benchproof.errors import BadInput, suggestion
+from benchproof.plain import JsonObject, derive_seed
+from benchproof.settings import RunSettings
+from benchproof.suite import Loaded, Report, Suite
+from benchproof.suites.vizdoom import protocol
+from benchproof.suites.vizdoom.protocol import ARMS, ENGINE_VERSION, RUBRICS, Scenario
+
+MAX_SEED = 2**32 - 1
+MAX_GAMES = 10_000
+
+
+def _load(scenario: Scenario, settings: RunSettings) -> Loaded:
+    from benchproof.suites.vizdoom.episode import Episode
+    from benchproof.suites.vizdoom.saving import check_writable
+    from benchproof.suites.vizdoom.wording import SHIPPED, Wording
+
+    check_engine()
+    if settings.dagger_out:
+        check_writable(Path(settings.dagger_out).expanduser())
+    file = Path(settings.doom_wording).expanduser() if settings.doom_wording else SHIPPED
+    wording, games = Wording.load(file), _games(scenario, settings)
+    episodes = [
+        Episode(
+            id=f"{scenario.name}-{rubric}-{arm}-{name}",
+            suite=scenario.suite,
+            # With one group a seed, --limit takes the same seeds for every rubric and arm.
+            group=name,
+            slices={"task": protocol.task_name(rubric, arm)},
+            scenario=scenario,
+            rubric=rubric,
+            arm=arm,
+            seed=seed,
+            wording=wording,
+            question=wording.question(scenario, rubric),
+        )
+        for arm in _arms(settings)
+        for rubric in RUBRICS
+        for name, seed in games.items()
+    ]
+    facts = {
+        "engine": f"vizdoom {ENGINE_VERSION}",
+        "wording_sha256": wording.sha256,
+        "von_wording": wording.is_vons,
+    }
+    has_goal = wording.own.words(scenario).goal
+    return Loaded(episodes, () if has_goal else ("rubric none has the shipped goal",), facts=facts)
+
+
+def check_engine() -> None:
+    from importlib import metadata
+
+    install = f"run `pip install vizdoom=={ENGINE_VERSION}`"
+    try:
+        version = metadata.version("vizdoom")
+    except metadata.PackageNotFoundError:
+        raise MissingData(f"the ViZDoom engine is not installed: {install}") from None
+    if version != ENGINE_VERSION:
+        raise MissingData(
+            f"vizdoom {version} is installed, and versions differ in scores: {install}"
+        )
+
+
+def _arms(settings: RunSettings) -> list[str]:
+    asked = settings.doom_arms or ("text",)
+    for arm in asked:
+        if arm not in (*ARMS, "both"):
+            raise BadInput(
+                f"there is no arm {arm!r}. {suggestion(arm, ARMS)}Arms: text, frame, both"
+            )
+    return [arm for arm in ARMS if arm in asked or "both" in asked]
+
+
+def _games(scenario: Scenario, settings: RunSettings) -> dict[str, int]:
+    """Each game's name and engine seed. A seed's first episode is played on that very seed."""
+    seeds = settings.doom_seeds or scenario.seeds
+    if max(seeds) > MAX_SEED:
+        raise BadInput(f"--doom-seeds takes numbers up to {MAX_SEED}, not {max(seeds)}")
+    if len(set(seeds)) < len(seeds):
+        raise BadInput("--doom-seeds names a seed twice: use --episodes-per-seed for more games")
+    if len(seeds) * settings.episodes_per_seed > MAX_GAMES:
+        raise BadInput(f"--doom-seeds times --episodes-per-seed can be at most {MAX_GAMES:,}")
+    games = {}
+    for seed in seeds:
+        games[str(seed)] = seed
+        for episode in range(1, settings.episodes_per_seed):
+            games[f"{seed}-episode{episode}"] = derive_seed("vizdoom", seed, episode)
+    return games
+
+
+def _report(scenario: Scenario, rows: Sequence[JsonObject]) -> Report:
+    from benchproof.suites.vizdoom.report import report
+
+    return report(scenario, rows)
+
+
+def _suite(scenario: Scenario, about: str) -> Suite:
+    return Suite(
+        name=scenario.suite,
+        family="vizdoom",
+        about=about,
+        load=partial(_load, scenario),
+        report=partial(_report, scenario),
+    )
+
+
+DEFEND = _suite(protocol.DEFEND, "ViZDoom's defend_the_center, scored in kills")
+HEALTH = _suite(protocol.HEALTH, "ViZDoom's health_gathering, scored in seconds survived")
+SUITES = (DEFEND, HEALTH)
