@@ -28,6 +28,9 @@ class Adapter:
     def has_tokenizer(self) -> bool:
         return any(map(self._source.find, ("tokenizer_config.json", "tokenizer.json")))
 
+    def has_processor(self) -> bool:
+        return any(map(self._source.find, ("preprocessor_config.json", "processor_config.json")))
+
     def check_task(self, base_is_classifier: bool) -> None:
         task = self._config.get("task_type")
         if task not in (None, "SEQ_CLS" if base_is_classifier else "CAUSAL_LM"):

@@ -1,12 +1,12 @@
-"""A causal language model. It decides by the option codes' logits in one pass, and it chats."""
+"""A language model, which may see. It decides by the option codes' logits, and it chats."""
 
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Any
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
 import torch
-import transformers
 
 from benchproof.backends.base import Backend, Capabilities
 from benchproof.backends.batching import Batcher
@@ -17,7 +17,7 @@ from benchproof.backends.hf.manifest import LAYOUT, Manifest
 from benchproof.backends.hf.paths import NOT_FINITE
 from benchproof.backends.hf.routing import Router
 from benchproof.backends.hf.sampling import chooser
-from benchproof.backends.hf.tokens import Encoded, Encoder
+from benchproof.backends.hf.tokens import CUT, Encoded, Encoder
 from benchproof.backends.layouts import Layout
 from benchproof.cases import DecisionCase
 from benchproof.cases.chat_cases import ChatCase
@@ -28,6 +28,10 @@ from benchproof.needs import Needs, Request
 from benchproof.plain import JsonObject
 from benchproof.settings import ModelSettings
 from benchproof.trace import Trace
+
+if TYPE_CHECKING:
+    from benchproof.backends.hf.processor import ImagePrompt, Processor
+    from benchproof.backends.hf.seeing import Viewer
 
 # A probability for each option, and the share of the vocabulary's probability that they had.
 _Read = tuple[list[float], float]
@@ -51,7 +55,8 @@ class CausalModel(Backend):
         self._settings = settings
         self._checkpoint = checkpoint
         layout = Layout(settings.prompt_template or (LAYOUT if manifest else None))
-        self._encoder = Encoder(checkpoint.tokenizer, layout)
+        processor, self._why_blind = _find_processor(checkpoint, settings, manifest)
+        self._encoder = Encoder(checkpoint.tokenizer, layout, processor)
         if manifest and not self._encoder.has_chat:
             raise BadInput(f"{manifest.weights} has no chat template: add its chat_template.jinja")
         self._conversation = Conversation(self._encoder, checkpoint.config, settings.thinking)
@@ -60,6 +65,8 @@ class CausalModel(Backend):
         self.capabilities = Capabilities(
             max_options=_lowest(len(self._encoder.codes), options),
             context_tokens=_lowest(checkpoint.context_tokens, settings.context, length),
+            # Without a processor too, so that `count_tokens` is asked and gives the reason.
+            images=checkpoint.has_vision,
             chat=self._encoder.has_chat,
             tools=self._conversation.may_take_tools,
         )
@@ -69,18 +76,24 @@ class CausalModel(Backend):
         self._weights: Any = None
         self._router: Router | None = None
         self._generator: Generator | None = None
+        self._viewer: Viewer | None = None
         self._decides = self._chats = self._was_given_a_schema = False
         self._filled_contexts = 0
 
     async def open(self, needs: Needs) -> None:
         self._decides = any(isinstance(case, DecisionCase) for case in needs.cases)
         self._chats = self.capabilities.chat and any(isinstance(c, ChatCase) for c in needs.cases)
-        self._weights = self._checkpoint.load(transformers.AutoModelForCausalLM)
+        checkpoint, processor = self._checkpoint, self._encoder.processor
+        self._weights = checkpoint.load(checkpoint.language_class(sees=processor is not None))
         self._router = Router(self._weights)
+        if processor:
+            from benchproof.backends.hf.seeing import Viewer
+
+            self._viewer = Viewer(self._weights, processor)
 
     async def close(self) -> None:
         await self._batcher.close()
-        self._weights = self._router = self._generator = None
+        self._weights = self._router = self._generator = self._viewer = None
         self._checkpoint.unload()
 
     def identity(self) -> JsonObject:
@@ -90,7 +103,8 @@ class CausalModel(Backend):
     def observed(self) -> JsonObject:
         used = dict(self._router.used) if self._router else {}
         generated = {"chat_paths": dict(self._generator.used)} if self._generator else {}
-        return {"paths": used, **generated, "threads": torch.get_num_threads()}
+        seen = {"images_encoded": self._viewer.images_encoded} if self._viewer else {}
+        return {"paths": used, **generated, **seen, "threads": torch.get_num_threads()}
 
     def remarks(self) -> list[str]:
         asked, thinks = self._settings.thinking, self._conversation.thinks
@@ -120,7 +134,7 @@ class CausalModel(Backend):
         probabilities, mass = await self._batcher.submit(encoded)
         trace = Trace(prompt=encoded.text, prompt_tokens=len(encoded.tokens), option_mass=mass)
         by_option = dict(zip(request.question.options, probabilities, strict=True))
-        return Decision(request.question, by_option, trace=trace)
+        return Decision(request.question, by_option, trace=_with_sizes(trace, encoded.seen))
 
     async def chat(self, request: ChatRequest) -> Reply:
         self._chats = True
@@ -131,12 +145,17 @@ class CausalModel(Backend):
         if context := self.capabilities.context_tokens:
             limit = min(limit, context - len(prompt.tokens))
         row = Row(prompt.tokens, limit, chooser(self._settings, request.seed, self._weights.device))
+        if prompt.seen and self._viewer:
+            row.read, row.images = partial(self._viewer.read, prompt.seen), prompt.seen.hashes
         ran_alone = await self._batcher.submit(row)
         reply = self._conversation.reply(request, prompt, row.reply, row.has_ended)
+        reply = replace(reply, trace=_with_sizes(reply.trace, prompt.seen))
         self._filled_contexts += reply.cut_off and limit < wanted
         return replace(reply, trace=_timed(reply.trace, row, started)) if ran_alone else reply
 
     def _encode(self, request: Request) -> Any:
+        if request.images and not self._encoder.processor:
+            raise Unsupported("image", f"the model takes no images{self._why_blind}")
         # A request is counted and then answered, one straight after the other.
         if self._last is None or self._last[0] is not request:
             if isinstance(request, ChatRequest):
@@ -147,12 +166,13 @@ class CausalModel(Backend):
 
     def _compute(self, batch: Sequence[Encoded | Row]) -> Iterator[dict[int, Any]]:
         if decisions := [(i, each) for i, each in enumerate(batch) if isinstance(each, Encoded)]:
-            yield from self._read_options(decisions)
+            yield from self._read_options([each for each in decisions if not each[1].seen])
+            yield from self._read_images([each for each in decisions if each[1].seen])
         if rows := {each: i for i, each in enumerate(batch) if isinstance(each, Row)}:
             self._generator = self._generator or Generator(
                 self._weights, self._end_tokens(), self._checkpoint.context_tokens
             )
-            for finished in self._generator.run(list(rows)):
+            for finished in self._generator.run(sorted(rows, key=lambda row: row.images)):
                 yield {rows[row]: row.fault or len(batch) == 1 for row in finished}
 
     def _read_options(
@@ -160,15 +180,32 @@ class CausalModel(Backend):
     ) -> Iterator[dict[int, _Read | Exception]]:
         assert self._router is not None
         for indices, logits in self._router.run([encoded.tokens for _, encoded in batch]):
-            logits = logits.float()
-            totals = logits.logsumexp(dim=-1).tolist()
-            members = (batch[index] for index in indices)
-            yield {
-                place: _read(
-                    row[list(encoded.option_tokens)].cpu().double(), total, self._temperature
-                )
-                for (place, encoded), row, total in zip(members, logits, totals, strict=True)
-            }
+            yield self._options([batch[index] for index in indices], logits)
+
+    def _read_images(
+        self, batch: Sequence[tuple[int, Any]]
+    ) -> Iterator[dict[int, _Read | Exception]]:
+        """Image by image, and prefix by prefix, so that the work on each is done once."""
+        assert self._router is not None
+        for place, encoded in sorted(batch, key=lambda each: (each[1].seen.hashes, each[1].tokens)):
+            assert self._viewer is not None
+            try:
+                logits = self._viewer.next_logits(encoded.seen, self._router.used)
+            except Exception as fault:
+                # Such as a damaged image, which need not cost the other cases.
+                yield {place: CallFailed(f"reading the image failed: {fault}")}
+            else:
+                yield self._options([(place, encoded)], logits)
+
+    def _options(
+        self, members: Sequence[tuple[int, Encoded]], logits: torch.Tensor
+    ) -> dict[int, _Read | Exception]:
+        logits = logits.float()
+        totals = logits.logsumexp(dim=-1).tolist()
+        return {
+            place: _read(row[list(encoded.option_tokens)].cpu().double(), total, self._temperature)
+            for (place, encoded), row, total in zip(members, logits, totals, strict=True)
+        }
 
     def _end_tokens(self) -> set[int]:
         given = self._weights.generation_config.eos_token_id
@@ -177,6 +214,29 @@ class CausalModel(Backend):
             self._encoder.tokenizer.eos_token_id,
         ]
         return {token for token in ends if token is not None}
+
+
+def _find_processor(
+    checkpoint: Checkpoint, settings: ModelSettings, manifest: Manifest | None
+) -> tuple["Processor | None", str]:
+    """The processor, or else the end of a sentence that says why a vision model has none."""
+    if not checkpoint.has_vision:
+        return None, ""
+    from benchproof.backends.hf.processor import NoProcessor, Processor, parse_options
+
+    options = parse_options(settings.image_option)
+    trained = {"max_pixels": manifest.max_pixels} if manifest and manifest.max_pixels else {}
+    try:
+        source = checkpoint.processor_source()
+        return Processor(source, checkpoint.tokenizer, CUT, options, trained), ""
+    except NoProcessor as reason:
+        return None, f" here, as {reason}"
+
+
+def _with_sizes(trace: Trace, seen: "ImagePrompt | None") -> Trace:
+    if not (seen and seen.sizes):
+        return trace
+    return replace(trace, extra=(trace.extra or {}) | {"image_sizes": seen.sizes})
 
 
 def _read(logits: torch.Tensor, log_total: float, temperature: float | None) -> _Read | Exception:

@@ -38,12 +38,18 @@ class Checkpoint:
         self.is_classifier = "SequenceClassification" in self.architectures
         if self.adapter:
             self.adapter.check_task(self.is_classifier)
+        self.has_vision = (
+            hasattr(self.config, "vision_config")
+            and type(self.config) in transformers.MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING
+        )
+        self._own = own
         self.text_config = self.config.get_text_config()
         self.device = _device(settings.device)
         stored = self.config.dtype if self.device.type != "cpu" else None
         self.dtype = getattr(torch, settings.dtype) if settings.dtype else stored or torch.float32
         self._loaded: Any = None
         self._is_shared = False
+        self._spare_key = ""
 
     @property
     def context_tokens(self) -> int | None:
@@ -51,7 +57,20 @@ class Checkpoint:
         limits = [getattr(self.text_config, name, None) for name in names]
         return next((limit for limit in limits if limit and limit > 0), None)
 
+    def processor_source(self) -> Source:
+        with loading(self._own.name):
+            return self._own if self.adapter and self.adapter.has_processor() else self._base
+
+    def language_class(self, *, sees: bool) -> Any:
+        """The causal class leaves a vision tower out, but not every vision model has one."""
+        if sees or (
+            self.has_vision and type(self.config) not in transformers.MODEL_FOR_CAUSAL_LM_MAPPING
+        ):
+            return transformers.AutoModelForImageTextToText
+        return transformers.AutoModelForCausalLM
+
     def load(self, auto_class: Any) -> Any:
+        self._spare_key = digest([self._base_identity, str(self.device), auto_class.__name__])
         self._loaded = spare.take(self._spare_key)
         self._is_shared = self._loaded is not None or self.adapter is not None
         if self._loaded is None:
@@ -71,10 +90,6 @@ class Checkpoint:
     @cached_property
     def identity(self) -> JsonObject:
         return self._base_identity | (self.adapter.identity() if self.adapter else {})
-
-    @property
-    def _spare_key(self) -> str:
-        return digest([self._base_identity, str(self.device)])
 
     @cached_property
     def _base_identity(self) -> JsonObject:

@@ -4,19 +4,22 @@ import json
 from bisect import bisect_left
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import jinja2
 
 from benchproof.backends.hf.paths import Tokens
 from benchproof.backends.hf.replies import TAGGED_JSON, response_template, split_reply
-from benchproof.backends.hf.tokens import Encoder, unquoted
+from benchproof.backends.hf.tokens import Encoder, unquoted, with_images
 from benchproof.chat import ChatRequest, Message, Reply, Tool, ToolCall
 from benchproof.errors import CallFailed, Unsupported
 from benchproof.plain import Json, JsonObject, as_text
 from benchproof.trace import Trace
+
+if TYPE_CHECKING:
+    from benchproof.backends.hf.processor import ImagePrompt
 
 _TRIAL_TOOL = Tool(
     "find_tide",
@@ -39,6 +42,7 @@ _TRIAL = (
 class ChatPrompt:
     text: str
     tokens: Tokens
+    seen: "ImagePrompt | None" = None
 
 
 class Conversation:
@@ -63,7 +67,13 @@ class Conversation:
             if type(fault) is jinja2.TemplateError:
                 raise Unsupported("type", f"the chat template refuses it: {fault}") from None
             raise CallFailed(f"the chat template failed: {fault}") from None
-        return ChatPrompt(unquoted(text), tuple(self._encoder.encode(text)))
+        if not request.images:
+            return ChatPrompt(unquoted(text), tuple(self._encoder.encode(text)))
+        if not all(tool.name in text for tool in request.tools):
+            raise Unsupported("type", "the chat template for images does not show tools")
+        assert self._encoder.processor is not None
+        seen = self._encoder.processor.prompt(text, request.images)
+        return ChatPrompt(unquoted(text), seen.tokens, seen)
 
     def reply(
         self, request: ChatRequest, prompt: ChatPrompt, tokens: Sequence[int], has_ended: bool
@@ -147,7 +157,7 @@ class Conversation:
 
 def _turn(message: Message, tool_names: dict[str, str]) -> JsonObject:
     """Chat templates take the OpenAI form, but with arguments as data and results named."""
-    turn = message.wire()
+    turn = with_images(replace(message, images=()).wire(), message.images)
     for call in turn.get("tool_calls", ()):
         with suppress(ValueError):
             call["function"]["arguments"] = json.loads(call["function"]["arguments"])

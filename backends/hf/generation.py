@@ -12,13 +12,7 @@ from typing import Any
 import torch
 
 from benchproof.backends.hf.paths import NOT_FINITE, Tokens
-from benchproof.backends.hf.routing import (
-    CACHE_PROVEN,
-    is_close,
-    obeys_a_mask,
-    steady_length,
-    trial_prompts,
-)
+from benchproof.backends.hf.routing import is_cache_trusted, is_close, steady_length, trial_prompts
 from benchproof.errors import CallFailed
 
 # Fixed, not taken from the memory that is free, so that the same command forms the same batches.
@@ -35,6 +29,9 @@ class Row:
     limit: int
     # From the next token's logits to that token.
     choose: Callable[[torch.Tensor], int]
+    # For a prompt with images, which runs alone: has the model read it, and counts the path.
+    read: Callable[[Counter[str]], Any] | None = None
+    images: tuple[str, ...] = ()
     # With the end token, if one came.
     reply: list[int] = field(default_factory=list)
     has_ended: bool = False
@@ -85,9 +82,7 @@ class Generator:
     def pads_exactly(self) -> bool:
         """Whether a padded batch that loses a row goes on as each row alone would."""
         model = self._model
-        # Rounding in half precision could hide padding that leaks into a recurrent state.
-        is_proven = obeys_a_mask(model) or model.config.get_text_config().model_type in CACHE_PROVEN
-        if model.dtype != torch.float32 and not is_proven:
+        if not is_cache_trusted(model):
             return False
         short, long, _ = trial_prompts(model)
         prompts = [long, short[:2], short]
@@ -103,7 +98,9 @@ class Generator:
 
     def _next_batch(self, waiting: list[Row]) -> list[Row]:
         """Rows of like length, so that little is padding."""
-        first, *others = sorted(waiting, key=lambda row: row.length)
+        if not (texts := [row for row in waiting if row.read is None]):
+            return waiting[:1]
+        first, *others = sorted(texts, key=lambda row: row.length)
         batch, room = [first], 0
         for row in others:
             # Room doubles with each fresh start, so that there are few of them.
@@ -123,7 +120,8 @@ class Generator:
     def _decode(self, rows: list[Row]) -> Iterator[list[Row]]:
         """Rows that outgrow the batch are left unfinished, and go on in another."""
         is_alone = len(rows) == 1
-        batch = _Batch(self._model, [(*row.prompt, *row.reply) for row in rows])
+        sequences, read = [(*row.prompt, *row.reply) for row in rows], rows[0].read
+        batch = read(self.used) if read else _Batch(self._model, sequences)
         while True:
             logits = batch.logits()
             for row, own, is_sound in zip(
@@ -134,7 +132,8 @@ class Generator:
                 else:
                     row.fault = CallFailed(NOT_FINITE)
             finished = [row for row in rows if row.is_done]
-            self.used["one-at-a-time" if is_alone else "padded-batch"] += len(finished)
+            if not read:
+                self.used["one-at-a-time" if is_alone else "padded-batch"] += len(finished)
             yield finished
             kept = [index for index, row in enumerate(rows) if not row.is_done]
             rows, width = [rows[index] for index in kept], batch.width + 1

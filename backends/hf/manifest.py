@@ -22,6 +22,7 @@ class Manifest:
     base_model: str | None
     max_options: int | None
     max_length: int | None
+    max_pixels: int | None
 
 
 def find_manifest(model: str) -> Manifest | None:
@@ -49,4 +50,5 @@ def find_manifest(model: str) -> Manifest | None:
         base_model=given.get("base_model"),
         max_options=positive("max_options", int),
         max_length=positive("max_length", int),
+        max_pixels=positive("max_pixels", int),
     )

@@ -80,6 +80,12 @@ def obeys_a_mask(model: Any) -> bool:
     )
 
 
+def is_cache_trusted(model: Any) -> bool:
+    """Rounding in half precision could hide a fault in a recurrent state from a trial."""
+    is_proven = model.config.get_text_config().model_type in CACHE_PROVEN
+    return bool(model.dtype == torch.float32 or is_proven or obeys_a_mask(model))
+
+
 def steady_length(config: Any) -> float:
     """Past this length, a model's frequencies change with the longest position in a pass."""
     rope = getattr(config, "rope_parameters", None) or {}

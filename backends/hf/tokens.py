@@ -7,16 +7,20 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from benchproof.backends.hf.paths import shared_length
 from benchproof.backends.layouts import LETTERS, Layout
 from benchproof.decisions import DecisionRequest
 from benchproof.errors import Unsupported
+from benchproof.images import Image
 from benchproof.plain import JsonObject, as_text
 
+if TYPE_CHECKING:
+    from benchproof.backends.hf.processor import ImagePrompt, Processor
+
 # A noncharacter, put inside a control token's spelling where that is only quoted in a case.
-_CUT = "\ufdd0"
+CUT = "\ufdd0"
 # Some chat templates print the date, which would change the answers from day to day.
 _TODAY = datetime(2026, 1, 1)
 
@@ -26,29 +30,42 @@ class Encoded:
     text: str
     tokens: tuple[int, ...]
     option_tokens: tuple[int, ...]
+    seen: "ImagePrompt | None" = None
 
 
 def unquoted(text: str) -> str:
     """Text that went through `Encoder.quote`, as a person would read it."""
-    return text.replace(_CUT, "")
+    return text.replace(CUT, "")
 
 
 class Encoder:
-    def __init__(self, tokenizer: Any, layout: Layout) -> None:
+    def __init__(
+        self, tokenizer: Any, layout: Layout, processor: "Processor | None" = None
+    ) -> None:
         self.tokenizer = tokenizer
+        self.processor = processor
+        if processor and not tokenizer.chat_template:
+            tokenizer.chat_template = processor.chat_template
         self.layout = layout
         self.has_chat = bool(tokenizer.chat_template)
         added = tokenizer.added_tokens_decoder.values()
-        spellings = sorted((t.content for t in added if t.special), key=len, reverse=True)
+        special = {t.content for t in added if t.special}
+        spellings = sorted(special.union(processor.placeholders if processor else ()), key=len)[
+            ::-1
+        ]
         self._control = re.compile("|".join(map(re.escape, spellings)) or "(?!)")
         opening = tokenizer("a").input_ids[:1]
         self._start = opening if opening == [tokenizer.bos_token_id] else []
         self._answers: dict[tuple[object, ...], tuple[int, ...]] = {}
+        self._reads_strings: dict[str | None, bool] = {}
 
     def identity(self) -> JsonObject:
-        template = as_text(self.tokenizer.chat_template).encode()
-        chat = hashlib.sha256(template).hexdigest() if self.has_chat else None
-        return self.layout.identity() | {"chat_template_sha256": chat}
+        chat = _sha256(self.tokenizer.chat_template) if self.has_chat else None
+        identity = self.layout.identity() | {"chat_template_sha256": chat}
+        if self.processor:
+            identity["image_template_sha256"] = _sha256(self.processor.chat_template)
+            identity["image_processor"] = self.processor.identity()
+        return identity
 
     @cached_property
     def codes(self) -> tuple[str, ...]:
@@ -62,24 +79,55 @@ class Encoder:
         prompt = self.layout.render(self._quoted(request), self.codes, chat=self.has_chat)
         text = prompt.text
         if prompt.chat and self.has_chat:
-            text = self.chat_text(prompt.messages(), enable_thinking=False)
-        tokens, option_tokens = self._in_context(text, prompt.codes)
-        return Encoded(unquoted(text), tokens, option_tokens)
+            *earlier, asked = prompt.messages()
+            messages = [*earlier, with_images(asked, request.images)]
+            text = self.chat_text(messages, enable_thinking=False)
+        elif request.images:
+            raise Unsupported("image", "an image needs the chat template, which the layout omits")
+        answers = _answers_after(text, prompt.codes)
+        tokens, option_tokens = self._in_context(text, answers)
+        if not request.images:
+            return Encoded(unquoted(text), tokens, option_tokens)
+        assert self.processor is not None
+        seen = self.processor.prompt(text + answers[0], request.images, dropped=1)
+        if seen.tokens[-1] != tokens[-1]:
+            raise Unsupported("image", "the processor puts tokens of its own before the answer")
+        return Encoded(unquoted(text), seen.tokens, option_tokens, seen)
 
     def chat_text(self, messages: Sequence[JsonObject], **switches: Any) -> str:
         switches = {"add_generation_prompt": True, "strftime_now": _TODAY.strftime} | switches
+        if self.processor and any(isinstance(each["content"], list) for each in messages):
+            switches["chat_template"] = self.processor.chat_template
+        if not self._takes_strings(switches.get("chat_template")):
+            messages = [_in_parts(message) for message in messages]
         text: str = self.tokenizer.apply_chat_template(messages, tokenize=False, **switches)
         return text
 
     def encode(self, text: str) -> list[int]:
         """The one place that adds the start token, if the text does not already open with it."""
-        pieces = self.tokenizer(text.split(_CUT), add_special_tokens=False).input_ids
+        pieces = self.tokenizer(text.split(CUT), add_special_tokens=False).input_ids
         tokens = list(itertools.chain.from_iterable(pieces))
         return tokens if tokens[:1] == self._start else self._start + tokens
 
     def quote(self, text: str) -> str:
         """Keep text that spells a control token, such as an end of turn, from acting as one."""
-        return self._control.sub(lambda found: found[0][0] + _CUT + found[0][1:], text)
+        return self._control.sub(lambda found: found[0][0] + CUT + found[0][1:], text)
+
+    def _takes_strings(self, template: str | None) -> bool:
+        """A vision model's template may read only lists of parts, and drop a string unseen."""
+        source = template or as_text(self.tokenizer.chat_template)
+        if "image" not in source:
+            return True
+        if template not in self._reads_strings:
+            try:
+                text = self.tokenizer.apply_chat_template(
+                    [{"role": "user", "content": CUT}], chat_template=template, tokenize=False
+                )
+            except Exception:
+                # A template trips over a string in many ways.
+                text = ""
+            self._reads_strings[template] = CUT in text
+        return self._reads_strings[template]
 
     def _quoted(self, request: DecisionRequest) -> DecisionRequest:
         question = request.question
@@ -91,22 +139,43 @@ class Encoder:
         )
         return replace(request, state=self.quote(as_text(request.state)), question=question)
 
-    def _in_context(
-        self, text: str, codes: tuple[str, ...]
-    ) -> tuple[tuple[int, ...], tuple[int, ...]]:
-        """Tokenise each code where it will stand: "A" after a line end, but " A" after a colon."""
-        ends_open = text[-1:].isspace() or text.endswith((">", "(", "[", '"', "*"))
-        answers = [code if ends_open or code[:1].isspace() else f" {code}" for code in codes]
+    def _in_context(self, text: str, answers: list[str]) -> tuple[tuple[int, ...], tuple[int, ...]]:
+        """Tokenise each answer where it will stand."""
         first = self.encode(text + answers[0])
-        ending = (*first[-4:], *codes)
+        ending = (*first[-4:], *answers)
         if ending not in self._answers:
             whole = [first, *(self.encode(text + answer) for answer in answers[1:])]
             length = min(shared_length(first, tokens) for tokens in whole[1:])
             if any(len(tokens) != length + 1 for tokens in whole) or len(
                 {tokens[-1] for tokens in whole}
             ) < len(whole):
+                codes = ", ".join(map(str.strip, answers))
                 raise Unsupported(
-                    "labels", f"the codes {', '.join(codes)} are not one distinct token each here"
+                    "labels", f"the codes {codes} are not one distinct token each here"
                 )
             self._answers[ending] = tuple(tokens[-1] for tokens in whole)
         return tuple(first[:-1]), self._answers[ending]
+
+
+def with_images(message: JsonObject, images: Sequence[Image]) -> JsonObject:
+    """The images go before the text."""
+    if not images:
+        return message
+    parts = [*({"type": "image"} for _ in images), *_in_parts(message)["content"]]
+    return message | {"content": parts}
+
+
+def _in_parts(message: JsonObject) -> JsonObject:
+    content = message["content"]
+    is_text = isinstance(content, str)
+    return message | {"content": [{"type": "text", "text": content}]} if is_text else message
+
+
+def _answers_after(text: str, codes: Sequence[str]) -> list[str]:
+    """A code is "A" after a line end, but " A" after a colon."""
+    ends_open = text[-1:].isspace() or text.endswith((">", "(", "[", '"', "*"))
+    return [code if ends_open or code[:1].isspace() else f" {code}" for code in codes]
+
+
+def _sha256(template: object) -> str:
+    return hashlib.sha256(as_text(template).encode()).hexdigest()
