@@ -61,11 +61,16 @@ class RunSettings:
         "write each ViZDoom step with the teacher's action here", metavar="DIR", kept="invocation"
     )
     screenspot_dir: str | None = option(
-        "a folder of ScreenSpot-v2 files (default: the data folder's)",
+        "a folder of ScreenSpot-v2 files, or an export's .jsonl (default: the data folder's)",
         metavar="DIR",
         kept="invocation",
     )
-    coordinates: str | None = option("how the model writes a point on a screen", metavar="KIND")
+    coordinates: str = option(
+        "how the model writes a point: pixels, resized, 0-1000, 0-100 or 0-1 (default: pixels)",
+        "pixels",
+        choices=("pixels", "resized", "0-1000", "0-100", "0-1"),
+        metavar="KIND",
+    )
     baseline: str | None = option(
         "gate on a baseline file, or on a run's manifest", metavar="FILE", kept="invocation"
     )
@@ -75,12 +80,23 @@ class RunSettings:
         metavar="POINTS",
         kept="invocation",
     )
+    tolerance: float | None = option(
+        "how far a probability may move from the baseline's (default: follows the dtype)",
+        type=share,
+        metavar="P",
+        kept="invocation",
+    )
     stop_early: bool = option(
         "with --margin, shuffle the cases and stop once the verdict is sure",
         False,
         action="store_true",
     )
     thresholds: str | None = option("gate on this file's bars", metavar="FILE", kept="invocation")
+    job_summary: str | None = option(
+        "append gates and scores here, as Markdown (default: $GITHUB_STEP_SUMMARY, with gates)",
+        metavar="FILE",
+        kept=None,
+    )
     preset: str | None = option(
         "a named set of defaults for these options", choices=("bakeoff",), kept="invocation"
     )

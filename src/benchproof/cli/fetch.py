@@ -6,11 +6,13 @@ from argparse import ArgumentParser, Namespace
 from benchproof.data import data_folder
 from benchproof.errors import BadInput
 from benchproof.options import names
-from benchproof.suite import built_in_suites, check_suite_names
+from benchproof.suite import Suite, built_in_suites, check_suite_names
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("suites", nargs="*", type=names, help="suites or families (default: all)")
+    parser.add_argument(
+        "suites", nargs="*", type=names, help="suites or families (default: all but the large ones)"
+    )
     parser.add_argument("--mirror", metavar="URL", help="a host that serves upstream's paths")
 
 
@@ -18,15 +20,34 @@ def main(arguments: Namespace) -> int:
     asked = [name for group in arguments.suites for name in group]
     suites = built_in_suites()
     check_suite_names(asked, suites)
-    files = [file for s in suites if not asked or s.is_named_by(asked) for file in s.files]
+    if asked:
+        wanted, left_out = [suite for suite in suites if suite.is_named_by(asked)], {}
+    else:
+        wanted = [suite for suite in suites if not _large_size(suite)]
+        left_out = {s.family or s.name: size for s in suites if (size := _large_size(s))}
+    # The suites of a family can share their files.
+    files = dict.fromkeys(file for suite in wanted for file in suite.files)
     print(f"data folder: {data_folder()}" if files else "nothing to download")
     failures = 0
     for file in files:
+        if file.large_size and not file.path.exists():
+            print(f"{file.name}: downloading {_gigabytes(file.large_size)}", flush=True)
         try:
             was_fetched = file.fetch(arguments.mirror)
         except BadInput as fault:
             failures += 1
             print(f"{file.name}: {fault}", file=sys.stderr)
         else:
-            print(f"{file.name}: {'downloaded' if was_fetched else 'already here'}, hash checked")
+            state = "downloaded" if was_fetched else "already here"
+            print(f"{file.name}: {state}, {file.pinned_by} checked")
+    for name, size in left_out.items():
+        print(f"{name}: left out, as it is {_gigabytes(size)}: `benchproof fetch {name}` gets it")
     return 1 if failures else 0
+
+
+def _large_size(suite: Suite) -> int:
+    return sum(file.large_size or 0 for file in suite.files)
+
+
+def _gigabytes(size: int) -> str:
+    return f"{size / 1e9:.1f} GB"

@@ -1,0 +1,162 @@
+"""Finds the one point that a reply commits to, in whatever units it was written."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+
+from benchproof.reading.claims import SILENT, Claim, Silent, settle
+from benchproof.reading.hedges import REFUSAL, Mention, Mentions
+from benchproof.reading.markup import plain
+from benchproof.reading.passages import ending_at, sentences
+
+Point = tuple[Fraction, Fraction]
+
+_NUMBER = r"-?(?:\d{1,9}+(?:\.\d{1,20}+)?+|\.\d{1,20}+)(?!\d)"
+_VALUE = rf"[\"']?{_NUMBER}(?: ?(?:px|pixels)\b)?+[\"']?+"
+# One separator throughout, so that (1,024, 2,300) is not read as a box.
+_ROW = (
+    rf"{_VALUE}(?:(?P<gap>, ?| ){_VALUE}(?:(?P=gap){_VALUE}(?P=gap){_VALUE})?"
+    rf"|(?:,\s++{_VALUE}){{3}}|,\s++{_VALUE})"
+)
+_KEY = r"[xy](?:_?(?:[12]|min|max))?|left|top|right|bottom|width|height"
+_KEYED = rf"\b({_KEY})(?:[ -]coordinate)?[\"']? ?(?:[:=]|is\b) ?({_VALUE})"
+_PAIR = rf"\( ?{_VALUE}, ?{_VALUE} ?\)"
+_SHAPE = re.compile(
+    rf"(?P<corners>\({_NUMBER},{_NUMBER}\),\({_NUMBER},{_NUMBER}\)|{_PAIR} to {_PAIR}"
+    rf"|<b?box> ?{_PAIR},? ?{_PAIR})"
+    rf"|(?:[(\[]|<(?:point|b?box|click)>)\s*+{_ROW}\s*+(?:[)\]]|</)"
+    rf"|(?P<keyed>(?:{_KEYED}(?:[\s,;\"']|and\b)*+)++)(?P<unsettled>[%/\d]|(?:or|to|-) ?\d)?",
+    re.IGNORECASE,
+)
+_BARE = re.compile(rf"[\s:]*+{_ROW}\.?[ ]*+(?=\n|\Z)")
+_CORNER_KEYS = (
+    ("x1", "y1", "x2", "y2"),
+    ("xmin", "ymin", "xmax", "ymax"),
+    ("left", "top", "right", "bottom"),
+)
+_SIZE_KEYS = (("x", "y", "width", "height"), ("left", "top", "width", "height"))
+_DENIED = re.compile(r"(?:\bnot|n't|\bnever)(?: (?:click|tap|be|at|on))*+ ?\Z", re.IGNORECASE)
+_CONCLUDING = re.compile(r"\b(?:so|therefore|thus|hence|cent(?:er|re)|click|tap)\b", re.IGNORECASE)
+_LIST_FILLER = re.compile(
+    r"\"[^\"]*+\"|\b(?:and|then|also|pyautogui|click|tap|point|b?box)\b", re.I
+)
+# How far after its marker an answer can start: JSON may put a label first.
+_REACH = 200
+
+
+@dataclass(frozen=True)
+class _Place:
+    """A box by its corners. A point is a box with no size."""
+
+    left: Fraction
+    top: Fraction
+    right: Fraction
+    bottom: Fraction
+
+    @property
+    def centre(self) -> Point:
+        return (self.left + self.right) / 2, (self.top + self.bottom) / 2
+
+    @property
+    def is_point(self) -> bool:
+        return self.left == self.right
+
+    def holds(self, other: "_Place") -> bool:
+        x, y = other.centre
+        return other.is_point and self.left <= x <= self.right and self.top <= y <= self.bottom
+
+
+# None stands for numbers that look like a place and are none, such as a box turned inside out.
+_Found = Mention[_Place | None]
+
+
+def read_point(text: str) -> Point | None:
+    """The last marked point, else the only one or the one concluded on; a box gives its centre."""
+    marked = settle(text, "answer|action", _read_claim)
+    if marked is not SILENT:
+        return marked
+    passage = plain(ending_at(text, len(text.rstrip())))
+    found = _places(passage, 0)
+    if not found:
+        return None
+    last = found[-1]
+    start = max(start for start, _ in sentences(passage) if start <= last.start)
+    is_alone = all(_agree(passage, each, last) for each in found)
+    is_concluded = _CONCLUDING.search(passage, start, last.start)
+    if REFUSAL.search(passage, start) or not (is_alone or is_concluded):
+        return None
+    return _committed(passage, found, last)
+
+
+def _read_claim(claim: Claim) -> Point | Silent | None:
+    found = _places(claim.passage, claim.at)
+    if not found or found[0].start > claim.at + _REACH:
+        refuses = REFUSAL.search(claim.passage, claim.at, claim.at + _REACH)
+        return None if claim.is_firm or refuses else SILENT
+    if REFUSAL.search(claim.passage, claim.at, found[0].start):
+        return None
+    return _committed(claim.passage, found, found[0])
+
+
+def _committed(passage: str, found: list[_Found], chosen: _Found) -> Point | None:
+    if chosen.value is None or Mentions(passage, found, _agree, _listed).is_hedged(chosen):
+        return None
+    if chosen.value.is_point:
+        return chosen.value.centre
+    # A point that is named in the box says more than the box's centre.
+    within = {each.value.centre for each in found if each.value and chosen.value.holds(each.value)}
+    return None if len(within) > 1 else next(iter(within), chosen.value.centre)
+
+
+def _agree(passage: str, first: _Found, second: _Found) -> bool:
+    one, other = first.value, second.value
+    return bool(one and other and (one == other or one.holds(other) or other.holds(one)))
+
+
+def _listed(passage: str, first: _Found, second: _Found) -> bool:
+    gap = _LIST_FILLER.sub("", passage[first.end : second.start])
+    return not any(character.isalpha() for character in gap)
+
+
+def _places(passage: str, start: int) -> list[_Found]:
+    found = list(_shapes(passage, start))
+    if bare := _BARE.match(passage, start):
+        found.insert(0, Mention(start, bare.end(), _place(_numbers(bare[0]))))
+    found = [each for each in found if not _DENIED.search(passage[: each.start][-30:])]
+    # Beside another place, (0, 0) only repeats where the origin is.
+    return [each for each in found if not each.value or any(each.value.centre)] or found
+
+
+def _shapes(passage: str, start: int) -> Iterator[_Found]:
+    for shape in _SHAPE.finditer(passage, start):
+        if shape["keyed"] is None:
+            yield Mention(*shape.span(), _place(_numbers(shape[0])))
+            continue
+        pairs = re.findall(_KEYED, shape["keyed"], re.IGNORECASE)
+        keyed = {key.lower().replace("_", ""): _numbers(value)[0] for key, value in pairs}
+        if keyed.keys() - {"width", "height"}:
+            is_one = len(keyed) == len(pairs) and not shape["unsettled"]
+            end = shape.start() + len(re.sub(r"(?:[\s,;]|and)*+\Z", "", shape["keyed"]))
+            yield Mention(shape.start(), end, _keyed_place(keyed) if is_one else None)
+
+
+def _keyed_place(keyed: dict[str, Fraction]) -> _Place | None:
+    for keys in (("x", "y"), *_CORNER_KEYS, *_SIZE_KEYS):
+        if keyed.keys() == set(keys):
+            values = [keyed[key] for key in keys]
+            if keys in _SIZE_KEYS:
+                values[2:] = values[0] + values[2], values[1] + values[3]
+            return _place(values)
+    return None
+
+
+def _place(values: list[Fraction]) -> _Place | None:
+    if len(values) == 2:
+        return _Place(*values, *values)
+    left, top, right, bottom = values
+    return _Place(*values) if left < right and top < bottom else None
+
+
+def _numbers(text: str) -> list[Fraction]:
+    return [Fraction(number) for number in re.findall(_NUMBER, text)]
