@@ -9,6 +9,7 @@ from benchproof.needs import Needs
 from benchproof.settings import ModelSettings
 
 SMOL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+SMOL_VLM = "HuggingFaceTB/SmolVLM-256M-Instruct"
 SST2 = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
 NLI = ("CONTRADICTION", "Neutral", "entailment")
 
@@ -70,6 +71,49 @@ FAMILIES = {
     "rwkv": {"hidden_size": 64, "num_hidden_layers": 2, "attention_hidden_size": 64},
 }
 
+_MARKS = {"image_token": "<image>", "boi_token": "<start_of_image>", "eoi_token": "<end_of_image>"}
+_MARKS |= {"video_token": "<video>", "around_token": "<fake_token_around_image>"}
+# Like many that are published, it shows nothing of a message whose content is a string.
+_PARTS_ONLY = (
+    "{% for m in messages %}<|im_start|>{{ m.role }}\n{% for part in m.content %}"
+    "{% if part.type == 'image' %}MARK{% elif part.type == 'text' %}{{ part.text }}{% endif %}"
+    "{% endfor %}<|im_end|>\n{% endfor %}"
+    "{% if add_generation_prompt %}<|im_start|>assistant\n{% endif %}"
+)
+_TOWER = {"hidden_size": 16, "intermediate_size": 16, "patch_size": 8}
+_SIGLIP = _TOWER | {"num_hidden_layers": 1, "num_attention_heads": 2, "image_size": 32}
+_QWEN_TOWER = _TOWER | {"depth": 1, "num_heads": 2, "out_hidden_size": 64}
+_FULL_FIRST = ["full_attention", "linear_attention"]
+_MROPE = {"rope_type": "default", "rope_theta": 100.0, "mrope_section": [4, 2, 2]}
+_MROPE |= {"partial_rotary_factor": 1.0}
+# From the ids of `_MARKS` to the text model's settings and the whole model's.
+_VISION_FAMILIES = {
+    "qwen3_5": lambda ids: (
+        FAMILIES["qwen3_5_text"] | {"rope_parameters": _MROPE, "layer_types": _FULL_FIRST},
+        {"vision_config": _QWEN_TOWER, "video_token_id": ids["video_token"]},
+    ),
+    "qwen3_vl": lambda ids: (
+        FAMILIES["qwen3"] | {"rope_parameters": _MROPE},
+        {
+            "vision_config": _QWEN_TOWER | {"deepstack_visual_indexes": [0]},
+            "video_token_id": ids["video_token"],
+        },
+    ),
+    "gemma3": lambda ids: (
+        FAMILIES["gemma3_text"],
+        {"vision_config": _SIGLIP, "mm_tokens_per_image": 16},
+    ),
+    "llava": lambda ids: (
+        _SMALL,
+        {
+            "vision_config": _SIGLIP | {"model_type": "siglip_vision_model"},
+            "vision_feature_select_strategy": "full",
+            "vision_feature_layer": -1,
+        },
+    ),
+    "idefics3": lambda ids: (_SMALL, {"vision_config": _SIGLIP, "scale_factor": 2}),
+}
+
 
 def tiny_model(family, vocab_size=300, seed=0, **changes):
     import torch
@@ -102,20 +146,54 @@ def save_tiny_model(folder, family="llama", seed=0, **changes):
     return folder
 
 
-def save_tiny_vision_model(folder):
-    """Qwen3.5 as it is published: the vision class, which holds the text model."""
+def save_tiny_vision_model(folder, family="qwen3_5", processor=False):
+    """The vision class, which holds the text model. Qwen's processor needs `without_video`."""
     import transformers
 
-    tokenizer = transformers.AutoTokenizer.from_pretrained(SMOL)
-    text = FAMILIES["qwen3_5_text"] | {"vocab_size": len(tokenizer)}
-    vision = {"depth": 1, "hidden_size": 16, "intermediate_size": 16, "num_heads": 2}
+    tokenizer = transformers.AutoTokenizer.from_pretrained(SMOL, extra_special_tokens=_MARKS)
+    ids = {name: tokenizer.convert_tokens_to_ids(mark) for name, mark in _MARKS.items()}
+    text, settings = _VISION_FAMILIES[family](ids)
+    text = text | {"vocab_size": len(tokenizer), "pad_token_id": 0, "eos_token_id": 2}
     config = transformers.AutoConfig.for_model(
-        "qwen3_5", text_config=text, vision_config=vision | {"out_hidden_size": 64}
+        family, text_config=text, image_token_id=ids["image_token"], **settings
     )
     transformers.set_seed(0)
     _enliven(transformers.AutoModelForImageTextToText.from_config(config)).save_pretrained(folder)
-    tokenizer.save_pretrained(folder)
+    (_tiny_processor(family, tokenizer) if processor else tokenizer).save_pretrained(folder)
+    if processor and family.startswith("qwen"):
+        video = '{"video_processor_type": "Qwen3VLVideoProcessor"}'
+        (folder / "video_preprocessor_config.json").write_text(video)
     return folder
+
+
+def _tiny_processor(family, tokenizer):
+    import transformers as t
+
+    square = {"height": 32, "width": 32}
+    if family.startswith("qwen"):
+        size = {"shortest_edge": 32 * 32, "longest_edge": 128 * 128}
+        images = t.Qwen2VLImageProcessorPil(patch_size=8, size=size)
+        kind, mark, more = t.Qwen3VLProcessor, "<start_of_image><image><end_of_image>", {}
+    elif family == "gemma3":
+        images = t.Gemma3ImageProcessorPil(size=square)
+        kind, mark, more = t.Gemma3Processor, "<start_of_image>", {"image_seq_length": 16}
+    elif family == "llava":
+        images = t.CLIPImageProcessorPil(size={"shortest_edge": 32}, crop_size=square)
+        kind, mark = t.LlavaProcessor, "<image>"
+        more = {"patch_size": 8, "vision_feature_select_strategy": "full"}
+    else:
+        sizes = {"size": {"longest_edge": 64}, "max_image_size": {"longest_edge": 32}}
+        images = t.Idefics3ImageProcessorPil(**sizes)
+        kind, mark, more = t.Idefics3Processor, "<image>", {"image_seq_len": 4}
+    return kind(images, tokenizer, chat_template=_PARTS_ONLY.replace("MARK", mark), **more)
+
+
+def without_video(monkeypatch):
+    """Qwen's processor without its video half, which alone needs torchvision."""
+    import transformers
+
+    attributes = classmethod(lambda _: ["image_processor", "tokenizer"])
+    monkeypatch.setattr(transformers.Qwen3VLProcessor, "get_attributes", attributes)
 
 
 def save_tiny_classifier(folder, family="bert", labels=NLI, **changes):
@@ -160,8 +238,11 @@ def save_adapter(folder, model, seed=0, **lora):
     return adapted.eval()
 
 
-def ask(folder, requests, **settings):
-    """Sends the requests at once, as look-ahead does. Returns the answers and the description."""
+def ask(folder, requests, rounds=None, faults=False, **settings):
+    """Sends the requests at once, as look-ahead does, or as many at a time as `rounds` lists.
+
+    Returns the answers, among which are any exceptions if `faults`, and the description.
+    """
 
     async def run():
         backend = create_backend(ModelSettings(model=str(folder), **settings))
@@ -174,7 +255,11 @@ def ask(folder, requests, **settings):
 
         try:
             await backend.open(Needs())
-            return await asyncio.gather(*map(one, requests)), backend.describe()
+            answers = []
+            for count in rounds or [len(requests)]:
+                sent = map(one, requests[len(answers) :][:count])
+                answers += await asyncio.gather(*sent, return_exceptions=faults)
+            return answers, backend.describe()
         finally:
             await backend.close()
 

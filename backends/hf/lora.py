@@ -18,7 +18,7 @@ from peft.utils.other import get_pattern_key
 _PREFIX = "base_model.model."
 # A vision class holds the text model under this name, and the causal class holds it directly.
 _NESTED = "language_model."
-_VISION = re.compile(r"(^|\.)(visual|vision_tower|vision_model|multi_modal_projector)\.")
+_VISION = re.compile(r"(^|\.)(visual|vision_\w+|multi_modal_projector|connector|embed_vision)\.")
 # The other ways to start an adapter, such as PiSSA and OLoRA, also change the base's weights.
 _HARMLESS_STARTS = (True, False, "gaussian", "eva", "orthogonal")
 
@@ -77,16 +77,17 @@ def _renamed_to_fit(base: Any, config: Any, weights: Weights) -> Weights:
     """For an adapter trained on the vision class that runs on the causal, or the reverse."""
     modules = [name for name, _ in base.named_modules()]
     is_nested = any(_NESTED in name for name in modules)
-    if is_nested == any(_NESTED in key for key in weights):
+    sees = any(map(_VISION.search, modules))
+    if not sees:
+        # It is given no image, so what the adapter does to the vision tower changes nothing.
+        weights = {key: tensor for key, tensor in weights.items() if not _VISION.search(key)}
+    has_text = any(not _VISION.search(key) for key in weights)
+    if is_nested == any(_NESTED in key for key in weights) or not has_text:
         return weights
     ours, theirs = (_nested, _flat) if is_nested else (_flat, _nested)
+    # Any vision weights that are left then fit nothing, and are refused rather than dropped.
     _retarget(config, [name for name in modules if not _VISION.search(name)], theirs)
-    # No image is ever sent, so what the adapter does to the vision tower changes nothing.
-    return {
-        _PREFIX + ours(key.removeprefix(_PREFIX)): tensor
-        for key, tensor in weights.items()
-        if not _VISION.search(key)
-    }
+    return {_PREFIX + ours(key.removeprefix(_PREFIX)): tensor for key, tensor in weights.items()}
 
 
 def _retarget(config: Any, modules: list[str], theirs: Callable[[str], str]) -> None:

@@ -59,29 +59,31 @@ class Processor:
                 f"{suggestion(unknown[0], known)}It has {', '.join(sorted(known))}"
             )
         options = {key: value for key, value in trained.items() if key in known} | options
-        # A processor's class may have defaults, which outrank its image processor's settings.
-        self._overrides = {k: options[k] for k in options if k in processor.images_kwargs}
-        if options:
-            with loading(f"{source.name} with the image options {json.dumps(options)}"):
-                processor.image_processor = type(processor.image_processor).from_pretrained(
-                    source.name, **source.where, **options
-                )
-                processor.image_processor([PIL.Image.new("RGB", (64, 64))])
+        # Given with each call too: there their types are checked, and they outrank the class's.
+        self._overrides = getattr(processor, "images_kwargs", {}) | options
         # As a token of its own, the cut parts the text around it and can then be taken out.
         processor.tokenizer.add_tokens([transformers.AddedToken(cut, normalized=False)])
         self._cut = processor.tokenizer.convert_tokens_to_ids(cut)
+        if options:
+            with loading(f"{source.name} with the image options {json.dumps(options)}"):
+                processor.image_processor = type(processor.image_processor).from_pretrained(
+                    source.name, **source.where, **copy.deepcopy(options)
+                )
+                blank = PIL.Image.new("RGB", (64, 64))
+                self._inputs(getattr(processor, "image_token", ""), [blank], 0)
         self.chat_template = processor.chat_template or tokenizer.chat_template
         if isinstance(self.chat_template, dict):
             self.chat_template = self.chat_template.get("default")
         if not self.chat_template:
             raise NoProcessor("it has no chat template, which would say where an image goes")
-        self.placeholders: list[str] = processor.all_special_multimodal_tokens
+        special = processor.tokenizer.all_special_tokens
+        self.placeholders: list[str] = processor.all_special_multimodal_tokens + special
         self._outlines: Any = lru_cache(maxsize=256)(lambda sizes: {})
 
     def identity(self) -> JsonObject:
         """The class is named, as Pillow and torchvision resize differently."""
         own = self._processor.image_processor
-        settings = json.loads(own.to_json_string()) | self._processor.images_kwargs
+        settings: JsonObject = json.loads(own.to_json_string())
         return settings | self._overrides | {"image_processor_type": type(own).__name__}
 
     def prompt(self, text: str, images: tuple[Image, ...], dropped: int = 0) -> ImagePrompt:
@@ -126,7 +128,7 @@ class Processor:
                 return_tensors="pt",
                 add_special_tokens=not (start and text.startswith(start)),
                 truncation=False,
-                **self._overrides,
+                images_kwargs=self._overrides,
             )
         kept = inputs["input_ids"][0] != self._cut
         kept[len(kept) - dropped :] = False

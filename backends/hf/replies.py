@@ -58,7 +58,10 @@ def split_reply(
         else ""
     )
     reasoning, answer = split_thinking(opened + text)
-    plain = Parts(answer, reasoning, len(text) - len(answer))
+    # An end marker is stripped from the answer, unless more follows it, and is not thinking.
+    longer = f"{text}\n."
+    after_thinking = split_thinking(opened + longer)[1]
+    plain = Parts(answer, reasoning, min(len(longer) - len(after_thinking), len(text)))
     if template is None:
         return plain
     prefix = "" if opened or plain.thinking_length else prompt

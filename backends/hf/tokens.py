@@ -115,19 +115,19 @@ class Encoder:
 
     def _takes_strings(self, template: str | None) -> bool:
         """A vision model's template may read only lists of parts, and drop a string unseen."""
-        source = template or as_text(self.tokenizer.chat_template)
-        if "image" not in source:
-            return True
         if template not in self._reads_strings:
-            try:
-                text = self.tokenizer.apply_chat_template(
-                    [{"role": "user", "content": CUT}], chat_template=template, tokenize=False
-                )
-            except Exception:
-                # A template trips over a string in many ways.
-                text = ""
-            self._reads_strings[template] = CUT in text
+            is_for_text = "image" not in as_text(template or self.tokenizer.chat_template)
+            self._reads_strings[template] = is_for_text or self._shows_a_string(template)
         return self._reads_strings[template]
+
+    def _shows_a_string(self, template: str | None) -> bool:
+        try:
+            return CUT in self.tokenizer.apply_chat_template(
+                [{"role": "user", "content": CUT}], chat_template=template, tokenize=False
+            )
+        except Exception:
+            # A template trips over a string in many ways.
+            return False
 
     def _quoted(self, request: DecisionRequest) -> DecisionRequest:
         question = request.question
