@@ -104,7 +104,7 @@ def _read_row(row: Json) -> _Row:
     for key in ("img_filename", "instruction", "data_type"):
         if not isinstance(row.get(key), str) or not row[key].strip():
             raise BadInput(f"`{key}` must be text")
-    image, box, kind = row["img_filename"], row.get("bbox"), row["data_type"].strip().lower()
+    image, box, kind = row["img_filename"], row.get("bbox", []), row["data_type"].strip().lower()
     if image.startswith("/") or ".." in PurePosixPath(image).parts or "\0" in image:
         raise BadInput(f"`img_filename` must name a file inside {IMAGES}, not {image!r}")
     if kind not in ("text", "icon"):

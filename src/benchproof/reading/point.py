@@ -23,13 +23,14 @@ _KEY = r"[xy](?:_?(?:[12]|min|max))?|left|top|right|bottom|width|height"
 _KEYED = rf"\b({_KEY})(?:[ -]coordinate)?[\"']? ?(?:[:=]|is\b) ?({_VALUE})"
 _PAIR = rf"\( ?{_VALUE}, ?{_VALUE} ?\)"
 _SHAPE = re.compile(
-    rf"(?P<corners>\({_NUMBER},{_NUMBER}\),\({_NUMBER},{_NUMBER}\)|{_PAIR} to {_PAIR}"
-    rf"|<b?box> ?{_PAIR},? ?{_PAIR})"
-    rf"|(?:[(\[]|<(?:point|b?box|click)>)\s*+{_ROW}\s*+(?:[)\]]|</)"
-    rf"|(?P<keyed>(?:{_KEYED}(?:[\s,;\"']|and\b)*+)++)(?P<unsettled>[%/\d]|(?:or|to|-) ?\d)?",
+    rf"(?P<corners>\({_NUMBER},{_NUMBER}\),\({_NUMBER},{_NUMBER}\)|{_PAIR} to {_PAIR})"
+    rf"|[(\[]\s*+{_ROW}\s*+[)\]]"
+    rf"|(?P<keyed>(?:{_KEYED}(?:[\s,;\"']|(?:and|the)\b)*+)++)"
+    r"(?P<unsettled>[%/\d]|(?:or|to|-) ?\d)?",
     re.IGNORECASE,
 )
-_BARE = re.compile(rf"[\s:]*+{_ROW}\.?[ ]*+(?=\n|\Z)")
+_TAGGED = re.compile(r"<(point|click|b?box)>([^<>]{1,200}+)</\1>", re.IGNORECASE)
+_BARE = re.compile(rf"[\s:]*+(?P<row>{_ROW})\.?[ ]*+(?=\n|\Z)")
 _CORNER_KEYS = (
     ("x1", "y1", "x2", "y2"),
     ("xmin", "ymin", "xmax", "ymax"),
@@ -41,6 +42,7 @@ _CONCLUDING = re.compile(r"\b(?:so|therefore|thus|hence|cent(?:er|re)|click|tap)
 _LIST_FILLER = re.compile(
     r"\"[^\"]*+\"|\b(?:and|then|also|pyautogui|click|tap|point|b?box)\b", re.I
 )
+_OTHERWISE = re.compile(r"\b(?:or|maybe|perhaps|possibly|alternatively|otherwise|else)\b", re.I)
 # How far after its marker an answer can start: JSON may put a label first.
 _REACH = 200
 
@@ -73,6 +75,7 @@ _Found = Mention[_Place | None]
 
 def read_point(text: str) -> Point | None:
     """The last marked point, else the only one or the one concluded on; a box gives its centre."""
+    text = _TAGGED.sub(_bracketed, text)
     marked = settle(text, "answer|action", _read_claim)
     if marked is not SILENT:
         return marked
@@ -87,6 +90,12 @@ def read_point(text: str) -> Point | None:
     if REFUSAL.search(passage, start) or not (is_alone or is_concluded):
         return None
     return _committed(passage, found, last)
+
+
+def _bracketed(tagged: re.Match[str]) -> str:
+    """Tags would go with the rest of the markup, and with them what they say about the numbers."""
+    is_box = tagged[1].lower().endswith("box")
+    return "[{}]".format(re.sub(r"\),? ?\(", ") to (", tagged[2]) if is_box else tagged[2])
 
 
 def _read_claim(claim: Claim) -> Point | Silent | None:
@@ -116,13 +125,16 @@ def _agree(passage: str, first: _Found, second: _Found) -> bool:
 
 def _listed(passage: str, first: _Found, second: _Found) -> bool:
     gap = _LIST_FILLER.sub("", passage[first.end : second.start])
-    return not any(character.isalpha() for character in gap)
+    return bool(_OTHERWISE.search(gap)) or not any(character.isalpha() for character in gap)
 
 
 def _places(passage: str, start: int) -> list[_Found]:
     found = list(_shapes(passage, start))
-    if bare := _BARE.match(passage, start):
-        found.insert(0, Mention(start, bare.end(), _place(_numbers(bare[0]))))
+    # Numbers with no brackets count only in lines of their own at the start.
+    while bare := _BARE.match(passage, start):
+        first, start = bare.start("row"), bare.end()
+        found.append(Mention(first, start, _place(_numbers(bare[0]))))
+    found.sort(key=lambda each: each.start)
     found = [each for each in found if not _DENIED.search(passage[: each.start][-30:])]
     # Beside another place, (0, 0) only repeats where the origin is.
     return [each for each in found if not each.value or any(each.value.centre)] or found
@@ -137,12 +149,12 @@ def _shapes(passage: str, start: int) -> Iterator[_Found]:
         keyed = {key.lower().replace("_", ""): _numbers(value)[0] for key, value in pairs}
         if keyed.keys() - {"width", "height"}:
             is_one = len(keyed) == len(pairs) and not shape["unsettled"]
-            end = shape.start() + len(re.sub(r"(?:[\s,;]|and)*+\Z", "", shape["keyed"]))
+            end = shape.start() + len(re.sub(r"(?:[\s,;]|and|the)*+\Z", "", shape["keyed"]))
             yield Mention(shape.start(), end, _keyed_place(keyed) if is_one else None)
 
 
 def _keyed_place(keyed: dict[str, Fraction]) -> _Place | None:
-    for keys in (("x", "y"), *_CORNER_KEYS, *_SIZE_KEYS):
+    for keys in (("x", "y"), ("x1", "y1"), *_CORNER_KEYS, *_SIZE_KEYS):
         if keyed.keys() == set(keys):
             values = [keyed[key] for key in keys]
             if keys in _SIZE_KEYS:
