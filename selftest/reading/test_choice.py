@@ -13,6 +13,8 @@ MARKS = [
     "The best choice is ({}).", "## Answer\n\n{}", "Final answer: {} because it is heavier",
     "Option {} is correct.", "I would go with {}.", "It must be {}.", "Verdict: {}", "答案\uff1a{}",
     "Answer: _{}_", "Answer: `{}`", "The answer is:\n\n**{}. A heavier wheel**",
+    "Answer: **{}** increases", r"\boxed{{{}}} increases with load", "Answer: ${}$ doubles",
+    "Final answer: <option>{}</option>", "The closest option is {} (too low).",
 ]  # fmt: skip
 
 
@@ -48,6 +50,16 @@ def test_every_letter_under_a_mark(mark):
         "Answer: B\nOption C is correct only in a vacuum.",
         "Answer: B. Both A and C",
         "Answer: B) A and C",
+        "Answer: B) A or C",
+        "Answer: B (either A or C)",
+        "Answer: B (A and C ignore friction)",
+        "Final answer: <B>",
+        "Answer: ~~A~~ B",
+        "The answer is A... no wait, B.",
+        "- A: incorrect\n- B: correct\n- C: incorrect",
+        "Answer:\nA) too low\nB) right\nC) too high\n\nSo B.",
+        "After eliminating A, C and D, we are left with B.",
+        "Only B satisfies both conditions.",
         "Answer: B, though I am not sure.",
         "Answer: A is wrong, B is right.",
         "It is A or C at first sight. Final answer: B",
@@ -87,6 +99,9 @@ def test_the_choice_is_found_among_other_letters(reply):
         "Option C ignores friction.", "I cannot answer without figure B.", "Because Dogs Bark",
         "Answer: A. Wait, that's wrong.", "Answer: A\nFinal answer: B or C",
         "B and C is correct", "Answer: B? C?", "Answer: A and D seem equally good",
+        "It is 40 °C.", "Answer: Hepatitis B", "It is rich in vitamin D.", "Answer: B. B or C.",
+        "Answer:\nA) 1\nB) 2\nC) 3", "Answer: B) 12 and C) 14", "Final answer: <option>",
+        "Answer: B/C because it is heavier", "Answer: B, C since both hold",
     ],
 )  # fmt: skip
 def test_a_hedge_or_a_mere_mention_is_no_choice(reply):
@@ -107,6 +122,10 @@ TWELVE = [str(n) for n in range(1, 13)]
         (["valid", "invalid"], "It is not valid; it is invalid.", "invalid"),
         (["valid", "invalid"], "Verdict: valid or invalid", None),
         (["valid", "invalid"], "I validated it.", None),
+        (["valid", "invalid"], "It is far from valid.", None),
+        (["valid", "invalid"], "It looks valid at first, but it is invalid.", "invalid"),
+        (["valid", "invalid"], "Final answer: <valid>", "valid"),
+        (["yes", "no"], "Short answer: no.\nLong answer: yes in theory, but not here.", "no"),
         (["spam", "not spam"], "This is not spam.", "not spam"),
         (["spam", "not_spam"], "Label: Not Spam", "not_spam"),
         (["safe", "very safe", "unsafe"], "Answer: very safe", "very safe"),

@@ -54,6 +54,12 @@ AROUND = [
         f"{RIGHT}\n\nUse it so:\n{fenced('print(boxes(7, 6))')}",
         f"[PYTHON]\n{RIGHT}\n[/PYTHON]",
         f"<code>{RIGHT}</code>",
+        f"{RIGHT}<|im_end|>",
+        textwrap.indent(fenced(RIGHT), "> ", lambda _: True),
+        f"{fenced(RIGHT)}A common mistake is:\n{fenced(DRAFT)}",
+        f"{fenced(RIGHT)}For comparison, rounding down:\n{fenced(DRAFT)}",
+        f"A common mistake is to round down, so we round up:\n{fenced(RIGHT)}",
+        f"{fenced(DRAFT)}A common mistake! Here is the fix:\n{fenced(RIGHT)}",
         f"{fenced(DRAFT)}That rounds down. Better:\n{fenced(RIGHT)}",
     ],
 )

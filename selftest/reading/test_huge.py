@@ -41,6 +41,7 @@ HOSTILE = {
     "number": [
         ("Final answer: ", "7"), ("Final answer: 7.", "0"), ("Final answer: 7e", "9"), ("", "7,"),
         ("", "\\boxed{"), ("\\boxed{", "\\frac{"), ("", "Answer: "), ("Answer: ", "9^"),
+        ("", "```py\n"), ("", "~~<a>"),
     ],
     "option": [("", "A or B or "), ("Answer: ", "("), ("", "Wait, "), ("", "*"), ("", " ")],
     "json": [

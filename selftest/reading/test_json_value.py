@@ -18,6 +18,8 @@ SETTINGS = [
     '```json\n{{"total": 8\n```\nThat was broken. Here it is:\n```json\n{}\n```',
     '```json\n{}\n```\nI left out {{"due": null}} and used [] for none.',
     '{}\n\nFor example, an empty one is: {{"total": null}}',
+    "```json\n{}\n```\n- tags: [] means none\n- range: [0, 5]",
+    '```json\n{}\n```\nIf nothing is found, it would be:\n```json\n{{"a": null}}\n```',
     "<answer>{}</answer>",
     "From the [2024-01-01 log], it is {}. Note: [1] is the scan.",
     "{}\n\n[1] The scan, page 2.\n- [ ] check it",
@@ -50,6 +52,10 @@ def test_no_part_of_an_unfinished_value_is_taken(value, lead, data):
         read_json(lead + whole[: data.draw(st.integers(1, len(whole) - 1))])
 
 
+def test_a_list_in_a_note_does_not_replace_the_object():
+    assert read_json('{"a": 1}\n\nSources: [1]') == {"a": 1}
+
+
 @pytest.mark.parametrize("source", ["0", "null", "false", '"00417"', "73000000000000000002"])
 def test_a_lone_scalar_is_a_value(source):
     assert repr(read_json(source)) == repr(json.loads(source))
@@ -71,6 +77,7 @@ def test_a_lone_scalar_is_a_value(source):
         ('{rows: [{"a": 1}]}', "invalid"),
         ('{"rows": [{"a": 1}, ...]}', "invalid"),
         ('{"rows": [{"a": 1}}', "invalid"),
+        ('"rows": [{"a": 1}]}', "invalid"),
         ('{"a": NaN}', "invalid"),
         ('{"a": 1e999}', "invalid"),
         ('{"a": 1}\nCorrected:\n{"a": 2, "b": [', "invalid"),

@@ -44,6 +44,11 @@ FORMS = {
         "54 minutes, or 0.9 hours", "54 to 2 significant figures", "54, not 55", "54 points",
     ],
     "0": ["0", "0.0", "-0", "zero", "$0.00", "0 parcels"],
+    "1500000": ["<1500000>", "<number>1500000</number>"],
+    "12": [
+        "12 full boxes and 3 items left over", "12, 3 of which are red", r"12 \pmod{100}",
+        r"a_{45} \equiv 12 \pmod{396}", "~~13~~ 12", "12x faster", "12, 4 more than before",
+    ],
 }  # fmt: skip
 MARKS = [
     "Final answer: {}",
@@ -64,6 +69,11 @@ CHECKS = [
     "\n\nA common wrong answer is 99.",
 ]
 WORKING = "There are 6 * 19 = 114 seats and 56 are taken.\n\n"
+
+
+def test_m_means_million_only_in_a_sum_of_money():
+    written = ["$1.5M", "€1.5 M", "1.5 M", "$1.5M$"]
+    assert [read_number(f"Answer: {each}") for each in written] == [1500000, 1500000, 1.5, 1.5]
 
 
 @pytest.mark.parametrize("value", FORMS)
@@ -127,6 +137,17 @@ def test_every_form_under_every_mark(value):
         "Final answer: 58\nAlternatively, 29 * 2 = 58.",
         "Answer: 57\nI misread the rows. There are 58.",
         "Final answer: 58. (At first I misread the 6.)",
+        "\\boxed{58} and 3 left over",
+        "Final answer: the 58th day",
+        "**Answer:** After 3 years, the account holds **$58**.",
+        "Final answer:\n1. Multiply 6 by 19\n2. Subtract 56\nResult: 58",
+        "The answer is 57? No. Recounting gives 58.",
+        "The answer is 57... no wait, 58.",
+        "Final answer: 57\nActually, including the empty set makes it 58.",
+        "\\boxed{58}\nEarlier I got \\boxed{48}, but that counts some twice.",
+        "Final answer: 58\n```python\nanswer = 0\nprint('Final answer:', answer + 9)\n```",
+        "```python\nanswer = 0\nfor i in range(10):\n    answer += i\n```\nThe total is 58.",
+        "There is no solution for 1, so the count is 58.",
         "Let me check the rows. There are 6. So 58 are free.",
     ],
 )
@@ -148,7 +169,7 @@ def test_the_answer_is_found_among_other_numbers(reply):
         r"\sqrt{12}", r"\frac{\pi}{12}", r"\frac{12}{x}", "12:30", "12/0", "1.2.3",
         "12 hours 30 minutes",
         "twelve thirteen", "two thirds", "1e999999999", "9^99999999",
-        r"0.\overline{3}", "12 + 3i",
+        r"0.\overline{3}", "12 + 3i", "12x", "5 ft 3 in", "2 h 30 min", "2h30", "up to 12",
     ],
 )  # fmt: skip
 def test_a_hedge_or_an_unfinished_sum_is_no_answer(statement):
@@ -186,6 +207,11 @@ def test_a_hedge_or_an_unfinished_sum_is_no_answer(statement):
         "Please provide the other 3 rows.",
         "Did you mean the 3 red ones?",
         "See table 3.",
+        "The problem has no solution, since 7 is odd.",
+        "Final answer: undefined (division by 0)",
+        "I have no exact count, but it is under 5000.",
+        "6 * 19 = 114. Then subtract the 56 taken, which gives",
+        "```python\nprint(sum(range(10)))\n```\nRun this.",
         "I need the value from day 7 to continue.",
         "That depends on the 2 other values.",
         "It mentions 12 boxes but never gives their weight.",

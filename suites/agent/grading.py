@@ -6,13 +6,13 @@ from decimal import Decimal
 from benchproof.chat import Reply
 from benchproof.errors import WrongAnswer
 from benchproof.graders.reply import answer_text, ending, grading
+from benchproof.reading.markup import plain
 from benchproof.suites.agent.cases import Answer, Turn
 
-_MARK = re.compile(r"(?:^|[.!] )[ #>-]{0,8}final answer ?:", re.IGNORECASE)
-_DECORATION = str.maketrans({"*": None, "`": None, "\N{NO-BREAK SPACE}": " ", "\u2011": "-"})
+_MARK = re.compile(r"(?:^|[.!] )\W{0,8}final answer ?:", re.IGNORECASE)
 _NUMBER = re.compile(r"(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?")
 _TIME = re.compile(r"\d?\d:\d\d")
-_AROUND = " \t\"'<>\u201c\u201d"
+_AROUND = " \"'"
 
 
 def assert_final_answer(reply: Reply, answer: Answer) -> None:
@@ -48,8 +48,7 @@ def is_finished_text(reply: Reply) -> bool:
 
 def _stated(text: str, answer: Answer) -> str:
     """What follows the mark that ends the reply, or the reply itself if it is one bare line."""
-    plain = (" ".join(line.split()) for line in text.translate(_DECORATION).splitlines())
-    lines = [line for line in plain if line]
+    lines = [" ".join(line.split()) for line in plain(text).splitlines() if line.strip(" -")]
     if len(lines) > 1 and _MARK.fullmatch(lines[-2]):
         lines[-2:] = [" ".join(lines[-2:])]
     marked = [value.strip() for line in lines for value in _MARK.split(line)[1:]]

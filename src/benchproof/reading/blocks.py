@@ -23,6 +23,11 @@ _FENCE = re.compile(
 _CLOSER = r"(?P<closer>(?:^(?P<indent>[ \t]*+)|(?<![`~]))(?P<mark>`{3,}+|~{3,}+)(?P<rest>[^\n]*+))"
 _IN_PYTHON = re.compile(f"{STRING_OR_COMMENT}|{_CLOSER}", re.MULTILINE)
 _IN_TEXT = re.compile(_CLOSER, re.MULTILINE)
+_COUNTEREXAMPLE = re.compile(
+    r"(?im)(?:^|\. )[^\w\n]*+(?:an? |the )?(?:common (?:mistake|pitfall)|what not to do"
+    r"|(?:wrong|incorrect) (?:way|approach)|for comparison|(?:do not|don't) (?:write|do))\b"
+    r"(?:(?!fix|correct|instead|right|, so )[^.\n])*+\s*+\Z"
+)
 _TAGS = re.compile(r"(?im)^(?:<pre>)?<(?:code|python)>\n?|</(?:code|python)>(?:</pre>)?$")
 _TOKEN = re.compile(rf"{STRING_OR_COMMENT}|\\\n|[(\[{{]++|[)\]}}]++|\n(?=\S)")
 _CONTINUES = re.compile(r"(?:else|elif|except|finally)\b|#")
@@ -47,15 +52,21 @@ class Block:
 
 
 def fenced_blocks(text: str) -> Iterator[Block]:
-    """A fence may be left open, or be closed at the end of a line of code."""
-    position = 0
+    """A fence may be left open, or be closed at the end of a line of code.
+
+    A later block that is introduced as what not to write is left out.
+    """
+    position, is_first = 0, True
     while opening := _FENCE.search(text, position):
         label, position = (opening["label"] or "").strip().lower(), opening.end()
         if label in ("markdown", "md"):
             continue
         is_python = not label or "py" in label
         end, position = _closing(text, opening, is_python)
-        yield Block(text[opening.end() : end], is_python)
+        lead_in = max(0, opening.start() - 160), opening.start()
+        if is_first or not _COUNTEREXAMPLE.search(text, *lead_in):
+            is_first = False
+            yield Block(text[opening.end() : end], is_python)
 
 
 def _closing(text: str, opening: re.Match[str], is_python: bool) -> tuple[int, int]:

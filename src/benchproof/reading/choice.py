@@ -20,7 +20,8 @@ def _pattern(source: str) -> re.Pattern[str]:
 
 _NOUNS = (
     r"answer|verdict|decision|classification|(?:(?<=correct[ ])|(?<=best[ ])|(?<=right[ ])"
-    r"|(?<=my[ ])|(?<=final[ ])|^|(?<=\*\*)|(?<=\"))(?:choice|option|label|category)"
+    r"|(?<=closest[ ])|(?<=my[ ])|(?<=final[ ])|^|(?<=\*\*)|(?<=\"))"
+    r"(?:choice|option|label|category)"
 )
 _FILLER = (
     r"(?:[\s:=(\[\"',.—!-]|\b(?:option|choice|letter|number|therefore|thus|then|clearly|probably"
@@ -36,27 +37,41 @@ _ORDINARY_WORD = re.compile(
 )
 _DENIED = _pattern(
     r"(?:\b(?:not|never|neither|nor|than|instead of|except|rul(?:e[sd]?|ing) out|eliminat\w+"
-    r"|reject\w*|unlike|without|no|non)|n't)(?: (?:be|really|very|quite|an?|the|option|choice"
+    r"|reject\w*|unlike|without|no|non|far from|hardly|anything but)|n't)"
+    r"(?: (?:be|really|very|quite|an?|the|option|choice"
     r"|think|believe|say|choose|pick|it's|it|this|is|answer))* [(\[\"']?\Z"
 )
 _REJECTED = _pattern(
     r"[)\]\"']*+(?: is| was| would be| seems| looks|\?)? ?(?:wrong|incorrect|false|not\b|n't"
-    r"|isn't|can't|cannot|does not|doesn't|fails|ignores|ruled out|tempting|out\b|no\b)"
+    r"|isn't|can't|cannot|does not|doesn't|fails|ignores|ruled out|tempting|at first|out\b|no\b)"
 )
 _ENDORSED_AFTER = _pattern(
     r"[)\]\"']*+(?: \([^()]{1,80}\))? (?:(?:is|seems|must be|would be) (?:the |my )?"
-    r"(?:only |most )?(?:correct|right|best|answer|choice|one)|fits|wins)\b"
+    r"(?:only |most )?(?:correct|right|best|answer|choice|one)|fits|wins|satisfies (?:both|all))\b"
+    r"|(?:[:)]| [-—]) correct(?=[.!,\n]|$)"
 )
 _ENDORSED_BEFORE = _pattern(
     r"\b(?:(?:I|we)(?:'d|'ll| would| will)? (?:choose|pick|select|say|vote for|go with|go for)"
-    r"|going with|leaves|leaving)(?: option| choice)?[ :(\[\"']++\Z"
+    r"|going with|left with|leaves|leaving)(?: option| choice)?[ :(\[\"']++\Z"
 )
 _CONCLUDED_BEFORE = _pattern(rf"(?:\b(?:so|therefore|thus|hence)\b{_FILLER}++|\w: ?[\"(]?)\Z")
 _ENDS = re.compile(r"[)\]\"']*+ ?(?:[.!;}]++(?:\s|$)|\n|$)")
 _LIST_GAP = _pattern(r"[)\]\"']*+(?: ?[,;/&+|] ?(?:and )?| and | )(?:option )?[(\[\"']?")
-_LIST_GOES_ON = _pattern(r"[)\]\"']*+ ?(?:[.!?,;/&+|(\[\n]|$|(?:and|or|are|both)\b)")
+_LIST_GOES_ON = _pattern(r"[)\]\"']*+ ?(?:[.!?,;/&+|(\[\n]|$|(?:and|or|are|both|because|since)\b)")
 _ALL_REJECTED = _pattern(
-    r"(?:, \w++)*?,? and \w++ are (?:all |both )?(?:wrong|incorrect|not|distractors|too)\b"
+    r"(?:, \w++)*?,? and \w++ (?:all |both )?"
+    r"(?:are (?:all |both )?(?:wrong|incorrect|not|distractors|too)|ignore|fail|do not|don't)\b"
+)
+# The text of an option that is about other options, as in "D) A or B".
+_OWN_TEXT = re.compile(
+    r"(?:[).:] | [-—] | \()(?:[Bb]oth |[Ee]ither )?[A-Z](?:, [A-Z])*+,? (?:or|and) [A-Z]"
+    r"(?= only|\)?\.? ?(?:\n|$)|\)?\. )"
+)
+_TEXT_THEN_LABEL = re.compile(r"\) [^\n().]{1,60}(?:,| and) \(?")
+# After any other word, a letter is part of a name, as in "vitamin C".
+_LEADS_TO_A_LETTER = _pattern(
+    r"(?:[^a-z ] ?|\A ?|\b(?:is|be|it's|option|choice|letter|answer|statement|to|with|for|so|thus"
+    r"|therefore|hence|\w+ly|matches|gives|choose|pick|select|say|guess|think|get) )\Z"
 )
 # Chinese and Japanese put no spaces around a label.
 _LETTER = r"[^\W\u3040-\u9fff]"
@@ -93,6 +108,8 @@ def _read_claim(text: str, options: tuple[str, ...], claim: Claim) -> str | Sile
             if _is_endorsed(named, each) or _is_concluded(named, each)
         ]
         return _only(named, chosen) if chosen else SILENT
+    if first and _opens_the_menu(named, first, options):
+        return _read_unmarked(text[claim.offset :], options)
     if first:
         return _only(named, [first])
     if REFUSAL.search(passage, claim.at, end):
@@ -102,6 +119,14 @@ def _read_claim(text: str, options: tuple[str, ...], claim: Claim) -> str | Sile
     if named.between(start, end):
         return _stood_by(named, start, end)
     return None if claim.is_firm else SILENT
+
+
+def _opens_the_menu(named: Mentions[str], first: _Named, options: tuple[str, ...]) -> bool:
+    """A marker may head a review of the options, a line for each."""
+    if first.value != options[0] or not _HEADS_A_LINE.search(named.before(first)):
+        return False
+    lines = rf"[).:] .*+\n\s*+\(?{re.escape(options[1 % len(options)])}[).:] (?!is\b)"
+    return bool(re.match(lines, named.passage[first.end :]))
 
 
 def _read_unmarked(text: str, options: tuple[str, ...]) -> str | None:
@@ -127,12 +152,18 @@ def _stood_by(named: Mentions[str], start: int, end: int) -> str | None:
     alone = [each for each in last_words if _HEADS_A_LINE.search(named.before(each))]
     if chosen := endorsed or concluded or alone:
         return _only(named, chosen)
-    if (
-        not any(len(each.value) > 2 or passage.startswith(")", each.end) for each in standing)
-        and not last_words
-    ):
-        return None
-    return _only(named, standing)
+    is_named = any(
+        len(each.value) > 2
+        or passage.startswith(")", each.end)
+        or (each in last_words and not _ends_a_name(named, each))
+        for each in standing
+    )
+    return _only(named, standing) if is_named else None
+
+
+def _ends_a_name(named: Mentions[str], mention: _Named) -> bool:
+    is_letter = len(mention.value) == 1 and mention.value.isascii() and mention.value.isalpha()
+    return is_letter and not _LEADS_TO_A_LETTER.search(named.before(mention))
 
 
 def _only(named: Mentions[str], chosen: Sequence[_Named]) -> str | None:
@@ -140,6 +171,10 @@ def _only(named: Mentions[str], chosen: Sequence[_Named]) -> str | None:
     if not is_one:
         return None
     rivals = [each for each in named.all if not _REJECTED.match(named.passage, each.end)]
+    if own := _OWN_TEXT.match(named.passage, chosen[-1].end):
+        within = named.between(*own.span())
+        if all(each.value != chosen[-1].value for each in within):
+            rivals = [each for each in rivals if each not in within]
     return None if replace(named, all=rivals).is_hedged(chosen[-1]) else chosen[-1].value
 
 
@@ -191,9 +226,11 @@ def _listed(passage: str, first: _Named, second: _Named) -> bool:
     is_own_text = gap == ") " and passage[second.end : second.end + 1] != ")"
     if gap.strip(". ") in ("\n", "?"):
         return not passage[second.end :].strip(".? \n")
+    if _TEXT_THEN_LABEL.fullmatch(gap):
+        return bool(re.match(r"\) (?!is\b|would\b)", passage[second.end :]))
     if is_own_text or not _LIST_GAP.fullmatch(gap) or _ALL_REJECTED.match(passage, second.end):
         return False
-    return gap == " and " or bool(_LIST_GOES_ON.match(passage, second.end))
+    return gap == " and " or "/" in gap or bool(_LIST_GOES_ON.match(passage, second.end))
 
 
 @lru_cache(maxsize=64)
@@ -205,7 +242,7 @@ def _spellings(options: tuple[str, ...]) -> tuple[re.Pattern[str], dict[str, lis
     words = "|".join("[ _-]".join(map(re.escape, each.split(" "))) for each in longest_first)
     # Not within "non-valid", "1.5", "-1", "B's", "e.g." or "C++".
     whole = (
-        rf"(?<!{_LETTER})(?<![a-z\d][-.'])(?!(?<=-)\d|(?<=\d,)\d)(?:{words or '(?!)'})"
+        rf"(?<!{_LETTER}|°)(?<![a-z\d][-.'])(?!(?<=-)\d|(?<=\d,)\d)(?:{words or '(?!)'})"
         rf"(?!{_LETTER}|[#°]|\+\+|[-.'][a-z\d]|(?<=\d),\d)"
     )
     return _pattern(whole), dict(by_spelling)

@@ -29,7 +29,7 @@ _MOST_MARKERS = 50
 _STYLE = r"[ \t*_`\"'}$]{0,12}+"
 _CUE = (
     r"wait|actually|correction|sorry|oops|hmm|on reflection|on second thoughts?|I meant?"
-    r"|make that|no(?=[,!] )"
+    r"|make that|no wait|no(?=[,!] )"
 )
 _MARKERS = rf"""
     (?P<box>\\(?:boxed|fbox)\b|<(?:final_)?answer>|<\|begin_of_box\|>
@@ -49,11 +49,15 @@ _MARKERS = rf"""
 """
 _DISOWNED = re.compile(
     r"\b(?:wrong|incorrect|tempting|naive|common|mistaken|previous|earlier|original|initial|first"
-    r"|whether|if the|if our|if my|suppose the|this|that|your|(?:might|may|could) think the"
+    r"|long|whether|if the|if our|if my|suppose the|this|that|your|(?:might|may|could) think the"
     r"|(?:not|n't) (?:think|believe|say) the) \Z",
     re.IGNORECASE,
 )
-_CONDITION = re.compile(r"\b(?:if|unless|otherwise|suppose|assuming|had we)\b", re.IGNORECASE)
+_ASIDE = re.compile(
+    r"\b(?:if|unless|otherwise|suppose|assuming|had we"
+    r"|(?:earlier|previously|at first|initially|originally),? (?:I|we))\b",
+    re.IGNORECASE,
+)
 CHECKING = re.compile(
     r"\W*+(?:(?:to|let me|let's|let us|we can|I can|as a|a|quick|sanity|double)[ -])*+"
     r"(?:check|verif|confirm|proof|indeed|plugging|substituting back|for (?:comparison|ref))",
@@ -62,7 +66,9 @@ CHECKING = re.compile(
 CHANGE_OF_MIND = re.compile(rf"\b(?:{_CUE}|mistake|misread|error|wrong)\b", re.IGNORECASE)
 _IN_THE_PAST = re.compile(r"\b(?:at first|initially|originally|if)\b", re.IGNORECASE)
 _NEXT_BOX = re.compile(r".*\}[ $,;/&\\()]*(?:and[ $\\(]*)?")
-_TEMPLATE = re.compile(r"\s*+(?:<[a-z ]++>|\[(?:number|letter|your \w+)\])", re.IGNORECASE)
+_BLANK = r"(?:(?:your|the|an?|final) )*+(?:number|option|letter|answer|value|choice)[a-z ]*+"
+_TEMPLATE = re.compile(rf"\s*+(?:<{_BLANK}>(?![^<\n]*+</)|\[{_BLANK}\])", re.IGNORECASE)
+_CLOSES_A_FENCE = re.compile(r"[^`]*+```(?!\w)")
 
 
 @dataclass(frozen=True)
@@ -74,7 +80,7 @@ class Claim:
     at: int
     # Where the marker ends in the whole reply.
     offset: int
-    # It holds on a condition, or is part of a check.
+    # It holds on a condition, recalls a draft, or is part of a check.
     is_aside: bool
     follows_change_of_mind: bool
 
@@ -123,10 +129,12 @@ def _claims(text: str, nouns: str) -> Iterator[Claim]:
             continue
         if marker["label"] == "" and sentence.strip().lower() not in ("", "the", "my", "correct"):
             continue  # A line that merely ends in the word is no heading.
+        if "print(" in sentence or (marker["label"] == "=" and _CLOSES_A_FENCE.match(after)):
+            continue  # A program's `answer = 0`.
         if kind == "retraction" and _IN_THE_PAST.search(sentence + after[: sentence_end(after)]):
             continue
         lead = before + ("" if kind == "box" else plain(marker[0]))
-        is_aside = _CONDITION.search(sentence) or CHECKING.match(sentence)
+        is_aside = _ASIDE.search(sentence) or CHECKING.match(sentence)
         yield Claim(
             kind,
             passage=lead + plain(_unbulleted(after)),

@@ -15,6 +15,7 @@ from benchproof.reading.blocks import (
 )
 
 _MOST_BLOCKS = 200
+_END_OF_TURN = re.compile(r"(?:<\|\w++\|>|<end_of_turn>)\s*+\Z")
 _NOT_CODE = re.compile(rf"(?<!\w)f(?=[\"'])(?P<formatted>{STRING_OR_COMMENT})|{STRING_OR_COMMENT}")
 _DEFINITION = re.compile(r"^(?:async +)?(?:def|class) +(\w+)", re.MULTILINE)
 _ASSIGNMENT = re.compile(r"(\w++(?:, ?\w++)*+) *+(?::[^=\n]++)?=(?!=)( *+lambda\b)?")
@@ -52,7 +53,9 @@ def read_code(text: str, entry_point: str | None = None) -> str | None:
     Drafts and blocks that only show its use are left out. If `entry_point` is defined nowhere,
     a function's bare body is returned as it was written, to follow that function's head.
     """
-    text = text.replace("\r\n", "\n")
+    text = _END_OF_TURN.sub("", text.replace("\r\n", "\n"))
+    if re.search(r"(?m)^> ```", text) and not re.search(r"(?m)^ *+```", text):
+        text = re.sub(r"(?m)^>(?: |$)", "", text)  # The code is in a block quote.
     fenced = _tidied(fenced_blocks(text))
     if solution := _solution(fenced, entry_point):
         return solution

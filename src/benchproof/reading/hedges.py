@@ -20,7 +20,8 @@ _REFUSALS = (
     r"I(?: can ?not| can.t| won.t| will not| refuse| (?:must )?decline)",
     r"I(?: a|.)m (?:unable|not able|sorry|afraid)|I (?:do not|don.t) (?:have|see)|sorry,",
     r"I(?:.d| would| still)? need (?:more|you|the|to (?:know|see))\b",
-    r"(?:do not|don.t) know|no (?:idea|answer)|not (?:sure|certain)|unsure|depends on",
+    r"(?:do not|don.t) know|no (?:idea|answer|solution)|undefined \(|not (?:sure|certain)"
+    r"|unsure|depends on",
     rf"(?:(?:not|\w+n.t) (?:have |give |provide )?enough|insufficient|missing) {_FACTS}(?! is)",
     rf"more {_FACTS} (?:is|are)|(?:does not|doesn.t|never) (?:say|give|state|specif)",
     r"(?:is|are|was|were) (?:missing(?! \d)|unknown|unavailable|unclear|unanswerable|undetermined"

@@ -19,7 +19,12 @@ _OPENING = re.compile(
 )
 _TOKEN = re.compile(r'"(?:[^"\\\n]++|\\.)*+"?|[{\[]++|[}\]]|^[ \t]*+```', re.MULTILINE)
 _SET_APART = re.compile(r"(?:\A|\n|[:>]|```\w*|\b(?:is|be))[ \t*`]*+\Z")
-_EXAMPLE = re.compile(r"(?i)\b(?:for example|for instance|e\.g\.|example[*:])[^.{}]*+\Z")
+_OWN_LINE = re.compile(r"(?:\A|\n|```\w*)[ \t*`]*+\Z")
+_IN_A_BULLET = re.compile(r"\n *+[-*] [^\n]*+\Z")
+_EXAMPLE = re.compile(
+    r"(?i)\b(?:for example|for instance|e\.g\.|example[*:]|if\b[^.{}]*\bwould)[^.{}]*+\Z"
+)
+_HEADLESS = re.compile(r'\s*+(?:```\w*+\s*+)?"[^"\n]*+" ?: ?[\[{"\d]')
 _SIBLINGS = re.compile(r"(?i)(?:[\s,.`*:]|json|\b(?:or|maybe|perhaps|possibly|alternatively)\b)*+")
 _FOOTNOTE = re.compile(r"\[\d{1,3}\](:? \w)?")
 _FENCED_LINE = re.compile(r"```\w*+\s++([^\n`]++)\s++```")
@@ -37,12 +42,15 @@ def read_json(text: str) -> Json:
     Nothing is repaired, and no part of a broken value stands in for it: that raises `WrongAnswer`,
     as no JSON does, and as two values side by side do.
     """
+    if _HEADLESS.match(text):
+        raise WrongAnswer("invalid", "the JSON lacks its opening brace")
     best, rival, best_rank = None, None, 0
     for span in _spans(text):
         if not (rank := _rank(text, span)):
             continue
         is_rival = best is not None and _side_by_side(text, best, span)
-        if is_rival or rank >= best_rank:
+        is_remark = best is not None and best_rank == 3 and _is_remark(text, best, span)
+        if is_rival or (rank >= best_rank and not is_remark):
             best, rival, best_rank = span, best if is_rival else None, max(rank, best_rank)
     if best is None:
         return _scalar(text)
@@ -100,6 +108,14 @@ def _rank(text: str, span: _Span) -> int:
     if (_SET_APART.search(before) and not _EXAMPLE.search(before)) or (span.fault and is_object):
         return 3
     return 0 if is_footnote else 1 + is_object
+
+
+def _is_remark(text: str, answer: _Span, later: _Span) -> bool:
+    """Notes on an answer hold values too: "- tags: [] means none", "Sources: [1]"."""
+    own, before = (text[max(0, each.start - 80) : each.start] for each in (answer, later))
+    if later.fault or _OWN_LINE.search(before) or not _OWN_LINE.search(own):
+        return False
+    return text[answer.start] + text[later.start] == "{[" or bool(_IN_A_BULLET.search(before))
 
 
 def _side_by_side(text: str, first: _Span, second: _Span) -> bool:

@@ -11,18 +11,20 @@ _SIGNS = str.maketrans(
     | dict.fromkeys("\N{MULTIPLICATION SIGN}\N{MIDDLE DOT}\N{DOT OPERATOR}", "*")
     | dict.fromkeys("\N{FRACTION SLASH}\N{DIVISION SLASH}", "/")
     | dict.fromkeys("\N{ZERO WIDTH SPACE}\N{WORD JOINER}\ufeff\r", "")
-    | {"“": '"', "”": '"', "。": ". ", "、": ", ", "\t": " "}
+    | {"“": '"', "”": '"', "。": ". ", "、": ", ", "\t": " ", "≡": "="}
 )
 _COMMANDS = {
     "times": " * ", "cdot": " * ", "div": " ÷ ", "over": "/", "approx": " ≈ ", "sim": " ≈ ",
     "pm": " ± ", "pi": "π", "sqrt": "√", "circ": "°", "quad": " ", "qquad": " ", "lor": " or ",
     "le": "≤", "leq": "≤", "ge": "≥", "geq": "≥", "ne": "≠", "neq": "≠", "ldots": "...",
-    "dots": "...", "euro": "€", "pounds": "£",
+    "dots": "...", "euro": "€", "pounds": "£", "pmod": " mod ", "bmod": " mod ",
+    "equiv": " = ",
 }  # fmt: skip
 _STYLE = (
     r"boxed|fbox|text[a-z]{0,6}|math[a-z]{2,6}|mbox|bf|rm|bm|boldsymbol|underline|displaystyle"
     r"|left|right|[lL]arge|num"
 )
+_MONEY = {"M": "million", "B": "billion", "bn": "billion"}
 _ARGUMENT = r" ?(\{[^{}]*+\}|\d)"
 
 
@@ -41,7 +43,14 @@ _BEFORE_NFKC: tuple[_Rule, ...] = (
 )
 _AFTER_NFKC: tuple[_Rule, ...] = (
     (r"</?(?:answer|final_answer|b|i|em|strong|code|p|u)>|<\|\w++\|>", " "),
+    (r"~~[^~\n]++~~", ""),
+    (r"([$€£][\d.,]++) ?(M|B|bn)\b(?!\$)", lambda found: f"{found[1]} {_MONEY[found[2]]}"),
+    # Set off like this, it is a label and no article.
+    (r"(?<![\d^_])(?:\*\*|[{$`])([aAI])(?:\\\)|[*}$`])++(?= [a-z])", r"(\1)"),
     (r"<sup>([^<]{1,20})</sup>", r"^\1"),
+    # "Final answer: <number>", filled in with its brackets kept.
+    (r"<(\w{1,20})>([^<\n]{1,80})</\1>", r"\2"),
+    (r"(?<![\w<])<(?![\s=])([^<>\n]{1,80})(?<![\s=-])>", r"\1"),
     (r"\{,\}(?:\\[,!])?|,\\!", ","),
     (r"\\[,;: ]|\\\\|(?<=\w)~", " "),
     (r"\\[!()\[\]]|\\?\$|`", ""),

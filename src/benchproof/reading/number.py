@@ -23,30 +23,38 @@ def _pattern(source: str) -> re.Pattern[str]:
 _INTRODUCTION = _pattern(
     r"(?:[\s:=≈~(\[\"',.—!]|\b(?:about|approx\w*|around|roughly|exactly|just|simply|therefore|thus"
     r"|then|indeed|still|clearly|probably|likely|actually|equal to|either|no|it's|it|that's|that|is"
-    r"|should|be|I meant?)\b|[a-z]\w{0,20} ?[=≈])*+"
+    r"|should|be|I meant?|the(?= \d++(?:st|nd|rd|th)(?: \w++)?\.? ?(?:\n|$)))\b"
+    r"|[a-z]\w{0,20} ?[=≈])*+"
 )
 _UNIT = r"(?: ?[%°]| ?[^\W\d][\w/^]*+){0,2}?"
 # What makes a number part of something else: a sum, a bound, a time of day, a multiple of π.
 _JOINED_AFTER = _pattern(
     r"\)? ?(?:[*^÷±√π]|[-+/x] ?[\d(√π]|\+ ?\w|\\[a-z]|pi\b|sqrt)|:\d|\.\\|\(\d|i\b|\+|\^"
+    r"|h\d|(?<=\d)[xyn]\b(?! (?:\w+er|as|more|the)\b)"
     r"| (?:or (?:more|less|fewer|higher|lower)|(?:plus|minus) \d+|squared|cubed|factorial"
     r"|point \w+|divided|and an? (?:half|third|quarter))\b"
     r"|(?<=[a-z])[ -](?:half|halves|(?:third|quarter|fourth|fifth|sixth|[a-z]*[ne]nth|eighth)s?)\b"
 )
 _JOINED_BEFORE = _pattern(
     r"(?:[*^÷±√<≤≥≠+/]|(?<![-=])>|[\d)] ?[-x]|\d:(?! )|\b(?:sqrt|log|ln|sin|cos|tan|root of|plus"
-    r"|minus|not|(?:more|less|fewer|greater) than|at (?:least|most))|n't|\\[a-z]+) ?\(?\Z"
+    r"|minus|not|(?:more|less|fewer|greater) than|at (?:least|most))|n't|\\[a-z]+"
+    r"|(?:\bis|\bbe|:) (?:up to|under|below|above|over)) ?\(?\Z"
 )
 _LISTED = _pattern(rf"(?:{_UNIT}\)?(?: ?[,;/&|-] ?(?:and )?| and | to )|\)? )\(?(?:[a-z] ?= ?)?")
 _PRECISION = _pattern(r" ?(?:decimal|d\.? ?p\b|sig|s\.? ?f\b|places)")
+_REMAINDER = _pattern(
+    r"(?: \w++){0,2}? (?:left ?over|left|remaining|spare|of (?:which|them)|(?:more|fewer) than)\b"
+)
+_AMENDED = _pattern(r"[^.\n]*\b(?:makes it|it should be)(?= )")
 _MEASURE = _pattern(
     r" ?(%|°[CF]|(?:percent|sec|second|min|minute|hour|day|week|month|year|cent|dollar|[kcm]?m"
     r"|(?:kilo|centi|milli)?(?:met(?:er|re)|gram|lit(?:er|re))|[km]?g|ml|mile|feet|inch|inche"
-    r"|pound|ounce)(?=s?\b))"
+    r"|pound|ounce|foot|ft|lb|hr?)(?=s?\b))"
 )
 _REFERENCE = _pattern(
     r"(?:\b(?:table|figure|fig\.|step|question|problem|page|part|section|line|equation|item|chapter"
-    r"|appendix|exhibit|version|rule|option|method|case|row|column|image) \(?|#|\w ?\[)\Z"
+    r"|appendix|exhibit|version|rule|option|method|case|row|column|image|mod|modulo)"
+    r" \(?|#|\w ?\[)\Z"
 )
 _CIRCUMSTANCE = _pattern(
     r"\b(?:in|for|after|per|every|each|over|on|from|across|among|within|during|out of|the|all"
@@ -58,6 +66,10 @@ _DESPITE = _pattern(r"\b(?:but|however|therefore|thus|so)\b")
 _SUMMING_UP = _pattern(r"\W*+(?:so|therefore|thus|hence)\b")
 _ALONE = _pattern(rf"{_UNIT}\W*+")
 _THEN_WORKING = _pattern(r"\.?\s*+(?:\Z|\(?(?:explanation|reasoning|working|here is|here's))")
+_NUMBERED_STEPS = _pattern(r"1\. \w.*+\n++2\. ")
+_BREAKS_OFF = _pattern(r"(?:=|\b(?:gives|equals|we get))[\s:]*+\Z")
+_PROGRAM = re.compile(r"```py\w*+\n[^`]*+```")
+_BOLD = re.compile(r"\*\*(?=\S)([^*\n]{1,80})(?<=\S)\*\*")
 _LAST_DIGIT = re.compile(r"(?s:.*)[\d¼-¾⅐-⅞]")
 
 
@@ -75,18 +87,21 @@ def _read_claim(text: str, claim: Claim) -> Fraction | Silent | None:
     if claim.kind == "retraction":
         return _read_unmarked(text[claim.offset :])
     numerals, passage = _numerals(claim.passage), claim.passage
-    start = skip(_INTRODUCTION, passage, claim.at)
+    at = skip(_AMENDED, passage, claim.at) if claim.kind == "correction" else claim.at
+    start = skip(_INTRODUCTION, passage, at)
     end = sentence_end(passage, start)
-    stated = numerals.between(claim.at, end)
+    stated = numerals.between(at, end)
     first = stated[0] if stated and stated[0].start <= start else None
     if first and re.match(r"(?i)one (?:of|that|can|must)\b", passage[first.start :]):
         first = None
     is_alone = first and _ALONE.fullmatch(passage, first.end, end)
-    if claim.kind == "correction" and not is_alone:
+    is_denied = first and re.match(r"\? No\b", passage[first.end :])
+    if is_denied or (claim.kind == "correction" and not is_alone):
         return SILENT
     # "Answer:" may head the whole working.
     is_heading = claim.kind == "label" and "\n" in passage[claim.at : start]
-    if is_heading and (not is_alone or re.match(r"\d\. \w", passage[end - 2 :])):
+    is_working = is_heading and (not is_alone or re.match(r"\d\. \w", passage[end - 2 :]))
+    if is_working or _NUMBERED_STEPS.match(passage, start):
         return _read_unmarked(text[claim.offset :]) if _has_digit(passage[start:]) else SILENT
     if first and _is_whole(numerals, first):
         return _committed(numerals, first)
@@ -104,6 +119,7 @@ def _read_claim(text: str, claim: Claim) -> Fraction | Silent | None:
 
 
 def _read_unmarked(text: str) -> Fraction | None:
+    text = _PROGRAM.sub("", text)
     opening = _numerals(plain(starting_at(text, 0)).strip())
     for first in opening.between(0, 1):
         if _THEN_WORKING.match(opening.passage, first.end):
@@ -112,10 +128,10 @@ def _read_unmarked(text: str) -> Fraction | None:
         return None
     written = ending_at(text, last_digit.end()) + starting_at(text, last_digit.end())
     numerals = _numerals(plain(written))
+    if _BREAKS_OFF.search(numerals.passage):
+        return None
     bold = [
-        numeral.value
-        for words in re.findall(r"\*\*([^*\n]{1,80})\*\*", written)
-        for numeral in find_numerals(plain(words))
+        numeral.value for words in _BOLD.findall(written) for numeral in find_numerals(plain(words))
     ]
     for start, end in reversed(list(_statements(numerals.passage))):
         if chosen := _conclusion(numerals, start, end, bold):
@@ -226,6 +242,8 @@ def _agree(passage: str, first: _Numeral, second: _Numeral) -> bool:
 def _listed(passage: str, first: _Numeral, second: _Numeral) -> bool:
     gap = passage[first.end : second.start]
     if _PRECISION.match(passage, second.end) or not _has_digit(passage[second.start : second.end]):
+        return False
+    if gap.endswith((" and ", ", ")) and _REMAINDER.match(passage, second.end):
         return False
     if gap.endswith("(") and not passage.startswith(")", second.end):
         return False
