@@ -15,6 +15,7 @@ from benchproof.settings import RunSettings
 from benchproof.suites.screenspot.drawing import LAYOUTS, draw_screen
 from benchproof.suites.screenspot.generated import generated_screens, write_screens
 from benchproof.suites.screenspot.native import IMAGES, file_name
+from benchproof.suites.screenspot.point import report
 from benchproof.suites.screenspot.suite import CHOICE, GENERATED_CHOICE, POINT
 
 
@@ -206,6 +207,23 @@ def test_another_convention_is_pointed_out_and_not_credited(project, folder):
     assert unknown.suite["counts"]["unsupported"] == 24
 
 
+@pytest.mark.parametrize(
+    ("point", "doubt"),
+    [
+        ({"hits_as": ["pixels", "0-1000"]}, None),
+        ({}, None),
+        ({"hits_as": ["resized"]}, "--coordinates=resized"),
+        ({"written": [0.5, 0.2]}, "between 0 and 1"),
+        ({"off_image": True}, "off the image"),
+        ({"hits_swapped": True}, "(y, x)"),
+    ],
+)
+def test_what_raises_a_doubt_about_the_convention(point, doubt):
+    miss = {"written": [9, 9], "hits_as": [], "hits_swapped": False, "off_image": False}
+    rows = [{"grades": [miss | {"coordinates": "pixels"} | each]} for each in (point,) * 3 + ({},)]
+    assert [doubt in line for line in report(rows).findings] == ([True] if doubt else [])
+
+
 def test_missing_data_is_a_skip(project):
     result = project.run("--suite=screenspot-point,triage", "--backend=mock", "--limit=1")
     assert (result.code, list(result.manifest["skipped"])) == (0, ["screenspot-point"])
@@ -267,11 +285,9 @@ def test_the_published_rows_of_the_export(public_data, tmp_path):
 
 
 def test_smolvlm_answers_both_forms(project):
-    from selftest.tiny_models import SMOL_VLM
-
     suites = "--suite=screenspot-generated-choice,screenspot-generated-point"
     short = ("--limit=1", "--max-tokens=12", "--image-option=do_image_splitting=false")
-    result = project.run(suites, f"--model={SMOL_VLM}", *short)
+    result = project.run(suites, "--model=HuggingFaceTB/SmolVLM-256M-Instruct", *short)
     choice, point = sorted(result.rows, key=lambda row: row["suite"])
     assert {choice["outcome"], point["outcome"]} <= {"correct", "wrong"}
     assert sum(choice["calls"][0]["probabilities"].values()) == pytest.approx(1)

@@ -73,7 +73,7 @@ def _read_row(row: JsonObject) -> _Row:
     if not isinstance(options, list) or label not in options:
         raise BadInput("`options` must be a list that holds the `label`")
     if row.get("label_idx") not in (None, options.index(label)):
-        raise BadInput(f"`label` is option {options.index(label)}, but `label_idx` says otherwise")
+        raise BadInput(f"`label_idx` must be the number {options.index(label)}, to match `label`")
     if not isinstance(images, list) or len(images) != 1 or not isinstance(images[0], dict):
         raise BadInput("`images` must list one image, with its `sha256`, `width` and `height`")
     [image] = images

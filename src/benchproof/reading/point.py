@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 
-from benchproof.reading.claims import SILENT, Claim, Silent, settle
+from benchproof.reading.claims import CHANGE_OF_MIND, SILENT, Claim, Silent, settle
 from benchproof.reading.hedges import REFUSAL, Mention, Mentions
 from benchproof.reading.markup import plain
 from benchproof.reading.passages import ending_at, sentences
@@ -25,12 +25,14 @@ _PAIR = rf"\( ?{_VALUE}, ?{_VALUE} ?\)"
 _SHAPE = re.compile(
     rf"(?P<corners>\({_NUMBER},{_NUMBER}\),\({_NUMBER},{_NUMBER}\)|{_PAIR} to {_PAIR})"
     rf"|[(\[]\s*+{_ROW}\s*+[)\]]"
+    # Numbers with no brackets must have their line to themselves, but for a label.
+    rf"|(?:^|\b(?:coordinates?|point|position)(?::| is| are))[ :]*+"
+    rf"{_ROW.replace('gap', 'bare_gap')}(?=\.? *+$)"
     rf"|(?P<keyed>(?:{_KEYED}(?:[\s,;\"']|(?:and|the)\b)*+)++)"
     r"(?P<unsettled>[%/\d]|(?:or|to|-) ?\d)?",
-    re.IGNORECASE,
+    re.IGNORECASE | re.MULTILINE,
 )
 _TAGGED = re.compile(r"<(point|click|b?box)>([^<>]{1,200}+)</\1>", re.IGNORECASE)
-_BARE = re.compile(rf"[\s:]*+(?P<row>{_ROW})\.?[ ]*+(?=\n|\Z)")
 _CORNER_KEYS = (
     ("x1", "y1", "x2", "y2"),
     ("xmin", "ymin", "xmax", "ymax"),
@@ -74,7 +76,10 @@ _Found = Mention[_Place | None]
 
 
 def read_point(text: str) -> Point | None:
-    """The last marked point, else the only one or the one concluded on; a box gives its centre."""
+    """The last marked point, else the one on a line of its own, the only one, or the conclusion.
+
+    A box gives its centre. Of several points with nothing to single one out, none counts.
+    """
     text = _TAGGED.sub(_bracketed, text)
     marked = settle(text, "answer|action", _read_claim)
     if marked is not SILENT:
@@ -83,11 +88,14 @@ def read_point(text: str) -> Point | None:
     found = _places(passage, 0)
     if not found:
         return None
-    last = found[-1]
+    set_apart = [each for each in found if _has_own_line(passage, each)]
+    rivals = set_apart or found
+    last = rivals[-1]
     start = max(start for start, _ in sentences(passage) if start <= last.start)
-    is_alone = all(_agree(passage, each, last) for each in found)
+    is_alone = all(_agree(passage, each, last) for each in rivals)
     is_concluded = _CONCLUDING.search(passage, start, last.start)
-    if REFUSAL.search(passage, start) or not (is_alone or is_concluded):
+    is_withdrawn = last is not found[-1] and CHANGE_OF_MIND.search(passage, last.end)
+    if is_withdrawn or REFUSAL.search(passage, start) or not (is_alone or is_concluded):
         return None
     return _committed(passage, found, last)
 
@@ -129,28 +137,30 @@ def _listed(passage: str, first: _Found, second: _Found) -> bool:
 
 
 def _places(passage: str, start: int) -> list[_Found]:
-    found = list(_shapes(passage, start))
-    # Numbers with no brackets count only in lines of their own at the start.
-    while bare := _BARE.match(passage, start):
-        first, start = bare.start("row"), bare.end()
-        found.append(Mention(first, start, _place(_numbers(bare[0]))))
-    found.sort(key=lambda each: each.start)
-    found = [each for each in found if not _DENIED.search(passage[: each.start][-30:])]
+    found = [
+        each for each in _shapes(passage, start) if not _DENIED.search(passage[: each.start][-30:])
+    ]
     # Beside another place, (0, 0) only repeats where the origin is.
     return [each for each in found if not each.value or any(each.value.centre)] or found
 
 
-def _shapes(passage: str, start: int) -> Iterator[_Found]:
-    for shape in _SHAPE.finditer(passage, start):
+def _shapes(passage: str, offset: int) -> Iterator[_Found]:
+    for shape in _SHAPE.finditer(passage[offset:]):
+        start = offset + shape.start()
         if shape["keyed"] is None:
-            yield Mention(*shape.span(), _place(_numbers(shape[0])))
+            yield Mention(start, offset + shape.end(), _place(_numbers(shape[0])))
             continue
-        pairs = re.findall(_KEYED, shape["keyed"], re.IGNORECASE)
-        keyed = {key.lower().replace("_", ""): _numbers(value)[0] for key, value in pairs}
-        if keyed.keys() - {"width", "height"}:
+        pairs = list(re.finditer(_KEYED, shape["keyed"], re.IGNORECASE))
+        keyed = {pair[1].lower().replace("_", ""): _numbers(pair[2])[0] for pair in pairs}
+        # One value, or a size, is part of the working and no place.
+        if len(keyed.keys() - {"width", "height"}) > 1:
             is_one = len(keyed) == len(pairs) and not shape["unsettled"]
-            end = shape.start() + len(re.sub(r"(?:[\s,;]|and|the)*+\Z", "", shape["keyed"]))
-            yield Mention(shape.start(), end, _keyed_place(keyed) if is_one else None)
+            yield Mention(start, start + pairs[-1].end(), _keyed_place(keyed) if is_one else None)
+
+
+def _has_own_line(passage: str, found: _Found) -> bool:
+    before, after = passage[: found.start].rpartition("\n")[2], passage[found.end :].split("\n")[0]
+    return not (before + after).strip(" .")
 
 
 def _keyed_place(keyed: dict[str, Fraction]) -> _Place | None:
