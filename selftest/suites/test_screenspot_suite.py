@@ -224,6 +224,12 @@ def test_what_raises_a_doubt_about_the_convention(point, doubt):
     assert [doubt in line for line in report(rows).findings] == ([True] if doubt else [])
 
 
+def test_lucky_hits_raise_no_doubt(project):
+    result = project.run("--suite=screenspot-generated-point", "--backend=decoy", "--samples=2")
+    assert sum("0-1000" in row["grades"][0]["hits_as"] for row in result.rows) > 3
+    assert result.suite["findings"] == []
+
+
 def test_missing_data_is_a_skip(project):
     result = project.run("--suite=screenspot-point,triage", "--backend=mock", "--limit=1")
     assert (result.code, list(result.manifest["skipped"])) == (0, ["screenspot-point"])

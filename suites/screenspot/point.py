@@ -14,6 +14,8 @@ from benchproof.trace import Trace
 
 # Another reading is pointed out once it hits twice as often, and this many times more.
 _MORE_HITS = 3
+# Wide boxes let any reading hit now and then, so it must also hit with this share of the points.
+_BEYOND_LUCK = 0.25
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -77,7 +79,7 @@ def report(rows: Sequence[JsonObject]) -> Report:
     off_image = sum(point["off_image"] for point in points)
     tiny = sum(all(0 <= value <= 1 for value in point["written"]) for point in points)
     swapped = sum(point["hits_swapped"] for point in points)
-    enough = max(2 * hits[asked], hits[asked] + _MORE_HITS)
+    enough = max(2 * hits[asked], hits[asked] + _MORE_HITS, _BEYOND_LUCK * total)
     best = max(sorted(hits), key=hits.__getitem__, default=asked)
     doubts = []
     if hits[best] >= enough:
