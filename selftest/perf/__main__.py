@@ -6,14 +6,16 @@ import tempfile
 from pathlib import Path
 
 from benchproof.evidence.environment import hardware
-from selftest.perf import chat_calls, decisions, humaneval
+from selftest.perf import chat_calls, comparing, decisions, doom_decisions, humaneval
 
 WORKLOADS = {
     "mock": decisions.mock,
     "shared-questions": decisions.shared_questions,
     "jabr": decisions.jabr,
     "chat-calls": chat_calls.chat_calls,
+    "comparing": comparing.comparing,
     "humaneval": humaneval.humaneval,
+    "doom-decisions": doom_decisions.doom_decisions,
 }
 
 parser = argparse.ArgumentParser(description=__doc__)

@@ -14,6 +14,10 @@ _COMMANDS = {
     "list": "list the suites, and what a model cannot attempt",
     "fetch": "download public data and check it",
     "show": "print a stored run",
+    "accept": "make a run the baseline that later runs are gated on",
+    "compare": "compare stored runs on the items that they share",
+    "verify": "check that a stored run's figures follow from its rows",
+    "regrade": "apply today's graders to a run's stored answers, with no model",
     "doctor": "say what can run on this machine, and how to get the rest",
     "serve": "run a profile's or a GGUF file's server in the foreground",
 }

@@ -8,8 +8,13 @@ from benchproof.suite import SUITES_FOLDER
 
 
 def main(words: list[str]) -> int:
+    return pytest.main([*own_arguments(), *words])
+
+
+def own_arguments() -> list[str]:
     package = SUITES_FOLDER.parent
-    own = [
+    return [
+        str(SUITES_FOLDER),
         # A project's own pytest configuration and plugins have no say in these suites.
         f"--config-file={package / 'pytest.ini'}",
         f"--rootdir={package}",
@@ -19,4 +24,3 @@ def main(words: list[str]) -> int:
         *("-p", "benchproof.plugin.standalone"),
         *("-o", f"cache_dir={Path.cwd() / '.pytest_cache' / 'benchproof'}"),
     ]
-    return pytest.main([str(SUITES_FOLDER), *own, *words])

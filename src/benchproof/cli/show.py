@@ -1,17 +1,22 @@
 """`benchproof show`: a stored run's scores, or its slices, metrics or missed cases."""
 
 from argparse import ArgumentParser, Namespace
+from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
 from benchproof.errors import BadInput
 from benchproof.evidence.bundle import Bundle, read_raw
-from benchproof.evidence.figures import built_in_reporters, figures_of, with_figures
-from benchproof.options import add_options
+from benchproof.evidence.faults import LabelFaults, read_faults, reason_for, standing
+from benchproof.evidence.figures import figures_of, with_figures
+from benchproof.evidence.stored import current_manifest
+from benchproof.options import add_options, share
 from benchproof.plain import JsonObject, as_text
 from benchproof.scoreboard import metrics_table, printable, run_lines, score_table, table, title
 from benchproof.settings import RunSettings, run_settings
 from benchproof.suite import check_suite_names
+
+_TARGET_ACCURACY = 0.95
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -21,21 +26,30 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--slices", action="store_true", help="scores by task, type and tier")
     parser.add_argument("--metrics", action="store_true", help="every metric")
     parser.add_argument("--misses", action="store_true", help="wrong, unsupported and failed cases")
+    parser.add_argument(
+        "--faults", metavar="FILE", help="known label faults: score without them too"
+    )
+    parser.add_argument(
+        "--calibration", action="store_true", help="a temperature and a confidence threshold to use"
+    )
+    parser.add_argument(
+        "--target-accuracy",
+        type=share,
+        metavar="SHARE",
+        help=f"what that threshold must reach (default: {_TARGET_ACCURACY})",
+    )
 
 
 def main(arguments: Namespace) -> int:
     folder = Path(run_settings(arguments).results_dir).expanduser()
     bundle = Bundle.find(arguments.run, folder) if arguments.run else _latest(folder)
-    manifest = bundle.read_manifest()
-    if manifest["raw_sha256"] is None and bundle.raw_path.exists():
-        # Still running, or killed: the rows know more than the manifest.
-        manifest["suites"] = with_figures(
-            manifest["suites"], figures_of(read_raw(bundle.raw_path), built_in_reporters())
-        )
+    manifest = current_manifest(bundle)
+    faults = read_faults(arguments.faults) if arguments.faults else {}
     if arguments.suite:
         check_suite_names([arguments.suite], [], manifest["suites"])
         manifest["suites"] = {arguments.suite: manifest["suites"][arguments.suite]}
-    print("\n".join(_lines(bundle, manifest, arguments)))
+        faults = {key: fault for key, fault in faults.items() if fault.suite == arguments.suite}
+    print("\n".join(_lines(bundle, manifest, faults, arguments)))
     return 0
 
 
@@ -46,7 +60,9 @@ def _latest(folder: Path) -> Bundle:
     return bundles[-1]
 
 
-def _lines(bundle: Bundle, manifest: JsonObject, arguments: Namespace) -> Iterator[str]:
+def _lines(
+    bundle: Bundle, manifest: JsonObject, faults: LabelFaults, arguments: Namespace
+) -> Iterator[str]:
     backend = manifest["backend"]
     yield f"{title(backend)}, run {printable(bundle.run_id)}"
     facts = {k: v for k, v in backend.items() if k not in ("name", "model", "is_model") and v}
@@ -59,10 +75,54 @@ def _lines(bundle: Bundle, manifest: JsonObject, arguments: Namespace) -> Iterat
         if arguments.slices:
             for kind, slices in suite.get("slices", {}).items():
                 yield from ["", *score_table(slices.items(), f"{name} by {kind}")]
+    if arguments.faults:
+        yield from _fault_lines(bundle, manifest, faults)
+    if arguments.calibration or arguments.target_accuracy is not None:
+        yield from _calibration(bundle, manifest, arguments.target_accuracy)
     if arguments.misses:
         rows = [
-            [row["suite"], row["id"], row["outcome"], row["message"]]
+            [row["suite"], row["id"], row["outcome"], _message(row, faults)]
             for row in read_raw(bundle.raw_path)
             if row["suite"] in manifest["suites"] and row.get("message")
         ]
         yield from ["", *table([["suite", "id", "outcome", ""], *sorted(rows)], text_columns=3)]
+
+
+def _fault(row: JsonObject, faults: LabelFaults) -> str | None:
+    return reason_for(faults, row["suite"], row["id"], row["item_sha256"])
+
+
+def _message(row: JsonObject, faults: LabelFaults) -> str:
+    reason = _fault(row, faults)
+    return f"{row['message']} [label fault: {reason}]" if reason else str(row["message"])
+
+
+def _fault_lines(bundle: Bundle, manifest: JsonObject, faults: LabelFaults) -> Iterator[str]:
+    named = defaultdict(list)
+
+    def sound_rows() -> Iterator[JsonObject]:
+        for row in read_raw(bundle.raw_path):
+            if (key := (row["suite"], row["id"])) in faults:
+                named[key].append(row["item_sha256"])
+            if row["suite"] in manifest["suites"] and not _fault(row, faults):
+                yield row
+
+    without = with_figures(manifest["suites"], figures_of(sound_rows(), {}))
+    scores = [
+        (name, manifest["suites"][name] | {key: result[key] for key in ("counts", "metrics")})
+        for name, result in without.items()
+    ]
+    yield from ["", *score_table(scores, "without label faults")]
+    rows = [[f.suite, f.id, standing(f, named[key]), f.reason] for key, f in faults.items()]
+    yield from ["", *table([["suite", "id", "label fault", ""], *rows], text_columns=3)]
+
+
+def _calibration(bundle: Bundle, manifest: JsonObject, target: float | None) -> Iterator[str]:
+    from benchproof.cli.calibration import calibration_lines
+
+    rows = defaultdict(list)
+    for row in read_raw(bundle.raw_path):
+        rows[row["suite"]].append(row | {"calls": ()})
+    for name in manifest["suites"]:
+        lines = calibration_lines(rows[name], _TARGET_ACCURACY if target is None else target)
+        yield from ["", printable(f"{name}: calibration"), *(f"  {line}" for line in lines)]

@@ -1,0 +1,104 @@
+"""`benchproof compare`: stored runs side by side, on the items that they share."""
+
+import gc
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Sequence
+from pathlib import Path
+
+from benchproof.comparison.output import FORMATS, LAYOUTS, as_csv, as_json, as_lines
+from benchproof.comparison.sides import Side, find_sides
+from benchproof.comparison.tables import Comparison
+from benchproof.errors import BadInput, suggestion
+from benchproof.evidence.faults import read_faults
+from benchproof.options import add_options, amount, count, names
+from benchproof.settings import RunSettings, run_settings
+
+_LONG_TABLES = ("items", "samples")
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("runs", nargs="+", metavar="RUN_OR_LABEL", help="the others are held to the first")
+    add_options(add, RunSettings, only=("results_dir",))
+    add("--format", choices=FORMATS, default="table")
+    add("--table", type=names, action="extend", help=f"only these: {', '.join(LAYOUTS)}")
+    add("--bar", type=_percent, metavar="PERCENT", help="the accuracy that a series must meet")
+    add("--volume", type=count, metavar="N", help="cases a month, for the monthly cost")
+    add(
+        "--hourly",
+        type=_hourly,
+        action="append",
+        default=[],
+        metavar="RUN=DOLLARS",
+        help="an hour's price of the machine that a run was hosted on",
+    )
+    add("--faults", metavar="FILE", help="known label faults: score with and without them")
+
+
+def main(arguments: Namespace) -> int:
+    wanted = _tables(arguments.table, arguments.format)
+    if arguments.volume is None and (arguments.hourly or arguments.table == ["monthly"]):
+        raise BadInput("a monthly cost needs --volume=N, in cases a month")
+    sides = find_sides(arguments.runs, Path(run_settings(arguments).results_dir).expanduser())
+    if sum(len(side.runs) for side in sides) < 2 and not (arguments.bar or arguments.volume):
+        raise BadInput("there is only one run: name another, or see it with `benchproof show`")
+    comparison = Comparison(
+        sides,
+        read_faults(arguments.faults) if arguments.faults else {},
+        arguments.bar,
+        arguments.volume,
+        {side.name: price for name, price in arguments.hourly for side in _named(sides, name)},
+    )
+    # Every row lives until the end, so looking for garbage would only take time.
+    gc.disable()
+    try:
+        tables = {name: list(getattr(comparison, name)()) for name in wanted}
+    finally:
+        gc.enable()
+    if arguments.format == "csv":
+        print(as_csv(wanted[0], tables[wanted[0]]), end="")
+    elif arguments.format == "json":
+        print(as_json(tables), end="")
+    else:
+        is_markdown = arguments.format == "markdown"
+        lines = as_lines(tables, is_markdown=is_markdown, is_brief=not arguments.table)
+        print("\n".join(lines), end="")
+    return 0
+
+
+def _tables(asked: list[str] | None, form: str) -> list[str]:
+    for name in asked or ():
+        if name not in LAYOUTS:
+            hint = suggestion(name, LAYOUTS)
+            raise BadInput(f"there is no table {name!r}. {hint}Tables: {', '.join(LAYOUTS)}")
+    if form != "csv":
+        return asked or [name for name in LAYOUTS if name not in _LONG_TABLES]
+    if asked and len(asked) > 1:
+        raise BadInput("a CSV file holds one table: name one with --table")
+    return asked or ["paired"]
+
+
+def _named(sides: Sequence[Side], name: str) -> list[Side]:
+    found = [
+        side
+        for side in sides
+        if name == side.name
+        or any(name in (run.id, run.manifest["invocation"].get("label")) for run in side.runs)
+    ]
+    if not found:
+        known = ", ".join(side.name for side in sides)
+        raise BadInput(f"--hourly names {name!r}, which is not compared here. Runs: {known}")
+    return found
+
+
+def _percent(text: str) -> float:
+    if not 1 < float(text.removesuffix("%")) <= 100:
+        raise ArgumentTypeError(f"needs a percentage above 1, such as 85, not {text!r}")
+    return float(text.removesuffix("%")) / 100
+
+
+def _hourly(text: str) -> tuple[str, float]:
+    name, _, price = text.rpartition("=")
+    if not name:
+        raise ArgumentTypeError(f"needs a run and a price, such as local=0.80, not {text!r}")
+    return name, amount(price)

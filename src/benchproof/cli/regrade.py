@@ -1,0 +1,176 @@
+"""`benchproof regrade`: today's graders on a run's stored answers, into a new bundle."""
+
+import io
+import tempfile
+from argparse import ArgumentParser, Namespace
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import redirect_stderr, redirect_stdout
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+import pytest
+
+from benchproof.cli.run import own_arguments
+from benchproof.errors import BadInput
+from benchproof.evidence.bundle import Bundle
+from benchproof.evidence.regrading import (
+    RowKey,
+    Rows,
+    has_answers_to_grade,
+    regraded_rows,
+    rows_of,
+    write_regraded,
+)
+from benchproof.evidence.stored import current_manifest, settings_of
+from benchproof.options import add_options
+from benchproof.plain import JsonObject
+from benchproof.plugin.state import BENCH, ENTRY, SKIPPED_SUITE, Run
+from benchproof.scoreboard import printable, run_lines, table, title
+from benchproof.settings import CASE_FILE_OPTIONS, RunSettings, run_settings
+from benchproof.suite import Reporter, built_in_suites
+
+_CHANGES_SHOWN = 20
+_ADVICE = (
+    "If the run had --cases, give that again with its options; "
+    "if it ran your own tests, name them with --tests=PATH"
+)
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("run", help="a run's id or manifest")
+    parser.add_argument("--tests", metavar="PATH", help="your own tests, if the run was of those")
+    add_options(parser.add_argument, RunSettings, only=("results_dir", "label", *CASE_FILE_OPTIONS))
+
+
+def main(arguments: Namespace) -> int:
+    asked = run_settings(arguments)
+    folder = Path(asked.results_dir).expanduser()
+    source = Bundle.find(arguments.run, folder)
+    manifest, stored = current_manifest(source), rows_of(source)
+    if manifest["raw_sha256"] not in (None, source.raw_sha256()):
+        raise BadInput(f"{source.raw_path} has changed since its run: see `benchproof verify`")
+    keys = {key for key, row in stored.items() if has_answers_to_grade(row)}
+    if not keys:
+        raise BadInput(f"{source.run_id} holds no answer that a grader reads")
+    with tempfile.TemporaryDirectory() as scratch:
+        replaying = _Replaying(manifest, _settings(manifest, arguments, keys, scratch), keys)
+        replay = replaying.run(source, arguments.tests)
+        replayed, plan = rows_of(replay), replay.read_manifest()
+    if absent := {suite for suite, _, _ in keys} - {suite for suite, _, _ in replayed}:
+        why = plan["skipped"].get(min(absent), _ADVICE)
+        raise BadInput(f"no case of {min(absent)} can be graded here. {why}")
+    rows = regraded_rows(stored, replayed, replaying.cases)
+    try:
+        bundle = write_regraded(manifest, plan, rows, folder, asked.label, replaying.reporters)
+    except OSError as fault:
+        raise BadInput(f"cannot write evidence in {folder}: {fault.strerror}") from None
+    written = bundle.read_manifest()
+    lines = [title(written["backend"]), *run_lines(written), "", *_changes(stored, rows, keys)]
+    print("\n".join([*lines, printable(f"evidence: {bundle.manifest_path}")]))
+    return int(written["status"] != "complete")
+
+
+def _settings(
+    manifest: JsonObject, arguments: Namespace, keys: set[RowKey], scratch: str
+) -> RunSettings:
+    settings = settings_of(manifest, arguments)
+    suites = {suite for suite, _, _ in keys}
+    if not settings.cases and suites <= {suite.name for suite in built_in_suites()}:
+        settings = replace(settings, suite=tuple(sorted(suites)))
+    # The stored rows are the selection, however it was made.
+    return replace(settings, limit=None, stop_early=False, results_dir=scratch)
+
+
+@dataclass(eq=False)
+class _StandIn(Run):
+    """Answers that are pinned for the stored run's model are pinned for its replay."""
+
+    stored_names: list[str] = field(default_factory=list)
+
+    @property
+    def names(self) -> list[str]:
+        return self.stored_names
+
+
+class _Replaying:
+    """A pytest plugin that gives the session a stored run's settings and cases."""
+
+    def __init__(self, manifest: JsonObject, settings: RunSettings, keys: set[RowKey]) -> None:
+        self.manifest, self.settings, self.keys = manifest, settings, keys
+        self.reporters: dict[str, Reporter] = {}
+        self.cases: Rows = {}
+
+    def run(self, source: Bundle, tests: str | None) -> Bundle:
+        words = [tests] if tests else own_arguments()
+        words += ["--bench-backend=replay", f"--bench-model={source.raw_path.resolve()}", "-qq"]
+        with (
+            pytest.MonkeyPatch.context() as patch,
+            redirect_stdout(io.StringIO()) as log,
+            redirect_stderr(log),
+        ):
+            # The replay is a step on the way, and has no place in a CI job's summary.
+            patch.delenv("GITHUB_STEP_SUMMARY", raising=False)
+            code = pytest.main(
+                [*words, "-o", f"cache_dir={self.settings.results_dir}/cache"], [self]
+            )
+        bundles = Bundle.all_in(Path(self.settings.results_dir))
+        if not bundles or code not in (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED):
+            said = log.getvalue().strip()[-2000:] or "none of its cases was found"
+            raise BadInput(f"cannot regrade {source.run_id}: {said}\n{_ADVICE}")
+        return bundles[0]
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_sessionstart(self, session: pytest.Session) -> None:
+        bench = session.config.stash[BENCH]
+        stored = self.manifest["settings"] | self.manifest["invocation"]
+        names = [stored.get("profile") or stored.get("model") or stored.get("backend")]
+        names = [name for name in (*names, stored.get("model")) if name]
+        bench.settings = self.settings
+        bench.runs[:] = [_StandIn(bench.runs[-1].model, is_model=False, stored_names=names)]
+
+    def pytest_collection_modifyitems(
+        self, config: pytest.Config, items: list[pytest.Item]
+    ) -> None:
+        entries = [item.stash[ENTRY] for item in items if ENTRY in item.stash]
+        for e in entries:
+            slices = dict(e.case.slices) if e.case else None
+            of_case = {"item_sha256": e.sha256, "group": e.group, "slices": slices}
+            self.cases[e.suite, e.id, e.sample] = {k: v for k, v in of_case.items() if v}
+        stored = {e.item for e in entries if (e.suite, e.id, e.sample) in self.keys}
+        items[:] = [item for item in items if item in stored or SKIPPED_SUITE in item.stash]
+        declared = [*built_in_suites(), *config.stash[BENCH].declared]
+        self.reporters = {suite.name: suite.report for suite in declared if suite.report}
+
+
+def _changes(stored: Rows, rows: Rows, keys: set[RowKey]) -> Iterator[str]:
+    changed = [
+        (key, was, now)
+        for key in sorted(keys)
+        if (was := _verdict(stored[key])) != (now := _verdict(rows.get(key)))
+    ]
+    yield f"{len(changed)} of {len(keys)} verdicts changed"
+    if kept := len(stored) - len(keys):
+        yield f"{kept} rows with nothing to grade were kept as they were"
+    moves = Counter((was.split()[0], now.split()[0]) for _, was, now in changed)
+    yield from (f"  {was} -> {now}: {count}" for (was, now), count in moves.most_common())
+    if changed:
+        shown = [
+            [*map(str, key), was, now, rows.get(key, {}).get("message", "")]
+            for key, was, now in changed[:_CHANGES_SHOWN]
+        ]
+        yield from table([["suite", "id", "sample", "was", "now", ""], *shown], text_columns=5)
+    if len(changed) > _CHANGES_SHOWN:
+        yield f"and {len(changed) - _CHANGES_SHOWN} more"
+
+
+def _verdict(row: JsonObject | None) -> str:
+    if row is None:
+        return "gone"
+    details = {
+        row.get("reason"): "reason" in row,
+        f"score {row['score']}": row["outcome"] == "wrong" and row["score"],
+        "parity failed": not row.get("parity", {}).get("matches", True),
+    }
+    said = ", ".join(str(detail) for detail, applies in details.items() if applies)
+    return f"{row['outcome']} ({said})" if said else str(row["outcome"])

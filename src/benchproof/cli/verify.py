@@ -1,0 +1,46 @@
+"""`benchproof verify`: whether a stored run's figures follow from its rows."""
+
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+from pathlib import Path
+
+from benchproof.evidence.bundle import Bundle
+from benchproof.evidence.verifying import Findings, verify
+from benchproof.options import add_options
+from benchproof.scoreboard import printable, title
+from benchproof.settings import CASE_FILE_OPTIONS, RunSettings, run_settings
+
+_FAULTS_SHOWN = 10
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("runs", nargs="+", metavar="RUN", help="a run's id or manifest")
+    add_options(parser.add_argument, RunSettings, only=("results_dir", *CASE_FILE_OPTIONS))
+
+
+def main(arguments: Namespace) -> int:
+    folder = Path(run_settings(arguments).results_dir).expanduser()
+    failed = False
+    for bundle in [Bundle.find(run, folder) for run in arguments.runs]:
+        found = verify(bundle, arguments)
+        for line in _lines(bundle, found):
+            print(printable(line).replace("\n", " "))
+        failed = failed or bool(found.failures)
+    return int(failed)
+
+
+def _lines(bundle: Bundle, found: Findings) -> Iterator[str]:
+    if found.failures:
+        yield f"{bundle.run_id}: FAILED"
+    else:
+        manifest = bundle.read_manifest()
+        about = f"{manifest['status']} run of {title(manifest['backend'])}"
+        yield f"{bundle.run_id}: verified, {found.rows:,} rows; {about}"
+    for check, faults in found.failures.items():
+        yield from (f"  FAILED {check}: {fault}" for fault in faults[:_FAULTS_SHOWN])
+        if len(faults) > _FAULTS_SHOWN:
+            yield f"  FAILED {check}: and {len(faults) - _FAULTS_SHOWN:,} more"
+    if found.passed:
+        yield f"  passed: {', '.join(found.passed)}"
+    for what, rows in found.unchecked.items():
+        yield f"  not checked: {what}" + (f" ({rows:,} rows)" if rows else "")

@@ -1,0 +1,1 @@
+"""Runs side by side, from their evidence alone. docs/comparing.md explains each table."""

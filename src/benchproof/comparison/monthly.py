@@ -1,0 +1,92 @@
+"""What a month's volume would cost: by the token, or on machines that are paid for while idle."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+
+from benchproof.comparison.effort import attempted_samples, mean_of_all
+from benchproof.comparison.pairing import is_attempted
+from benchproof.comparison.runs import Sample
+from benchproof.comparison.sides import Side
+from benchproof.plain import JsonObject
+
+HOURS_A_MONTH = 730
+_MS_AN_HOUR = 3_600_000
+
+
+def monthly(
+    suite: str, sides: Sequence[Side], volume: int, hourly: Mapping[str, float]
+) -> Iterator[JsonObject]:
+    """A line for each side; for a hosted one, a line against each side that has token prices."""
+    common = _attempted_by_all(suite, sides)
+    samples = {s: attempted_samples([s.items(suite)[item] for item in common]) for s in sides}
+    prices = {
+        side: mean_of_all([sample.cost for sample in samples[side]], len(samples[side]))
+        for side in sides
+        if side.name not in hourly
+    }
+    priced = {side.name: price for side, price in prices.items() if price is not None}
+    for side in sides:
+        line = {"suite": suite, "run": side.name, "items": len(common), "volume": volume}
+        if not common:
+            found = [{"note": "no item was attempted by every side, with its rows at hand"}]
+        elif side.name in hourly:
+            is_model = all(run.manifest["backend"]["is_model"] for run in side.runs)
+            hours = _hours_a_case(samples[side]) if is_model else None
+            found = list(_hosted(hours, hourly[side.name], volume, priced))
+        elif side.name in priced:
+            found = [_by_token(priced[side.name], volume)]
+        else:
+            found = [{"note": f"its rows have no cost: give --hourly={side.name}=DOLLARS"}]
+        for each in found:
+            note = "; ".join(filter(None, [each.get("note"), *side.marks(suite)]))
+            yield line | each | {"note": note}
+
+
+def _attempted_by_all(suite: str, sides: Sequence[Side]) -> list[str]:
+    if not all(side.has_rows for side in sides):
+        return []
+    attempted = [
+        {(item, each[0].item_sha256) for item, each in s.items(suite).items() if is_attempted(each)}
+        for s in sides
+    ]
+    return [item for item, _ in set.intersection(*attempted)]
+
+
+def _hours_a_case(samples: Sequence[Sample]) -> float | None:
+    """Calls that were in flight together shared the machine's time."""
+    shares = [
+        None if call.latency_ms is None else call.latency_ms / max(call.concurrency, 1)
+        for sample in samples
+        for call in sample.calls
+    ]
+    milliseconds = mean_of_all(shares, len(samples))
+    return milliseconds / _MS_AN_HOUR if milliseconds else None
+
+
+def _by_token(price: float, volume: int) -> JsonObject:
+    return {"paid_by": "token", "dollars": price * volume}
+
+
+def _hosted(
+    hours_a_case: float | None, price: float, volume: int, priced: Mapping[str, float]
+) -> Iterator[JsonObject]:
+    if hours_a_case is None:
+        yield {"paid_by": "hour", "note": "it has no timings of a model to size a machine by"}
+        return
+    busy = hours_a_case * volume
+    machines = math.ceil(busy / HOURS_A_MONTH)
+    line = {
+        "paid_by": "hour",
+        "dollars": machines * HOURS_A_MONTH * price,
+        "machines": machines,
+        "busy_hours": busy,
+        "idle_hours": machines * HOURS_A_MONTH - busy,
+    }
+    if not priced:
+        yield line
+    for name, per_case in priced.items():
+        if per_case > price * hours_a_case:
+            even = math.ceil(round(HOURS_A_MONTH * price / per_case, 6))
+            yield line | {"against": name, "break_even": even}
+        else:
+            yield line | {"against": name, "note": "never breaks even, not even when always busy"}

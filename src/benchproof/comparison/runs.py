@@ -1,0 +1,110 @@
+"""A stored run, with only as much of each row as a comparison needs."""
+
+import hashlib
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import cached_property
+
+import msgspec
+
+from benchproof.errors import BadInput
+from benchproof.evidence.bundle import Bundle
+from benchproof.evidence.stored import current_manifest
+from benchproof.plain import JsonObject
+from benchproof.verdicts import Outcome
+
+_ABSENT = msgspec.Raw(b"")
+
+
+class Call(msgspec.Struct, gc=False):
+    request: msgspec.Raw = _ABSENT
+    prompt: msgspec.Raw = _ABSENT
+    error: str | None = None
+    rotation: int | None = None
+    concurrency: int = 1
+    batched: bool = False
+    attempts: int = 1
+    latency_ms: float | None = None
+    ttft_ms: float | None = None
+    decode_tokens_per_s: float | None = None
+    prompt_tokens: float | None = None
+    output_tokens: float | None = None
+    reasoning_tokens: float | None = None
+
+
+class Sample(msgspec.Struct, gc=False):
+    """A row. Its `calls` are those that the case itself made, and that succeeded."""
+
+    suite: str
+    id: str
+    sample: int
+    outcome: Outcome
+    item_sha256: str
+    score: float | None = None
+    reason: str | None = None
+    group: str | None = None
+    wall_ms: float | None = None
+    cost: float | None = None
+    calls: tuple[Call, ...] = ()
+    # Hashes of its first request, and of the text that this was rendered as.
+    asked: int | None = None
+    rendered: int | None = None
+
+
+_decode = msgspec.json.Decoder(Sample).decode
+
+
+@dataclass(frozen=True, eq=False)
+class StoredRun:
+    bundle: Bundle
+    manifest: JsonObject
+
+    @classmethod
+    def read(cls, bundle: Bundle) -> "StoredRun":
+        return cls(bundle, current_manifest(bundle))
+
+    @property
+    def id(self) -> str:
+        return self.bundle.run_id
+
+    @property
+    def origin(self) -> str:
+        """The run in which the model gave these answers."""
+        return str(self.manifest["invocation"].get("regraded_from", {}).get("origin", self.id))
+
+    @property
+    def has_rows(self) -> bool:
+        return self.bundle.raw_path.is_file()
+
+    @cached_property
+    def samples(self) -> dict[str, list[Sample]]:
+        """By suite."""
+        found = defaultdict(list)
+        path, sha256 = self.bundle.raw_path, hashlib.sha256()
+        try:
+            with path.open("rb") as file:
+                for number, line in enumerate(file, 1):
+                    sha256.update(line)
+                    if line.endswith(b"\n"):
+                        sample = _read_sample(line, f"{path}", number)
+                        found[sample.suite].append(sample)
+        except OSError as fault:
+            raise BadInput(f"cannot read {path}: {fault.strerror}") from None
+        if self.manifest["raw_sha256"] not in (None, sha256.hexdigest()):
+            raise BadInput(f"{path} has changed since its run: see `benchproof verify {self.id}`")
+        return found
+
+
+def _read_sample(line: bytes, file: str, number: int) -> Sample:
+    try:
+        sample = _decode(line)
+    except msgspec.DecodeError as fault:
+        raise BadInput(f"{file}:{number}: this is not a row of evidence: {fault}") from None
+    calls = sample.calls = tuple([c for c in sample.calls if c.error is None and not c.rotation])
+    if calls:
+        sample.asked = hash(bytes(calls[0].request))
+        sample.rendered = hash(bytes(calls[0].prompt)) if calls[0].prompt else None
+    for call in calls:
+        # They are views that would keep the whole line in memory.
+        call.request = call.prompt = _ABSENT
+    return sample

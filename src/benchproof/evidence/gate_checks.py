@@ -1,0 +1,72 @@
+"""A manifest's gates against what its rows, its baseline and its bars give."""
+
+import hashlib
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+
+from benchproof.errors import BadInput
+from benchproof.evidence.bundle import Bundle, read_raw
+from benchproof.evidence.row_checks import differences
+from benchproof.gates.baseline import Baseline, load_baseline
+from benchproof.gates.judging import judge
+from benchproof.gates.thresholds import read_bars
+from benchproof.plain import JsonObject
+
+# Wording may change between versions; verdicts and figures may not.
+_WORDING = ("summary", "details", "notes")
+
+
+def check_gates(bundle: Bundle, manifest: JsonObject) -> tuple[list[str], list[str]]:
+    """The faults found, and what could not be checked."""
+    gating, stored = manifest.get("gating", {}), manifest["gates"]
+    faults, unchecked = list(_against_options(manifest)), []
+    baseline = _baseline(gating["baseline"]) if "baseline" in gating else None
+    judged = judge(manifest, lambda: read_raw(bundle.raw_path), baseline)
+    if "baseline" in gating and baseline is None:
+        path = gating["baseline"]["path"]
+        unchecked.append(f"the gates on the baseline, as {path} is missing or has changed")
+        stored, judged = (
+            [g for g in each if g["name"] == "threshold"] for each in (stored, judged)
+        )
+    if file := gating.get("thresholds"):
+        if (bars := _bars(file)) is None:
+            unchecked.append(f"the bars against {file['path']}, which is missing or has changed")
+        elif bars != file["bars"]:
+            faults.append(f"the bars are not those of {file['path']}")
+    if len(stored) != len(judged):
+        faults.append(f"the manifest has {len(stored)} gates, but the rows give {len(judged)}")
+    else:
+        for was, now in zip(stored, judged, strict=True):
+            faults += differences(_figures(was), _figures(now), f"the {was['name']} gate's")
+    return faults, unchecked
+
+
+def _against_options(manifest: JsonObject) -> Iterator[str]:
+    gating = manifest.get("gating", {})
+    for name in ("baseline", "thresholds", "margin"):
+        given, used = manifest["invocation"].get(name), gating.get(name)
+        if given != (used["path"] if isinstance(used, dict) else used):
+            yield f"the gates were not judged by the run's own --{name}"
+
+
+def _baseline(described: JsonObject) -> Baseline | None:
+    with suppress(BadInput):
+        baseline = load_baseline(Path(described["path"]).expanduser())
+        if baseline.sha256 == described["sha256"]:
+            return baseline
+    return None
+
+
+def _bars(file: JsonObject) -> object:
+    with suppress(OSError, BadInput):
+        content = Path(file["path"]).expanduser().read_bytes()
+        if hashlib.sha256(content).hexdigest() == file["sha256"]:
+            return msgspec.json.decode(msgspec.json.encode(read_bars(content, file["path"])))
+    return None
+
+
+def _figures(gate: JsonObject) -> JsonObject:
+    return {key: value for key, value in gate.items() if key not in _WORDING}

@@ -1,0 +1,142 @@
+"""A new bundle from a stored run and the replay of its answers to today's tests."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from benchproof.evidence.bundle import Bundle, RawWriter, read_raw
+from benchproof.evidence.figures import figures_of, with_figures
+from benchproof.plain import JsonObject, as_text
+from benchproof.suite import Reporter
+
+# A suite, an id and a sample.
+RowKey = tuple[str, str, int]
+Rows = dict[RowKey, JsonObject]
+_PLAN = (
+    "data_sha256",
+    "selection_sha256",
+    "scorer_version",
+    "available",
+    "planned",
+    "notes",
+    "facts",
+)
+_SELECTION = ("planned", "selection_sha256", "stopped_early")
+_HASH = "item_sha256"
+_OF_CASE = (_HASH, "group", "slices")
+_REMARK = "regraded from "
+
+
+def rows_of(bundle: Bundle) -> Rows:
+    return {(row["suite"], row["id"], row["sample"]): row for row in read_raw(bundle.raw_path)}
+
+
+def has_answers_to_grade(row: JsonObject) -> bool:
+    """An episode's or a timing's score is no grader's, and a replay would measure itself."""
+    if row["outcome"] == "measured":
+        return row["score"] is None and "facts" not in row
+    is_answered = not any("error" in call for call in row["calls"])
+    return row["outcome"] != "unsupported" and is_answered
+
+
+def regraded_rows(stored: Rows, replayed: Rows, today: Rows) -> Rows:
+    """`today` holds each case's hash, group and slices. A case that is gone has no row."""
+    suites, rows = {suite for suite, _, _ in replayed}, {}
+    for key, row in stored.items():
+        if key in replayed:
+            rows[key] = _with_own_calls(replayed[key], row)
+        elif key[0] not in suites:
+            rows[key] = row
+        elif key in today and not has_answers_to_grade(row):
+            is_stale = row["outcome"] == "measured" and row[_HASH] != today[key][_HASH]
+            if not is_stale:
+                rows[key] = {k: v for k, v in row.items() if k not in _OF_CASE} | today[key]
+    return rows
+
+
+def write_regraded(
+    source: JsonObject,
+    replay: JsonObject,
+    rows: Rows,
+    folder: Path,
+    label: str | None,
+    reporters: Mapping[str, Reporter],
+) -> Bundle:
+    """The model, settings and hardware stay the source's, because the answers and timings do."""
+    bundle = Bundle.new(folder, label or f"regraded-{source['run_id'][16:].rpartition('-')[0]}")
+    folder.mkdir(parents=True, exist_ok=True)
+    raw = RawWriter(bundle.raw_path)
+    try:
+        for row in rows.values():
+            raw.append(row)
+    finally:
+        raw.close()
+    plans = {name: _plan(was, replay["suites"].get(name)) for name, was in source["suites"].items()}
+    faults = _shortfalls(source, rows)
+    remarks = [each for each in source["backend"].get("remarks", []) if _REMARK not in each]
+    bundle.write_manifest(
+        {key: value for key, value in source.items() if key not in ("resumed", "gating")}
+        | {
+            "run_id": bundle.run_id,
+            "status": "incomplete" if faults else "complete",
+            "status_reason": "; ".join(faults) or None,
+            "started": replay["started"],
+            "finished": replay["finished"],
+            "backend": source["backend"] | {"remarks": [*remarks, _REMARK + source["run_id"]]},
+            "invocation": _invocation(source, replay, label),
+            "raw_sha256": bundle.raw_sha256(),
+            "gates": [],
+            "suites": with_figures(plans, figures_of(read_raw(bundle.raw_path), reporters)),
+        }
+    )
+    return bundle
+
+
+def _plan(stored: JsonObject, today: JsonObject | None) -> JsonObject:
+    """Today's data and scorer, with the selection that the model was given."""
+    plan = {key: value for key, value in (today or stored).items() if key in _PLAN}
+    selection = {key: value for key, value in stored.items() if key in _SELECTION}
+    return plan | selection | {"available": max(plan["available"], stored["planned"])}
+
+
+def _invocation(source: JsonObject, replay: JsonObject, label: str | None) -> JsonObject:
+    # Under its source's label it would pass for a repeat of it; and no gate has judged it.
+    dropped = ("label", "baseline", "margin", "tolerance", "thresholds", "job_summary")
+    kept = {key: value for key, value in source["invocation"].items() if key not in dropped}
+    regraded_from = {
+        "run_id": source["run_id"],
+        "raw_sha256": source["raw_sha256"],
+        "origin": kept.get("regraded_from", {}).get("origin", source["run_id"]),
+        "graded_by": {"git": replay["git"], "benchproof": replay["packages"].get("benchproof")},
+    }
+    given = {"label": label, "cases": replay["invocation"].get("cases")}
+    return kept | {"regraded_from": regraded_from} | {k: v for k, v in given.items() if v}
+
+
+def _shortfalls(source: JsonObject, rows: Rows) -> list[str]:
+    suites, faults = source["suites"].values(), []
+    recorded = sum(suite["counts"]["total"] for suite in suites)
+    if errors := sum(row["outcome"] == "error" for row in rows.values()):
+        faults.append(f"{errors} of {len(rows)} cases ended in an error")
+    if len(rows) < recorded:
+        faults.append(f"{recorded - len(rows)} stored cases are gone or were skipped")
+    needed = sum(s["planned"] - s.get("stopped_early", {}).get("not_run", 0) for s in suites)
+    if source["status"] != "complete" and recorded != needed:
+        faults.append("its source did not run every case")
+    return faults
+
+
+def _with_own_calls(replayed: JsonObject, stored: JsonObject) -> JsonObject:
+    """Today's verdict, on the calls as the model answered them, with their timings and tokens."""
+    unused, calls = list(stored["calls"]), []
+    for call in replayed["calls"]:
+        if "error" in call:
+            calls.append(call)
+            continue
+        # As text, because equal objects can hold their options in different orders.
+        asked = [as_text(each["request"]) for each in unused]
+        own = unused.pop(asked.index(as_text(call["request"])))
+        calls.append(own | ({"answer": call["answer"]} if "answer" in call else {}))
+    # They are sums over every stored call.
+    sums = {key: stored[key] for key in ("wall_ms", "cost") if key in stored and not unused}
+    verdict = {key: value for key, value in replayed.items() if key not in ("wall_ms", "cost")}
+    return verdict | {"calls": calls} | sums

@@ -1,0 +1,189 @@
+"""Calibration to act on: a temperature and a confidence threshold.
+
+Each is fitted on all rows for use, and scored by cross-fitting: every fold of groups is judged by
+what the other folds gave, so no row scores a value that it helped to choose.
+"""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from benchproof.plain import Json, JsonObject, derive_seed
+from benchproof.stats.calibration import ece, nll
+from benchproof.stats.intervals import Floats, proportion
+from benchproof.stats.metric import Metric
+from benchproof.stats.rows import GRADED, Answer, Item, read_row
+
+FOLDS = 5
+FEWEST_ANSWERS, FEWEST_GROUPS = 50, 10
+# A threshold that keeps fewer answers reaches any accuracy by luck.
+FEWEST_KEPT = 20
+COLDEST, HOTTEST = 0.02, 50.0
+
+
+@dataclass(frozen=True, slots=True)
+class Decided:
+    item: Item
+    answer: Answer
+    probabilities: dict[str, float] | None
+
+
+@dataclass(frozen=True)
+class Temperature:
+    """Divide the logits by `value`. The figures after it are cross-fitted."""
+
+    value: float
+    n: int
+    nll_before: float
+    nll_after: float
+    ece_before: float
+    ece_after: float
+    # Answers that gave the right option no probability at all, which no temperature changes.
+    ruled_out: int
+
+    @property
+    def is_at_limit(self) -> bool:
+        return not COLDEST * 1.01 < self.value < HOTTEST / 1.01
+
+
+@dataclass(frozen=True)
+class Threshold:
+    """Act on confidence of at least `value`. Accuracy and coverage are cross-fitted."""
+
+    value: float
+    accuracy: Metric
+    coverage: float
+    n: int
+
+
+class CannotFit(Exception):
+    """Its message says why the rows give no such value."""
+
+
+def read_decided(rows: Iterable[JsonObject]) -> list[Decided]:
+    """The graded decisions among one suite's rows, in an order that does not follow theirs."""
+    option_sets: dict[Json, Json] = {}
+    found = []
+    for given in rows:
+        if given["outcome"] in GRADED:
+            for grade in given.get("grades", ()):
+                row = read_row(given | {"grades": [grade], "calls": ()}, None, option_sets)
+                for answer in row.answers:
+                    decided = Decided(row.item, answer, grade.get("probabilities"))
+                    found.append((row.item.id, row.sample, decided))
+    return [decided for _, _, decided in sorted(found, key=lambda each: each[:2])]
+
+
+def fit_temperature(decisions: Sequence[Decided]) -> Temperature:
+    used = [each for each in decisions if each.probabilities and each.answer.chosen is not None]
+    folds = _folds(used, "probabilities")
+    logits = _Logits(used)
+    gold, chosen = np.empty(len(used)), np.empty(len(used))
+    for fold in range(FOLDS):
+        held_out = folds == fold
+        scaled = np.exp(logits.scaled(logits.best(~held_out)))
+        gold[held_out] = scaled[logits.gold[held_out]]
+        chosen[held_out] = scaled[logits.chosen[held_out]]
+    before = [each.answer for each in used]
+    after = [
+        replace(answer, probability_of_gold=p, confidence=confidence)
+        for answer, p, confidence in zip(before, gold.tolist(), chosen.tolist(), strict=True)
+    ]
+    return Temperature(
+        value=logits.best(np.full(len(used), True)),
+        n=len(used),
+        nll_before=nll(before)["value"],
+        nll_after=nll(after)["value"],
+        ece_before=ece(before)["value"],
+        ece_after=ece(after)["value"],
+        ruled_out=sum(answer.probability_of_gold == 0 for answer in before),
+    )
+
+
+def fit_threshold(decisions: Sequence[Decided], target: float) -> Threshold:
+    """On confidence as the model gave it. An answer without one is never kept."""
+    used = [each for each in decisions if each.answer.confidence is not None]
+    folds = _folds(used, "a confidence")
+    confidence = np.array([each.answer.confidence for each in used], dtype=np.float64)
+    right = np.array([each.answer.correct for each in used], dtype=np.float64)
+    value = _lowest_reaching(confidence, right, target)
+    if value == math.inf:
+        best = _accuracy_from(confidence, right)[1].max()
+        raise CannotFit(
+            f"{target:.1%} cannot be reached: of the thresholds that keep at least "
+            f"{FEWEST_KEPT} answers, the best gives {best:.1%}"
+        )
+    bars = [
+        _lowest_reaching(confidence[folds != k], right[folds != k], target) for k in range(FOLDS)
+    ]
+    is_kept = confidence >= np.array(bars)[folds]
+    kept = [(d.item, d.answer.correct) for d, keep in zip(used, is_kept, strict=True) if keep]
+    if not kept:
+        raise CannotFit(f"{target:.1%} is reached only on the rows that the threshold is fitted on")
+    return Threshold(value, proportion(kept), len(kept) / len(decisions), len(decisions))
+
+
+def _folds(decisions: Sequence[Decided], having: str) -> NDArray[np.intp]:
+    """The samples of an item, and the items of a group, share a fold."""
+    groups = [each.item.group or (each.item.id,) for each in decisions]
+    shuffled = sorted(dict.fromkeys(groups), key=lambda group: derive_seed("fold", group))
+    if len(decisions) < FEWEST_ANSWERS or len(shuffled) < FEWEST_GROUPS:
+        raise CannotFit(
+            f"too few rows: {len(decisions)} answers with {having} in {len(shuffled)} groups; "
+            f"it takes {FEWEST_ANSWERS} in {FEWEST_GROUPS}"
+        )
+    fold_of = {group: place % FOLDS for place, group in enumerate(shuffled)}
+    return np.array([fold_of[group] for group in groups], dtype=np.intp)
+
+
+def _accuracy_from(confidence: Floats, right: Floats) -> tuple[Floats, Floats]:
+    """Each threshold that keeps enough answers, lowest first, and the accuracy of what it keeps."""
+    levels, level_of = np.unique(confidence, return_inverse=True)
+    kept = np.bincount(level_of)[::-1].cumsum()[::-1]
+    hits = np.bincount(level_of, right)[::-1].cumsum()[::-1]
+    return levels[kept >= FEWEST_KEPT], (hits / kept)[kept >= FEWEST_KEPT]
+
+
+def _lowest_reaching(confidence: Floats, right: Floats, target: float) -> float:
+    levels, accuracy = _accuracy_from(confidence, right)
+    return float(levels[accuracy >= target].min(initial=math.inf))
+
+
+class _Logits:
+    """Every option of every answer in one array, as questions differ in their number of options."""
+
+    def __init__(self, decisions: Sequence[Decided]) -> None:
+        given = [each.probabilities or {} for each in decisions]
+        self._sizes = np.array([len(options) for options in given])
+        self._starts = self._sizes.cumsum() - self._sizes
+        with np.errstate(divide="ignore"):
+            logs = np.log([p for options in given for p in options.values()])
+        self._logs = logs - np.maximum.reduceat(logs, self._starts).repeat(self._sizes)
+        places = [
+            [list(options).index(name or "") for name in (d.answer.gold, d.answer.chosen)]
+            for options, d in zip(given, decisions, strict=True)
+        ]
+        self.gold, self.chosen = np.array(places).T + self._starts
+
+    def scaled(self, temperature: float) -> Floats:
+        """Log probabilities. An option that had none still has none."""
+        logs = self._logs / temperature
+        totals = np.add.reduceat(np.exp(logs), self._starts)
+        scaled: Floats = logs - np.log(totals).repeat(self._sizes)
+        return scaled
+
+    def best(self, among: NDArray[np.bool_]) -> float:
+        """The temperature of least log loss on these answers."""
+        from scipy.optimize import minimize_scalar
+
+        gold = self.gold[among & np.isfinite(self._logs[self.gold])]
+
+        def loss(log_temperature: float) -> float:
+            return float(-self.scaled(math.exp(log_temperature))[gold].sum())
+
+        found = minimize_scalar(loss, bounds=np.log([COLDEST, HOTTEST]), method="bounded")
+        # Where every temperature does as well, as for one-hot answers, change nothing.
+        return math.exp(found.x) if found.fun < loss(0) - 1e-9 else 1.0
