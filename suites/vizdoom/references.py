@@ -1,8 +1,17 @@
 """The figures that stand beside a model's. The selftests replay those that were measured here."""
 
+import json
+import statistics
 from dataclasses import dataclass
+from pathlib import Path
 
 from benchproof.suites.vizdoom.protocol import DEFEND, HEALTH, TICS_A_SECOND, TICS_A_STEP
+
+# For each scenario, the scores of each seed's episodes in
+# `--suite=vizdoom -k rule --backend=random --doom-seeds=0,1,2,3,4,5,6,7 --episodes-per-seed=50`
+RANDOM_PLAY: dict[str, list[list[float]]] = json.loads(
+    Path(__file__).with_name("random_play.json").read_text()
+)
 
 
 @dataclass(frozen=True)
@@ -11,12 +20,16 @@ class Spread:
     sd: float
     n: int
 
+    @classmethod
+    def of(cls, by_seed: list[list[float]]) -> "Spread":
+        scores = [score for episodes in by_seed for score in episodes]
+        return cls(statistics.fmean(scores), statistics.stdev(scores), len(scores))
+
 
 @dataclass(frozen=True, kw_only=True)
 class References:
     # `--backend=oracle` on each published seed.
     oracle: tuple[float, ...]
-    # `--backend=random -k rule --doom-seeds=0,1,2,3,4,5,6,7 --episodes-per-seed=10`
     random: Spread
     # From github.com/wfzyx/von and github.com/asp616848/better-jev-for-all, on the published seeds.
     published_players: dict[str, float]
@@ -28,7 +41,7 @@ class References:
 REFERENCES = {
     DEFEND.name: References(
         oracle=(11, 10, 7, 10, 12, 13, 14, 12),
-        random=Spread(1.65, 1.092, 80),
+        random=Spread.of(RANDOM_PLAY[DEFEND.name]),
         published_players={"the rule": 11.125, "random": 1.88},
         published_models={"Von": 9.00, "Jev 1.13": 5.62},
         published_long_random=1.275,
@@ -38,7 +51,7 @@ REFERENCES = {
             steps * TICS_A_STEP / TICS_A_SECOND
             for steps in (120, 300, 120, 112, 200, 184, 128, 216)
         ),
-        random=Spread(14.48, 3.800, 80),
+        random=Spread.of(RANDOM_PLAY[HEALTH.name]),
         published_players={"the rule": 19.71, "random": 15.77},
         published_models={"Von": 12.11, "Jev 1.13": 13.03},
         published_long_random=14.65,

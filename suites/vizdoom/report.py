@@ -91,9 +91,8 @@ def _references(
         yield "oracle", len(shared), statistics.fmean(oracle[s] for s in shared), "same seeds"
     else:
         yield "oracle", len(oracle), statistics.fmean(known.oracle), "other seeds"
-    long_run = "seeds 0-7, 10 episodes each"
-    yield "random", known.random.n, known.random.mean, long_run
-    yield "published: random", known.random.n, known.published_long_random, long_run
+    yield "random", known.random.n, known.random.mean, "seeds 0-7, 50 episodes each"
+    yield "published: random", 80, known.published_long_random, "seeds 0-7, 10 episodes each"
     for name, value in known.published_players.items():
         yield f"published: {name}", len(published), value, "; ".join(other_seeds)
     has_vons_prompt = any(
