@@ -17,7 +17,7 @@ from benchproof.backends.hf.manifest import LAYOUT, Manifest
 from benchproof.backends.hf.paths import NOT_FINITE
 from benchproof.backends.hf.routing import Router
 from benchproof.backends.hf.sampling import chooser
-from benchproof.backends.hf.tokens import CUT, Encoded, Encoder
+from benchproof.backends.hf.tokens import Encoded, Encoder
 from benchproof.backends.layouts import Layout
 from benchproof.cases import DecisionCase
 from benchproof.cases.chat_cases import ChatCase
@@ -30,7 +30,7 @@ from benchproof.settings import ModelSettings
 from benchproof.trace import Trace
 
 if TYPE_CHECKING:
-    from benchproof.backends.hf.processor import ImagePrompt, Processor
+    from benchproof.backends.hf.processor import ImagePrompt
     from benchproof.backends.hf.seeing import Viewer
 
 # A probability for each option, and the share of the vocabulary's probability that they had.
@@ -55,7 +55,9 @@ class CausalModel(Backend):
         self._settings = settings
         self._checkpoint = checkpoint
         layout = Layout(settings.prompt_template or (LAYOUT if manifest else None))
-        processor, self._why_blind = _find_processor(checkpoint, settings, manifest)
+        processor, self._why_blind = checkpoint.processor(
+            settings.image_option, manifest.max_pixels if manifest else None
+        )
         self._encoder = Encoder(checkpoint.tokenizer, layout, processor)
         if manifest and not self._encoder.has_chat:
             raise BadInput(f"{manifest.weights} has no chat template: add its chat_template.jinja")
@@ -214,23 +216,6 @@ class CausalModel(Backend):
             self._encoder.tokenizer.eos_token_id,
         ]
         return {token for token in ends if token is not None}
-
-
-def _find_processor(
-    checkpoint: Checkpoint, settings: ModelSettings, manifest: Manifest | None
-) -> tuple["Processor | None", str]:
-    """The processor, or else the end of a sentence that says why a vision model has none."""
-    if not checkpoint.has_vision:
-        return None, ""
-    from benchproof.backends.hf.processor import NoProcessor, Processor, parse_options
-
-    options = parse_options(settings.image_option)
-    trained = {"max_pixels": manifest.max_pixels} if manifest and manifest.max_pixels else {}
-    try:
-        source = checkpoint.processor_source()
-        return Processor(source, checkpoint.tokenizer, CUT, options, trained), ""
-    except NoProcessor as reason:
-        return None, f" here, as {reason}"
 
 
 def _with_sizes(trace: Trace, seen: "ImagePrompt | None") -> Trace:

@@ -1,7 +1,8 @@
 """A checkpoint, with any adapter on it: its files, its identity and its place on a device."""
 
+from collections.abc import Sequence
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import torch
 import transformers
@@ -14,6 +15,9 @@ from benchproof.backends.hf.source import ADAPTER_CONFIG, Source
 from benchproof.errors import BadInput
 from benchproof.plain import JsonObject, digest
 from benchproof.settings import ModelSettings
+
+if TYPE_CHECKING:
+    from benchproof.backends.hf.processor import Processor
 
 
 class Checkpoint:
@@ -57,9 +61,21 @@ class Checkpoint:
         limits = [getattr(self.text_config, name, None) for name in names]
         return next((limit for limit in limits if limit and limit > 0), None)
 
-    def processor_source(self) -> Source:
+    def processor(
+        self, options: Sequence[str], max_pixels: int | None
+    ) -> tuple["Processor | None", str]:
+        """The processor, or else the end of a sentence that says why a vision model has none."""
+        if not self.has_vision:
+            return None, ""
+        from benchproof.backends.hf.processor import NoProcessor, Processor, parse_options
+
         with loading(self._own.name):
-            return self._own if self.adapter and self.adapter.has_processor() else self._base
+            source = self._own if self.adapter and self.adapter.has_processor() else self._base
+        trained = {"max_pixels": max_pixels} if max_pixels else {}
+        try:
+            return Processor(source, self.tokenizer, parse_options(options), trained), ""
+        except NoProcessor as reason:
+            return None, f" here, as {reason}"
 
     def language_class(self, *, sees: bool) -> Any:
         """The causal class leaves a vision tower out, but not every vision model has one."""

@@ -17,6 +17,7 @@ from transformers.image_utils import make_flat_list_of_images
 from benchproof.backends.hf.folders import loading
 from benchproof.backends.hf.paths import Tokens
 from benchproof.backends.hf.source import Source
+from benchproof.backends.hf.tokens import CUT
 from benchproof.errors import BadInput, CallFailed, Unsupported, suggestion
 from benchproof.images import Image
 from benchproof.plain import JsonObject
@@ -48,7 +49,7 @@ class NoProcessor(Exception):
 
 class Processor:
     def __init__(
-        self, source: Source, tokenizer: Any, cut: str, options: JsonObject, trained: JsonObject
+        self, source: Source, tokenizer: Any, options: JsonObject, trained: JsonObject
     ) -> None:
         """`trained` are the checkpoint's own options, which apply if the processor has them."""
         self._processor = processor = _load(source, tokenizer)
@@ -62,8 +63,8 @@ class Processor:
         # Given with each call too: there their types are checked, and they outrank the class's.
         self._overrides = getattr(processor, "images_kwargs", {}) | options
         # As a token of its own, the cut parts the text around it and can then be taken out.
-        processor.tokenizer.add_tokens([transformers.AddedToken(cut, normalized=False)])
-        self._cut = processor.tokenizer.convert_tokens_to_ids(cut)
+        processor.tokenizer.add_tokens([transformers.AddedToken(CUT, normalized=False)])
+        self._cut = processor.tokenizer.convert_tokens_to_ids(CUT)
         if options:
             with loading(f"{source.name} with the image options {json.dumps(options)}"):
                 processor.image_processor = type(processor.image_processor).from_pretrained(

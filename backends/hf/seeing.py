@@ -21,7 +21,7 @@ class Reading:
 
     def __init__(self, model: Any, inputs: Inputs, cache: Any = None, cached: int = 0) -> None:
         self._model = model
-        self._inputs = _on_device(model, inputs) | _last_logits_only(model) | {"use_cache": True}
+        self._inputs: Inputs = _on_device(model, inputs) | _last_logits_only(model)
         self._tokens = self._inputs.pop("input_ids")
         self.width: int = self._tokens.shape[1]
         if "position_ids" in inspect.signature(model.forward).parameters:
@@ -29,7 +29,8 @@ class Reading:
                 self._tokens, self._inputs
             )
             _forget_positions(model)
-        self._inputs["cache"], self._cached = cache, cached
+        self._inputs |= {"cache": cache, "use_cache": True}
+        self._cached = cached
         self.output: Any = None
 
     @torch.inference_mode()

@@ -96,9 +96,10 @@ class Encoder:
 
     def chat_text(self, messages: Sequence[JsonObject], **switches: Any) -> str:
         switches = {"add_generation_prompt": True, "strftime_now": _TODAY.strftime} | switches
+        template = None
         if self.processor and any(isinstance(each["content"], list) for each in messages):
-            switches["chat_template"] = self.processor.chat_template
-        if not self._takes_strings(switches.get("chat_template")):
+            template = switches["chat_template"] = self.processor.chat_template
+        if not self._takes_strings(template):
             messages = [_in_parts(message) for message in messages]
         text: str = self.tokenizer.apply_chat_template(messages, tokenize=False, **switches)
         return text

@@ -114,7 +114,7 @@ def _orientation(file: "PIL.Image.Image") -> int:
     import PIL.Image
 
     # A PNG's own method decodes every pixel, to look for a tag after them, where viewers do not.
-    found = PIL.Image.Image.getexif(file).get(_ORIENTATION)
+    found = PIL.Image.Image.getexif(file).get(_ORIENTATION, 1)
     return int(found) if found in range(1, 9) else 1
 
 
