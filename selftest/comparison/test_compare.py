@@ -209,6 +209,8 @@ def test_label_faults_are_scored_both_ways(project, compare, capsys):
     shown = command(capsys, "show", bundle.run_id, "--faults=f.jsonl")[1]
     assert shown.index("75.0%") < shown.index("without label faults") < shown.index("66.7%")
     assert shown.count("NAMES NOTHING") == 2
+    as_csv = command(capsys, "compare", "a", "b", "--faults=f.jsonl", "--format=csv")[1]
+    assert as_csv.count("NAMES NOTHING") == 2
     assert bundle.manifest_path.read_bytes() == before
 
 

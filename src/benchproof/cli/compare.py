@@ -1,6 +1,7 @@
 """`benchproof compare`: stored runs side by side, on the items that they share."""
 
 import gc
+import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,8 +10,9 @@ from benchproof.comparison.output import FORMATS, LAYOUTS, as_csv, as_json, as_l
 from benchproof.comparison.sides import Side, find_sides
 from benchproof.comparison.tables import Comparison
 from benchproof.errors import BadInput, suggestion
-from benchproof.evidence.faults import read_faults
+from benchproof.evidence.faults import APPLIES, read_faults
 from benchproof.options import add_options, amount, count, names
+from benchproof.scoreboard import printable
 from benchproof.settings import RunSettings, run_settings
 
 _LONG_TABLES = ("items", "samples")
@@ -55,6 +57,11 @@ def main(arguments: Namespace) -> int:
         tables = {name: list(getattr(comparison, name)()) for name in wanted}
     finally:
         gc.enable()
+    if "faults" not in tables:
+        for fault in comparison.faults():
+            if fault["state"] != APPLIES:
+                said = f"{arguments.faults}: {fault['suite']} {fault['id']} {fault['state']}"
+                print(printable(said), file=sys.stderr)
     if arguments.format == "csv":
         print(as_csv(wanted[0], tables[wanted[0]]), end="")
     elif arguments.format == "json":

@@ -36,7 +36,8 @@ def monthly(
         elif side.name in priced:
             found = [_by_token(priced[side.name], volume)]
         else:
-            found = [{"note": f"its rows have no cost: give --hourly={side.name}=DOLLARS"}]
+            ways = f"run it with token prices, or give --hourly={side.name}=DOLLARS"
+            found = [{"note": f"a price or a token count is unknown: {ways}"}]
         for each in found:
             note = "; ".join(filter(None, [each.get("note"), *side.marks(suite)]))
             yield line | each | {"note": note}

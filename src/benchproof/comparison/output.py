@@ -149,7 +149,7 @@ def _cells(layout: Layout, records: Sequence[JsonObject]) -> tuple[list[list[str
             [
                 *(_text(record.get(key)) for key in names),
                 *(_figure(record.get(key), layout.figures[key]) for key in figures),
-                "; ".join(said),
+                "; ".join(said) or ("-" if remarks == ["after"] else ""),
             ]
         )
     return rows, len(names)

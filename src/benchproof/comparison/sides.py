@@ -64,7 +64,8 @@ def suites_of(sides: Sequence[Side]) -> dict[str, list[Side]]:
 
 def find_sides(names: Sequence[str], folder: Path) -> list[Side]:
     """A label outranks the start of an id. Its runs split where they are not repeats."""
-    labelled = _by_label(folder)
+    # Runs that are named by their files need no other manifest to be readable.
+    labelled = {} if all(Path(name).is_file() for name in names) else _by_label(folder)
     sides = []
     for name in names:
         if name in labelled:

@@ -10,6 +10,7 @@ from benchproof.cases.jsonl import read_rows
 from benchproof.errors import BadInput, suggestion
 from benchproof.plain import JsonObject
 
+APPLIES = "applies"
 _KEYS = ("suite", "id", "reason", "item_sha256")
 _LARGEST = 16 * MB
 # A suite and an id.
@@ -54,7 +55,7 @@ def reason_for(faults: LabelFaults, suite: str, item: str, item_sha256: str) -> 
 def standing(fault: LabelFault, hashes: Sequence[str]) -> str:
     """Whether an entry names anything, given the hashes of the rows that have its suite and id."""
     if any(map(fault.applies_to, hashes)):
-        return "applies"
+        return APPLIES
     why = "the item has another hash" if hashes else "no row has this suite and id"
     return f"NAMES NOTHING: {why} (line {fault.line})"
 
