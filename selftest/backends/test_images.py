@@ -123,7 +123,7 @@ def test_too_many_pixels_are_refused_by_the_header_alone(load, height):
 CUSTOM = """
     from pathlib import Path
 
-    from benchproof.backends.base import Capabilities
+    from benchproof.backends import Capabilities
 
     class Model:
         capabilities = Capabilities(images=True)
