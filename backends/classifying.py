@@ -145,7 +145,9 @@ class Classifier(Backend):
         by_option = dict(
             zip(map(question.option_for, self._head.labels), probabilities, strict=True)
         )
-        trace = Trace(prompt="\n".join(texts), prompt_tokens=len(inputs["input_ids"]))
+        trace = Trace(
+            prompt="\n".join(texts), prompt_tokens=len(inputs["input_ids"]), output_tokens=0
+        )
         return Decision(question, {name: by_option[name] for name in question.options}, trace=trace)
 
     def _texts(self, state: Json) -> tuple[str, ...]:

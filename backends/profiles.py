@@ -71,7 +71,7 @@ def _value(key: str, value: Json) -> Json:
         if not isinstance(value, dict):
             raise ValueError("needs a table")
         return {name: _word(each) for name, each in value.items()} if key == "server_env" else value
-    if shape is list or key == "server_arg":
+    if shape is list or (spec.get("action") == "append" and key != "model"):
         if not isinstance(value, list):
             raise ValueError('needs a list of words, such as ["-ngl", "99"]')
         return tuple(map(_word, value))

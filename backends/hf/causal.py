@@ -134,7 +134,12 @@ class CausalModel(Backend):
         self._decides = True
         encoded: Encoded = self._encode(request)
         probabilities, mass = await self._batcher.submit(encoded)
-        trace = Trace(prompt=encoded.text, prompt_tokens=len(encoded.tokens), option_mass=mass)
+        trace = Trace(
+            prompt=encoded.text,
+            prompt_tokens=len(encoded.tokens),
+            output_tokens=0,
+            option_mass=mass,
+        )
         by_option = dict(zip(request.question.options, probabilities, strict=True))
         return Decision(request.question, by_option, trace=_with_sizes(trace, encoded.seen))
 

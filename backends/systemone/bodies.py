@@ -43,7 +43,7 @@ def request_body(
     if not images:
         return body
     if form == "in-question":
-        if len(images) > 1 or len(images[0].data) > _LARGEST_QUESTION_IMAGE:
+        if len(images) > 1 or len(images[0].shown) > _LARGEST_QUESTION_IMAGE:
             raise Unsupported("image", "the server takes one image a question, of up to 8 MiB")
         question["image"] = encode(images[0])
     elif form == "assets":

@@ -1,5 +1,6 @@
 import json
 import re
+import subprocess
 
 from selftest.project import ticket
 
@@ -47,3 +48,13 @@ def test_list_gives_sizes_and_the_fetch_command(project):
     assert re.search(
         r"\nt +1 +1 +0", project.benchproof("list", "--cases=t.jsonl", "--backend=mock").output
     )
+
+
+def test_show_survives_an_ascii_terminal_and_a_closed_pipe(project):
+    project.write_rows("t.jsonl", [ticket(f"caf\u00e9-{n}", label="tech") for n in range(3000)])
+    project.run("--cases=t.jsonl", "--backend=mock")
+    project.env["PYTHONIOENCODING"] = "ascii"
+    assert r"caf\xe9-0" in project.benchproof("show", "--misses").output
+    with project.start("show", "--misses", stderr=subprocess.PIPE) as process:
+        process.stdout.close()
+        assert (process.stderr.read(), process.wait()) == ("", 141)

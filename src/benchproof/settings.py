@@ -174,14 +174,11 @@ class ModelSettings:
     prompt_template: str | None = option(
         "a Jinja file, or better-jev, for a decision's prompt", metavar="FILE", kept="invocation"
     )
-    image_option: tuple[str, ...] = field(
-        default=(),
-        metadata=option(
-            "an hf image processor's setting, such as do_image_splitting=false; repeat it for more",
-            action="append",
-            metavar="KEY=JSON",
-        ).metadata
-        | {"shape": list},
+    image_option: tuple[str, ...] = option(
+        "an hf image processor's setting, such as do_image_splitting=false; repeat it for more",
+        (),
+        action="append",
+        metavar="KEY=JSON",
     )
     calibrated: bool = option(
         "apply the temperature that a decoder checkpoint's manifest gives",
