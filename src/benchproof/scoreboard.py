@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from benchproof.plain import JsonObject
 
 NOT_A_MODEL = "NOT A MODEL"
+_DETAILS_SHOWN = 10
 
 
 def printable(text: str) -> str:
@@ -35,6 +36,12 @@ def title(backend: JsonObject) -> str:
 
 
 def score_table(results: Iterable[tuple[str, JsonObject]], heading: str = "suite") -> list[str]:
+    return table(score_rows(results, heading))
+
+
+def score_rows(
+    results: Iterable[tuple[str, JsonObject]], heading: str = "suite"
+) -> list[list[str]]:
     header = ["n", "accuracy", "95% interval", "chance", "brier", "ece", "unsupported", "errors"]
     rows = [[heading, *header, ""]]
     for name, result in results:
@@ -55,7 +62,7 @@ def score_table(results: Iterable[tuple[str, JsonObject]], heading: str = "suite
                 "; ".join(_remarks(result)),
             ]
         )
-    return table(rows)
+    return rows
 
 
 def run_lines(manifest: JsonObject) -> list[str]:
@@ -69,7 +76,28 @@ def run_lines(manifest: JsonObject) -> list[str]:
     if manifest["status"] != "complete":
         why = manifest.get("status_reason") or "it has not finished, or was killed"
         lines.append(printable(f"{manifest['status'].upper()}: {why}"))
-    return lines
+    return lines + gate_lines(manifest["gates"])
+
+
+def gate_name(gate: JsonObject, *more: str) -> str:
+    """As a test is named: `threshold[triage:tier=hard:accuracy]`."""
+    where = ",".join(f"{name}={value}" for name, value in gate.get("slice", {}).items())
+    subject = ":".join(filter(None, [*more, gate.get("suite"), where, gate.get("metric")]))
+    return f"{gate['name']}[{subject}]" if subject else str(gate["name"])
+
+
+def gate_lines(gates: Sequence[JsonObject]) -> list[str]:
+    """A note that holds for several gates is given under the first."""
+    lines, noted = [], set[str]()
+    for gate in gates:
+        lines.append(f"gate {gate_name(gate)}: {gate['verdict'].upper()}: {gate['summary']}")
+        remarks = [note for note in gate["notes"] if note not in noted]
+        noted.update(remarks)
+        remarks += gate["details"][:_DETAILS_SHOWN]
+        if len(gate["details"]) > _DETAILS_SHOWN:
+            remarks.append("and more, in the manifest")
+        lines += [f"  {remark}" for remark in remarks]
+    return ["", *map(printable, lines)] if lines else []
 
 
 def models_table(manifests: Mapping[str, JsonObject]) -> list[str]:
@@ -87,7 +115,9 @@ def models_table(manifests: Mapping[str, JsonObject]) -> list[str]:
 
 def _caveats(manifest: JsonObject) -> list[str]:
     is_complete = manifest["status"] == "complete"
-    return _backend_remarks(manifest["backend"]) + ([] if is_complete else ["INCOMPLETE"])
+    missed = {gate["verdict"] for gate in manifest["gates"]} - {"pass"}
+    gates = [f"GATE {verdict.upper()}" for verdict in sorted(missed)]
+    return _backend_remarks(manifest["backend"]) + ([] if is_complete else ["INCOMPLETE"]) + gates
 
 
 def _backend_remarks(backend: JsonObject) -> list[str]:
@@ -142,7 +172,9 @@ def _figure(metrics: JsonObject, name: str, style: str) -> str:
 def _remarks(result: JsonObject) -> list[str]:
     counts, metrics = result["counts"], result["metrics"]
     remarks = []
-    if result.get("partial"):
+    if "stopped_early" in result:
+        remarks.append(f"STOPPED EARLY, verdict sure: {counts['total']} of {result['planned']}")
+    elif result.get("partial"):
         remarks.append(f"PARTIAL: {counts['total']} of {result['available']}")
     if counts["measured"]:
         remarks.append(f"{counts['measured']} measured")

@@ -1,7 +1,7 @@
 """Writes one run's bundle, from its first manifest to its last."""
 
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -24,7 +24,7 @@ class Recorder:
         """`plan` holds the parts of the manifest that are known before the first case."""
         self.bundle = bundle
         self._plan, self._earlier = plan, earlier
-        self._is_writing = earlier is None
+        self.is_writing = earlier is None
         self.manifest: JsonObject = {
             "format": FORMAT,
             "run_id": bundle.run_id,
@@ -44,7 +44,7 @@ class Recorder:
         with self._writing():
             bundle.folder.mkdir(parents=True, exist_ok=True)
             self._raw = RawWriter(bundle.raw_path)
-            if self._is_writing:
+            if self.is_writing:
                 bundle.write_manifest(self.manifest)
 
     def describe(self, backend: JsonObject, concurrency: int) -> None:
@@ -56,10 +56,10 @@ class Recorder:
             self.bundle.write_manifest(self.manifest)
             if self._earlier:
                 self._raw.drop_errors()
-        self._is_writing = True
+        self.is_writing = True
 
     def append(self, row: JsonObject) -> None:
-        if self._is_writing:
+        if self.is_writing:
             self._raw.append(row)
 
     def abandon(self) -> None:
@@ -70,17 +70,28 @@ class Recorder:
             self.bundle.manifest_path.unlink()
 
     def close(
-        self, skipped_cases: int, stopped: str | None, reporters: Mapping[str, Reporter]
+        self,
+        skipped_cases: int,
+        stopped: str | None,
+        reporters: Mapping[str, Reporter],
+        stopped_early: JsonObject,
+        judge: Callable[[JsonObject], JsonObject],
     ) -> None:
-        """Work out every figure from the file itself, and check it against the plan."""
-        if self._earlier and not self._is_writing:
+        """Work out every figure from the file itself, and check it against the plan.
+
+        `judge` gets the finished manifest, and returns what its gates add to it.
+        """
+        if self._earlier and not self.is_writing:
             self._raw.close()
             self.manifest = self._earlier
             return
         suites = with_figures(
             self._plan["suites"], figures_of(read_raw(self.bundle.raw_path), reporters)
         )
-        faults = _shortfalls(suites, skipped_cases)
+        for name, stop in stopped_early.items():
+            suites[name]["stopped_early"] = stop
+        not_needed = sum(stop["not_run"] for stop in stopped_early.values())
+        faults = _shortfalls(suites, skipped_cases + not_needed)
         if self._earlier:
             self._keep_earlier_remarks(self._earlier["backend"].get("remarks", []))
         self.manifest |= {
@@ -91,11 +102,13 @@ class Recorder:
             "raw_sha256": self.bundle.raw_sha256(),
             "suites": suites,
         }
+        self.manifest |= judge(self.manifest)
         try:
             self.bundle.write_manifest(self.manifest)
         except OSError as fault:
             why = f"cannot write the manifest: {fault.strerror}"
             self.manifest |= {"status": "incomplete", "status_reason": why}
+            self.manifest |= judge(self.manifest)
         finally:
             self._raw.close()
 

@@ -45,6 +45,22 @@ def check_same_work(earlier: JsonObject, settings: JsonObject, suites: JsonObjec
     _refuse(earlier, changes)
 
 
+def carry_gates_over(earlier: JsonObject, plan: JsonObject) -> None:
+    """A gate cannot be moved or dropped once results are known. One that is added says so."""
+    then, now = _gates_asked(earlier), _gates_asked(plan)
+    if then:
+        keys = sorted({*then, *now})
+        _refuse(earlier, [f"its --{key} differs" for key in keys if then.get(key) != now.get(key)])
+    if now and (not then or earlier["gating"].get("added_on_resume")):
+        plan["gating"]["added_on_resume"] = True
+
+
+def _gates_asked(manifest: JsonObject) -> JsonObject:
+    gating = manifest.get("gating", {})
+    files = {key: gating[key]["sha256"] for key in ("baseline", "thresholds") if key in gating}
+    return files | {key: gating[key] for key in ("margin", "tolerance") if key in gating}
+
+
 def check_same_model(earlier: JsonObject, backend: JsonObject) -> None:
     # A run that ended before its backend opened has no answers to be consistent with.
     if earlier["backend"]["is_model"] is not None:

@@ -43,9 +43,22 @@ def pytest_configure(config: pytest.Config) -> None:
         models = resolve_models(config.option, config.invocation_params.dir)
     runs = [Run(model, kind_of(model).is_model) for model in models]
     bench = config.stash[BENCH] = Bench(config, settings, runs)
-    features = [Claiming(), Collection(bench), Selection(bench)]
+    features: list[object] = [Claiming(), Collection(bench), Selection(bench)]
     if bench.runs:
         running = [Budget, Evidence, Express, LookAhead, Outcomes, Progress, Summary]
         features += [feature(bench) for feature in running + [Plan] * settings.plan]
+    with usage_errors():
+        features += _gate_features(bench)
     for feature in features:
         config.pluginmanager.register(feature, f"benchproof-{type(feature).__name__.lower()}")
+
+
+def _gate_features(bench: Bench) -> list[object]:
+    settings = bench.settings
+    given = (settings.baseline, settings.margin, settings.tolerance, settings.thresholds)
+    if all(each is None for each in given) and not settings.stop_early:
+        return []
+    from benchproof.plugin.gating import Gating
+    from benchproof.plugin.stop_early import StopEarly
+
+    return [Gating(bench), *([StopEarly(bench)] if settings.stop_early else [])]

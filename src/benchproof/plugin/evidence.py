@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Generator
+from functools import partial
 
 import pytest
 
@@ -18,6 +19,7 @@ from benchproof.plugin.state import ENTRY, SKIPPED_SUITE, Bench, Run, usage_erro
 class Evidence:
     def __init__(self, bench: Bench) -> None:
         self.bench = bench
+        self._has_begun = False
         if getattr(bench.config.option, "numprocesses", None) or bench.config.getoption("tx", None):
             with usage_errors():
                 raise BadInput("a model's run cannot be spread over xdist workers: drop -n")
@@ -36,6 +38,7 @@ class Evidence:
                 for run in self.bench.runs:
                     if run.entries or skipped:
                         self._prepare(run, self._plan(run, skipped))
+            self._has_begun = not (self.bench.settings.plan or option.setuponly)
         return (yield)
 
     def _prepare(self, run: Run, plan: JsonObject) -> None:
@@ -57,7 +60,7 @@ class Evidence:
 
     def _plan(self, run: Run, skipped: dict[str, str]) -> JsonObject:
         settings, config = self.bench.settings, self.bench.config
-        selected = defaultdict(list)
+        selected, gating = defaultdict(list), self.bench.gating
         for entry in run.entries:
             selected[entry.suite].append(entry.id)
         return {
@@ -69,6 +72,7 @@ class Evidence:
                 "markers": config.option.markexpr or None,
                 "last_failed": bool(config.getoption("lf", False)),
             },
+            **({"gating": gating | {"narrowed_by": self.bench.narrowed_by}} if gating else {}),
             "skipped": dict(skipped),
             "suites": {name: self._suite_plan(name, ids) for name, ids in selected.items()},
         }
@@ -86,17 +90,38 @@ class Evidence:
             **({"facts": dict(suite.facts)} if suite.facts else {}),
         }
 
-    # Last, so that the backend has been closed and has said all it knows.
-    @pytest.hookimpl(trylast=True)
+    # First, so that the gates are reported before JUnit's file is written.
+    @pytest.hookimpl(tryfirst=True)
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
-        self.bench.cancel_bodies()
-        reporters = {suite.name: suite.report for suite in self.bench.declared if suite.report}
-        for run in self.bench.runs:
+        bench = self.bench
+        # After an interruption the backend is still open, and has not said all it knows.
+        session._setupstate.teardown_exact(None)
+        bench.cancel_bodies()
+        reporters = {suite.name: suite.report for suite in bench.declared if suite.report}
+        has_gates = bool(bench.gating)
+        for run in bench.runs:
             if run.recorder:
                 skips = Counter((e.suite, e.skipped) for e in run.entries if e.skipped)
                 # Each suite keeps its commonest reason.
                 for (suite, reason), count in reversed(skips.most_common()):
                     run.recorder.manifest["skipped"][suite] = f"{count} cases: {reason}"
-                run.recorder.close(skips.total(), run.stopped, reporters)
+                judge = partial(self._judge, run, run.recorder.bundle)
+                run.recorder.close(skips.total(), run.stopped, reporters, run.stopped_early, judge)
+                has_gates = has_gates or bool(run.recorder.manifest["gates"])
             if not run.is_complete and session.exitstatus == pytest.ExitCode.OK:
                 session.exitstatus = pytest.ExitCode.TESTS_FAILED
+        if self._has_begun and (has_gates or bench.settings.job_summary):
+            from benchproof.plugin.gate_reports import report_gates
+
+            report_gates(bench, session)
+
+    def _judge(self, run: Run, bundle: Bundle, manifest: JsonObject) -> JsonObject:
+        """Pinned answers are a gate that no option asks for."""
+        suites = manifest["suites"].values()
+        has_pins = any("parity_agreement" in suite["metrics"] for suite in suites)
+        has_gaps = any(s["counts"]["unsupported"] for s in suites) or manifest["skipped"]
+        if not (self.bench.gating or has_pins or (has_gaps and run.pinned)):
+            return {}
+        from benchproof.plugin.gate_reports import judged
+
+        return judged(self.bench, run, bundle, manifest)

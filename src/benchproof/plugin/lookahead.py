@@ -63,13 +63,14 @@ class LookAhead:
             and run.concurrency > 1
             and self._next < len(items)
             and len(self._cohort) < run.concurrency
+            and len(self._cohort) < run.wave
             and len(self.bench.tasks) < run.concurrency * 8
             and not run.stopped
         ):
             entry = items[self._next].stash.get(ENTRY, None)
             if entry is None or entry.body is None or self._stretch(entry) != stretch:
                 return
-            if not entry.restored:
+            if not (entry.restored or entry.dropped):
                 self._start(entry, fixtures)
             self._next += 1
 

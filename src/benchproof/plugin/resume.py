@@ -6,7 +6,7 @@ from pathlib import Path
 
 from benchproof.errors import BadInput
 from benchproof.evidence.bundle import Bundle, read_raw
-from benchproof.evidence.resuming import check_same_work, find_earlier
+from benchproof.evidence.resuming import carry_gates_over, check_same_work, find_earlier
 from benchproof.masking import masked
 from benchproof.plain import JsonObject
 from benchproof.plugin.state import Bench, Run
@@ -17,6 +17,7 @@ def restore(bench: Bench, run: Run, plan: JsonObject) -> tuple[Bundle, JsonObjec
     bundle = find_earlier(bench.settings.resume or (), bench.results_dir, plan["settings"])
     earlier = bundle.read_manifest()
     check_same_work(earlier, plan["settings"], plan["suites"])
+    carry_gates_over(earlier, plan)
     entries = {(entry.suite, entry.id, entry.sample): entry for entry in run.entries}
     for row in read_raw(bundle.raw_path):
         entry = entries.pop((row["suite"], row["id"], row["sample"]), None)

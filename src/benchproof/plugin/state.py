@@ -1,17 +1,18 @@
 """What the plugin's features share: the session's settings, its runs and its cases."""
 
 import asyncio
+import sys
 from collections.abc import Awaitable, Callable, Coroutine, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import pytest
 
 from benchproof.attempts import Attempt
-from benchproof.cases import Case
+from benchproof.cases import Case, DecisionCase
 from benchproof.errors import BenchError
 from benchproof.evidence.recorder import Recorder
 from benchproof.needs import Needs
@@ -20,6 +21,9 @@ from benchproof.scoreboard import printable
 from benchproof.settings import ModelSettings, RunSettings
 from benchproof.suite import Suite
 from benchproof.verdicts import Verdict
+
+if TYPE_CHECKING:
+    from benchproof.gates.baseline import Baseline
 
 T = TypeVar("T")
 _CANCEL_PATIENCE_S = 10
@@ -42,6 +46,9 @@ class Run:
     batches: bool = False
     # Why no further case may start.
     stopped: str | None = None
+    # From --stop-early: a cap on the cases in flight, and what it cut from each suite.
+    wave: int = sys.maxsize
+    stopped_early: JsonObject = field(default_factory=dict)
 
     @property
     def is_complete(self) -> bool:
@@ -53,6 +60,15 @@ class Run:
     def names(self) -> list[str]:
         """What a case's `model` may say to mean this run's."""
         return [name for name in (self.model.name, self.model.model) if name]
+
+    def is_pinned(self, entry: "Entry") -> bool:
+        case = entry.case
+        is_expected = isinstance(case, DecisionCase) and case.expected is not None
+        return is_expected and getattr(case, "model", None) in (None, *self.names)
+
+    @cached_property
+    def pinned(self) -> list["Entry"]:
+        return list(filter(self.is_pinned, self.entries))
 
 
 @dataclass(eq=False, slots=True, kw_only=True)
@@ -78,6 +94,8 @@ class Entry:
     skipped: str | None = None
     # Its verdict comes from the run that is being resumed.
     restored: bool = False
+    # --stop-early has no need of it.
+    dropped: bool = False
 
 
 @dataclass
@@ -100,6 +118,24 @@ class Bench:
         # Called with each row that has been written.
         self.listeners: list[Callable[[Entry, JsonObject], None]] = []
         self.tasks: dict[Entry, asyncio.Task[BaseException | None]] = {}
+        # The gates that were asked for, as the manifest keeps them.
+        self.gating: JsonObject = {}
+        self.baseline: Baseline | None = None
+
+    @cached_property
+    def narrowed_by(self) -> list[str]:
+        """What on the command line may have left whole suites out."""
+        config, folder = self.config, self.config.invocation_params.dir
+        used = {
+            "-k": config.option.keyword,
+            "-m": config.option.markexpr,
+            "--lf": config.getoption("lf", False),
+            "--deselect": config.getoption("deselect", None),
+            "--suite": self.settings.suite,
+            "--cases": self.settings.cases,
+            "a path": any((folder / arg.partition("::")[0]).is_file() for arg in config.args),
+        }
+        return [name for name, value in used.items() if value]
 
     def samples(self, suite: Suite | None) -> int:
         slow = self.settings.slow_samples if suite and suite.slow else None

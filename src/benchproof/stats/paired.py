@@ -5,9 +5,11 @@ clusters are worth. It keeps its width with few items, and when no item has chan
 """
 
 import math
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
@@ -19,6 +21,7 @@ Pair = tuple[Hashable, float, float]
 """One item: its cluster, its score before and its score after, from 0 to 1."""
 
 _HALVINGS = 50
+_MOST_ITEMS = 10_000_000
 
 
 @dataclass(frozen=True)
@@ -105,3 +108,18 @@ def _tango_low(gained: float, lost: float, n: float) -> float:
         else:
             kept = tried
     return rejected
+
+
+def margin_verdict(seen: Spread, margin: float) -> Literal["pass", "fail", "inconclusive"]:
+    """A pass needs the whole interval above minus `margin`; "not significantly worse" is none."""
+    low, high = interval(seen)
+    return "pass" if low > -margin else "fail" if high < -margin else "inconclusive"
+
+
+def items_to_settle(seen: Spread, n: int, margin: float) -> int | None:
+    """How many items like these `n` would give a verdict; None if no number within reason would."""
+    sizes = range(n, max(n, _MOST_ITEMS))
+    first = bisect_left(
+        sizes, True, key=lambda size: margin_verdict(seen.times(size / n), margin) != "inconclusive"
+    )
+    return sizes[first] if first < len(sizes) else None

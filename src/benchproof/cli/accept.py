@@ -1,0 +1,49 @@
+"""`benchproof accept`: makes a run the baseline that later runs are gated on."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from benchproof.errors import BadInput
+from benchproof.evidence.bundle import Bundle
+from benchproof.gates.baseline import baseline_of
+from benchproof.options import add_options
+from benchproof.scoreboard import printable, run_lines, title
+from benchproof.settings import RunSettings, run_settings
+
+_DEFAULT_NAME = "main.baseline.jsonl"
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("run", help="a run's id or manifest")
+    parser.add_argument("--reason", required=True, help="why these answers are the ones to keep")
+    parser.add_argument(
+        "--output", metavar="FILE", help=f"default: {_DEFAULT_NAME} in the results folder"
+    )
+    add_options(parser.add_argument, RunSettings, only=("results_dir",))
+
+
+def main(arguments: Namespace) -> int:
+    if not (reason := printable(arguments.reason.strip())):
+        raise BadInput("--reason must say why these answers are the ones to keep")
+    folder = Path(run_settings(arguments).results_dir).expanduser()
+    bundle = Bundle.find(arguments.run, folder)
+    baseline = baseline_of(bundle, reason)
+    path = Path(arguments.output).expanduser() if arguments.output else folder / _DEFAULT_NAME
+    _write(path, baseline.encoded())
+    manifest = bundle.read_manifest()
+    print("\n".join([f"accepted {title(manifest['backend'])}", *run_lines(manifest)]))
+    print(printable(f"commit {path}, and gate on it with --baseline={path}"))
+    return 0
+
+
+def _write(path: Path, content: bytes) -> None:
+    if path.name.endswith((".manifest.json", ".raw")):
+        raise BadInput(f"{path} is named like a run's evidence: call it NAME.baseline.jsonl")
+    try:
+        # A slip in --output must not cost a file of cases.
+        if path.is_file() and (old := path.read_bytes()) and b'"baseline_format"' not in old:
+            raise BadInput(f"{path} is not a baseline, so it is left alone: give another --output")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content)
+    except OSError as fault:
+        raise BadInput(f"cannot write {path}: {fault.strerror}") from None

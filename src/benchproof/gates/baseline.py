@@ -1,0 +1,121 @@
+"""A baseline: an accepted run's answers, as a header line and one sorted line a row."""
+
+import hashlib
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+
+from benchproof.errors import BadInput
+from benchproof.evidence.bundle import Bundle, read_raw
+from benchproof.gates.records import Items, Record, by_suite, record_of
+from benchproof.plain import JsonObject
+
+FORMAT = 1
+
+
+class SuiteHeader(msgspec.Struct, frozen=True):
+    rows: int
+    scorer_version: int
+
+
+class Header(msgspec.Struct, frozen=True):
+    baseline_format: int
+    reason: str | None
+    run_id: str
+    is_model: bool
+    backend: JsonObject
+    settings: JsonObject
+    suites: dict[str, SuiteHeader]
+
+
+@dataclass(frozen=True)
+class Baseline:
+    header: Header
+    suites: dict[str, Items]
+    # Of the baseline file, or of a run's .raw file.
+    sha256: str
+
+    def encoded(self) -> bytes:
+        records = [
+            each for items in self.suites.values() for item in items.values() for each in item
+        ]
+        return msgspec.json.Encoder().encode_lines([self.header, *records])
+
+
+def load_baseline(path: Path) -> Baseline:
+    """From a file that `benchproof accept` wrote, or from either file of a run."""
+    if not path.is_file():
+        raise BadInput(f"there is no baseline {path}: `benchproof accept RUN` writes one")
+    if path.name.endswith((".manifest.json", ".raw")):
+        return baseline_of(Bundle.find(str(path), path.parent), reason=None)
+    return read_baseline(path)
+
+
+def baseline_of(bundle: Bundle, reason: str | None) -> Baseline:
+    manifest = bundle.read_manifest()
+    if fault := _unfit(bundle, manifest):
+        raise BadInput(f"{bundle.run_id} cannot be a baseline: {fault}")
+    suites = by_suite(map(record_of, read_raw(bundle.raw_path)))
+    backend = {k: v for k, v in manifest["backend"].items() if k not in ("observed", "remarks")}
+    sizes = {
+        name: SuiteHeader(_rows(items), manifest["suites"][name]["scorer_version"])
+        for name, items in suites.items()
+    }
+    is_model = bool(backend.pop("is_model"))
+    header = Header(FORMAT, reason, bundle.run_id, is_model, backend, manifest["settings"], sizes)
+    return Baseline(header, suites, manifest["raw_sha256"])
+
+
+def _unfit(bundle: Bundle, manifest: JsonObject) -> str | None:
+    suites = manifest["suites"].values()
+    if manifest["status"] != "complete":
+        return "it is incomplete. Finish it with --resume"
+    if manifest["selection"]["last_failed"]:
+        return "--lf chose its cases for being wrong. Run again without it"
+    if any("stopped_early" in suite for suite in suites):
+        return "it stopped early. Run again without --stop-early"
+    if all(suite["counts"]["total"] == suite["counts"]["unsupported"] for suite in suites):
+        return "the model attempted none of its cases"
+    if not bundle.raw_path.is_file():
+        return f"{bundle.raw_path} is missing. Commit what `benchproof accept` writes instead"
+    if bundle.raw_sha256() != manifest["raw_sha256"]:
+        return f"{bundle.raw_path} has changed since its manifest was written"
+    return None
+
+
+def read_baseline(path: Path) -> Baseline:
+    try:
+        content = path.read_bytes()
+    except OSError as fault:
+        raise BadInput(f"cannot read {path}: {fault.strerror}") from None
+    first, *lines = content.splitlines() or [b""]
+    header, decode, records = _header(path, first), msgspec.json.Decoder(Record).decode, {}
+    for number, line in enumerate(lines, 2):
+        try:
+            record = decode(line)
+        except ValueError as fault:
+            raise BadInput(f"{path}:{number}: this is not a row of a baseline: {fault}") from None
+        if (key := (record.suite, record.id, record.sample)) in records:
+            raise BadInput(f"{path}:{number}: {record.id!r} is there twice. Accept a run again")
+        records[key] = record
+    suites = by_suite(records.values())
+    # A lost line would turn its case into a new one, which no gate judges.
+    promised = {name: suite.rows for name, suite in header.suites.items()}
+    if not suites or promised != {name: _rows(items) for name, items in suites.items()}:
+        raise BadInput(f"{path} does not hold the rows that its header counts. Accept a run again")
+    return Baseline(header, suites, hashlib.sha256(content).hexdigest())
+
+
+def _header(path: Path, line: bytes) -> Header:
+    try:
+        given = msgspec.json.decode(line, type=JsonObject)
+        if given.get("baseline_format", FORMAT) == FORMAT:
+            return msgspec.convert(given, Header)
+    except ValueError:
+        raise BadInput(f"{path} is not a baseline: `benchproof accept RUN` writes one") from None
+    raise BadInput(f"{path} has format {given['baseline_format']}: upgrade benchproof")
+
+
+def _rows(items: Items) -> int:
+    return sum(map(len, items.values()))

@@ -1,0 +1,103 @@
+"""Lines a run's items up with a baseline's, and says what stands between the two."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from benchproof.gates.baseline import Baseline
+from benchproof.gates.gate import is_left_out, narrowed, some
+from benchproof.gates.records import Items, Record
+from benchproof.plain import JsonObject
+from benchproof.scoreboard import NOT_A_MODEL
+
+# These choose cases or their order, and are reported in other ways.
+_SELECTING = ("limit", "stop_early")
+
+
+class Change(NamedTuple):
+    kind: str
+    suite: str
+    id: str
+    what: str
+
+    def __str__(self) -> str:
+        return f"{self.kind}: {self.suite} {self.id}: {self.what}"
+
+
+@dataclass
+class Match:
+    """One suite. `pairs` hold each item's samples before and after, where both attempted it."""
+
+    pairs: list[tuple[list[Record], list[Record]]] = field(default_factory=list)
+    changes: list[Change] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+
+def match(manifest: JsonObject, suite: str, before: Items, after: Items) -> Match:
+    found, unselected, declined = Match(), 0, []
+    missing = manifest["gating"].get("missing", {}).get(suite, {})
+    lost = "skipped" if suite in manifest["skipped"] else "vanished"
+    for id, then in before.items():
+        kind: str | None = None
+        if (now := after.get(id)) is None:
+            kind = missing.get(id) if suite in manifest["suites"] else lost
+            unselected += kind is None
+        elif now[0].item_sha256 != then[0].item_sha256:
+            kind = "edited"
+        elif is_declined(then) and is_declined(now):
+            declined.append(id)
+        elif is_declined(then) or is_declined(now):
+            kind = "unsupported" if is_declined(now) else "now supported"
+        elif all(record.outcome != "error" for record in now):
+            found.pairs.append((then, now))
+        if kind:
+            found.changes.append(Change(kind, suite, id, _MEANINGS[kind]))
+    found.changes += [
+        Change("new", suite, id, _MEANINGS["new"]) for id in after if id not in before
+    ]
+    result = manifest["suites"].get(suite, {})
+    if unselected and result["planned"] < result["available"]:
+        what = f"{unselected:,} of the baseline's {len(before):,} cases of {suite} are not judged"
+        found.notes.append(narrowed(manifest, what))
+    if declined:
+        found.notes.append(f"unsupported in the baseline too, so not judged: {some(declined)}")
+    return found
+
+
+_MEANINGS = {
+    "vanished": "the baseline has it, and this run does not",
+    "skipped": "it was skipped",
+    "edited": "its content is not what the baseline answered",
+    "unsupported": "the baseline attempted it, and this model does not",
+    "now supported": "the baseline could not attempt it",
+    "new": "not in the baseline, so not judged",
+}
+
+
+def is_declined(samples: list[Record]) -> bool:
+    return any(record.outcome == "unsupported" for record in samples)
+
+
+def judged_suites(manifest: JsonObject, baseline: Baseline) -> list[str]:
+    return [name for name in baseline.suites if not is_left_out(manifest, name)]
+
+
+def caveats(manifest: JsonObject, baseline: Baseline) -> list[str]:
+    """What holds for every gate on this baseline."""
+    header, notes = baseline.header, []
+    if not header.is_model:
+        notes.append(f"the baseline is {NOT_A_MODEL}: it came from {header.backend.get('name')}")
+    if left_out := [name for name in baseline.suites if is_left_out(manifest, name)]:
+        notes.append(narrowed(manifest, f"not judged: {some(left_out)}"))
+    if new := [name for name in manifest["suites"] if name not in baseline.suites]:
+        notes.append(f"suites that are not in the baseline, so not judged: {some(new)}")
+    then, now = header.settings | header.backend, manifest["settings"] | manifest["backend"]
+    keys = sorted({*then, *now} - {"observed", "remarks", "is_model", *_SELECTING})
+    if differing := [key for key in keys if _identity(then.get(key)) != _identity(now.get(key))]:
+        notes.append(f"differs from the baseline in: {', '.join(differing)}")
+    return notes
+
+
+def _identity(value: object) -> object:
+    if isinstance(value, dict):
+        return {key: each for key, each in value.items() if key != "observed"}
+    return value

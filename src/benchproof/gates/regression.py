@@ -1,0 +1,127 @@
+"""Regression with noise: a suite's accuracy is no more than a margin below the baseline's."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+
+from benchproof.gates.baseline import Baseline
+from benchproof.gates.gate import GateVerdict, gate, some, unfinished
+from benchproof.gates.matching import caveats, is_declined, judged_suites, match
+from benchproof.gates.records import Items, Record
+from benchproof.plain import JsonObject
+from benchproof.stats import paired
+from benchproof.stats.rows import GRADED
+from benchproof.stats.sequential import MarginTest, place
+
+_HARMLESS = ("new", "now supported")
+
+
+def share_right(outcomes: Sequence[str]) -> float | None:
+    """An item's score, over its samples; None unless every one was graded."""
+    is_graded = all(outcome in GRADED for outcome in outcomes)
+    return outcomes.count("correct") / len(outcomes) if is_graded else None
+
+
+def score(samples: list[Record]) -> float | None:
+    return share_right([record.outcome for record in samples])
+
+
+def regression_gates(
+    manifest: JsonObject, run: dict[str, Items], baseline: Baseline
+) -> list[JsonObject]:
+    """One a suite: pooled, a gain in a large suite would hide a loss in a small one."""
+    notes, suites = caveats(manifest, baseline), judged_suites(manifest, baseline)
+    ungraded = [
+        name for name in suites if all(score(i) is None for i in baseline.suites[name].values())
+    ]
+    if ungraded:
+        notes.append(f"no accuracy in the baseline, so not judged: {some(ungraded)}")
+    gates = [
+        _suite_gate(manifest, name, run.get(name, {}), baseline, notes)
+        for name in suites
+        if name not in ungraded
+    ]
+    return gates or [gate("regression", "invalid", "there is no case to judge", notes=notes)]
+
+
+def _suite_gate(
+    manifest: JsonObject, suite: str, after: Items, baseline: Baseline, notes: list[str]
+) -> JsonObject:
+    found = match(manifest, suite, baseline.suites[suite], after)
+    seed, margin = manifest["settings"]["seed"], manifest["gating"]["margin"]
+    faults = Counter(change.kind for change in found.changes if change.kind not in _HARMLESS)
+    pairs, moves = [], []
+    for then, now in found.pairs:
+        old, new, item = score(then), score(now), now[0]
+        if old is not None and new is not None:
+            pairs.append((place(seed, suite, item.id, item.group), old, new))
+            if new != old:
+                moves.append(f"{'broken' if new < old else 'fixed'}: {suite} {item.id}")
+        elif old is not None and not is_declined(now):
+            faults["no longer graded"] += 1
+    figures: JsonObject = {"suite": suite, "margin": margin}
+    result = manifest["suites"].get(suite, {})
+    verdict: GateVerdict = "invalid"
+    if why := unfinished(manifest):
+        summary = why
+    elif faults:
+        tally = ", ".join(f"{count:,} {kind}" for kind, count in sorted(faults.items()))
+        summary = f"not every case of the baseline can be compared: {tally}"
+    elif not pairs:
+        summary = "there is no case to judge"
+    elif result["scorer_version"] != baseline.header.suites[suite].scorer_version:
+        summary = "the baseline was scored in another way: regrade its run, and accept that"
+    elif stop := result.get("stopped_early"):
+        verdict, summary = _sequential(pairs, margin, stop, figures)
+    else:
+        verdict, summary = _fixed(pairs, margin, figures)
+    changes = sorted(found.changes, key=lambda change: change.kind in _HARMLESS)
+    details = [*map(str, changes), *sorted(moves)]
+    return gate(
+        "regression", verdict, summary, details=details, notes=notes + found.notes, **figures
+    )
+
+
+def _fixed(
+    pairs: Sequence[paired.Pair], margin: float, figures: JsonObject
+) -> tuple[GateVerdict, str]:
+    figures |= paired.paired_difference(pairs)
+    seen, n = paired.spread(paired.changes_by_cluster(pairs)), len(pairs)
+    verdict = paired.margin_verdict(seen, margin / 100)
+    value, low, high = (figures[key] * 100 for key in ("value", "low", "high"))
+    clusters = f" in {figures['clusters']:,} clusters" if figures["clusters"] < n else ""
+    summary = (
+        f"accuracy {value:+.1f} points (95% interval {low:+.1f} to {high:+.1f}) "
+        f"on {n:,} items{clusters}, against a margin of {margin:g}"
+    )
+    if verdict == "inconclusive":
+        figures["items_needed"] = needed = paired.items_to_settle(seen, n, margin / 100)
+        summary += (
+            f"; about {needed:,} such items would settle it"
+            if needed
+            else "; it lies on the margin, so more such items would not settle it"
+        )
+    return verdict, summary
+
+
+def _sequential(
+    pairs: Sequence[tuple[str, float, float]], margin: float, stop: JsonObject, figures: JsonObject
+) -> tuple[GateVerdict, str]:
+    """Replays the test that stopped the run. Cases that were in flight by then are not read."""
+    changes = defaultdict(list)
+    for cluster, old, new in pairs:
+        changes[cluster].append(new - old)
+    read = [changes[cluster] for cluster in sorted(changes)[: stop["clusters"]]]
+    test = MarginTest(margin / 100, stop["largest_cluster"])
+    for cluster_changes in read:
+        test.add(math.fsum(cluster_changes), len(cluster_changes))
+    if test.verdict is None:
+        return "invalid", "the run stopped early, but its rows do not reach the bound"
+    n = sum(map(len, read))
+    value = math.fsum(change for cluster in read for change in cluster) / n
+    figures |= {"value": value, "n": n, "clusters": len(read)}
+    side = "within" if test.verdict == "pass" else "past"
+    return test.verdict, (
+        f"stopped early, as accuracy is surely {side} the margin of {margin:g}: "
+        f"{value * 100:+.1f} points on the first {n:,} items in shuffled order"
+    )

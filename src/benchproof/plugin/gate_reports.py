@@ -1,0 +1,104 @@
+"""Judges a finished run's gates, and reports each as a test case of its own."""
+
+import os
+from collections import Counter, defaultdict
+from pathlib import Path
+
+import pytest
+
+from benchproof.evidence.bundle import Bundle, read_raw
+from benchproof.gates.gate import gate
+from benchproof.gates.job_summary import job_summary
+from benchproof.gates.judging import judge
+from benchproof.plain import JsonObject
+from benchproof.plugin.state import Bench, Run
+from benchproof.scoreboard import gate_name, printable
+from benchproof.stats.rows import ATTEMPTED
+
+_FILE = "gates"
+
+
+def judged(bench: Bench, run: Run, bundle: Bundle, manifest: JsonObject) -> JsonObject:
+    """The manifest's `gating` and `gates`. Rows cannot say why a case has none, so `gating` does."""
+    unanswered = defaultdict(set)
+    for entry in run.pinned:
+        if entry.skipped or (entry.verdict and entry.verdict.outcome not in ATTEMPTED):
+            unanswered[entry.suite].add(entry.id)
+    found = {
+        "missing": _missing(bench, run),
+        "unanswered_pins": {suite: sorted(ids) for suite, ids in unanswered.items()},
+    }
+    gating = manifest.get("gating", {"narrowed_by": bench.narrowed_by})
+    gating = gating | {key: value for key, value in found.items() if value}
+    gates = judge(manifest | {"gating": gating}, lambda: read_raw(bundle.raw_path), bench.baseline)
+    return {"gating": gating, "gates": gates} if gates else {}
+
+
+def _missing(bench: Bench, run: Run) -> JsonObject:
+    """The baseline's cases that have no row, for a reason other than not being selected."""
+    missing: JsonObject = defaultdict(dict)
+    accepted = bench.baseline.suites if bench.baseline else {}
+    for suite in sorted(accepted.keys() & {entry.suite for entry in run.entries}):
+        for id in accepted[suite]:
+            if id not in bench.suites[suite].hashes:
+                missing[suite][id] = "vanished"
+    for entry in run.entries:
+        if entry.skipped and entry.id in accepted.get(entry.suite, ()):
+            missing[entry.suite][entry.id] = "skipped"
+    return dict(missing)
+
+
+def report_gates(bench: Bench, session: pytest.Session) -> None:
+    seen: Counter[str] = Counter()
+    if terminal := session.config.pluginmanager.get_plugin("terminalreporter"):
+        # The cases' last line is finished, and would otherwise get a second percentage.
+        terminal.ensure_newline()
+    for run in bench.runs:
+        manifest = run.recorder.manifest if run.recorder and run.recorder.is_writing else None
+        gates = manifest["gates"] if manifest else []
+        if bench.gating and not gates:
+            gates = [gate("gates", "invalid", run.stopped or "no case was put to the model")]
+        session.testscollected += len(gates)
+        for each in gates:
+            name = gate_name(each, *([run.model.name] if len(bench.runs) > 1 else []))
+            seen[name] += 1
+            _report(session, printable(name + (f"#{seen[name]}" if seen[name] > 1 else "")), each)
+        if path := bench.settings.job_summary or (gates and os.environ.get("GITHUB_STEP_SUMMARY")):
+            _append(session, Path(path).expanduser(), job_summary(manifest, run.model.name, gates))
+
+
+def _report(session: pytest.Session, name: str, gate: JsonObject) -> None:
+    nodeid, location, hook = f"{_FILE}::{name}", (_FILE, None, name), session.config.hook
+    lines = [f"{gate['verdict']}: {gate['summary']}", *gate["notes"], *gate["details"]]
+    text = printable("\n".join(lines))
+    call = pytest.TestReport(nodeid, location, {}, "passed", None, "call")
+    if gate["verdict"] != "pass":
+        call.outcome, call.longrepr = "failed", text
+        _fail(session)
+    closing = pytest.TestReport(nodeid, location, {}, "passed", None, "teardown")
+    closing.user_properties += [("verdict", gate["verdict"]), ("summary", gate["summary"])]
+    closing.user_properties += [("note", note) for note in gate["notes"]]
+    last_failed = getattr(session.config.pluginmanager.get_plugin("lfplugin"), "lastfailed", {})
+    known = len(last_failed)
+    hook.pytest_runtest_logstart(nodeid=nodeid, location=location)
+    hook.pytest_runtest_logreport(report=call)
+    hook.pytest_runtest_logreport(report=closing)
+    hook.pytest_runtest_logfinish(nodeid=nodeid, location=location)
+    # --lf cannot select a gate, so it must not remember one.
+    if len(last_failed) > known:
+        last_failed.popitem()
+
+
+def _append(session: pytest.Session, path: Path, text: str) -> None:
+    try:
+        with (session.config.invocation_params.dir / path).open("a", encoding="utf-8") as file:
+            file.write(text)
+    except OSError as fault:
+        why = f"\nbenchproof: cannot write the job summary {path}: {fault.strerror}"
+        session.config.get_terminal_writer().line(printable(why), red=True)
+        _fail(session)
+
+
+def _fail(session: pytest.Session) -> None:
+    if session.exitstatus in (pytest.ExitCode.OK, pytest.ExitCode.NO_TESTS_COLLECTED):
+        session.exitstatus = pytest.ExitCode.TESTS_FAILED

@@ -1,0 +1,124 @@
+"""`--baseline`, `--margin` and `--thresholds`: reads and checks them before the first case."""
+
+import hashlib
+import subprocess
+from collections import defaultdict
+from collections.abc import Generator, Mapping
+from pathlib import Path
+
+import msgspec
+import pytest
+
+from benchproof.errors import BadInput, suggestion
+from benchproof.gates.baseline import Baseline, load_baseline
+from benchproof.gates.thresholds import METRICS, Bar, read_bars
+from benchproof.plain import JsonObject
+from benchproof.plugin.state import ENTRY, Bench, usage_errors
+
+
+class Gating:
+    """What it reads is hashed into the first manifest, and no later edit of the files counts."""
+
+    def __init__(self, bench: Bench) -> None:
+        self.bench = bench
+        self._bars: list[Bar] = []
+        self._slices: dict[str, list[Mapping[str, str]]] = defaultdict(list)
+        settings = bench.settings
+        self._check_options()
+        if settings.baseline is not None:
+            bench.baseline = load_baseline(self._path(settings.baseline))
+            bench.gating["baseline"] = _described(settings.baseline, bench.baseline)
+        if settings.thresholds is not None:
+            bench.gating["thresholds"] = self._read_thresholds(settings.thresholds)
+        given = {"margin": settings.margin, "tolerance": settings.tolerance}
+        bench.gating |= {name: value for name, value in given.items() if value is not None}
+
+    def _check_options(self) -> None:
+        settings = self.bench.settings
+        has_margin, has_tolerance = settings.margin is not None, settings.tolerance is not None
+        if not self.bench.runs:
+            raise BadInput("a gate needs a model to judge: name one")
+        if settings.stop_early and not has_margin:
+            raise BadInput("--stop-early needs --margin and --baseline")
+        if (has_margin or has_tolerance) and settings.baseline is None:
+            raise BadInput(f"--{'margin' if has_margin else 'tolerance'} needs --baseline")
+        if has_margin and has_tolerance:
+            raise BadInput("--tolerance is for the parity check, which --margin replaces")
+        if (settings.margin or 0) >= 100:
+            raise BadInput("--margin is in points of accuracy, and must be under 100")
+        if settings.stop_early and settings.thresholds is not None:
+            raise BadInput("--thresholds needs every case, so it cannot go with --stop-early")
+
+    def _path(self, given: str) -> Path:
+        return self.bench.config.invocation_params.dir / Path(given).expanduser()
+
+    def _read_thresholds(self, given: str) -> JsonObject:
+        path = self._path(given).resolve()
+        try:
+            content = path.read_bytes()
+        except OSError as fault:
+            raise BadInput(f"cannot read the thresholds file {given}: {fault.strerror}") from None
+        self._bars = read_bars(content, given)
+        commit, _, when = _git(path, "log", "-1", "--format=%H %cI").partition(" ")
+        return {
+            "path": given,
+            "sha256": hashlib.sha256(content).hexdigest(),
+            "commit": commit or None,
+            "committed": when or None,
+            "changed": bool(_git(path, "diff", "--name-only", commit)) if commit else None,
+            "bars": msgspec.to_builtins(self._bars),
+        }
+
+    # Outermost, to see the cases that -k will drop and to follow a fault in loading them.
+    @pytest.hookimpl(wrapper=True, tryfirst=True)
+    def pytest_collection_modifyitems(
+        self, session: pytest.Session, items: list[pytest.Item]
+    ) -> Generator[None]:
+        for item in items if self._bars else ():
+            if (entry := item.stash.get(ENTRY, None)) and entry.case:
+                self._slices[entry.suite].append(entry.case.slices)
+        yield
+        with usage_errors():
+            for bar in () if session.testsfailed else self._bars:
+                if fault := self._names_nothing(bar):
+                    raise BadInput(f"{self.bench.settings.thresholds}: {fault}")
+
+    def _names_nothing(self, bar: Bar) -> str | None:
+        bench = self.bench
+        # These leave files uncollected, and what is in them unknown.
+        is_all_seen = not {"--lf", "a path"} & set(bench.narrowed_by)
+        known = sorted({*bench.suites, *(s.name for s in bench.declared if not s.reads_user_file)})
+        if bar.suite is not None and bar.suite not in known and is_all_seen:
+            hint = suggestion(bar.suite, known)
+            return f"there is no suite {bar.suite!r}. {hint}Suites: {', '.join(known)}"
+        for name, suite in bench.suites.items():
+            if bar.suite not in (None, name):
+                continue
+            if bar.metric not in METRICS and not (suite.declared and suite.declared.report):
+                hint = suggestion(bar.metric, METRICS)
+                return f"{name} has no metric {bar.metric!r}. {hint}docs/metrics.md lists them"
+            cases = self._slices[name]
+            if bar.slice and is_all_seen and not any(bar.holds(dict(each)) for each in cases):
+                slices = sorted({f"{k}={v}" for each in cases for k, v in each.items()})
+                return f"{name} has no case with {bar.where}. Slices: {', '.join(slices) or 'none'}"
+        return None
+
+
+def _described(path: str, baseline: Baseline) -> JsonObject:
+    header = baseline.header
+    return {
+        "path": path,
+        "sha256": baseline.sha256,
+        "run_id": header.run_id,
+        "reason": header.reason,
+    }
+
+
+def _git(path: Path, *words: str) -> str:
+    """What git says about one file; nothing outside a repository."""
+    command = ["git", "--literal-pathspecs", "-C", str(path.parent), *words, "--", path.name]
+    try:
+        done = subprocess.run(command, capture_output=True, text=True, timeout=60, check=True)
+    except (OSError, subprocess.SubprocessError):
+        return ""
+    return done.stdout.strip()

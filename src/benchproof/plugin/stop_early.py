@@ -1,0 +1,131 @@
+"""`--stop-early`: shuffles each suite, and drops its other cases once the verdict is sure."""
+
+import math
+from collections import defaultdict, deque
+from dataclasses import dataclass
+
+import pytest
+
+from benchproof.gates.records import Items
+from benchproof.gates.regression import score, share_right
+from benchproof.plain import JsonObject
+from benchproof.plugin.state import ENTRY, Bench, Entry, Run
+from benchproof.stats.sequential import MarginTest, place
+
+# A batch's calls are all made before any is read, so batches start small and grow with the run.
+_FIRST_WAVE = 16
+_WAVE_SHARE = 8
+
+# Each item's score in the baseline, and its samples in this run.
+Cluster = list[tuple[float, list[Entry]]]
+
+
+@dataclass
+class _Watch:
+    entries: list[Entry]
+    unread: deque[Cluster]
+    largest_cluster: int
+    test: MarginTest
+    # A pass says nothing about pinned answers, so a suite that has any stops only to fail.
+    stops_on: tuple[str, ...]
+    rows: int = 0
+
+
+class StopEarly:
+    def __init__(self, bench: Bench) -> None:
+        self.bench = bench
+        self._watches: dict[tuple[Run, str], _Watch] = {}
+        bench.listeners.append(self._read)
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_collection_finish(self, session: pytest.Session) -> None:
+        assert self.bench.baseline is not None
+        suites: dict[tuple[Run, str], list[tuple[int, Entry]]] = defaultdict(list)
+        for slot, item in enumerate(session.items):
+            if (entry := item.stash.get(ENTRY, None)) and entry.run:
+                suites[entry.run, entry.suite].append((slot, entry))
+        for (run, suite), members in suites.items():
+            if accepted := self.bench.baseline.suites.get(suite):
+                shuffled = sorted((entry for _, entry in members), key=self._place)
+                for (slot, _), entry in zip(members, shuffled, strict=True):
+                    session.items[slot] = entry.item
+                self._watch(run, suite, shuffled, accepted)
+
+    def _place(self, entry: Entry) -> str:
+        return place(self.bench.settings.seed, entry.suite, entry.id, entry.group)
+
+    def _watch(self, run: Run, suite: str, entries: list[Entry], accepted: Items) -> None:
+        samples: dict[str, list[Entry]] = defaultdict(list)
+        for entry in entries:
+            samples[entry.id].append(entry)
+        clusters: dict[str, Cluster] = defaultdict(list)
+        for id, item in samples.items():
+            if id in accepted and accepted[id][0].item_sha256 != item[0].sha256:
+                # The gate will be invalid, and only a row can show why.
+                return
+            if id in accepted and (before := score(accepted[id])) is not None:
+                clusters[self._place(item[0])].append((before, item))
+        if clusters:
+            largest = max(map(len, clusters.values()))
+            test = MarginTest((self.bench.settings.margin or 0) / 100, largest)
+            stops_on = ("fail",) if any(map(run.is_pinned, entries)) else ("pass", "fail")
+            watch = _Watch(entries, deque(clusters.values()), largest, test, stops_on)
+            self._watches[run, suite] = watch
+            self._set_wave(run, 0)
+
+    def _set_wave(self, run: Run, rows: int) -> None:
+        if self.bench.settings.concurrency is None:
+            run.wave = max(_FIRST_WAVE, rows // _WAVE_SHARE)
+
+    def _read(self, entry: Entry, row: JsonObject) -> None:
+        """Reads as far as the shuffled order has no gap. Quick answers are not a fair sample."""
+        assert entry.run is not None
+        if (watch := self._watches.get((entry.run, entry.suite))) is None:
+            return
+        watch.rows += 1
+        self._set_wave(entry.run, watch.rows)
+        while watch.unread and not watch.test.verdict:
+            # A case that is declined, skipped or failed blocks the way for good.
+            if (change := _change(watch.unread[0])) is None:
+                return
+            if watch.test.add(change, len(watch.unread.popleft())) in watch.stops_on:
+                self._stop(entry.run, entry.suite, watch)
+
+    def _stop(self, run: Run, suite: str, watch: _Watch) -> None:
+        """Cases in flight are already being paid for, so they finish."""
+        waiting = [
+            entry
+            for entry in watch.entries
+            if not (entry.verdict or entry.attempt or entry.skipped or entry in self.bench.tasks)
+        ]
+        for entry in waiting:
+            entry.dropped = True
+        if waiting:
+            run.stopped_early[suite] = {
+                "not_run": len(waiting),
+                "clusters": watch.test.clusters,
+                "largest_cluster": watch.largest_cluster,
+            }
+            waiting[0].item.session.testscollected -= len(waiting)
+            self.bench.config.hook.pytest_deselected(items=[entry.item for entry in waiting])
+        self._set_wave(run, 0)
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_protocol(
+        self, item: pytest.Item, nextitem: pytest.Item | None
+    ) -> bool | None:
+        if (entry := item.stash.get(ENTRY, None)) is None or not entry.dropped:
+            return None
+        # The last case that ran left its module and fixtures standing for this one.
+        item.session._setupstate.teardown_exact(nextitem)
+        return True
+
+
+def _change(cluster: Cluster) -> float | None:
+    changes = []
+    for before, samples in reversed(cluster):
+        after = share_right([entry.verdict.outcome if entry.verdict else "" for entry in samples])
+        if after is None:
+            return None
+        changes.append(after - before)
+    return math.fsum(changes)
