@@ -3,13 +3,18 @@ BIN := .venv/bin
 # llama-server, and bubblewrap where the system has none, are installed into .tools.
 export PATH := $(PATH):$(CURDIR)/.tools/bin
 
-.PHONY: bench test lint perf sandbox llama-server
+.PHONY: bench parity test lint perf sandbox llama-server
 
 bench: .venv/.core sandbox
 	$(BIN)/pytest suites/ --backend=mock $(ARGS)
 
 test: .venv/.dev sandbox llama-server
 	$(BIN)/pytest selftest -rs $(ARGS)
+
+parity: .venv/.dev
+	$(BIN)/pytest suites/ --cases=suites/parity/parity.jsonl \
+		--model=HuggingFaceTB/SmolLM2-135M-Instruct --device=cpu --dtype=float32 \
+		--baseline=suites/parity/smollm2.baseline.jsonl $(ARGS)
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

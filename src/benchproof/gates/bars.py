@@ -87,7 +87,7 @@ def _too_few(bar: Bar, counts: JsonObject, skipped: int, notes: list[str]) -> st
 
 
 def _against(bar: Bar, metric: JsonObject) -> tuple[GateVerdict, str]:
-    value, low, high = (metric.get(key) for key in ("value", "low", "high"))
+    value, low, high = metric["value"], metric.get("low"), metric.get("high")
     ends = {"floor": bar.min, "ceiling": bar.max}
     bars = " and ".join(f"a {name} of {end:g}" for name, end in ends.items() if end is not None)
     is_met = (bar.min is None or value >= bar.min - _ROUNDING) and (

@@ -19,7 +19,7 @@ _FILE = "gates"
 
 
 def judged(bench: Bench, run: Run, bundle: Bundle, manifest: JsonObject) -> JsonObject:
-    """The manifest's `gating` and `gates`. Rows cannot say why a case has none, so `gating` does."""
+    """The manifest's `gating` and `gates`. The first says why a case has no row."""
     unanswered = defaultdict(set)
     for entry in run.pinned:
         if entry.skipped or (entry.verdict and entry.verdict.outcome not in ATTEMPTED):

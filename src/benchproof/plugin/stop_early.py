@@ -75,7 +75,7 @@ class StopEarly:
 
     def _set_wave(self, run: Run, rows: int) -> None:
         if self.bench.settings.concurrency is None:
-            run.wave = max(_FIRST_WAVE, rows // _WAVE_SHARE)
+            run.wave = wave_after(rows)
 
     def _read(self, entry: Entry, row: JsonObject) -> None:
         """Reads as far as the shuffled order has no gap. Quick answers are not a fair sample."""
@@ -119,6 +119,10 @@ class StopEarly:
         # The last case that ran left its module and fixtures standing for this one.
         item.session._setupstate.teardown_exact(nextitem)
         return True
+
+
+def wave_after(rows: int) -> int:
+    return max(_FIRST_WAVE, rows // _WAVE_SHARE)
 
 
 def _change(cluster: Cluster) -> float | None:
