@@ -9,7 +9,7 @@ from benchproof.errors import BadInput
 from benchproof.evidence.bundle import read_raw
 from benchproof.gates.baseline import load_baseline
 from benchproof.gates.judging import judge
-from benchproof.gates.thresholds import read_bars
+from benchproof.gates.thresholds import METRICS, read_bars
 from selftest.project import ROOT, Project, ticket
 
 MODEL = """
@@ -212,3 +212,9 @@ def test_a_threshold_that_names_nothing_stops_the_run_before_any_call(project, n
 def test_bad_bars_are_refused(keys):
     with pytest.raises(BadInput):
         read_bars(f'[[threshold]]\nmetric="ece"\n{keys}'.encode(), "bars.toml")
+
+
+def test_a_threshold_can_name_every_metric_of_a_run(project):
+    options = ("--suite=triage,numeric", "--limit=40", "--samples=2", "--rotate-options")
+    suites = project.run("--backend=random", *options).manifest["suites"].values()
+    assert {name for suite in suites for name in suite["metrics"]} <= METRICS

@@ -45,7 +45,7 @@ def test_the_items_needed_are_just_enough():
 
 
 @pytest.mark.parametrize("correlation", simulation.DESIGNS)
-@pytest.mark.parametrize(("n", "runs"), [(20, 200), (100, 200), (1000, 40)])
+@pytest.mark.parametrize(("n", "runs"), [(20, 200), (100, 200), (1000, 150)])
 def test_a_model_on_the_margin_seldom_passes(n, runs, correlation):
     fixed, early, covered = simulation.on_the_margin(runs, n, correlation)
     error = 2 * math.sqrt(0.05 * 0.95 / runs)

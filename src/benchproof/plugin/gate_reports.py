@@ -52,7 +52,9 @@ def report_gates(bench: Bench, session: pytest.Session) -> None:
     seen: Counter[str] = Counter()
     if terminal := session.config.pluginmanager.get_plugin("terminalreporter"):
         # The cases' last line is finished, and would otherwise get a second percentage.
-        terminal.ensure_newline()
+        terminal.currentfspath = None
+        if (writer := session.config.get_terminal_writer()).width_of_current_line:
+            writer.line()
     for run in bench.runs:
         manifest = run.recorder.manifest if run.recorder and run.recorder.is_writing else None
         gates = manifest["gates"] if manifest else []
