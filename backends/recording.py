@@ -1,9 +1,11 @@
 """The model as a test sees it. Every call passes through here, and is recorded here."""
 
 import asyncio
+import copy
 import threading
 import time
 from collections.abc import Awaitable, Callable, Coroutine, Mapping, Sequence
+from concurrent.futures import Future, wait
 from contextlib import AbstractAsyncContextManager, nullcontext
 from dataclasses import replace
 from typing import Any, TypeVar
@@ -13,11 +15,14 @@ from benchproof.backends.answerability import check_answerable
 from benchproof.backends.base import Backend
 from benchproof.chat import ChatRequest, Message, Reply, Tool
 from benchproof.decisions import Decision, DecisionRequest
-from benchproof.errors import Unsupported
+from benchproof.errors import BadInput, Unsupported
 from benchproof.images import Image
+from benchproof.masking import scrubbed
 from benchproof.plain import Json, JsonObject, derive_seed
 from benchproof.questions import Question
 from benchproof.settings import RunSettings
+
+BLOCKED_LOOP_S = 60
 
 T = TypeVar("T")
 Asked = TypeVar("Asked", DecisionRequest, ChatRequest)
@@ -54,6 +59,8 @@ class BenchModel:
         if not isinstance(question, Question):
             question = Question.from_wire(question)
         attempt = _current_attempt()
+        # The row is written later, and the test may change its data meanwhile.
+        state = state if isinstance(state, str) else copy.deepcopy(state)
         request = DecisionRequest(state, question, tuple(images), self._seed(attempt))
         if self._settings.rotate_options and question.type == "choice":
             return await self._on_own_loop(self._decide_in_every_rotation(attempt, request))
@@ -114,7 +121,7 @@ class BenchModel:
                     self._in_flight -= 1
             call |= answer.record()
         except Exception as fault:
-            call["error"] = str(fault)
+            call["error"] = scrubbed(str(fault))
             # An error outranks `unsupported`, which would let the run look complete.
             if attempt.fault is None or isinstance(attempt.fault, Unsupported):
                 attempt.fault = fault
@@ -137,13 +144,25 @@ class BenchModel:
         """Connections and batches belong to one loop, which is idle while a test runs another."""
         if asyncio.get_running_loop() is self._loop:
             return await call
-        return await asyncio.to_thread(self._borrow_loop, call)
+        future = asyncio.run_coroutine_threadsafe(call, self._loop)
+        try:
+            await asyncio.to_thread(self._see_through, future)
+            return future.result()
+        finally:
+            future.cancel()
 
-    def _borrow_loop(self, call: Coroutine[Any, Any, T]) -> T:
+    def _see_through(self, future: Future[Any]) -> None:
         with self._borrowing:
             if not self._loop.is_running():
-                return self._loop.run_until_complete(call)
-        return asyncio.run_coroutine_threadsafe(call, self._loop).result()
+                future.add_done_callback(lambda _: self._loop.call_soon_threadsafe(self._loop.stop))
+                while not future.done():
+                    self._loop.run_forever()
+                return
+        has_turned = threading.Event()
+        self._loop.call_soon_threadsafe(has_turned.set)
+        if not has_turned.wait(BLOCKED_LOOP_S):
+            raise BadInput("an async test is blocking on a call to the model: await it instead")
+        wait([future])
 
 
 def _current_attempt() -> Attempt:

@@ -16,11 +16,14 @@ from benchproof.plain import JsonObject
 from benchproof.settings import ModelSettings, chosen
 
 
-def resolve_models(arguments: Namespace, folder: Path) -> list[ModelSettings]:
+def resolve_models(
+    arguments: Namespace, folder: Path, *, url_is_enough: bool = False
+) -> list[ModelSettings]:
     """An option outranks a preset, which outranks a profile: a preset is there to level them."""
     given = chosen(arguments, ModelSettings)
     asked = given.pop("model", [])
-    if not asked and not given.keys() & {"backend", "base_url"}:
+    is_served = url_is_enough and os.environ.get("BENCH_URL")
+    if not (asked or is_served or given.keys() & {"backend", "base_url"}):
         return []
     profiles = read_profiles(folder) if asked else {}
     names = [name for pattern in asked for name in _expand(pattern, profiles)]
@@ -59,7 +62,7 @@ def _with_url_from_environment(settings: ModelSettings) -> ModelSettings:
     url = os.environ.get("BENCH_URL")
     if not url or settings.base_url or needs_managed_server(settings):
         return settings
-    is_local = settings.profile or Path(settings.model or "").expanduser().exists()
+    is_local = settings.profile or (settings.model and Path(settings.model).expanduser().exists())
     is_served = kind_of(settings).is_served if settings.backend else not is_local
     return replace(settings, base_url=url) if is_served else settings
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from benchproof.errors import BenchError
+from benchproof.masking import scrubbed
 
 Function = Callable[..., Any]
 
@@ -44,7 +45,7 @@ def crashes_as(error: type[BenchError], what: str) -> Iterator[None]:
         ]
         *place, said = _summary(crash)
         where = "".join([*traceback.format_list(frames[-_FRAMES_SHOWN:]), *place])
-        raise error(f"{what}: {said.strip()}\n{where}".rstrip()) from crash
+        raise error(scrubbed(f"{what}: {said.strip()}\n{where}".rstrip())) from crash
 
 
 def parameters(function: Function) -> dict[str, Parameter]:

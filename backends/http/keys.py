@@ -6,13 +6,11 @@ from collections.abc import Mapping
 from urllib.parse import urlsplit
 
 from benchproof.errors import BadInput
-from benchproof.masking import MASK
+from benchproof.masking import MASK, SHORTEST_SECRET
 from benchproof.plain import Json
 from benchproof.settings import ModelSettings
 
 DEFAULT_VARIABLE = "BENCH_KEY"
-# A shorter key is a placeholder such as "1234" or "none", which a right answer may well contain.
-_SHORTEST_SECRET = 12
 
 
 class _Hidden(str):
@@ -30,7 +28,7 @@ class Key:
         self._value = _Hidden(os.environ[variable].strip() if variable else "")
         if not re.fullmatch(r"[ -~]*", self._value):
             raise BadInput(f"{variable} holds a line break or another character that no key has")
-        self._is_secret = len(self._value) >= _SHORTEST_SECRET
+        self._is_secret = len(self._value) >= SHORTEST_SECRET
 
     @classmethod
     def find(cls, settings: ModelSettings, fallbacks: Mapping[str, str]) -> "Key":

@@ -8,6 +8,7 @@ from benchproof.backends.openai.discovery import LLAMA, Server, beside_api
 from benchproof.backends.openai.fields import Fields
 from benchproof.backends.openai.stream import Completion, CompletionReader
 from benchproof.errors import BackendDown, CallFailed
+from benchproof.masking import masked_table
 from benchproof.plain import Json, JsonObject
 from benchproof.settings import ModelSettings
 
@@ -55,6 +56,7 @@ class Endpoint:
         body = {k: v for k, v in self.body(ask).items() if k not in _RECORDED_ELSEWHERE}
         if "response_format" in body:
             body["response_format"] = {"type": body["response_format"]["type"]}
+        body |= masked_table(self.settings.extra_body or {})
         return body
 
     async def complete(self, ask: Ask) -> Completion:

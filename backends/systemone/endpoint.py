@@ -9,6 +9,7 @@ from benchproof.backends.systemone.dialects import Dialect, ImageForm
 from benchproof.backends.systemone.limits import limit_of_refusal
 from benchproof.decisions import Decision, DecisionRequest
 from benchproof.images import Image
+from benchproof.masking import masked_table
 from benchproof.plain import Json, JsonObject
 from benchproof.settings import ModelSettings
 
@@ -37,6 +38,7 @@ class Endpoint:
             raise limit or refusal from None
         decision = read_reply(answer.body, request.question, dialect, answer.headers)
         sent = self._completed(request_body(request, dialect, form, Image.reference), dialect)
+        sent |= masked_table(self.settings.extra_body or {})
         return replace(decision, trace=replace(decision.trace, sent=sent, attempts=answer.attempts))
 
     def _completed(self, body: JsonObject, dialect: Dialect) -> JsonObject:

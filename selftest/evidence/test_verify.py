@@ -95,8 +95,8 @@ def passed(row, grade=None, call=None):
 
 BILLING = {"answer": "billing"}
 ROW_EDITS = {
-    "outcome": ("wrong", passed, "its last grade"),
-    "score": ("wrong", lambda row: row.update(score=0.9), "its last grade says otherwise"),
+    "outcome": ("wrong", passed, "a grade or its score"),
+    "score": ("wrong", lambda row: row.update(score=0.9), "its grades say otherwise"),
     "grade": ("wrong", lambda row: passed(row, {}), "is graded correct against"),
     "answer": ("wrong", lambda row: passed(row, BILLING), "does not hold the answer"),
     "call": ("wrong", lambda row: passed(row, BILLING, BILLING), "does not follow from"),

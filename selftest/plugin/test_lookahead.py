@@ -239,3 +239,124 @@ def test_progress_shows_a_running_score_and_the_time_left(run):
     hurry = "\n    import benchproof.plugin.progress as progress\n    progress.EVERY_S = 0\n"
     result, _ = run(TICKETS, conftest=SLOW_MOCK + hurry, concurrency=1)
     assert "benchproof: 6/30 cases, t 33.3% of 6 (NOT A MODEL), about 0:00:0" in result.output
+
+
+ASK = 'assert_choice(await bench_model.decide({state}, TEAMS), "{label}")'
+FOUR = '@pytest.mark.parametrize("n", range(4))'
+TRAPS = {
+    "a fixture parametrized by each test": f"""
+        @pytest.fixture(scope="session")
+        def text(request): return request.param
+
+        @pytest.mark.parametrize("text", ["refund"], indirect=True)
+        async def test_a(bench_model, text): {ASK.format(state="text", label="billing")}
+
+        @pytest.mark.parametrize("text", ["crash"], indirect=True)
+        async def test_b(bench_model, text): {ASK.format(state="text", label="tech")}
+    """,
+    "a class's fixture outside a class": f"""
+        @pytest.fixture(scope="class")
+        def seen(): return []
+
+        {FOUR}
+        async def test_it(bench_model, seen, n):
+            seen.append(n)
+            assert_true(seen == [n])
+    """,
+    "a patch": f"""
+        from unittest import mock
+        import string
+
+        {FOUR}
+        @mock.patch("string.digits", "patched")
+        async def test_it(bench_model, n):
+            await bench_model.decide("x", TEAMS)
+            assert_true(string.digits == "patched")
+
+        def test_after(): assert string.digits != "patched"
+    """,
+    "a grader in a thread": f"""
+        {FOUR}
+        async def test_it(bench_model, n):
+            decision = await bench_model.decide("crash", TEAMS)
+            await asyncio.get_running_loop().run_in_executor(None, assert_choice, decision, "tech")
+    """,
+    "a call from a thread": f"""
+        {FOUR}
+        async def test_it(bench_model, n):
+            decision = await asyncio.to_thread(asyncio.run, bench_model.decide("crash", TEAMS))
+            assert_choice(decision, "tech")
+    """,
+}
+
+
+@pytest.mark.parametrize("trap", TRAPS)
+def test_what_passes_in_turn_passes_with_look_ahead(run, trap):
+    result, _ = run(TRAPS[trap])
+    assert (result.code, set(result.outcomes.values())) == (0, {"correct"}), result.output
+
+
+def test_a_case_that_a_hook_skips_is_never_asked(run):
+    hook = """
+    def pytest_runtest_setup(item):
+        if "t3" in item.name:
+            pytest.skip("not this one")
+    """
+    result, log = run(TICKETS, conftest=SLOW_MOCK + hook)
+    assert (len(log["calls"]), len(result.rows), "t3" in result.outcomes) == (29, 29, False)
+    assert "look-ahead is off, as conftest" in result.output
+
+
+def test_a_verdict_from_a_task_group_or_a_gather_counts(run):
+    tests = """
+        async def ask(bench_model, label):
+            assert_choice(await bench_model.decide("crash", TEAMS), label)
+
+        @pytest.mark.scored
+        async def test_group(bench_model):
+            async with asyncio.TaskGroup() as group:
+                group.create_task(ask(bench_model, "billing"))
+
+        @pytest.mark.scored
+        async def test_gather(bench_model):
+            asks = (ask(bench_model, label) for label in ("billing", "tech"))
+            await asyncio.gather(*asks, return_exceptions=True)
+    """
+    result, _ = run(tests)
+    assert (result.code, result.outcomes) == (0, {"test_group": "wrong", "test_gather": "wrong"})
+
+
+def test_a_row_holds_the_state_as_it_was_sent(run):
+    tests = """
+        async def test_it(bench_model):
+            state = {"turns": ["a"]}
+            await bench_model.decide(state, TEAMS)
+            state["turns"].append("b")
+    """
+    assert run(tests)[0].rows[0]["calls"][0]["request"]["state"] == {"turns": ["a"]}
+
+
+def test_ctrl_c_ends_a_plain_test_that_waits_for_the_model(run):
+    stall = """
+    async def stall(self, request):
+        __import__("os").kill(__import__("os").getpid(), 2)
+        await asyncio.sleep(600)
+
+    Mock.decide = stall
+    """
+    tests = """
+        def test_it(bench_model):
+            asyncio.run(bench_model.decide("x", TEAMS))
+    """
+    result, _ = run(tests, conftest=SLOW_MOCK + stall)
+    assert (result.code, result.manifest["status"], result.rows) == (2, "incomplete", [])
+
+
+def test_a_body_that_blocks_on_its_own_call_is_an_error_and_no_hang(run):
+    hurry = "\n    import benchproof.backends.recording as r\n    r.BLOCKED_LOOP_S = 0.1\n"
+    tests = """
+        async def test_it(bench_model):
+            with __import__("concurrent.futures").futures.ThreadPoolExecutor() as pool:
+                pool.submit(asyncio.run, bench_model.decide("x", TEAMS)).result()
+    """
+    assert "await it instead" in run(tests, conftest=SLOW_MOCK + hurry)[0].rows[0]["message"]

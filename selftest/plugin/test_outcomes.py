@@ -211,3 +211,20 @@ def test_text_from_a_file_cannot_drive_the_terminal(project):
     shown = project.benchproof("show", "--misses")
     assert "x1b[2Jbilling" in shown.output
     assert "\x1b" not in run.output + shown.output
+
+
+def test_a_key_in_the_text_of_an_error_is_masked(project):
+    project.env["VENDOR_API_KEY"] = "sk-CANARY-0123456789"
+    project.write(
+        "own.py",
+        """
+        import os
+
+        class Own:
+            def decide(self, state, question):
+                raise RuntimeError("refused " + os.environ["VENDOR_API_KEY"])
+        """,
+    )
+    result = project.run("--suite=triage", "--limit=1", "--backend=own:Own", "-p", "no:junitxml")
+    assert "refused ***" in result.output
+    assert "CANARY" not in result.output + result.bundle.raw_path.read_text()

@@ -78,3 +78,27 @@ def test_the_preset_sets_defaults_that_options_override(project):
     expected = {"temperature": 1, "top_p": 0.95, "top_k": 40, "max_tokens": 32768, "thinking": "on"}
     assert result.manifest["settings"].items() >= expected.items()
     assert (len(result.rows), result.manifest["invocation"]["concurrency"]) == (3, 1)
+
+
+def test_a_model_that_had_finished_when_the_run_was_killed_is_checked_and_closed(project):
+    project.write(
+        "own.py",
+        """
+        import os
+
+        def create(model):
+            if model == os.environ.get("DIES_AT"):
+                os.kill(os.getpid(), 9)
+            return Own()
+
+        class Own:
+            def decide(self, state, question):
+                return question.options[0]
+        """,
+    )
+    arguments = ["--suite=triage", "--backend=own:create", "--model=a", "--model=b"]
+    project.env["DIES_AT"] = "b"
+    assert project.run(*arguments).code == -9
+    del project.env["DIES_AT"]
+    resumed = project.run(*arguments, "--resume")
+    assert [bundle.read_manifest()["status"] for bundle in resumed.bundles] == ["complete"] * 2

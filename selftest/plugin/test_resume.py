@@ -230,3 +230,50 @@ def test_plan_prints_calls_tokens_and_cost_and_makes_no_call(project, server, co
     ).groups()
     assert float(cost) == pytest.approx(int(tokens.replace(",", "")) / 1000)
     assert (planned.code, planned.bundles, server.asked) == (0, [], {})
+
+
+def test_an_edited_bundle_gets_no_new_hash(project):
+    arguments = ["--suite=triage", "--backend=mock"]
+    raw = project.run(*arguments).bundle.raw_path
+    raw.write_text(raw.read_text().replace('"outcome":"wrong"', '"outcome":"correct"', 1))
+    refused = project.run(*arguments, "--resume")
+    assert (refused.code, "was changed after the run" in refused.output) == (4, True)
+
+
+def test_the_data_in_a_plain_object_is_part_of_its_case(project):
+    tests = """
+        class Row:
+            def __init__(self, text): self.text = text
+
+        @pytest.mark.parametrize("row", [Row("{}")])
+        async def test_it(bench_model, row): assert_true(True)
+    """
+    project.guest(tests.format("old"), "--bench-backend=mock")
+    refused = project.guest(tests.format("new"), "--bench-backend=mock", "--bench-resume")
+    assert (refused.code, "its data differs" in refused.output) == (4, True)
+
+
+def test_a_bare_resume_finds_the_run_of_these_suites(project):
+    first = project.run("--suite=triage", "--backend=mock")
+    project.run("--suite=numeric", "--backend=mock")
+    assert project.run("--suite=triage", "--backend=mock", "--resume").bundle == first.bundle
+
+
+def test_the_environments_url_is_enough_and_a_key_in_a_profile_is_not_kept(
+    project, server, command
+):
+    url = command()[2].partition("=")[2]
+    project.write(
+        "benchproof.toml",
+        f"""
+        [profiles.p]
+        backend = "systemone"
+        base_url = "{url}"
+        extra_body = {{ api_key = "sk-CANARY", user = "me" }}
+        """,
+    )
+    result = project.run("--cases=t.jsonl", "--model=p")
+    assert result.manifest["settings"]["extra_body"] == {"api_key": "***", "user": "me"}
+    assert "CANARY" not in result.bundle.raw_path.read_text()
+    project.env["BENCH_URL"] = url
+    assert project.run("--cases=t.jsonl").output.count(url) > 0

@@ -155,3 +155,11 @@ def test_the_same_cases_in_two_tests_or_variants_never_share_a_row(project):
 def test_xdist_is_refused_rather_than_scored_in_part(project):
     result = project.run("-p", "xdist.plugin", "-n", "2", "--backend=mock")
     assert (result.code, result.bundles, "drop -n" in result.output) == (4, [], True)
+
+
+def test_tests_of_one_name_in_several_folders_never_share_a_row(project):
+    for folder in "abc":
+        body = "from benchproof.graders import *\nasync def test_it(bench_model): assert_true(True)"
+        project.write(f"{folder}/test_r.py", body)
+    result = project.guest("", "--bench-backend=mock", "--import-mode=importlib")
+    assert len({(row["suite"], row["id"]) for row in result.rows}) == 3

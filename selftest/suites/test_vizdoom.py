@@ -286,3 +286,11 @@ def test_an_engine_that_dies_costs_its_own_episode_and_gives_no_score(project):
     assert "the ViZDoom engine failed" in output
     assert "1 failed, 1 passed" in output
     waiting.assert_nothing_is_left()
+
+
+def test_compare_does_not_average_episodes_across_rubrics(project):
+    for backend in ("mock", "random"):
+        project.run(
+            "--suite=vizdoom-health", "--doom-seeds=1", f"--backend={backend}", f"--label={backend}"
+        )
+    assert "not averaged together" in project.benchproof("compare", "mock", "random").output

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import field, fields
 from typing import Any, Literal
 
-from benchproof.masking import masked
+from benchproof.masking import masked, masked_table
 from benchproof.plain import Json, JsonObject
 
 # Where the manifest keeps a setting: "settings" decide the answers, "invocation" does not.
@@ -56,7 +56,7 @@ def recorded(settings: Any, section: Section) -> JsonObject:
 
 def _storable(value: object) -> Json:
     if not isinstance(value, tuple | list):
-        return value
+        return masked_table(value)
     return masked(value) if all(isinstance(word, str) for word in value) else list(value)
 
 

@@ -105,9 +105,9 @@ def models_table(manifests: Mapping[str, JsonObject]) -> list[str]:
     lines = []
     for suite in dict.fromkeys(name for each in manifests.values() for name in each["suites"]):
         results = [
-            (name, manifest["suites"][suite] | {"notes": _caveats(manifest)})
+            (name, result | {"notes": _caveats(manifest) + result["notes"]})
             for name, manifest in manifests.items()
-            if suite in manifest["suites"]
+            if (result := manifest["suites"].get(suite))
         ]
         lines += [*score_table(results, heading=suite), *_effort_table(dict(results), suite), ""]
     return lines[:-1]

@@ -5,6 +5,7 @@ from typing import Literal
 
 from benchproof.attempts import Attempt
 from benchproof.errors import BenchError, ParityMismatch, Unsupported, WrongAnswer
+from benchproof.masking import scrubbed
 from benchproof.plain import JsonObject
 
 Outcome = Literal["correct", "wrong", "measured", "unsupported", "error"]
@@ -40,18 +41,25 @@ def judge(attempt: Attempt, raised: BaseException | None, *, scored: bool) -> Ve
     changed = attempt.parity.get("message") if attempt.parity else None
     if isinstance(raised, WrongAnswer):
         return Verdict("wrong", raised.score, raised.reason, str(raised), changed)
+    if miss := next((grade for grade in attempt.grades if not grade["correct"]), None):
+        return Verdict("wrong", miss["score"], miss["reason"], miss["message"], changed)
     if attempt.grades:
-        last = attempt.grades[-1]
-        if last["correct"]:
-            return Verdict("correct", 1.0, parity_failure=changed)
-        return Verdict("wrong", last["score"], last["reason"], last["message"], changed)
+        return Verdict("correct", 1.0, parity_failure=changed)
     if scored and attempt.measurement is None and attempt.parity is None:
         return Verdict("error", message=_NOT_GRADED)
     return Verdict("measured", attempt.measurement, parity_failure=changed)
 
 
+def unwrapped(raised: BaseException) -> BaseException:
+    """What a task group's child raised. Among several, a crash outranks a verdict."""
+    if not isinstance(raised, BaseExceptionGroup):
+        return raised
+    inner = map(unwrapped, raised.exceptions)
+    return min(inner, key=lambda each: isinstance(each, WrongAnswer | ParityMismatch | Unsupported))
+
+
 def _error(fault: BaseException) -> Verdict:
     if isinstance(fault, BenchError):
-        return Verdict("error", message=str(fault))
+        return Verdict("error", message=scrubbed(str(fault)))
     hint = _BARE_ASSERT if isinstance(fault, AssertionError) else ""
-    return Verdict("error", message=f"{type(fault).__name__}: {fault}{hint}")
+    return Verdict("error", message=scrubbed(f"{type(fault).__name__}: {fault}{hint}"))

@@ -31,7 +31,9 @@ def effort(pair: Pair) -> Iterator[JsonObject]:
         _TIMINGS, why_not_timings(pair.runs, overlapped)
     )
     # A measured score may be a timing.
-    refusals["measured_score"] = pair.why_not_scores or why_not_measurements(pair.runs, overlapped)
+    refusals["measured_score"] = (
+        _why_not_pooled(pair) or pair.why_not_scores or why_not_measurements(pair.runs, overlapped)
+    )
     for name in before:
         was, now, refused = before[name], after[name], refusals.get(name)
         if was is None and now is None:
@@ -46,6 +48,16 @@ def effort(pair: Pair) -> Iterator[JsonObject]:
             "difference": None if was is None or now is None else now - was,
             "refused": refused,
         }
+
+
+def _why_not_pooled(pair: Pair) -> str | None:
+    """A suite's report nulls its mean where the cases measure different things."""
+    means = [
+        run.manifest["suites"][pair.suite]["metrics"].get("measured_score") for run in pair.runs
+    ]
+    if any(mean and mean["value"] is None for mean in means):
+        return "this suite's scores are not averaged together: see `benchproof show`"
+    return None
 
 
 def attempted_samples(items: Sequence[Sequence[Sample]]) -> list[Sample]:

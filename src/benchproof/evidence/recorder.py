@@ -92,6 +92,8 @@ class Recorder:
             suites[name]["stopped_early"] = stop
         not_needed = sum(stop["not_run"] for stop in stopped_early.values())
         faults = _shortfalls(suites, skipped_cases + not_needed)
+        # What a server last said may quote a case, and a manifest holds no case text.
+        stopped = stopped and stopped.partition("; the last: ")[0]
         if self._earlier:
             self._keep_earlier_remarks(self._earlier["backend"].get("remarks", []))
         self.manifest |= {

@@ -1,10 +1,11 @@
 """Whether a stored run is the one that is being asked for again."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from benchproof.errors import BadInput
-from benchproof.evidence.bundle import Bundle
+from benchproof.evidence.bundle import Bundle, read_raw
 from benchproof.plain import Json, JsonObject
 
 # Parts of a backend's description that may differ between equal runs.
@@ -16,22 +17,22 @@ _SUITE_CHANGES = {
 }
 
 
-def find_earlier(named: Sequence[str], folder: Path, settings: JsonObject) -> Bundle:
+def find_earlier(named: Sequence[str], folder: Path, plan: JsonObject) -> Bundle:
     """Among the runs named, or with none named among all, the latest one of this model."""
     bundles = [Bundle.find(run, folder) for run in named] or Bundle.all_in(folder)
     if len(named) == 1:
         return bundles[0]
-    who = ("model", "backend", "base_url")
+    settings, who = plan["settings"], ("model", "backend", "base_url")
     of_model = [
-        (stored == settings, index)
-        for index, stored in enumerate(bundle.read_manifest()["settings"] for bundle in bundles)
-        if all(stored.get(key) == settings.get(key) for key in who)
+        (stored["suites"].keys() == plan["suites"].keys(), stored["settings"] == settings, index)
+        for index, stored in enumerate(bundle.read_manifest() for bundle in bundles)
+        if all(stored["settings"].get(key) == settings.get(key) for key in who)
     ]
     if not of_model:
         name = settings.get("model") or settings.get("backend")
         raise BadInput(f"there is no run of {name} to resume in {folder}")
-    # Two profiles may share a model, so equal settings outrank a later start.
-    return bundles[max(of_model)[1]]
+    # Two profiles may share a model, so equal suites and settings outrank a later start.
+    return bundles[max(of_model)[-1]]
 
 
 def check_same_work(earlier: JsonObject, settings: JsonObject, suites: JsonObject) -> None:
@@ -59,6 +60,24 @@ def _gates_asked(manifest: JsonObject) -> JsonObject:
     gating = manifest.get("gating", {})
     files = {key: gating[key]["sha256"] for key in ("baseline", "thresholds") if key in gating}
     return files | {key: gating[key] for key in ("margin", "tolerance") if key in gating}
+
+
+def check_rows_unaltered(bundle: Bundle, earlier: JsonObject) -> None:
+    """A file that has lost its end is made whole again. An edited one must not get a new hash."""
+    if earlier["raw_sha256"] is None or not bundle.raw_path.exists():
+        return
+    if bundle.raw_sha256() != earlier["raw_sha256"]:
+        now = Counter((row["suite"], row["outcome"]) for row in read_raw(bundle.raw_path))
+        then = Counter(
+            {
+                (name, outcome): count
+                for name, suite in earlier["suites"].items()
+                for outcome, count in suite["counts"].items()
+                if outcome != "total"
+            }
+        )
+        if not now < then:
+            _refuse(earlier, [f"{bundle.raw_path.name} was changed after the run"])
 
 
 def check_same_model(earlier: JsonObject, backend: JsonObject) -> None:

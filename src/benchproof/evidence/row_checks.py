@@ -52,6 +52,11 @@ def own_calls(row: JsonObject) -> list[JsonObject]:
     return [call for call in row["calls"] if "error" not in call and not call.get("rotation")]
 
 
+def _misses(row: JsonObject) -> list[tuple[object, object]]:
+    """The score and the reason of each wrong grade."""
+    return [(g.get("score"), g.get("reason")) for g in row.get("grades", ()) if not g["correct"]]
+
+
 def contradictions(row: JsonObject, rules: Rules | None) -> Iterator[str]:
     """What no test could have written, whatever it does between its calls and its graders."""
     outcome, score, grades = row["outcome"], row["score"], row.get("grades", ())
@@ -60,8 +65,8 @@ def contradictions(row: JsonObject, rules: Rules | None) -> Iterator[str]:
             yield f"it is {outcome}, but has a score"
     elif any("error" in call for call in row["calls"]):
         yield f"it is {outcome}, but a call failed"
-    elif outcome == "correct" and not (grades and grades[-1]["correct"] and score == 1):
-        yield "it is correct, but its last grade or its score is not"
+    elif outcome == "correct" and not (grades and not _misses(row) and score == 1):
+        yield "it is correct, but a grade or its score is not"
     elif outcome == "wrong" and (score is None or "reason" not in row):
         yield "it is wrong, but has no score or no reason"
     elif outcome == "measured" and grades:
@@ -87,12 +92,10 @@ def departures(row: JsonObject, rules: Rules | None) -> Iterator[str]:
     A test of one's own may vote, or cut a reply down, before it grades; then this is no fault.
     """
     grades, calls = row.get("grades", ()), own_calls(row)
-    if row["outcome"] == "unsupported" and grades and not grades[-1]["correct"]:
+    if row["outcome"] == "unsupported" and _misses(row):
         yield "it is unsupported, but was answered and graded wrong"
-    if row["outcome"] == "wrong":
-        last = grades[-1] if grades else {"correct": True}
-        if last["correct"] or (last["score"], last["reason"]) != (row["score"], row.get("reason")):
-            yield "it is wrong, but its last grade says otherwise"
+    if row["outcome"] == "wrong" and (row["score"], row.get("reason")) not in _misses(row):
+        yield "it is wrong, but its grades say otherwise"
     for grade in grades:
         if grade["grader"] == "choice":
             decided = (call for call in calls if call["verb"] == "decide")

@@ -38,9 +38,13 @@ def pytest_configure(config: pytest.Config) -> None:
         "markers", "scored: a wrong answer counts in the score, and is no failure"
     )
     config.addinivalue_line("markers", "cases(suite): parametrize `case` with a Suite's cases")
+    # A guest's tests are not sent to a server merely because BENCH_URL is set.
+    is_standalone = config.pluginmanager.has_plugin("benchproof.plugin.standalone")
     with usage_errors():
         settings = run_settings(config.option)
-        models = resolve_models(config.option, config.invocation_params.dir)
+        models = resolve_models(
+            config.option, config.invocation_params.dir, url_is_enough=is_standalone
+        )
     runs = [Run(model, kind_of(model).is_model) for model in models]
     bench = config.stash[BENCH] = Bench(config, settings, runs)
     features: list[object] = [Claiming(), Collection(bench), Selection(bench)]

@@ -30,8 +30,8 @@ class Budget:
     def _end_of_time(self) -> None:
         """One long reply could far outlast the limit, so cases in flight are dropped."""
         self._stop("--max-time was reached")
-        for task in self.bench.tasks.values():
-            task.cancel()
+        for entry in self.bench.tasks:
+            self.bench.cancel(entry)
 
     def _check_cost(self, entry: Entry, row: JsonObject) -> None:
         """Cases in flight are already being paid for, so they finish."""

@@ -22,7 +22,8 @@ def enter(bench: Bench, items: list[pytest.Function]) -> None:
     for entry in entries:
         if entry.suite in clashing:
             # The same cases put to the model in another way deserve a score of their own.
-            entry.suite += f":{entry.item.path.stem}:{_function_name(entry.item)}"
+            module = entry.item.nodeid.partition("::")[0].removesuffix(".py")
+            entry.suite += f":{module}:{_function_name(entry.item)}"
         key = (entry.run, entry.suite, entry.id, entry.sample)
         seen[key] += 1
         if seen[key] > 1:
@@ -75,20 +76,29 @@ def _function_name(item: pytest.Function) -> str:
     return f"{item.cls.__name__}.{item.originalname}" if item.cls else item.originalname
 
 
-def _plain(value: object) -> Json:
+def _plain(value: object, depth: int = 8) -> Json:
     """A parameter as data that is the same in every process, which a default repr is not."""
     if value is None or isinstance(value, str | int | float):
         return value
     if isinstance(value, Case):
         return value.content()
+    if not depth:
+        return type(value).__qualname__
     if isinstance(value, list | tuple):
-        return [_plain(each) for each in value]
+        return [_plain(each, depth - 1) for each in value]
     if isinstance(value, set | frozenset):
-        return sorted(map(_plain, value), key=str)
+        return sorted((_plain(each, depth - 1) for each in value), key=str)
     if isinstance(value, dict):
-        return {str(key): _plain(each) for key, each in value.items()}
-    text = repr(value)
-    return getattr(value, "__qualname__", type(value).__qualname__) if " at 0x" in text else text
+        return {str(key): _plain(each, depth - 1) for key, each in value.items()}
+    if hasattr(value, "tolist") and not isinstance(value, type):
+        # An array's repr leaves most of it out.
+        return _plain(value.tolist(), depth)
+    if " at 0x" not in (text := repr(value)):
+        return text
+    slots = {name: getattr(value, name, None) for name in getattr(value, "__slots__", ())}
+    state = getattr(value, "__dict__", slots)
+    name = getattr(value, "__qualname__", type(value).__qualname__)
+    return [name, _plain(state, depth - 1)] if state else name
 
 
 def _short(value: Json) -> str:

@@ -32,13 +32,8 @@ class Express:
     @cached_property
     def _is_safe(self) -> bool:
         config = self.bench.config
-        hooks = [
-            impl for name in _BYPASSED_HOOKS for impl in getattr(config.hook, name).get_hookimpls()
-        ]
-        known = all(
-            hook.function.__module__.startswith(("_pytest.", "benchproof.")) for hook in hooks
-        )
-        return known and not config.getoption("setupshow", False)
+        is_hooked = any(self.bench.other_plugins(hook) for hook in _BYPASSED_HOOKS)
+        return not is_hooked and not config.getoption("setupshow", False)
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_protocol(
@@ -48,6 +43,8 @@ class Express:
         if (
             entry is None
             or entry.verdict is None
+            # A resumed run's model must open and prove itself, even with no case left to run.
+            or not (entry.run and entry.run.opened_at)
             or not (entry.restored or entry in self.bench.tasks)
         ):
             return None

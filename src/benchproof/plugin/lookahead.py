@@ -7,9 +7,14 @@ import pytest
 from _pytest.python import DirectParamFixtureDef
 
 from benchproof.attempts import Attempt, running
+from benchproof.plugin.entries import parameters
 from benchproof.plugin.lifecycle import begin, finish
 from benchproof.plugin.outcomes import is_failure
 from benchproof.plugin.state import ENTRY, Bench, Entry
+from benchproof.verdicts import unwrapped
+
+# These prepare tests, and never skip one that uses the model.
+_HARMLESS_SET_UP = {"pytest_asyncio", "anyio", "pytest_benchmark"}
 
 
 class LookAhead:
@@ -29,6 +34,16 @@ class LookAhead:
         self._lead: tuple[Entry, Hashable, dict[str, object]]
         self._fixtures: dict[int, tuple[tuple[str, ...], Hashable] | None] = {}
 
+    def _may_skip(self) -> set[str]:
+        """Whatever hooks into set-up may refuse any one case, which must then not have run."""
+        return self.bench.other_plugins("pytest_runtest_setup") - _HARMLESS_SET_UP
+
+    def pytest_report_collectionfinish(self) -> list[str]:
+        return [
+            f"benchproof: look-ahead is off, as {name} implements pytest_runtest_setup"
+            for name in sorted(self._may_skip())
+        ]
+
     @pytest.hookimpl(tryfirst=True)
     def pytest_pyfunc_call(self, pyfuncitem: pytest.Function) -> bool | None:
         entry = pyfuncitem.stash.get(ENTRY, None)
@@ -43,6 +58,9 @@ class LookAhead:
             self._fill_window()
         elif entry.run and not entry.run.batches:
             self._fill_window()
+        if len(self.bench.tasks) > 1:
+            # A thread that has lost its case must not be taken for this one's.
+            running.in_turn = None
         try:
             raised = self.bench.wait(self.bench.tasks[entry])
         except asyncio.CancelledError:
@@ -108,13 +126,12 @@ class LookAhead:
             self.bench.loop.call_soon(_interrupt)
             return None
         except BaseException as exception:
-            task = asyncio.current_task()
-            if task is not None and task.cancelling():
+            if entry.cancelled:
                 raise
             raised = exception
         finally:
             self._cohort.discard(attempt)
-        finish(self.bench, entry, raised)
+        finish(self.bench, entry, raised and unwrapped(raised))
         self._failures += is_failure(entry) and "xfail" not in entry.item.keywords
         # A batching backend gets whole waves: topping up one by one would give it batches of one.
         if entry.run and not entry.run.batches:
@@ -130,17 +147,17 @@ class LookAhead:
         item = entry.item
         key = id(item._fixtureinfo)
         if key not in self._fixtures:
-            self._fixtures[key] = _shared_fixtures(item)
+            self._fixtures[key] = None if self._may_skip() else _shared_fixtures(item)
         if (shared := self._fixtures[key]) is None:
             return None
         names, identity = shared
-        indices = item.callspec.indices if hasattr(item, "callspec") else {}
+        given = parameters(item)
         marks = [
             id(mark) if mark.args or mark.kwargs else mark.name
             for mark in item.iter_markers()
             if mark.name != "parametrize"
         ]
-        return identity, tuple(map(indices.get, names)), tuple(marks)
+        return identity, tuple(id(given.get(name)) for name in names), tuple(marks)
 
 
 def _interrupt() -> None:
@@ -150,7 +167,8 @@ def _interrupt() -> None:
 def _shared_fixtures(item: pytest.Function) -> tuple[tuple[str, ...], Hashable] | None:
     """The fixtures that a test function shares with its neighbours, if it has no others."""
     definitions = item._fixtureinfo.name2fixturedefs
-    if "request" in item._fixtureinfo.argnames:
+    # `mock.patch` on a test changes shared state, and undoes it in the order it was done.
+    if "request" in item._fixtureinfo.argnames or getattr(item.function, "patchings", None):
         return None
     shared = {}
     for name in item.fixturenames:
@@ -158,7 +176,8 @@ def _shared_fixtures(item: pytest.Function) -> tuple[tuple[str, ...], Hashable] 
         if definition is None:
             if name != "request":
                 return None
-        elif definition.scope != "function":
+        # Outside a class, pytest makes a class's fixture anew for each test.
+        elif definition.scope != "function" and (definition.scope != "class" or item.cls):
             shared[name] = definition
         elif not isinstance(definition, DirectParamFixtureDef):
             return None

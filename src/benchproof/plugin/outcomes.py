@@ -9,7 +9,7 @@ from benchproof.errors import BenchError, ParityMismatch, WrongAnswer
 from benchproof.plugin.lifecycle import begin, finish
 from benchproof.plugin.state import ENTRY, Bench, Entry
 from benchproof.scoreboard import printable
-from benchproof.verdicts import Verdict
+from benchproof.verdicts import Verdict, unwrapped
 
 _STATUS = {
     "wrong": ("wrong", "w", ("WRONG", {"yellow": True})),
@@ -71,11 +71,12 @@ class Outcomes:
         if entry is None:
             return None
         running.in_turn = None
-        raised = call.excinfo.value if call.excinfo else None
+        raised = unwrapped(call.excinfo.value) if call.excinfo else None
         if entry not in self.bench.tasks:
             finish(self.bench, entry, raised)
         elif call.when == "setup":
-            self.bench.tasks.pop(entry).cancel()
+            self.bench.cancel(entry)
+            del self.bench.tasks[entry]
         verdict = entry.verdict
         if verdict is None or (verdict.message is None and verdict.parity_failure is None):
             return None

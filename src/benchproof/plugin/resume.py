@@ -6,7 +6,12 @@ from pathlib import Path
 
 from benchproof.errors import BadInput
 from benchproof.evidence.bundle import Bundle, read_raw
-from benchproof.evidence.resuming import carry_gates_over, check_same_work, find_earlier
+from benchproof.evidence.resuming import (
+    carry_gates_over,
+    check_rows_unaltered,
+    check_same_work,
+    find_earlier,
+)
 from benchproof.masking import masked
 from benchproof.plain import JsonObject
 from benchproof.plugin.state import Bench, Run
@@ -14,10 +19,11 @@ from benchproof.verdicts import Verdict
 
 
 def restore(bench: Bench, run: Run, plan: JsonObject) -> tuple[Bundle, JsonObject]:
-    bundle = find_earlier(bench.settings.resume or (), bench.results_dir, plan["settings"])
+    bundle = find_earlier(bench.settings.resume or (), bench.results_dir, plan)
     earlier = bundle.read_manifest()
     check_same_work(earlier, plan["settings"], plan["suites"])
     carry_gates_over(earlier, plan)
+    check_rows_unaltered(bundle, earlier)
     entries = {(entry.suite, entry.id, entry.sample): entry for entry in run.entries}
     for row in read_raw(bundle.raw_path):
         entry = entries.pop((row["suite"], row["id"], row["sample"]), None)

@@ -5,7 +5,9 @@ A guest leaves this out, because `--seed` or `--backend` would clash with its ho
 
 import gc
 import signal
+from collections.abc import Callable, Generator
 from functools import partial
+from types import FrameType
 
 import pytest
 
@@ -31,8 +33,27 @@ def pytest_sessionstart(session: pytest.Session) -> None:
 
 def pytest_collection_finish(session: pytest.Session) -> None:
     """CI systems and schedulers end a job with SIGTERM; it closes the bundle as Ctrl-C does."""
+
+    def interrupt(*_: object) -> None:
+        # Raised inside a finalizer the exception is lost, and the flag still ends the run.
+        session.shouldstop = "interrupted"
+        raise KeyboardInterrupt
+
     if session.config.stash[BENCH].runs:
-        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        _on_interruption(interrupt)
+
+
+@pytest.hookimpl(wrapper=True, tryfirst=True)
+def pytest_sessionfinish(session: pytest.Session) -> Generator[None]:
+    """Closing takes moments, and what it saves is the run; a second interruption still ends it."""
+    if session.config.stash[BENCH].runs:
+        _on_interruption(lambda *_: _on_interruption(signal.default_int_handler))
+    return (yield)
+
+
+def _on_interruption(handler: Callable[[int, FrameType | None], object]) -> None:
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, handler)
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -3,9 +3,11 @@
 import asyncio
 import sys
 from collections.abc import Awaitable, Callable, Coroutine, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
+from contextvars import copy_context
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -94,6 +96,8 @@ class Entry:
     skipped: str | None = None
     # Its verdict comes from the run that is being resumed.
     restored: bool = False
+    # By this plugin. A body may also cancel itself, as a TaskGroup does, and that is its outcome.
+    cancelled: bool = False
     # --stop-early has no need of it.
     dropped: bool = False
 
@@ -106,6 +110,11 @@ class Collected:
     declared: Suite | None = None
     notes: tuple[str, ...] = ()
     facts: JsonObject = field(default_factory=dict)
+
+
+class _ThreadsThatKeepTheirCase(ThreadPoolExecutor):
+    def submit(self, function: Callable[..., T], /, *args: Any, **kwargs: Any) -> Future[T]:
+        return super().submit(partial(copy_context().run, function, *args, **kwargs))
 
 
 class Bench:
@@ -145,6 +154,7 @@ class Bench:
     def loop(self) -> asyncio.AbstractEventLoop:
         """It turns only while pytest waits for a case, so no other test shares time with it."""
         loop = asyncio.new_event_loop()
+        loop.set_default_executor(_ThreadsThatKeepTheirCase())
         self.config.add_cleanup(loop.close)
         return loop
 
@@ -157,7 +167,8 @@ class Bench:
             while not future.done():
                 self.loop.run_forever()
         finally:
-            future.cancel()
+            if future is not work:
+                future.cancel()
         return future.result()
 
     @property
@@ -181,10 +192,19 @@ class Bench:
                 run.recorder = None
             pytest.exit(run.stopped, pytest.ExitCode.USAGE_ERROR)
 
+    def other_plugins(self, hook: str) -> set[str]:
+        """The packages and conftest files, pytest and benchproof aside, that implement a hook."""
+        functions = (each.function for each in getattr(self.config.hook, hook).get_hookimpls())
+        return {f.__module__.partition(".")[0] for f in functions} - {"_pytest", "benchproof"}
+
+    def cancel(self, entry: Entry) -> None:
+        entry.cancelled = True
+        self.tasks[entry].cancel()
+
     def cancel_bodies(self) -> None:
         tasks = list(self.tasks.values())
-        for task in tasks:
-            task.cancel()
+        for entry in self.tasks:
+            self.cancel(entry)
         if tasks:
             self.wait(asyncio.wait(tasks, timeout=_CANCEL_PATIENCE_S))
         self.tasks.clear()

@@ -6,6 +6,7 @@ from collections.abc import Generator, Iterator
 import pytest
 
 from benchproof.evidence.recorder import Recorder
+from benchproof.masking import MASK
 from benchproof.plugin.resume import resume_command
 from benchproof.plugin.state import Bench, Run
 from benchproof.scoreboard import models_table, printable, run_lines, title
@@ -33,7 +34,13 @@ class Summary:
         if any(
             not run.is_complete and not all(e.skipped for e in run.entries) for run, _ in recorded
         ):
-            terminalreporter.line(printable(f"to resume: {resume_command(self.bench)}"))
+            terminalreporter.line(printable(self._how_to_resume()))
+
+    def _how_to_resume(self) -> str:
+        config, command = self.bench.config, resume_command(self.bench)
+        if config.getoption("lf", False) or config.getoption("stepwise", False):
+            return "to go on, run the same command: --lf and --sw choose other cases each time"
+        return f"to resume{f', with the key in place of {MASK}' * (MASK in command)}: {command}"
 
     def _lines(self, run: Run, recorder: Recorder) -> Iterator[str]:
         yield from run_lines(recorder.manifest)
