@@ -1,6 +1,5 @@
 """Answers from a file: an earlier run's `.raw`, or JSONL rows of `id` and an answer."""
 
-import hashlib
 import json
 from pathlib import Path
 
@@ -9,6 +8,7 @@ from benchproof.backends.base import Backend, Capabilities
 from benchproof.cases.fields import is_number
 from benchproof.cases.jsonl import read_rows
 from benchproof.chat import ChatRequest, Reply, ToolCall
+from benchproof.data import file_sha256
 from benchproof.decisions import Decision, DecisionRequest
 from benchproof.errors import BadInput, CallFailed, Unsupported
 from benchproof.evidence.bundle import read_raw
@@ -32,8 +32,7 @@ class Replay(Backend):
         self.path = Path(file).expanduser()
 
     def identity(self) -> JsonObject:
-        with self.path.open("rb") as file:
-            return {"file_sha256": hashlib.file_digest(file, "sha256").hexdigest()}
+        return {"file_sha256": file_sha256(self.path)}
 
     async def decide(self, request: DecisionRequest) -> Decision:
         return _decision(request.question, self.find(_attempt(), request.record()))

@@ -1,12 +1,12 @@
 """Reads and hashes a model's files. It needs no torch."""
 
-import hashlib
 import json
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 
+from benchproof.data import file_sha256
 from benchproof.errors import BadInput
 from benchproof.plain import JsonObject, digest
 
@@ -45,5 +45,4 @@ def files_sha256(paths: Iterable[Path]) -> str:
 @cache
 def _sha256(path: Path, changed_at: int) -> str:
     """Remembered, because twenty adapters name the same base."""
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+    return file_sha256(path)

@@ -1,12 +1,12 @@
 """The sha256 of large files, worked out once."""
 
-import hashlib
 import re
 from contextlib import suppress
 from pathlib import Path
 
 import platformdirs
 
+from benchproof import data
 from benchproof.errors import BadInput
 from benchproof.plain import digest
 
@@ -23,8 +23,7 @@ def file_sha256(path: Path) -> str:
         with suppress(OSError, ValueError):
             if SHA256.fullmatch(known := note.read_text()):
                 return known
-        with path.open("rb") as file:
-            sha256 = hashlib.file_digest(file, "sha256").hexdigest()
+        sha256 = data.file_sha256(path)
     except OSError as fault:
         raise BadInput(f"cannot read {path}: {fault.strerror}") from None
     with suppress(OSError):

@@ -1,7 +1,7 @@
 """Which of the five outcomes a finished attempt has."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, get_args
 
 from benchproof.attempts import Attempt
 from benchproof.errors import BenchError, ParityMismatch, Unsupported, WrongAnswer
@@ -9,6 +9,7 @@ from benchproof.masking import scrubbed
 from benchproof.plain import JsonObject
 
 Outcome = Literal["correct", "wrong", "measured", "unsupported", "error"]
+OUTCOMES: tuple[Outcome, ...] = get_args(Outcome)
 
 _NOT_GRADED = "the case is marked `scored` but called no grader, such as assert_choice"
 _BARE_ASSERT = " (only a grader makes an answer wrong; for a check of your own use assert_true)"

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 @pytest.mark.scored
 @pytest.mark.cases(USER_CASES, kind=DecisionCase)
 async def test_case(bench_model: BenchModel, case: DecisionCase) -> None:
-    is_pinned = case.expected is not None and case.model in (None, *bench_model.names)
+    is_pinned = case.is_pinned_for(bench_model.names)
     if case.label is None and not is_pinned:
         pytest.skip(f"its answer is pinned for {case.model}, and it has no label")
     decision = await bench_model.decide(case.state, case.question, case.images)

@@ -1,6 +1,6 @@
 """The items of a suite."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from benchproof.chat import ChatRequest
@@ -46,6 +46,10 @@ class DecisionCase(Case):
     # An option, or for a score a float: the mean level.
     expected: str | float | None = None
     model: str | None = None
+
+    def is_pinned_for(self, names: Sequence[str]) -> bool:
+        """Whether `expected` binds the model that goes by these names."""
+        return self.expected is not None and self.model in (None, *names)
 
     def first_request(self) -> DecisionRequest:
         return DecisionRequest(self.state, self.question, self.images)

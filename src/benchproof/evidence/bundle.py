@@ -1,7 +1,6 @@
 """A bundle's two files on disk."""
 
 import fcntl
-import hashlib
 import json
 import os
 import re
@@ -14,6 +13,7 @@ from typing import BinaryIO
 
 import msgspec
 
+from benchproof.data import file_sha256
 from benchproof.errors import BadInput
 from benchproof.evidence import FORMAT
 from benchproof.plain import Json, JsonObject
@@ -86,8 +86,7 @@ class Bundle:
             draft.unlink(missing_ok=True)
 
     def raw_sha256(self) -> str:
-        with self.raw_path.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
+        return file_sha256(self.raw_path)
 
 
 def read_raw(path: Path) -> Iterator[JsonObject]:

@@ -5,8 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from benchproof.plain import JsonObject
 from benchproof.suite import Reporter, built_in_suites
-
-_OUTCOMES = ("total", "correct", "wrong", "measured", "unsupported", "error")
+from benchproof.verdicts import OUTCOMES
 
 
 def built_in_reporters() -> dict[str, Reporter]:
@@ -35,7 +34,10 @@ def figures_of(rows: Iterable[JsonObject], reporters: Mapping[str, Reporter]) ->
 
 def with_figures(plans: JsonObject, figures: JsonObject) -> JsonObject:
     """What was planned for each suite, and what its rows came to."""
-    nothing = {"counts": dict.fromkeys(_OUTCOMES, 0), "metrics": {"accuracy": {"value": None}}}
+    nothing = {
+        "counts": dict.fromkeys(("total", *OUTCOMES), 0),
+        "metrics": {"accuracy": {"value": None}},
+    }
     suites = {}
     for name, plan in plans.items():
         result = figures.get(name, nothing)

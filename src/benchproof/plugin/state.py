@@ -64,9 +64,7 @@ class Run:
         return [name for name in (self.model.name, self.model.model) if name]
 
     def is_pinned(self, entry: "Entry") -> bool:
-        case = entry.case
-        is_expected = isinstance(case, DecisionCase) and case.expected is not None
-        return is_expected and getattr(case, "model", None) in (None, *self.names)
+        return isinstance(entry.case, DecisionCase) and entry.case.is_pinned_for(self.names)
 
     @cached_property
     def pinned(self) -> list["Entry"]:

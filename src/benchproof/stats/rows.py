@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from benchproof.errors import BadInput
 from benchproof.plain import Json, JsonObject
+from benchproof.verdicts import OUTCOMES
 
-OUTCOMES = ("correct", "wrong", "measured", "unsupported", "error")
 GRADED = ("correct", "wrong")
 ATTEMPTED = (*GRADED, "measured")
 

@@ -8,7 +8,8 @@ from benchproof.stats import accuracy, calibration, usage
 from benchproof.stats.consistency import consistency
 from benchproof.stats.metric import Metrics, applicable, mean
 from benchproof.stats.question_types import level_metrics, noul_metrics
-from benchproof.stats.rows import OUTCOMES, Row, graded_answers, read_row, read_slices
+from benchproof.stats.rows import Row, graded_answers, read_row, read_slices
+from benchproof.verdicts import OUTCOMES
 
 # A manifest has to stay small, and a suite can have dozens of slices.
 SLICE_METRICS = (
