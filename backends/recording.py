@@ -39,10 +39,12 @@ class BenchModel:
         settings: RunSettings,
         concurrency: int,
         names: Sequence[str] = (),
+        settle: Callable[[Attempt], Awaitable[None]] | None = None,
     ) -> None:
         self.backend = backend
         # What a case's `model` may say to mean this one.
         self.names = tuple(names)
+        self._settle = settle
         self._loop = loop
         self._settings = settings
         self._in_flight = 0
@@ -76,8 +78,12 @@ class BenchModel:
     ) -> Reply:
         """Continue a conversation; plain text is one message from the user."""
         turns = (Message("user", messages),) if isinstance(messages, str) else tuple(messages)
+        return await self.send(ChatRequest(turns, tuple(tools), schema, max_tokens))
+
+    async def send(self, request: ChatRequest) -> Reply:
+        """As `chat`, for a request that is already put together."""
         attempt = _current_attempt()
-        request = ChatRequest(turns, tuple(tools), schema, max_tokens, self._seed(attempt))
+        request = replace(request, seed=self._seed(attempt))
         return await self._on_own_loop(self._call(attempt, self.backend.chat, request))
 
     async def _decide_in_every_rotation(
@@ -110,6 +116,8 @@ class BenchModel:
         try:
             check_answerable(self.backend, request)
             attempt.calls.append(call)
+            if self._settle and len(attempt.calls) == 1:
+                await self._settle(attempt)
             async with self._slots:
                 self._in_flight += 1
                 at_start, started = self._in_flight, time.perf_counter()

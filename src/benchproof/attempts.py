@@ -16,6 +16,8 @@ class Attempt:
     id: str
     sample: int = 0
     case: Case | None = None
+    # Marked `timed`: it runs alone, with nothing graded meanwhile.
+    is_timed: bool = False
     # Its place in pytest's order, by which batches are formed.
     position: int = 0
     # Every attempt whose body is running, this one included.
@@ -27,6 +29,10 @@ class Attempt:
     parity: JsonObject | None = None
     measurement: float | None = None
     facts: JsonObject = field(default_factory=dict)
+    # What the contention guard found before the case's first call.
+    contention: JsonObject | None = None
+    # How often each step of a layer was taken.
+    steps: dict[str, int] = field(default_factory=dict)
     # The first call that brought no answer. It stands even if the body catches the exception.
     fault: Exception | None = None
     # The oracle's answer to the next decision, where only the body can know it, as in a game.

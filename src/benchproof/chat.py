@@ -55,6 +55,19 @@ class Message:
         return wire
 
 
+@dataclass(frozen=True, kw_only=True)
+class Hints:
+    """What a layer may know about a request. The prompt says it all, and no backend reads this."""
+
+    # The JSON Schema that the prompt asks for. Unlike a request's own, nothing enforces it.
+    schema: JsonObject | None = None
+    # The part of the last message that may be read in pieces.
+    document: str | None = None
+    # The thing in the image that is asked about, and the reply that says that it is not there.
+    subject: str | None = None
+    if_absent: str | None = None
+
+
 @dataclass(frozen=True)
 class ChatRequest:
     """All that a backend is told. Sampling comes from its settings."""
@@ -66,6 +79,7 @@ class ChatRequest:
     # A cap of the case's own; the lower of it and `--max-tokens` applies.
     max_tokens: int | None = None
     seed: int = 0
+    hints: Hints | None = None
 
     @property
     def images(self) -> tuple[Image, ...]:

@@ -97,3 +97,10 @@ def amount(text: str) -> float:
     if not 0 <= float(text) < math.inf:
         raise ArgumentTypeError(f"needs a number from 0, not {text!r}")
     return float(text)
+
+
+def part(text: str) -> tuple[int, int]:
+    index, _, parts = text.partition("/")
+    if not (index.isdecimal() and parts.isdecimal() and 1 <= int(index) <= int(parts)):
+        raise ArgumentTypeError(f"needs I/N with I from 1 to N, such as 2/4, not {text!r}")
+    return int(index), int(parts)

@@ -11,6 +11,7 @@ from benchproof.options import (
     given_options,
     names,
     option,
+    part,
     profile_key,
     share,
     whole,
@@ -71,6 +72,58 @@ class RunSettings:
         choices=("pixels", "resized", "0-1000", "0-100", "0-1"),
         metavar="KIND",
     )
+    repeats: int | None = option(
+        "timed samples of each latency case; with --cases, time that file's cases too",
+        type=count,
+        metavar="N",
+    )
+    engine_lengths: tuple[int, ...] | None = option(
+        "prompt lengths of the engine suite, in tokens (default: 10000,41000)",
+        type=counts,
+        metavar="N,N",
+    )
+    sweep: tuple[int, ...] | None = option(
+        "concurrencies of the throughput suite (default: 1,16,64)", type=counts, metavar="N,N"
+    )
+    guard: Literal["on", "off"] | None = option(
+        "wait for a quiet machine before each case that runs alone (default: off)",
+        choices=("on", "off"),
+        kept="invocation",
+    )
+    guard_wait: float = option(
+        "the longest wait for quiet, after which the sample is marked noisy (default: 300)",
+        300.0,
+        type=amount,
+        metavar="SECONDS",
+        kept="invocation",
+    )
+    router: tuple[str, ...] = option(
+        "a model router that must have nothing loaded; repeat it for more",
+        (),
+        action="append",
+        metavar="URL",
+        kept="invocation",
+    )
+    documents: str | None = option(
+        "your own documents: a gold file, or a folder with one for each test",
+        metavar="PATH",
+        kept="invocation",
+    )
+    documents_size: int = option(
+        "generate N times the usual number of documents (default: 1)", 1, type=count, metavar="N"
+    )
+    documents_split: Literal["test", "tuning"] = option(
+        "test, or tuning: other documents to work on prompts with, which meet no bar",
+        "test",
+        choices=("test", "tuning"),
+    )
+    shard: tuple[int, int] | None = option(
+        "run the Ith of N parts, for `benchproof merge`",
+        type=part,
+        metavar="I/N",
+        kept="invocation",
+    )
+    report: str | None = option("also write the HTML report here", metavar="FILE", kept=None)
     baseline: str | None = option(
         "gate on a baseline file, or on a run's manifest", metavar="FILE", kept="invocation"
     )
@@ -91,7 +144,11 @@ class RunSettings:
         False,
         action="store_true",
     )
-    thresholds: str | None = option("gate on this file's bars", metavar="FILE", kept="invocation")
+    thresholds: str | None = option(
+        "gate on this file's bars; `builtin` names the shipped ones",
+        metavar="FILE",
+        kept="invocation",
+    )
     job_summary: str | None = option(
         "append gates and scores here, as Markdown (default: $GITHUB_STEP_SUMMARY, with gates)",
         metavar="FILE",
@@ -152,6 +209,26 @@ class RunSettings:
     )
     text_column: str | None = option("the column that holds the text", kept=None)
     label_column: str | None = option("the column that holds the label", kept=None)
+    field_types: tuple[str, ...] | None = option(
+        "the types of fields to extract, such as total=amount,due=date",
+        type=names,
+        action="extend",
+        metavar="NAME=TYPE",
+        kept=None,
+    )
+    date_order: Literal["dmy", "mdy"] | None = option(
+        "dmy or mdy: how your files write 03/04/2026", choices=("dmy", "mdy"), kept=None
+    )
+    blank: Literal["absent", "unknown"] | None = option(
+        "a blank gold cell is absent from the document, or unknown and not scored",
+        choices=("absent", "unknown"),
+        kept=None,
+    )
+    pdf: Literal["text", "images"] | None = option(
+        "give the model a PDF's text layer, or its pages as images",
+        choices=("text", "images"),
+        kept=None,
+    )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -198,6 +275,13 @@ class ModelSettings:
         choices=("on", "off"),
     )
 
+    layer: tuple[str, ...] = option(
+        "wrap the model in a layer, such as guided or vote:5; repeat it for more, outermost first",
+        (),
+        action="append",
+        metavar="NAME[:ARG]",
+    )
+
     base_url: str | None = option("a running server (default: $BENCH_URL)", metavar="URL")
     key_env: str | None = option(
         "the variable that holds the server's key (default: BENCH_KEY)", metavar="NAME", kept=None
@@ -240,6 +324,9 @@ class ModelSettings:
     output_price: float | None = option(
         "dollars a million generated tokens", type=amount, metavar="DOLLARS"
     )
+    hourly_price: float | None = option(
+        "dollars an hour for the machine that serves the model", type=amount, metavar="DOLLARS"
+    )
 
     @property
     def name(self) -> str:
@@ -272,6 +359,7 @@ PRESETS: dict[str, JsonObject] = {
         "concurrency": 1,
         "samples": 3,
         "slow_samples": 1,
+        "guard": "on",
     }
 }
 

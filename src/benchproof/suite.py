@@ -48,17 +48,25 @@ class Suite:
     about: str
     load: Callable[[RunSettings], Loaded]
     family: str | None = None
+    # A part of a large family that can be named too.
+    branch: str | None = None
     files: tuple[DataFile, ...] = ()
     # Raised whenever the same reply could earn another score.
     scorer_version: int = 1
     report: Reporter | None = None
+    # A thresholds file whose bars are shown with every run, and gate under `--thresholds=builtin`.
+    bars: Path | None = None
     # With a real model it takes hours, so it runs only when `--suite` names it.
     slow: bool = False
     # The suite that runs `--cases`; no other runs beside it.
     reads_user_file: bool = False
 
+    @property
+    def names(self) -> set[str]:
+        return set(filter(None, (self.name, self.family, self.branch)))
+
     def is_named_by(self, names: Sequence[str]) -> bool:
-        return self.name in names or self.family in names
+        return not self.names.isdisjoint(names)
 
     def is_selected(self, settings: RunSettings) -> bool:
         if settings.cases or self.reads_user_file:
@@ -77,7 +85,7 @@ def check_suite_names(
     asked: Iterable[str], suites: Iterable[Suite], more: Iterable[str] = ()
 ) -> None:
     named = [suite for suite in suites if not suite.reads_user_file]
-    known = sorted({*more, *(name for s in named for name in (s.name, s.family) if name)})
+    known = sorted({*more, *(name for suite in named for name in suite.names)})
     for name in asked:
         if name not in known:
             hint = suggestion(name, known)

@@ -38,6 +38,7 @@ def pytest_configure(config: pytest.Config) -> None:
         "markers", "scored: a wrong answer counts in the score, and is no failure"
     )
     config.addinivalue_line("markers", "cases(suite): parametrize `case` with a Suite's cases")
+    config.addinivalue_line("markers", "timed: runs alone, with nothing else asked or graded")
     # A guest's tests are not sent to a server merely because BENCH_URL is set.
     is_standalone = config.pluginmanager.has_plugin("benchproof.plugin.standalone")
     with usage_errors():

@@ -58,6 +58,7 @@ def _entry(bench: Bench, item: pytest.Function) -> Entry:
         group=group,
         sha256=digest([content, others] if others else content),
         scored=item.get_closest_marker("scored") is not None,
+        timed=item.get_closest_marker("timed") is not None,
         run=bench.runs[params.get(MODEL, 0)] if bench.runs else None,
         body=item.stash.get(BODY, None),
     )

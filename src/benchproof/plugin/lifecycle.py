@@ -28,6 +28,7 @@ def begin(entry: Entry) -> Attempt:
         id=entry.id,
         sample=entry.sample,
         case=entry.case,
+        is_timed=entry.timed,
         position=entry.position,
     )
     return entry.attempt
@@ -66,6 +67,9 @@ def _row(entry: Entry, attempt: Attempt, verdict: Verdict) -> JsonObject:
         "grades": attempt.grades,
         "parity": attempt.parity,
         "facts": attempt.facts,
+        "timed": entry.timed,
+        "contention": attempt.contention,
+        "steps": attempt.steps,
     }
     return {
         "suite": entry.suite,

@@ -144,6 +144,8 @@ class LookAhead:
 
     def _stretch(self, entry: Entry) -> Hashable:
         """Equal for cases that may run together; None for one that must run in turn."""
+        if entry.timed:
+            return None
         item = entry.item
         key = id(item._fixtureinfo)
         if key not in self._fixtures:

@@ -83,6 +83,7 @@ class Entry:
     group: str | None
     sha256: str
     scored: bool
+    timed: bool
     run: Run | None
     # The `async` body, where this plugin runs it.
     body: Body | None

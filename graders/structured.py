@@ -1,0 +1,65 @@
+"""What graders of a JSON answer share: the value to score, and whether its form was right."""
+
+import json
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+from benchproof.chat import Reply
+from benchproof.errors import WrongAnswer
+from benchproof.graders.reply import answer_text, grading
+from benchproof.plain import Json, JsonObject
+from benchproof.reading.json_value import read_json
+
+if TYPE_CHECKING:
+    import jsonschema_rs
+
+_FENCED = re.compile(r"```(?:json)?\s*\n(.*)\n\s*```", re.DOTALL | re.IGNORECASE)
+
+
+@contextmanager
+def grading_object(
+    grader: str, reply: Reply | str, schema: JsonObject, gold: Json, **facts: Json
+) -> Iterator[JsonObject]:
+    """As `grading`, and the grade also keeps `gold` and `format_valid`.
+
+    Give the `facts` that hold for a reply that cannot be read, then call `read_object` inside.
+    """
+    __tracebackhide__ = True
+    expected, is_valid = json.dumps(gold, ensure_ascii=False), is_well_formed(reply, schema)
+    with grading(grader, expected, gold=gold, format_valid=is_valid, **facts) as known:
+        yield known
+
+
+def read_object(reply: Reply | str, facts: JsonObject) -> JsonObject:
+    """The reply's JSON object, also from within prose. Raises `WrongAnswer` if it has none."""
+    __tracebackhide__ = True
+    value = read_json(answer_text(reply))
+    facts["answer"] = json.dumps(value, ensure_ascii=False)
+    if not isinstance(value, dict):
+        raise WrongAnswer("invalid", "the reply is not a JSON object")
+    return value
+
+
+def is_well_formed(reply: Reply | str, schema: JsonObject) -> bool:
+    """Whether a program could use the reply as it is: valid JSON alone, or in one code fence."""
+    try:
+        text = answer_text(reply).strip()
+        fenced = _FENCED.fullmatch(text)
+        value = json.loads(fenced[1] if fenced else text, parse_constant=_refuse)
+        return _validator(json.dumps(schema)).is_valid(value)
+    except (WrongAnswer, ValueError, RecursionError):
+        return False
+
+
+def _refuse(constant: str) -> None:
+    raise ValueError(f"JSON has no {constant}")
+
+
+@lru_cache(maxsize=256)
+def _validator(schema: str) -> "jsonschema_rs.Validator":
+    import jsonschema_rs
+
+    return jsonschema_rs.validator_for(json.loads(schema), retriever=_refuse)

@@ -1,0 +1,70 @@
+"""Business documents, in text and in images. Each test is a package here with `load` and `report`.
+
+A package is imported only when its test runs.
+"""
+
+import importlib
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from types import ModuleType
+
+from benchproof.plain import JsonObject
+from benchproof.settings import RunSettings
+from benchproof.suite import Loaded, Report, Suite
+
+BARS = Path(__file__).with_name("thresholds.toml")
+
+
+def _test(name: str, branch: str, about: str) -> Suite:
+    def package() -> ModuleType:
+        return importlib.import_module(f"{__package__}.{name.replace('-', '_')}")
+
+    def load(settings: RunSettings) -> Loaded:
+        try:
+            loaded: Loaded = package().load(settings)
+        except (ModuleNotFoundError, AttributeError):  # TEMPORARY
+            if name in settings.suite:
+                raise
+            return Loaded([])
+        notes = ["GENERATED DATA", *["TUNING SPLIT"] * (settings.documents_split == "tuning")]
+        return replace(loaded, notes=(*notes, *loaded.notes))
+
+    def report(rows: Sequence[JsonObject]) -> Report:
+        from benchproof.suites.documents.figures import format_valid
+
+        own: Report = package().report(rows)
+        return replace(own, metrics=own.metrics | {"format_valid": format_valid(rows)})
+
+    return Suite(
+        name=name,
+        about=about,
+        load=load,
+        report=report,
+        family="documents",
+        branch=f"documents-{branch}",
+        bars=BARS,
+        slow=True,
+    )
+
+
+INVOICES = _test("invoices", "text", "fields of invoices, from OCR text")
+CONTRACTS = _test("contracts", "text", "fields of contracts, some of them missing")
+QUESTIONS = _test("questions", "text", "answers with a citation, and questions with no answer")
+LONG_DOCUMENT = _test("long-document", "text", "one changed value in 32k to 128k tokens")
+INBOX = _test("inbox", "text", "category, urgency and department of emails")
+LANGUAGES = _test("languages", "text", "the same items in English, German, Spanish and French")
+SCANNED_INVOICES = _test("scanned-invoices", "images", "fields of invoices, from scans")
+HANDWRITING = _test("handwriting", "images", "handwritten lines")
+TABLES = _test("tables", "images", "the cells of a table in an image")
+MODERATION = _test("moderation", "images", "listing photos against a stated policy")
+SCREENSHOTS = _test("screenshots", "images", "questions about a screenshot")
+DIFFERENCES = _test("differences", "images", "the one difference between two images")
+FABRICATION = _test("fabrication", "images", "questions about things that are not in the image")
+RECEIPTS = _test("receipts", "images", "seconds a receipt, one after another")
+
+SUITES = (
+    *(INVOICES, CONTRACTS, QUESTIONS, LONG_DOCUMENT, INBOX, LANGUAGES),
+    *(SCANNED_INVOICES, HANDWRITING, TABLES, MODERATION, SCREENSHOTS, DIFFERENCES),
+    *(FABRICATION, RECEIPTS),
+)
