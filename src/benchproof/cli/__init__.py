@@ -20,6 +20,9 @@ _COMMANDS = {
     "compare": "compare stored runs on the items that they share",
     "verify": "check that a stored run's figures follow from its rows",
     "regrade": "apply today's graders to a run's stored answers, with no model",
+    "export": "write the prompts and images, without gold, for a model with no API",
+    "report": "write stored runs as one HTML file",
+    "merge": "join the shards of a run into one bundle",
     "doctor": "say what can run on this machine, and how to get the rest",
     "serve": "run a profile's or a GGUF file's server in the foreground",
 }
