@@ -51,7 +51,7 @@ def score_rows(
         rows.append(
             [
                 name,
-                str(counts["correct"] + counts["wrong"]),
+                str(counts["correct"] + counts["wrong"] or counts["measured"]),
                 _figure(metrics, "accuracy", ".1%"),
                 f"{accuracy['low'] * 100:.1f}-{accuracy['high']:.1%}" if has_interval else "-",
                 _figure(metrics, "chance", ".1%"),
@@ -72,11 +72,21 @@ def run_lines(manifest: JsonObject) -> list[str]:
     for name, suite in manifest["suites"].items():
         if findings := suite.get("findings"):
             lines += ["", *map(printable, [f"{name}:", *findings])]
+    lines += bar_lines(manifest.get("bars", []))
     lines += [printable(f"skipped {name}: {why}") for name, why in manifest["skipped"].items()]
     if manifest["status"] != "complete":
         why = manifest.get("status_reason") or "it has not finished, or was killed"
         lines.append(printable(f"{manifest['status'].upper()}: {why}"))
     return lines + gate_lines(manifest["gates"])
+
+
+def bar_lines(bars: Sequence[JsonObject]) -> list[str]:
+    """Each is shaped like a gate, with the title of its `test`."""
+    if not bars:
+        return []
+    rows = [[bar["test"], bar["verdict"].upper(), bar["summary"]] for bar in bars]
+    heading = "the shipped bars (--thresholds=builtin enforces them):"
+    return ["", heading, *table([["test", "verdict", ""], *rows], text_columns=2)]
 
 
 def gate_name(gate: JsonObject, *more: str) -> str:
@@ -137,11 +147,12 @@ def _effort_table(results: JsonObject, heading: str = "suite") -> list[str]:
             metrics.get(f"mean_{each}", {}).get("value")
             for each in ("prompt_tokens", "output_tokens", "wall_ms")
         )
+        graded = counts["correct"] + counts["wrong"]
         concurrency = metrics.get("latency_p50_ms", {}).get("concurrency") or 1
         rows.append(
             [
                 name,
-                f"{counts['correct']}/{counts['correct'] + counts['wrong']}",
+                f"{counts['correct']}/{graded}" if graded else "-",
                 "-" if read is None or written is None else f"{read + written:,.0f}",
                 _figure(metrics, "mean_output_tokens", ",.0f"),
                 _figure(metrics, "mean_reasoning_tokens", ",.0f"),
