@@ -37,6 +37,13 @@ class Bar(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields
     max: float | None = None
     min_attempted: Share | None = None
     whole_interval: bool = False
+    # In place of `suite`: the share over all the cases of these.
+    pooled: list[str] = []
+    # A bar on speed, judged only if its suite ran, and on a model.
+    if_timed: bool = False
+    # How it is shown.
+    test: str | None = None
+    percent: bool = False
 
     def __post_init__(self) -> None:
         ends = [end for end in (self.min, self.max) if end is not None]
@@ -46,8 +53,19 @@ class Bar(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields
             raise ValueError("`min` and `max` must be finite")
         if ends != sorted(ends):
             raise ValueError("`min` is above `max`")
-        if self.metric in SHARES and not all(0 <= end <= 1 for end in ends):
+        if self.pooled and (self.suite or self.slice):
+            raise ValueError("`pooled` goes with neither `suite` nor `slice`")
+        if (self.percent or self.metric in SHARES) and not self.fits_a_share:
             raise ValueError(f"{self.metric} runs from 0 to 1, so 85% is written 0.85")
+
+    @property
+    def fits_a_share(self) -> bool:
+        return all(0 <= end <= 1 for end in (self.min, self.max) if end is not None)
+
+    @property
+    def suites(self) -> list[str]:
+        """Those that it names."""
+        return [self.suite] if self.suite else self.pooled
 
     @property
     def where(self) -> str:
