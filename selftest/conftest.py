@@ -1,5 +1,6 @@
 import os
 import signal
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -11,6 +12,14 @@ settings.register_profile("quick", derandomize=True, deadline=None, max_examples
 settings.load_profile("quick")
 # A shell starts a background job with Ctrl-C ignored, and the tests' children would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+def pytest_configure(config):
+    """The tests and their children draw each generated image once, and not in the user's cache."""
+    if "BENCHPROOF_IMAGE_CACHE" not in os.environ:
+        folder = tempfile.TemporaryDirectory(prefix="benchproof-images-")
+        config.add_cleanup(folder.cleanup)
+        os.environ["BENCHPROOF_IMAGE_CACHE"] = folder.name
 
 
 @pytest.fixture(scope="session")
