@@ -2,6 +2,7 @@
 
 from benchproof.graders.choice import assert_choice, assert_parity
 from benchproof.graders.code import assert_code
+from benchproof.graders.fields import assert_fields
 from benchproof.graders.json_reply import assert_json
 from benchproof.graders.number import assert_number
 from benchproof.graders.point import assert_point
@@ -12,6 +13,7 @@ from benchproof.graders.verdict import assert_true, record_facts, record_score
 __all__ = [
     "assert_choice",
     "assert_code",
+    "assert_fields",
     "assert_json",
     "assert_number",
     "assert_option",

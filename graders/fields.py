@@ -1,0 +1,152 @@
+"""Grades the fields of a JSON object one by one."""
+
+import json
+from collections.abc import Collection, Mapping, Sequence
+from datetime import date
+from decimal import Decimal
+
+from benchproof.cases.extraction import Field, fields_schema
+from benchproof.cases.spelling import fold
+from benchproof.chat import Reply
+from benchproof.errors import WrongAnswer
+from benchproof.graders.reply import clip
+from benchproof.plain import Json, JsonObject
+
+AMOUNT_TOLERANCE = Decimal("0.01")
+FREE_TEXT_F1 = 0.6
+EXTRA_NAMES = 2
+_LEGAL_FORMS = frozenset(
+    "ab ag as bv co company corp corporation gmbh inc incorporated kg limited llc llp lp ltd nv oy"
+    " plc pty sa sarl sas se sl spa srl ug".split()
+)
+
+
+def assert_fields(
+    reply: Reply | str,
+    gold: Mapping[str, Json],
+    fields: Sequence[Field],
+    *,
+    unscored: Collection[str] = (),
+) -> None:
+    """The reply must be a JSON object with `gold`'s value for each field; None is "not there".
+
+    The grade's `fields` calls each one right, empty (rightly null), wrong, missed or invented,
+    and its score is the share that is right or empty. Only a null that is written is one: a key
+    that is left out is missed, as is every field of a reply that cannot be read. Fields that
+    are `unscored` were asked for, but their true value is not known.
+    """
+    __tracebackhide__ = True
+    from benchproof.graders.structured import grading_object, read_object
+
+    scored = [field for field in fields if field.name not in unscored]
+    key = read_key(gold, scored, unscored)
+    shown = json.loads(json.dumps({name: gold[name] for name in key}, default=_as_json))
+    verdicts = dict.fromkeys(key, "missed")
+    with grading_object("fields", reply, fields_schema(fields), shown, fields=verdicts) as facts:
+        answer = _by_field(read_object(reply, facts), fields)
+        faults = []
+        for field in scored:
+            name = field.name
+            if name not in answer:
+                faults.append(f"{name} is left out")
+                continue
+            verdicts[name], why = _verdict(field, key[name], answer[name])
+            if verdicts[name] not in ("right", "empty"):
+                values = f"{_quoted(answer[name])}{why}, not {_quoted(shown[name])}"
+                faults.append(f"{name} is {verdicts[name]} ({values})")
+        if faults:
+            raise WrongAnswer("mismatch", "; ".join(faults), 1 - len(faults) / len(scored))
+
+
+def read_key(
+    gold: Mapping[str, Json], fields: Sequence[Field], unscored: Collection[str] = ()
+) -> JsonObject:
+    """The gold values as they are compared. Raises ValueError if they break their own types."""
+    from benchproof.reading.field_values import read_value
+
+    names = [field.name for field in fields]
+    if not names or len(set(names)) < len(names):
+        raise ValueError(f"give at least one field to score, and each once, not {names}")
+    if odd := sorted({*names} ^ ({*gold} - {*unscored})):
+        raise ValueError(f"the gold and the fields differ in {odd}: use None for what is not there")
+    key: JsonObject = dict.fromkeys(names)
+    for field in fields:
+        value = gold[field.name]
+        if value is None or (value == [] and field.kind == "names"):
+            continue
+        try:
+            key[field.name] = read_value(field.kind, str(value) if type(value) is date else value)
+            if key[field.name] in ("", []):
+                raise ValueError("it is blank, where None would say that it is not there")
+        except ValueError as why:
+            raise ValueError(
+                f"the gold {value!r:.80} does not fit the {field.kind} field `{field.name}`: {why}"
+            ) from None
+    return key
+
+
+def _by_field(answer: JsonObject, fields: Sequence[Field]) -> JsonObject:
+    """`Due date` stands for `due_date`, unless another key or field is spelt alike."""
+    names = {field.name for field in fields}
+    others: dict[str, list[Json]] = {}
+    for name in answer.keys() - names:
+        others.setdefault(fold(name), []).append(answer[name])
+    absent = {name: fold(name) for name in names - answer.keys()}
+    return answer | {
+        name: others[folded][0]
+        for name, folded in absent.items()
+        if len(others.get(folded, ())) == 1 == [*absent.values()].count(folded)
+    }
+
+
+def _verdict(field: Field, gold: Json, answer: Json) -> tuple[str, str]:
+    from benchproof.reading.field_values import is_null, read_value
+
+    if gold is None:
+        return "empty" if is_null(answer) else "invented", ""
+    why = ""
+    try:
+        # Before null is looked for, since NA is a country too.
+        if answer is not None and _is_same(field, gold, read_value(field.kind, answer)):
+            return "right", ""
+    except ValueError as fault:
+        why = f": {fault}"
+    return ("missed", "") if is_null(answer) else ("wrong", why)
+
+
+def _is_same(field: Field, gold: Json, answer: Json) -> bool:
+    from benchproof.reading.words import token_f1
+
+    if field.kind == "amount":
+        return bool(abs(answer - gold) <= AMOUNT_TOLERANCE)
+    if field.kind == "free":
+        return token_f1(gold, answer) >= FREE_TEXT_F1
+    if field.kind == "names":
+        return len(answer) <= len(gold) + EXTRA_NAMES and _has_every_name(gold, answer)
+    return bool(answer == gold)
+
+
+def _has_every_name(gold: list[tuple[str, ...]], answer: list[tuple[str, ...]]) -> bool:
+    """One to one. A legal form may be left off on one side, but Acme Ltd is not Acme Inc."""
+    spare = [name for name in answer if name not in gold]
+    for name in (name for name in gold if name not in answer):
+        alike = [each for each in spare if each == _stem(name) or _stem(each) == name]
+        if not alike:
+            return False
+        spare.remove(alike[0])
+    return True
+
+
+def _stem(name: tuple[str, ...]) -> tuple[str, ...]:
+    end = len(name)
+    while end > 1 and name[end - 1] in _LEGAL_FORMS | {"and"}:
+        end -= 1
+    return name[:end]
+
+
+def _as_json(value: object) -> Json:
+    return float(value) if isinstance(value, Decimal) else str(value)
+
+
+def _quoted(value: Json) -> str:
+    return clip(json.dumps(value, ensure_ascii=False), 60)

@@ -1,0 +1,71 @@
+"""Fields to extract from a document, and the words that ask for them."""
+
+import json
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+from benchproof.errors import BadInput, suggestion
+from benchproof.plain import JsonObject
+
+Kind = Literal["text", "code", "amount", "number", "date", "free", "names", "boolean"]
+KINDS: tuple[Kind, ...] = get_args(Kind)
+
+_JSON_TYPES = {"amount": "number", "number": "number", "names": "array", "boolean": "boolean"}
+
+
+@dataclass(frozen=True, slots=True)
+class Field:
+    """`kind` says when two values are the same one.
+
+    text: equal but for case, spacing, commas and full stops. code: an identifier, equal but for
+    case and spaces. amount: money, within 0.01. number: equal. date: the same day. free: token F1
+    of 0.6 or more. names: a list that has every gold name and at most two more. boolean: equal.
+    """
+
+    name: str
+    kind: Kind
+    description: str = ""
+
+    def __post_init__(self) -> None:
+        if self.kind not in KINDS:
+            raise BadInput(
+                f"the field `{self.name}` has the unknown type {self.kind!r}. "
+                f"{suggestion(str(self.kind), KINDS)}Types: {', '.join(KINDS)}"
+            )
+
+
+def fields_schema(fields: Iterable[Field]) -> JsonObject:
+    """The JSON Schema of an answer: every field is required, and may be null."""
+    properties = {field.name: _property(field) for field in fields}
+    return {
+        "type": "object",
+        "properties": properties,
+        "required": list(properties),
+        "additionalProperties": False,
+    }
+
+
+def fields_instruction(fields: Sequence[Field]) -> str:
+    """The sentences that ask for the fields, ending in their schema."""
+    kinds = {field.kind for field in fields}
+    sentences = [
+        "Reply with one JSON object and nothing else.",
+        "Give every key, and use null for a value that is not there.",
+        *["Write dates as YYYY-MM-DD."] * ("date" in kinds),
+        *["Write numbers as JSON numbers, with no unit."] * bool(kinds & {"amount", "number"}),
+        "The object must follow this JSON Schema:",
+    ]
+    return f"{' '.join(sentences)}\n{json.dumps(fields_schema(fields), ensure_ascii=False)}"
+
+
+def _property(field: Field) -> JsonObject:
+    schema: JsonObject = {"type": [_JSON_TYPES.get(field.kind, "string"), "null"]}
+    if field.kind == "names":
+        schema["items"] = {"type": "string"}
+    if field.kind == "date":
+        # Not \d, which some servers' grammars lack.
+        schema["pattern"] = "^[0-9]{4}-[0-9]{2}-[0-9]{2}$"
+    if field.description:
+        schema["description"] = field.description
+    return schema

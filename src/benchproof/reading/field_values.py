@@ -1,0 +1,88 @@
+"""A field's JSON value, in the form in which it is compared."""
+
+import re
+from collections.abc import Callable
+from decimal import Decimal
+
+from benchproof.plain import Json
+from benchproof.reading.amounts import read_amount
+from benchproof.reading.dates import read_date
+from benchproof.reading.words import normalised, says_nothing, tokens
+
+BOOLEANS = {
+    **dict.fromkeys(
+        ("true", "yes", "y", "wahr", "ja", "verdadero", "sí", "si", "vrai", "oui"), True
+    ),
+    **dict.fromkeys(("false", "no", "n", "falsch", "nein", "falso", "faux", "non"), False),
+}
+_STOP = re.compile(r"(?<!\d)[.,]|[.,](?!\d)")
+_ROLE = re.compile(r"""\((?:the |hereinafter )*"[^()]*"\)$""")
+
+
+def is_null(value: Json) -> bool:
+    """null, and what models write for it: "", "N/A", [] and the like. Never 0 or false."""
+    items = value if isinstance(value, list) else [value]
+    return all(item is None or (isinstance(item, str) and says_nothing(item)) for item in items)
+
+
+def read_value(kind: str, value: Json) -> Json:
+    """Raises ValueError, saying why, unless it is one value of that kind."""
+    if kind != "names" and isinstance(value, list):
+        if len(value) != 1 or isinstance(value[0], list):
+            raise ValueError("it is not one value")
+        [value] = value
+    return _READERS[kind](value)
+
+
+def _written(value: Json) -> str:
+    if isinstance(value, bool) or not isinstance(value, str | int | float | Decimal):
+        raise ValueError("it is not text")
+    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
+
+
+def _text(value: Json) -> str:
+    return " ".join(_STOP.sub(" ", normalised(_written(value))).split())
+
+
+def _code(value: Json) -> str:
+    return normalised(_written(value)).replace(" ", "").removeprefix("#").removesuffix(".")
+
+
+def _number(value: Json, is_money: bool = False) -> Decimal:
+    if isinstance(value, str):
+        return read_amount(value, is_money=is_money)
+    if isinstance(value, int | float | Decimal) and not isinstance(value, bool):
+        number = Decimal(str(value))
+        if number.is_finite():
+            return number
+    raise ValueError("it is not a number")
+
+
+def _boolean(value: Json) -> bool:
+    if isinstance(value, bool):
+        return value
+    found = {**BOOLEANS, "1": True, "0": False}.get(_text(value))
+    if found is None:
+        raise ValueError("it is neither true nor false")
+    return found
+
+
+def _names(value: Json) -> list[tuple[str, ...]]:
+    """Each distinct name as its words, without a defined term such as (the "Buyer") after it."""
+    given = value if isinstance(value, list) else re.split(r"[;\n]", _written(value))
+    written = (normalised(_written(name)) for name in given if name is not None)
+    # S.A. is SA, and & is and.
+    plain = (_ROLE.sub("", name).replace(".", "").replace("&", " and ") for name in written)
+    return list(dict.fromkeys(filter(None, (tuple(tokens(name)) for name in plain))))
+
+
+_READERS: dict[str, Callable[[Json], Json]] = {
+    "text": _text,
+    "code": _code,
+    "amount": lambda value: _number(value, is_money=True),
+    "number": _number,
+    "date": lambda value: read_date(_written(value)),
+    "free": lambda value: " ".join(tokens(_written(value))),
+    "names": _names,
+    "boolean": _boolean,
+}

@@ -1,0 +1,48 @@
+"""Comparing short texts as a person would: by their words, not by how they were typed."""
+
+import re
+import unicodedata
+from collections import Counter
+
+_PLAIN = {
+    **dict.fromkeys(map(ord, "\u00ad\u200b\u200e\u200f\u2060\ufeff")),
+    **dict.fromkeys(map(ord, "\u2018\u2019\u201a\u02bc`\u00b4"), "'"),
+    **dict.fromkeys(map(ord, "\u201c\u201d\u201e\u00ab\u00bb"), '"'),
+    **dict.fromkeys(map(ord, "\u2010\u2011\u2012\u2013\u2014\u2212"), "-"),
+}
+# Chinese and Japanese have no spaces, so each character is a token. 1.50 is one, and so is 1,50.
+_UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
+_TOKEN = re.compile(
+    rf"[{_UNSPACED}]|(?:[^\W_{_UNSPACED}]|[\u0300-\u036f\u0900-\u0963\u0980-\u0e4e]"
+    r"|(?<=\d)[.,](?=\d))++"
+)
+_NOTHING = re.compile(
+    r"[-?]*|n/?a|n\.a|null|none|nil|nan|undefined|unknown|unspecified|absent|missing"
+    r"|(?:not|none) (?:applicable|available|found|given|listed|mentioned|present|provided|shown"
+    r"|specified|stated|there|visible)(?: in the (?:document|text|image))?"
+    r"|k\. ?a|keine angabe|nicht (?:angegeben|vorhanden)|unbekannt"
+    r"|n/d|no (?:aplica|consta|disponible|especificado|indicado)|desconocido"
+    r"|s/o|néant|inconnu|sans objet|non (?:applicable|disponible|indiqué|précisé|spécifié)"
+)
+
+
+def normalised(text: str) -> str:
+    """In one case, with single spaces and plain quotes and dashes. Accents are kept."""
+    return " ".join(unicodedata.normalize("NFKC", text.translate(_PLAIN)).casefold().split())
+
+
+def tokens(text: str) -> list[str]:
+    """Its words and numbers, without punctuation."""
+    return _TOKEN.findall(normalised(text))
+
+
+def token_f1(a: str, b: str) -> float:
+    """The overlap of two texts' tokens, from 0 to 1. Two texts without any share nothing."""
+    first, second = Counter(tokens(a)), Counter(tokens(b))
+    shared = (first & second).total()
+    return 2 * shared / (first.total() + second.total()) if shared else 0.0
+
+
+def says_nothing(text: str) -> bool:
+    """Whether it is a way of writing null, such as "", "N/A" or "not stated"."""
+    return bool(_NOTHING.fullmatch(normalised(text).strip(".()[]<> ")))
