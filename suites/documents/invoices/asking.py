@@ -1,0 +1,64 @@
+"""A case that asks for a document's fields. Contracts and receipts are asked alike."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from benchproof.cases.extraction import Field, fields_instruction, fields_schema
+from benchproof.chat import Hints, Reply
+from benchproof.graders.fields import assert_fields
+from benchproof.images import Image
+from benchproof.plain import JsonObject
+from benchproof.suites.documents.case import DocumentCase, script
+
+# Its text, or its pages.
+Document = str | Sequence[Image]
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class FieldsCase(DocumentCase):
+    fields: tuple[Field, ...]
+
+    def grade(self, reply: Reply) -> None:
+        assert_fields(reply, self.gold, self.fields)
+
+
+@dataclass(frozen=True)
+class Form:
+    """What is asked of one kind of document."""
+
+    noun: str
+    fields: tuple[Field, ...]
+    advice: str
+
+    def make_case(
+        self,
+        document: Document,
+        gold: JsonObject,
+        *,
+        id: str,
+        suite: str,
+        group: str | None = None,
+        slices: Mapping[str, str] | None = None,
+        slips: Sequence[JsonObject] = (),
+    ) -> FieldsCase:
+        """Only the fields that `gold` has are asked. Each slip is some fields answered wrongly."""
+        fields = tuple(field for field in self.fields if field.name in gold)
+        text, images = (document, ()) if isinstance(document, str) else (None, tuple(document))
+        opening = (
+            f"Read the {self.noun} in the {'image' if len(images) == 1 else 'images'}."
+            if text is None
+            else f"Read this {self.noun}.\n\n<document>\n{text}\n</document>"
+        )
+        return FieldsCase(
+            id=id,
+            suite=suite,
+            group=group,
+            slices=slices or {},
+            prompt=f"{opening}\n\n{self.advice} {fields_instruction(fields)}",
+            images=images,
+            gold=gold,
+            fields=fields,
+            hints=Hints(schema=fields_schema(fields), document=text),
+            right=script(gold),
+            wrong=tuple(script(gold | slip) for slip in slips),
+        )

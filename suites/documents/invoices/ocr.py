@@ -1,0 +1,99 @@
+"""A page as an OCR engine gives it: in one of many reading orders, and with misread letters."""
+
+import random
+import re
+from collections.abc import Callable, Iterable, Sequence
+from itertools import zip_longest
+
+from benchproof.suites.documents.invoices.forms import MONTHS
+from benchproof.suites.documents.invoices.page import Page, Row
+
+_Lines = list[str]
+_MISREAD = {
+    **{"l": "1", "o": "0", "m": "rn", "e": "c", "i": "l", "t": "f", "S": "5", "I": "l", "O": "0"},
+    **{"é": "e", "ä": "a", "ü": "ii", "ó": "o", "í": "i"},
+}
+# Codes have no run of five letters, and a shorter word might not survive the loss of one.
+_LONG_WORD = re.compile(r"[^\W\d_]{5,}")
+_SPECKS = ("~", ". ,", "'", "_ __", "|", ":: .", "*")
+
+
+def as_ocr_text(dice: random.Random, page: Page, names: Iterable[str]) -> str:
+    """No figure, code or month is ever misread, nor any word of the `names`."""
+    details = dice.choice((_aligned, _with_colons, _run_on, _under_headings))(page.details)
+    recipients = [list(block) for block in page.recipients]
+    vendor, title = list(page.vendor), [page.title]
+    head = dice.choice(
+        (
+            [vendor, title, *recipients, details],
+            [title, vendor, details, _side_by_side(recipients)],
+            [_side_by_side([vendor, title]), _side_by_side(recipients), details],
+            [_side_by_side([vendor, [*title, *_with_colons(page.details)]]), *recipients],
+            [[" · ".join(vendor)], *recipients, title, details],
+            [*recipients, vendor, title, details],
+        )
+    )
+    styles: list[tuple[Callable[[Sequence[Row]], _Lines], ...]] = [
+        (_aligned, _aligned),
+        (_aligned, _under_headings),
+        (_piped, _piped),
+        (_piped, _with_colons),
+        (_spaced, _spaced),
+        (_spaced, _column_by_column),
+    ]
+    table, totals = dice.choice(styles)
+    footer = dice.choice((page.footer, [" | ".join(page.footer[:3]), *page.footer[3:]]))
+    blocks = [*head, table(page.table), totals(page.totals), page.notes, footer]
+    gaps = [f"\n{dice.choice(_SPECKS)}\n" if dice.random() < 0.15 else "\n\n" for _ in blocks]
+    text = "".join("\n".join(block) + gap for block, gap in zip(blocks, gaps, strict=True))
+    return _misread(dice, text.strip(), [*names, *MONTHS.values()])
+
+
+def _misread(dice: random.Random, text: str, spared: Sequence[str]) -> str:
+    kept = set(_LONG_WORD.findall(" ".join(spared).lower()))
+    rate = dice.choice((0.04, 0.1, 0.2, 0.3))
+
+    def misread(found: re.Match[str]) -> str:
+        word = found[0]
+        places = [n for n, letter in enumerate(word) if letter in _MISREAD]
+        if not places or word.lower() in kept or dice.random() >= rate:
+            return word
+        n = dice.choice(places)
+        return word[:n] + _MISREAD[word[n]] + word[n + 1 :]
+
+    return _LONG_WORD.sub(misread, text)
+
+
+def _aligned(rows: Sequence[Row]) -> _Lines:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return ["    ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+
+
+def _side_by_side(blocks: Sequence[_Lines]) -> _Lines:
+    return _aligned(list(zip_longest(*blocks, fillvalue="")))
+
+
+def _with_colons(rows: Sequence[Row]) -> _Lines:
+    return [f"{label}: {' / '.join(values)}" for label, *values in rows]
+
+
+def _run_on(rows: Sequence[Row]) -> _Lines:
+    pairs = _with_colons(rows)
+    return ["   ".join(pairs[n : n + 3]) for n in range(0, len(pairs), 3)]
+
+
+def _under_headings(rows: Sequence[Row]) -> _Lines:
+    bands = (list(zip(*rows[n : n + 4], strict=True)) for n in range(0, len(rows), 4))
+    return [line for band in bands for line in _aligned(band)]
+
+
+def _piped(rows: Sequence[Row]) -> _Lines:
+    return [f"| {' | '.join(row)} |" for row in rows]
+
+
+def _spaced(rows: Sequence[Row]) -> _Lines:
+    return [" ".join(row) for row in rows]
+
+
+def _column_by_column(rows: Sequence[Row]) -> _Lines:
+    return [cell for column in zip(*rows, strict=True) for cell in column]
