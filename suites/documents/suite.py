@@ -27,8 +27,11 @@ def _test(name: str, branch: str, about: str) -> Suite:
             if name in settings.suite:
                 raise
             return Loaded([])
-        notes = ["GENERATED DATA", *["TUNING SPLIT"] * (settings.documents_split == "tuning")]
-        return replace(loaded, notes=(*notes, *loaded.notes))
+        notes, facts = ("GENERATED DATA", *loaded.notes), loaded.facts
+        if settings.documents_split == "tuning":
+            notes = ("TUNING SPLIT", *notes)
+            facts = facts | {"no_verdict": "the tuning split is never scored against a bar"}
+        return replace(loaded, notes=notes, facts=facts)
 
     def report(rows: Sequence[JsonObject]) -> Report:
         from benchproof.suites.documents.figures import format_valid

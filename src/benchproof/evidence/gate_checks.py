@@ -12,8 +12,10 @@ from benchproof.evidence.bundle import Bundle, read_raw
 from benchproof.evidence.row_checks import differences
 from benchproof.gates.baseline import Baseline, load_baseline
 from benchproof.gates.judging import judge
-from benchproof.gates.thresholds import read_bars
+from benchproof.gates.shipped import awaiting_verdict, bars_of, shipped_with, with_verdicts
+from benchproof.gates.thresholds import BUILT_IN, read_bars
 from benchproof.plain import JsonObject
+from benchproof.suite import built_in_suites
 
 # Wording may change between versions; verdicts and figures may not.
 _WORDING = ("summary", "details", "notes")
@@ -44,6 +46,19 @@ def check_gates(bundle: Bundle, manifest: JsonObject) -> tuple[list[str], list[s
     return faults, unchecked
 
 
+def check_bars(bundle: Bundle, manifest: JsonObject) -> tuple[list[str], list[str]]:
+    """As `check_gates`, for the shipped bars."""
+    stored, judged = manifest["bars"], with_verdicts(manifest, bundle)["bars"]
+    faults = [
+        fault
+        for was, now in zip(stored, judged, strict=True)
+        for fault in differences(_figures(was), _figures(now), f"the {was['metric']} bar's")
+    ]
+    today = {"bars": awaiting_verdict(built_in_suites(), manifest["suites"])}
+    is_same = bars_of(manifest) == bars_of(today)
+    return faults, [] if is_same else ["the heights of the bars, which are not those shipped today"]
+
+
 def _against_options(manifest: JsonObject) -> Iterator[str]:
     gating = manifest.get("gating", {})
     for name in ("baseline", "thresholds", "margin"):
@@ -62,9 +77,13 @@ def _baseline(described: JsonObject) -> Baseline | None:
 
 def _bars(file: JsonObject) -> object:
     with suppress(OSError, BadInput):
-        content = Path(file["path"]).expanduser().read_bytes()
-        if hashlib.sha256(content).hexdigest() == file["sha256"]:
-            return msgspec.json.decode(msgspec.json.encode(read_bars(content, file["path"])))
+        if file["path"] == BUILT_IN:
+            bars, sha256 = shipped_with(built_in_suites())
+        else:
+            content = Path(file["path"]).expanduser().read_bytes()
+            bars, sha256 = read_bars(content, file["path"]), hashlib.sha256(content).hexdigest()
+        if sha256 == file["sha256"]:
+            return msgspec.json.decode(msgspec.json.encode(bars))
     return None
 
 

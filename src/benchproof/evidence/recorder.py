@@ -100,19 +100,26 @@ class Recorder:
             "status": "incomplete" if faults else "complete",
             "status_reason": "; ".join(filter(None, [*faults, stopped])) if faults else None,
             "finished": _now(),
-            "packages": loaded_packages(),
+            "packages": loaded_packages() | self.manifest["packages"],
             "raw_sha256": self.bundle.raw_sha256(),
             "suites": suites,
         }
-        self.manifest |= judge(self.manifest)
+        self._judge(judge)
         try:
             self.bundle.write_manifest(self.manifest)
         except OSError as fault:
             why = f"cannot write the manifest: {fault.strerror}"
             self.manifest |= {"status": "incomplete", "status_reason": why}
-            self.manifest |= judge(self.manifest)
+            self._judge(judge)
         finally:
             self._raw.close()
+
+    def _judge(self, judge: Callable[[JsonObject], JsonObject]) -> None:
+        if "bars" in self.manifest:
+            from benchproof.gates.shipped import with_verdicts
+
+            self.manifest = with_verdicts(self.manifest, self.bundle)
+        self.manifest |= judge(self.manifest)
 
     def _keep_earlier_remarks(self, earlier: list[str]) -> None:
         """A remark may count calls, and the backend has seen only those since the resume."""

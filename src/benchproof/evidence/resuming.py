@@ -27,6 +27,7 @@ def find_earlier(named: Sequence[str], folder: Path, plan: JsonObject) -> Bundle
         (stored["suites"].keys() == plan["suites"].keys(), stored["settings"] == settings, index)
         for index, stored in enumerate(bundle.read_manifest() for bundle in bundles)
         if all(stored["settings"].get(key) == settings.get(key) for key in who)
+        and stored.get("shard", {}).get("index") == plan.get("shard", {}).get("index")
     ]
     if not of_model:
         name = settings.get("model") or settings.get("backend")

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from jsonschema_rs import Draft202012Validator
 
 # Of the options that do not decide the answers, those that say where the cases are.
-_LOCATIONS = ("suite", "cases", "doom_wording", "screenspot_dir")
+_LOCATIONS = ("suite", "cases", "doom_wording", "screenspot_dir", "documents")
 
 
 def schema_fault(name: str, value: Json) -> str | None:

@@ -2,7 +2,7 @@
 
 from argparse import Namespace
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 import msgspec
@@ -14,7 +14,7 @@ from benchproof.evidence import data_checks, row_checks
 from benchproof.evidence.bundle import Bundle
 from benchproof.evidence.data_checks import Data, load_data
 from benchproof.evidence.figures import built_in_reporters, figures_of, with_figures
-from benchproof.evidence.gate_checks import check_gates
+from benchproof.evidence.gate_checks import check_bars, check_gates
 from benchproof.evidence.row_checks import differences, is_close
 from benchproof.evidence.stored import schema_fault, settings_of
 from benchproof.plain import JsonObject, digest
@@ -97,24 +97,28 @@ class _Check:
         found.done("schemas", "raw hash", "unique ids", "rows", "figures", "plan")
         if self.rows_with_cases:
             found.done("data")
-        self._check_gates()
+        self._check_verdicts("gates", check_gates)
+        if "bars" in self.manifest:
+            self._check_verdicts("bars", check_bars)
         found.unchecked[_BEYOND_REACH] = 0
 
-    def _check_gates(self) -> None:
+    def _check_verdicts(
+        self, name: str, check: Callable[[Bundle, JsonObject], tuple[list[str], list[str]]]
+    ) -> None:
         found = self.found
         if found.failures:
-            if self.manifest["gates"]:
-                found.unchecked["the gates, as the evidence that they rest on has failed"] = 0
+            if self.manifest[name]:
+                found.unchecked[f"the {name}, as the evidence that they rest on has failed"] = 0
             return
         try:
-            faults, unchecked = check_gates(self.bundle, self.manifest)
+            faults, unchecked = check(self.bundle, self.manifest)
         except _MALFORMED as fault:
             faults, unchecked = [f"they cannot be judged from this manifest: {fault!r}"], []
         for each in faults:
-            found.fail("gates", each)
+            found.fail(name, each)
         found.unchecked.update(dict.fromkeys(unchecked, 0))
-        if self.manifest["gates"] and not unchecked:
-            found.done("gates")
+        if self.manifest[name] and not unchecked:
+            found.done(name)
 
     def _rows(self) -> Iterator[JsonObject]:
         """Those that figures can be worked out from, each checked on its way."""

@@ -1,14 +1,16 @@
-"""Judges a run against each bar of its thresholds file."""
+"""Judges a run against bars: those of its thresholds file, and those shipped with its suites."""
 
+import math
 from collections.abc import Callable, Iterable
 
 import msgspec
 
 from benchproof.errors import suggestion
+from benchproof.evidence.figures import built_in_reporters, figures_of
 from benchproof.gates.gate import GateVerdict, gate, is_left_out, narrowed, some, unfinished
-from benchproof.gates.thresholds import Bar
+from benchproof.gates.thresholds import BUILT_IN, Bar
 from benchproof.plain import JsonObject
-from benchproof.stats import summarize
+from benchproof.stats.intervals import wilson
 from benchproof.stats.rows import ATTEMPTED
 
 ReadRows = Callable[[], Iterable[JsonObject]]
@@ -17,88 +19,162 @@ ReadRows = Callable[[], Iterable[JsonObject]]
 _ROUNDING = 1e-12
 
 
+class _Invalid(Exception):
+    """Why a bar cannot be judged."""
+
+
 def threshold_gates(manifest: JsonObject, read_rows: ReadRows) -> list[JsonObject]:
     file = manifest["gating"]["thresholds"]
     notes, gates = [], []
-    if file["commit"] is None:
+    if file["commit"] is None and file["path"] != BUILT_IN:
         notes.append("the thresholds file is not committed, so nothing shows when it was set")
     elif file["changed"]:
         notes.append(f"the thresholds file has CHANGED since its commit {file['commit'][:12]}")
     bars = msgspec.convert(file["bars"], list[Bar])
-    left_out = sorted({bar.suite for bar in bars if bar.suite and is_left_out(manifest, bar.suite)})
+    if untimed := [bar for bar in bars if bar.if_timed and not _was_timed(manifest, bar)]:
+        notes.append(f"not timed, so not judged: {some([bar.metric for bar in untimed])}")
+        bars = [bar for bar in bars if bar not in untimed]
+    left_out = {suite for bar in bars for suite in bar.suites if is_left_out(manifest, suite)}
     if left_out:
-        notes.append(narrowed(manifest, f"the thresholds on {some(left_out)} are not judged"))
+        notes.append(
+            narrowed(manifest, f"the thresholds on {some(sorted(left_out))} are not judged")
+        )
     for bar in bars:
-        for suite in [bar.suite] if bar.suite else {**manifest["suites"], **manifest["skipped"]}:
-            if suite not in left_out:
-                gates.append(_bar_gate(manifest, read_rows, bar, suite, list(notes)))
+        if not bar.suites:
+            everywhere = {**manifest["suites"], **manifest["skipped"]}
+            each = [msgspec.structs.replace(bar, suite=suite) for suite in everywhere]
+        else:
+            each = [] if left_out.issuperset(bar.suites) else [bar]
+        for one in each:
+            verdict = _judged(manifest, read_rows, one)
+            if part := _part(manifest, one):
+                verdict["notes"].insert(0, narrowed(manifest, f"judged on {part}"))
+            gates.append(verdict | {"notes": notes + verdict["notes"]})
     return gates or [gate("threshold", "invalid", "there is no case to judge", notes=notes)]
 
 
-def _bar_gate(
-    manifest: JsonObject, read_rows: ReadRows, bar: Bar, suite: str, notes: list[str]
-) -> JsonObject:
+def shown_bars(manifest: JsonObject, read_rows: ReadRows, bars: Iterable[Bar]) -> list[JsonObject]:
+    """The manifest's `bars`. They decide no exit code, so a verdict on a part says so itself."""
+    verdicts = []
+    for bar in bars:
+        verdict = _judged(manifest, read_rows, bar)
+        if part := _part(manifest, bar):
+            verdict["summary"] += f"; PARTIAL: {part}"
+        verdicts.append(verdict | {"name": "bar"})
+    return verdicts
+
+
+def _was_timed(manifest: JsonObject, bar: Bar) -> bool:
+    has_run = not bar.suites or not manifest["suites"].keys().isdisjoint(bar.suites)
+    return has_run and manifest["backend"]["is_model"] is not False
+
+
+def _part(manifest: JsonObject, bar: Bar) -> str | None:
+    """How much of what the bar is about was selected, unless all was."""
+    results = [manifest["suites"][name] for name in bar.suites if name in manifest["suites"]]
+    planned, available = (sum(each[key] for each in results) for key in ("planned", "available"))
+    if planned < available:
+        return f"{planned:,} of {available:,}"
+    is_whole = len(results) in (0, len(bar.suites))
+    return None if is_whole else f"{len(results)} of {len(bar.suites)} suites"
+
+
+def _judged(manifest: JsonObject, read_rows: ReadRows, bar: Bar) -> JsonObject:
+    notes: list[str] = []
+    figures = msgspec.to_builtins(bar)
+    try:
+        _check_run(manifest, bar)
+        if bar.pooled:
+            metric = _pooled(manifest, bar)
+        else:
+            metric = _metric(manifest, read_rows, bar, notes)
+        figures |= {key: metric[key] for key in ("value", "low", "high", "n") if key in metric}
+        verdict, summary = _against(bar, metric)
+    except _Invalid as why:
+        verdict, summary = "invalid", str(why)
+    return gate("threshold", verdict, summary, notes=notes, **figures)
+
+
+def _check_run(manifest: JsonObject, bar: Bar) -> None:
+    if why := unfinished(manifest):
+        raise _Invalid(why)
+    if "shard" in manifest:
+        raise _Invalid("a shard has no verdict: `benchproof merge` gives one")
+    if bar.if_timed and manifest["backend"]["is_model"] is False:
+        raise _Invalid("speed was not measured")
+    for name in bar.suites:
+        if why := manifest["suites"].get(name, {}).get("facts", {}).get("no_verdict"):
+            raise _Invalid(why)
+
+
+def _metric(manifest: JsonObject, read_rows: ReadRows, bar: Bar, notes: list[str]) -> JsonObject:
+    suite = bar.suites[0]
     whole = result = manifest["suites"].get(suite)
     if whole and bar.slice:
         # From the rows, as the manifest keeps only a few metrics of each slice.
         rows = (r for r in read_rows() if r["suite"] == suite and bar.holds(r.get("slices", {})))
-        result = summarize(rows).get(suite)
-    if whole and whole["planned"] < whole["available"]:
-        notes.append(
-            narrowed(manifest, f"judged on {whole['planned']:,} of {whole['available']:,}")
-        )
-    metric = result["metrics"].get(bar.metric, {}) if result else {}
-    verdict: GateVerdict = "invalid"
-    if why := unfinished(manifest):
-        summary = why
-    elif not result or not result["counts"]["total"]:
+        result = figures_of(rows, built_in_reporters()).get(suite)
+    if not result or not result["counts"]["total"]:
         skipped = manifest["skipped"].get(suite)
-        summary = "there is no case to judge" + (f"; skipped: {skipped}" if skipped else "")
-    elif why := _too_few(bar, result["counts"], whole["planned"] - whole["counts"]["total"], notes):
-        summary = why
-    elif not metric:
-        summary = (
-            f"this run has no such metric. {suggestion(bar.metric, result['metrics'])}".strip()
-        )
-    elif metric["value"] is None:
-        summary = f"{bar.metric} has no value in this run"
-        if bar.metric.startswith("latency"):
-            summary += ": it takes a real model, unbatched (--concurrency=1), and 10 calls for p95"
-    else:
-        verdict, summary = _against(bar, metric)
-    figures = msgspec.to_builtins(bar) | {"suite": suite}
-    figures |= {key: metric[key] for key in ("value", "low", "high", "n") if key in metric}
-    return gate("threshold", verdict, summary, notes=notes, **figures)
+        raise _Invalid("there is no case to judge" + (f"; skipped: {skipped}" if skipped else ""))
+    _check_attempted(bar, result["counts"], whole["planned"] - whole["counts"]["total"], notes)
+    if (metric := result["metrics"].get(bar.metric)) is None:
+        hint = suggestion(bar.metric, result["metrics"])
+        raise _Invalid(f"this run has no such metric. {hint}".strip())
+    return dict(metric)
 
 
-def _too_few(bar: Bar, counts: JsonObject, skipped: int, notes: list[str]) -> str | None:
+def _pooled(manifest: JsonObject, bar: Bar) -> JsonObject:
+    results = (manifest["suites"].get(name, {}).get("metrics", {}) for name in bar.pooled)
+    parts = [each[bar.metric] for each in results if each.get(bar.metric, {}).get("n")]
+    if not parts:
+        raise _Invalid("there is no case to judge")
+    if not all(part["value"] is not None and 0 <= part["value"] <= 1 for part in parts):
+        raise _Invalid(f"{bar.metric} is no share in each of these suites, so it cannot be pooled")
+    n = sum(part["n"] for part in parts)
+    value = math.fsum(part["value"] * part["n"] for part in parts) / n
+    # Repeats of an item are not independent.
+    samples = max(manifest["settings"].get(key, 1) for key in ("samples", "slow_samples"))
+    low, high = wilson(value, max(n / samples, 1))
+    return {"value": value, "low": low, "high": high, "n": n}
+
+
+def _check_attempted(bar: Bar, counts: JsonObject, skipped: int, notes: list[str]) -> None:
     """A skipped case has no row to give its slice, so it counts against every slice."""
     attempted, asked = sum(counts[each] for each in ATTEMPTED), counts["total"] + skipped
     if attempted == asked:
-        return None
+        return
     said = f"{attempted:,} of {asked:,} attempted"
     said += f" ({counts['unsupported']:,} unsupported, {skipped:,} skipped)"
     if bar.min_attempted is None:
-        return f"only {said}; `min_attempted` allows for that"
+        hint = "" if bar.test else "; `min_attempted` allows for that"
+        raise _Invalid(f"only {said}{hint}")
     if not attempted or attempted / asked < bar.min_attempted:
-        return f"only {said}, under the minimum of {bar.min_attempted:g}"
+        raise _Invalid(f"only {said}, under the minimum of {bar.min_attempted:g}")
     notes.append(said)
-    return None
 
 
 def _against(bar: Bar, metric: JsonObject) -> tuple[GateVerdict, str]:
     value, low, high = metric["value"], metric.get("low"), metric.get("high")
+    if value is None:
+        why = metric.get("why")
+        if not why and bar.metric.startswith("latency"):
+            why = "it takes a real model, unbatched (--concurrency=1), and 10 calls for p95"
+        raise _Invalid(f"{bar.metric} has no value in this run" + (f": {why}" if why else ""))
     ends = {"floor": bar.min, "ceiling": bar.max}
-    bars = " and ".join(f"a {name} of {end:g}" for name, end in ends.items() if end is not None)
+    bars = " and ".join(
+        f"a {name} of {bar.shown(end)}" for name, end in ends.items() if end is not None
+    )
     is_met = (bar.min is None or value >= bar.min - _ROUNDING) and (
         bar.max is None or value <= bar.max + _ROUNDING
     )
     verdict: GateVerdict = "pass" if is_met else "fail"
     if low is None or high is None:
         if bar.whole_interval:
-            return "invalid", f"{bar.metric} has no interval: leave out `whole_interval`"
-        return verdict, f"{value:.6g} against {bars}"
-    summary = f"{value:.6g} (95% interval {low:.3g} to {high:.3g}) against {bars}"
+            raise _Invalid(f"{bar.metric} has no interval: leave out `whole_interval`")
+        return verdict, f"{bar.shown(value)} against {bars}"
+    interval = f"95% interval {bar.shown(low, 3)} to {bar.shown(high, 3)}"
+    summary = f"{bar.shown(value)} ({interval}) against {bars}"
     if any(end is not None and low < end < high for end in ends.values()):
         summary += "; the interval straddles the bar"
         verdict = "inconclusive" if bar.whole_interval else verdict

@@ -23,9 +23,10 @@ def judge(manifest: JsonObject, read_rows: ReadRows, baseline: Baseline | None) 
     gates = []
     if exact or pins or gating.get("unanswered_pins"):
         gates.append(parity_gate(manifest, run, pins, exact))
-    if baseline and not exact:
+    # These two are about the whole run, so they wait for the merge.
+    if baseline and not exact and "shard" not in manifest:
         gates += regression_gates(manifest, run, baseline)
-    if "thresholds" in gating:
+    if "thresholds" in gating and "shard" not in manifest:
         gates += threshold_gates(manifest, read_rows)
     if gating.get("added_on_resume"):
         for each in gates:

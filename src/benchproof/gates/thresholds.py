@@ -9,6 +9,8 @@ from benchproof.errors import BadInput
 from benchproof.gates.records import Share
 from benchproof.stats.calibration import THRESHOLDS
 
+# What `--thresholds` calls the bars that are shipped with suites.
+BUILT_IN = "builtin"
 # A bar of 85 on one of these is a percentage by mistake, and as a ceiling it could never fail.
 SHARES = frozenset(
     {
@@ -70,6 +72,9 @@ class Bar(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields
     @property
     def where(self) -> str:
         return ",".join(f"{name}={value}" for name, value in self.slice.items())
+
+    def shown(self, figure: float, digits: int = 6) -> str:
+        return f"{figure * 100:.{min(digits, 4)}g}%" if self.percent else f"{figure:.{digits}g}"
 
     def holds(self, slices: dict[str, str]) -> bool:
         return self.slice.items() <= slices.items()

@@ -1,7 +1,7 @@
 """Opens each run's bundle before the first case, and closes it after the last."""
 
 from collections import Counter, defaultdict
-from collections.abc import Generator
+from collections.abc import Generator, Iterable
 from functools import partial
 
 import pytest
@@ -9,11 +9,21 @@ import pytest
 from benchproof.errors import BadInput
 from benchproof.evidence.bundle import Bundle
 from benchproof.evidence.recorder import Recorder
-from benchproof.needs import Needs
 from benchproof.options import recorded
 from benchproof.plain import JsonObject, digest
 from benchproof.plugin.resume import restore
-from benchproof.plugin.state import ENTRY, SKIPPED_SUITE, Bench, Run, usage_errors
+from benchproof.plugin.state import SKIPPED_SUITE, Bench, Entry, Run, usage_errors
+
+
+def _ids(entries: Iterable[Entry]) -> dict[str, list[str]]:
+    ids = defaultdict(list)
+    for entry in entries:
+        ids[entry.suite].append(entry.id)
+    return ids
+
+
+def _selection(ids: list[str]) -> JsonObject:
+    return {"selection_sha256": digest(sorted(ids)), "planned": len(ids)}
 
 
 class Evidence:
@@ -27,10 +37,7 @@ class Evidence:
     @pytest.hookimpl(wrapper=True)
     def pytest_runtestloop(self, session: pytest.Session) -> Generator[None, object, object]:
         option = session.config.option
-        for position, item in enumerate(session.items):
-            if (entry := item.stash.get(ENTRY, None)) and entry.run:
-                entry.position = position
-                entry.run.entries.append(entry)
+        self.bench.assign(session.items)
         skipped = dict(i.stash[SKIPPED_SUITE] for i in session.items if SKIPPED_SUITE in i.stash)
         will_abort = session.testsfailed and not option.continue_on_collection_errors
         if not (option.collectonly or will_abort):
@@ -43,11 +50,6 @@ class Evidence:
 
     def _prepare(self, run: Run, plan: JsonObject) -> None:
         settings, config = self.bench.settings, self.bench.config
-        is_debugging = config.getoption("usepdb", False) or config.getoption("trace", False)
-        run.needs = Needs(
-            cases=[entry.case for entry in run.entries if entry.case],
-            concurrency=1 if is_debugging else settings.concurrency,
-        )
         if settings.resume is None:
             bundle, earlier = (
                 Bundle.new(self.bench.results_dir, settings.label or run.model.name),
@@ -60,9 +62,21 @@ class Evidence:
 
     def _plan(self, run: Run, skipped: dict[str, str]) -> JsonObject:
         settings, config = self.bench.settings, self.bench.config
-        selected, gating = defaultdict(list), self.bench.gating
-        for entry in run.entries:
-            selected[entry.suite].append(entry.id)
+        gating, selected = self.bench.gating, _ids(run.entries)
+        whole = _ids(entry for entry in self.bench.before_sharding if entry.run is run)
+        # Every shard lists every suite, so that a merge can compare them.
+        suites = {name: self._suite_plan(name, selected[name]) for name in list(whole or selected)}
+        optional: JsonObject = {}
+        if gating:
+            optional["gating"] = gating | {"narrowed_by": self.bench.narrowed_by}
+        if settings.shard:
+            selections = {name: _selection(ids) for name, ids in whole.items()}
+            index, count = settings.shard
+            optional["shard"] = {"index": index, "count": count, "whole": selections}
+        if any(suite.bars and suite.name in suites for suite in self.bench.declared):
+            from benchproof.gates.shipped import awaiting_verdict
+
+            optional["bars"] = awaiting_verdict(self.bench.declared, suites)
         return {
             "backend": {"name": run.model.backend, "model": run.model.model, "is_model": None},
             "settings": recorded(settings, "settings") | recorded(run.model, "settings"),
@@ -72,9 +86,9 @@ class Evidence:
                 "markers": config.option.markexpr or None,
                 "last_failed": bool(config.getoption("lf", False)),
             },
-            **({"gating": gating | {"narrowed_by": self.bench.narrowed_by}} if gating else {}),
+            **optional,
             "skipped": dict(skipped),
-            "suites": {name: self._suite_plan(name, ids) for name, ids in selected.items()},
+            "suites": suites,
         }
 
     def _suite_plan(self, name: str, ids: list[str]) -> JsonObject:
@@ -82,10 +96,9 @@ class Evidence:
         suite = self.bench.suites[name]
         return {
             "data_sha256": digest(suite.hashes),
-            "selection_sha256": digest(sorted(ids)),
+            **_selection(ids),
             "scorer_version": suite.declared.scorer_version if suite.declared else 1,
             "available": len(suite.hashes) * self.bench.samples(suite.declared),
-            "planned": len(ids),
             "notes": list(suite.notes),
             **({"facts": dict(suite.facts)} if suite.facts else {}),
         }

@@ -31,7 +31,7 @@ def judged(bench: Bench, run: Run, bundle: Bundle, manifest: JsonObject) -> Json
     gating = manifest.get("gating", {"narrowed_by": bench.narrowed_by})
     gating = gating | {key: value for key, value in found.items() if value}
     gates = judge(manifest | {"gating": gating}, lambda: read_raw(bundle.raw_path), bench.baseline)
-    return {"gating": gating, "gates": gates} if gates else {}
+    return {"gating": gating, "gates": gates} if gates or bench.gating else {}
 
 
 def _missing(bench: Bench, run: Run) -> JsonObject:
@@ -58,7 +58,10 @@ def report_gates(bench: Bench, session: pytest.Session) -> None:
     for run in bench.runs:
         manifest = run.recorder.manifest if run.recorder and run.recorder.is_writing else None
         gates = manifest["gates"] if manifest else []
-        if bench.gating and not gates:
+        if manifest and "shard" in manifest and {"margin", "thresholds"} & bench.gating.keys():
+            writer = session.config.get_terminal_writer()
+            writer.line("benchproof: a shard is NOT GATED; `benchproof merge` judges the whole run")
+        elif bench.gating and not gates:
             gates = [gate("gates", "invalid", run.stopped or "no case was put to the model")]
         session.testscollected += len(gates)
         for each in gates:

@@ -11,7 +11,8 @@ import pytest
 
 from benchproof.errors import BadInput, suggestion
 from benchproof.gates.baseline import Baseline, load_baseline
-from benchproof.gates.thresholds import METRICS, Bar, read_bars
+from benchproof.gates.shipped import shipped_with
+from benchproof.gates.thresholds import BUILT_IN, METRICS, Bar, read_bars
 from benchproof.plain import JsonObject
 from benchproof.plugin.state import ENTRY, Bench, usage_errors
 
@@ -28,7 +29,7 @@ class Gating:
         if settings.baseline is not None:
             bench.baseline = load_baseline(self._path(settings.baseline))
             bench.gating["baseline"] = _described(settings.baseline, bench.baseline)
-        if settings.thresholds is not None:
+        if settings.thresholds not in (None, BUILT_IN):
             bench.gating["thresholds"] = self._read_thresholds(settings.thresholds)
         given = {"margin": settings.margin, "tolerance": settings.tolerance}
         bench.gating |= {name: value for name, value in given.items() if value is not None}
@@ -48,6 +49,8 @@ class Gating:
             raise BadInput("--margin is in points of accuracy, and must be under 100")
         if settings.stop_early and settings.thresholds is not None:
             raise BadInput("--thresholds needs every case, so it cannot go with --stop-early")
+        if settings.stop_early and settings.shard:
+            raise BadInput("--stop-early reads all cases in one order, so it cannot take --shard")
 
     def _path(self, given: str) -> Path:
         return self.bench.config.invocation_params.dir / Path(given).expanduser()
@@ -79,20 +82,35 @@ class Gating:
                 self._slices[entry.suite].append(entry.case.slices)
         yield
         with usage_errors():
+            shipped, sha256 = shipped_with(self.bench.declared)
+            if self.bench.settings.thresholds == BUILT_IN and not session.testsfailed:
+                self._use_shipped(shipped, sha256)
             for bar in () if session.testsfailed else self._bars:
-                if fault := self._names_nothing(bar):
+                if fault := self._names_nothing(bar) or _is_a_percentage(bar, shipped):
                     raise BadInput(f"{self.bench.settings.thresholds}: {fault}")
+
+    def _use_shipped(self, bars: list[Bar], sha256: str) -> None:
+        if not any(each.declared and each.declared.bars for each in self.bench.suites.values()):
+            names = {suite.family or suite.name for suite in self.bench.declared if suite.bars}
+            advice = f": run --suite={','.join(sorted(names))}" if names else ""
+            raise BadInput(f"no selected suite has bars for --thresholds={BUILT_IN}{advice}")
+        self.bench.gating["thresholds"] = {
+            "path": BUILT_IN,
+            "sha256": sha256,
+            **dict.fromkeys(("commit", "committed", "changed")),
+            "bars": msgspec.to_builtins(bars),
+        }
 
     def _names_nothing(self, bar: Bar) -> str | None:
         bench = self.bench
         # These leave files uncollected, and what is in them unknown.
         is_all_seen = not {"--lf", "a path"} & set(bench.narrowed_by)
         known = sorted({*bench.suites, *(s.name for s in bench.declared if not s.reads_user_file)})
-        if bar.suite is not None and bar.suite not in known and is_all_seen:
-            hint = suggestion(bar.suite, known)
-            return f"there is no suite {bar.suite!r}. {hint}Suites: {', '.join(known)}"
+        if is_all_seen and (unknown := [name for name in bar.suites if name not in known]):
+            hint = suggestion(unknown[0], known)
+            return f"there is no suite {unknown[0]!r}. {hint}Suites: {', '.join(known)}"
         for name, suite in bench.suites.items():
-            if bar.suite not in (None, name):
+            if bar.suites and name not in bar.suites:
                 continue
             if bar.metric not in METRICS and not (suite.declared and suite.declared.report):
                 hint = suggestion(bar.metric, METRICS)
@@ -102,6 +120,12 @@ class Gating:
                 slices = sorted({f"{k}={v}" for each in cases for k, v in each.items()})
                 return f"{name} has no case with {bar.where}. Slices: {', '.join(slices) or 'none'}"
         return None
+
+
+def _is_a_percentage(bar: Bar, shipped: list[Bar]) -> str | None:
+    if bar.fits_a_share or not any(each.percent and each.metric == bar.metric for each in shipped):
+        return None
+    return f"{bar.metric} runs from 0 to 1, so 85% is written 0.85"
 
 
 def _described(path: str, baseline: Baseline) -> JsonObject:

@@ -73,7 +73,7 @@ class LookAhead:
 
     def _fill_window(self) -> None:
         lead, stretch, fixtures = self._lead
-        run, items = lead.run, lead.item.session.items
+        run, items = lead.run, self.bench.queue
         assert run is not None
         # Finished bodies wait for pytest to report them, so that one slow case idles no others.
         while (

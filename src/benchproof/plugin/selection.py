@@ -5,6 +5,7 @@ from collections import defaultdict
 import pytest
 
 from benchproof.errors import BadInput
+from benchproof.plugin.sharding import in_shard
 from benchproof.plugin.state import ENTRY, Bench, Entry, usage_errors
 from benchproof.sampling import stratified_sample
 from benchproof.settings import CASE_FILE_OPTIONS
@@ -24,6 +25,10 @@ class Selection:
             self._check_options()
         entries = [item.stash[ENTRY] for item in items if ENTRY in item.stash]
         kept = self._limited([entry for entry in entries if self._is_selected(entry)])
+        if shard := self.bench.settings.shard:
+            self.bench.before_sharding = kept
+            with usage_errors():
+                kept = in_shard(kept, *shard) if kept else []
         if len(kept) < len(entries):
             dropped = {entry.item for entry in entries} - {entry.item for entry in kept}
             config.hook.pytest_deselected(items=[item for item in items if item in dropped])

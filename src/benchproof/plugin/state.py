@@ -2,7 +2,7 @@
 
 import asyncio
 import sys
-from collections.abc import Awaitable, Callable, Coroutine, Iterator
+from collections.abc import Awaitable, Callable, Coroutine, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import copy_context
@@ -29,6 +29,8 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 _CANCEL_PATIENCE_S = 10
+# The last is the part of pytest-xdist that runs in a worker.
+_OWN_PLUGINS = {"_pytest", "benchproof", "__channelexec__"}
 
 Body = Callable[..., Coroutine[Any, Any, object]]
 
@@ -123,6 +125,9 @@ class Bench:
         self.runs = runs
         self.declared: list[Suite] = []
         self.suites: dict[str, Collected] = {}
+        self.before_sharding: list[Entry] = []
+        # The items that this process is to run next, in order. An entry's position is its place.
+        self.queue: Sequence[pytest.Item] = ()
         # Called with each row that has been written.
         self.listeners: list[Callable[[Entry, JsonObject], None]] = []
         self.tasks: dict[Entry, asyncio.Task[BaseException | None]] = {}
@@ -141,9 +146,30 @@ class Bench:
             "--deselect": config.getoption("deselect", None),
             "--suite": self.settings.suite,
             "--cases": self.settings.cases,
+            "--documents": self.settings.documents,
+            "--shard": self.settings.shard,
             "a path": any((folder / arg.partition("::")[0]).is_file() for arg in config.args),
         }
         return [name for name, value in used.items() if value]
+
+    def line_up(self, items: Sequence[pytest.Item]) -> None:
+        self.queue = items
+        for position, item in enumerate(items):
+            if entry := item.stash.get(ENTRY, None):
+                entry.position = position
+
+    def assign(self, items: Sequence[pytest.Item]) -> None:
+        """Give each run its cases, once all selection is done."""
+        self.line_up(items)
+        for item in items:
+            if (entry := item.stash.get(ENTRY, None)) and entry.run:
+                entry.run.entries.append(entry)
+        is_debugging = any(self.config.getoption(name, False) for name in ("usepdb", "trace"))
+        for run in self.runs:
+            run.needs = Needs(
+                cases=[entry.case for entry in run.entries if entry.case],
+                concurrency=1 if is_debugging else self.settings.concurrency,
+            )
 
     def samples(self, suite: Suite | None) -> int:
         slow = self.settings.slow_samples if suite and suite.slow else None
@@ -194,7 +220,7 @@ class Bench:
     def other_plugins(self, hook: str) -> set[str]:
         """The packages and conftest files, pytest and benchproof aside, that implement a hook."""
         functions = (each.function for each in getattr(self.config.hook, hook).get_hookimpls())
-        return {f.__module__.partition(".")[0] for f in functions} - {"_pytest", "benchproof"}
+        return {f.__module__.partition(".")[0] for f in functions} - _OWN_PLUGINS
 
     def cancel(self, entry: Entry) -> None:
         entry.cancelled = True
