@@ -1,9 +1,12 @@
-"""Named model settings in benchproof.toml."""
+"""benchproof.toml: named model settings, and the contention guard's."""
 
 import tomllib
 from argparse import ArgumentTypeError
-from dataclasses import fields
+from dataclasses import dataclass, fields
 from pathlib import Path
+from typing import Annotated
+
+import msgspec
 
 from benchproof.errors import BadInput, suggestion
 from benchproof.plain import Json, JsonObject
@@ -13,19 +16,51 @@ FILE_NAME = "benchproof.toml"
 _KEYS = {key.name: key.metadata for key in fields(ModelSettings) if key.name != "profile"}
 _ALIASES = {"server_args": "server_arg"}
 _PATHS = ("model", "prompt_template", "mmproj")
+_Amount = Annotated[float, msgspec.Meta(ge=0)]
 
 
-def read_profiles(start: Path) -> dict[str, JsonObject]:
-    """The profiles of the nearest benchproof.toml in or above `start`, all of them checked."""
+@dataclass(frozen=True, kw_only=True)
+class GuardSettings:
+    """The [guard] table: where to look, and the most that still counts as quiet."""
+
+    routers: tuple[str, ...] = ()
+    cpu_cores: _Amount = 0.5
+    gpu_percent: Annotated[float, msgspec.Meta(ge=0, le=100)] = 10
+    gpu_idle_watts: _Amount | None = None
+
+
+def read_guard(start: Path) -> GuardSettings:
+    path, document = _nearest(start)
+    table, keys = document.get("guard", {}), [key.name for key in fields(GuardSettings)]
+    try:
+        settings = msgspec.convert(table, GuardSettings)
+        if unknown := sorted(table.keys() - keys):
+            raise ValueError(f"there is no key {unknown[0]!r}")
+    except ValueError as fault:
+        raise BadInput(f"{path}: {fault}. [guard] takes {', '.join(keys)}") from None
+    return settings
+
+
+def _nearest(start: Path) -> tuple[Path, JsonObject]:
+    """The file in or above `start`. Where there is none, it reads as empty."""
     candidates = (folder / FILE_NAME for folder in (start, *start.parents))
     if (path := next((each for each in candidates if each.is_file()), None)) is None:
-        return {}
+        return start / FILE_NAME, {}
     try:
         document = tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except (OSError, ValueError) as fault:
         raise BadInput(f"cannot read {path}: {fault}") from None
-    if unknown := sorted(set(document) - {"profiles"}):
-        raise BadInput(f"{path}: [{unknown[0]}] is not known; a profile is [profiles.NAME]")
+    if unknown := sorted(set(document) - {"profiles", "guard"}):
+        raise BadInput(
+            f"{path}: [{unknown[0]}] is not known; a profile is [profiles.NAME], "
+            "and the only other table is [guard]"
+        )
+    return path, document
+
+
+def read_profiles(start: Path) -> dict[str, JsonObject]:
+    """The profiles of the nearest benchproof.toml in or above `start`, all of them checked."""
+    path, document = _nearest(start)
     profiles = document.get("profiles", {})
     if not isinstance(profiles, dict) or not all(isinstance(p, dict) for p in profiles.values()):
         raise BadInput(f"{path}: each profile is a table, [profiles.NAME]")

@@ -1,6 +1,6 @@
 """A manifest as text: the table that ends a run, and what `benchproof show` prints."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from benchproof.plain import JsonObject
 
@@ -134,21 +134,33 @@ def _backend_remarks(backend: JsonObject) -> list[str]:
     return [*([NOT_A_MODEL] if backend["is_model"] is False else []), *backend.get("remarks", [])]
 
 
+def contention_marks(metrics: JsonObject) -> list[str]:
+    """What the guard found that a reader of the timings must know."""
+    marks = []
+    for name, words in [
+        ("noisy_samples", "NOISY, timed apart"),
+        ("unknown_contention", "contention unknown"),
+    ]:
+        if (found := metrics.get(name, {})).get("value"):
+            sources = f" ({', '.join(found['sources'])})" if found["sources"] else ""
+            marks.append(f"{words}: {found['value']} of {found['n']}{sources}")
+    return marks
+
+
 def _effort_table(results: JsonObject, heading: str = "suite") -> list[str]:
     """What the answers took, as means for a case, where text was generated or paid for."""
-    rows = [
-        [heading, "passed", "tokens", "output", "reasoning", "wall s", "decode/s", "cost $", ""]
-    ]
+    header = ["passed", "tokens", "output", "reasoning", "wall s", "decode/s", "cost $", "$/item"]
+    rows = [[heading, *header, ""]]
     for name, result in results.items():
         counts, metrics = result["counts"], result["metrics"]
-        if "cost" not in metrics and not {"cut_off_rate", "mean_output_tokens"} <= metrics.keys():
+        is_generated = {"cut_off_rate", "mean_output_tokens"} <= metrics.keys()
+        if not (is_generated or metrics.keys() & {"cost", "mean_calls"}):
             continue
         read, written, wall_ms = (
             metrics.get(f"mean_{each}", {}).get("value")
             for each in ("prompt_tokens", "output_tokens", "wall_ms")
         )
         graded = counts["correct"] + counts["wrong"]
-        concurrency = metrics.get("latency_p50_ms", {}).get("concurrency") or 1
         rows.append(
             [
                 name,
@@ -159,10 +171,24 @@ def _effort_table(results: JsonObject, heading: str = "suite") -> list[str]:
                 "-" if wall_ms is None else f"{wall_ms / 1000:.2f}",
                 _figure(metrics, "decode_tokens_per_s", ".1f"),
                 _figure(metrics, "cost", ".4f"),
-                f"timed with {concurrency} at once" if concurrency > 1 else "",
+                _figure(metrics, "cost_per_item", ".3g"),
+                "; ".join(_effort_remarks(metrics)),
             ]
         )
     return ["", *table(rows)] if len(rows) > 1 else []
+
+
+def _effort_remarks(metrics: JsonObject) -> Iterator[str]:
+    timings = ("latency_p50_ms", "mean_wall_ms")
+    if (most := max(metrics.get(name, {}).get("concurrency") or 1 for name in timings)) > 1:
+        yield f"timed with {most} at once"
+    if noisy := metrics.get("noisy_mean_wall_ms"):
+        yield f"{noisy['n']} noisy took {noisy['value'] / 1000:.2f} s"
+    if "mean_calls" in metrics:
+        yield f"{_figure(metrics, 'mean_calls', '.2f')} calls a case"
+    for name, metric in metrics.items():
+        if name.startswith("steps_"):
+            yield f"{name.removeprefix('steps_')} {metric['value']}"
 
 
 def metrics_table(metrics: JsonObject) -> list[str]:
@@ -202,4 +228,4 @@ def _remarks(result: JsonObject) -> list[str]:
             remarks.append(f"{words.format(metrics[name]['k'])} {figure}")
     if low_mass := metrics.get("option_mass", {}).get("below_half"):
         remarks.append(f"LOW OPTION MASS in {low_mass} calls")
-    return remarks + list(result.get("notes", ()))
+    return remarks + contention_marks(metrics) + list(result.get("notes", ()))

@@ -32,7 +32,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         action="append",
         default=[],
         metavar="RUN=DOLLARS",
-        help="an hour's price of the machine that a run was hosted on",
+        help="an hour's price of a run's machine (default: its --hourly-price)",
     )
     add("--faults", metavar="FILE", help="known label faults: score with and without them")
 

@@ -1,11 +1,14 @@
 """`benchproof doctor`: what can run here, and how to get the rest. It contacts nothing."""
 
+import asyncio
 import importlib
 import os
 import platform
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
+from contextlib import aclosing
+from dataclasses import replace
 from importlib import metadata
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -13,10 +16,13 @@ from typing import Literal, NamedTuple
 from benchproof.backends.managed import llama
 from benchproof.backends.managed.plan import plan_launch
 from benchproof.backends.naming import needs_managed_server
-from benchproof.backends.profiles import FILE_NAME, read_profiles
+from benchproof.backends.profiles import FILE_NAME, GuardSettings, read_profiles
 from benchproof.backends.resolving import resolve_models
 from benchproof.data import MissingData, data_folder
 from benchproof.errors import BadInput
+from benchproof.fixtures.contention.machine import Machine
+from benchproof.fixtures.contention.reading import Reading
+from benchproof.fixtures.guard import guard_settings
 from benchproof.graders.sandbox import sandbox_fault
 from benchproof.scoreboard import printable
 from benchproof.settings import ModelSettings
@@ -47,7 +53,18 @@ def main(arguments: Namespace) -> int:
     machine = f"{platform.system()} {platform.machine()}"
     print(f"benchproof {__version__}, Python {platform.python_version()}, {machine}")
     is_broken = False
-    for check in (_llama_server, _sandbox, _data, _extras, _doom, _profiles, _variables):
+    checks = (
+        _llama_server,
+        _sandbox,
+        _data,
+        _extras,
+        _doom,
+        _nvidia,
+        _guard,
+        _profiles,
+        _variables,
+    )
+    for check in checks:
         for state, subject, detail in check():
             print(
                 printable(f"{state:7}  {subject:20}  {' '.join(detail.splitlines())}"), flush=True
@@ -98,8 +115,7 @@ def _data() -> Iterator[Finding]:
 
 def _extras() -> Iterator[Finding]:
     for extra, packages in _EXTRAS.items():
-        subject = f"extra {extra}"
-        install = f"in benchproof's folder, run pip install '.[{extra}]'"
+        subject, install = f"extra {extra}", _how_to_install(extra)
         try:
             versions = ", ".join(f"{name} {metadata.version(name)}" for name in packages)
             devices = _torch_devices() if extra == "hf" else _onnx_providers()
@@ -119,6 +135,36 @@ def _doom() -> Iterator[Finding]:
         yield Finding("missing", "extra doom", str(fault))
     else:
         yield Finding("ok", "extra doom", f"vizdoom {metadata.version('vizdoom')}")
+
+
+def _nvidia() -> Iterator[Finding]:
+    try:
+        yield Finding("ok", "extra nvidia", f"nvidia-ml-py {metadata.version('nvidia-ml-py')}")
+    except metadata.PackageNotFoundError:
+        use = "the guard needs it to read an NVIDIA GPU"
+        yield Finding("missing", "extra nvidia", f"{use}: {_how_to_install('nvidia')}")
+
+
+def _how_to_install(extra: str) -> str:
+    return f"in benchproof's folder, run pip install '.[{extra}]'"
+
+
+def _guard() -> Iterator[Finding]:
+    try:
+        settings = guard_settings(Path.cwd())
+    except BadInput as fault:
+        yield Finding("broken", "guard", str(fault))
+        return
+    for each in asyncio.run(_readings(replace(settings, routers=()))):
+        state: Literal["missing", "ok"] = "missing" if each.state == "unknown" else "ok"
+        yield Finding(state, f"guard {each.source}", f"{each.state}: {each.summary}")
+    if settings.routers:
+        yield Finding("-", "guard routers", f"{', '.join(settings.routers)} (not contacted)")
+
+
+async def _readings(settings: GuardSettings) -> list[Reading]:
+    async with aclosing(Machine(settings, ModelSettings())) as machine:
+        return await machine.read()
 
 
 def _torch_devices() -> list[str]:

@@ -53,21 +53,23 @@ def why_not_scores(runs: Sequence[StoredRun], suite: str) -> str | None:
     )
 
 
-def why_not_timings(runs: Sequence[StoredRun], overlapped: bool) -> str | None:
-    """`overlapped`: whether any of the calls in question shared its time with another."""
+def why_not_timings(runs: Sequence[StoredRun], in_flight: Sequence[int]) -> str | None:
+    """`in_flight`: for each side, the most calls that shared their time."""
     if any(run.manifest["backend"]["is_model"] is False for run in runs):
         return "a backend that is no model has no timings of its own"
-    return why_not_measurements(runs, overlapped)
+    return why_not_measurements(runs, in_flight)
 
 
-def why_not_measurements(runs: Sequence[StoredRun], overlapped: bool) -> str | None:
+def why_not_measurements(runs: Sequence[StoredRun], in_flight: Sequence[int]) -> str | None:
     machines = [_machine(run) for run in runs]
     names = {name for machine in machines for name in machine}
     if unlike := [n for n in sorted(names) if len({as_text(m.get(n)) for m in machines}) > 1]:
         return f"the hardware differs ({', '.join(unlike)}): run both on one machine"
     levels = sorted({str(run.manifest["invocation"].get("concurrency")) for run in runs})
-    if overlapped and len(levels) > 1:
+    if max(in_flight) > 1 and len(levels) > 1:
         return f"the concurrency differs ({' and '.join(levels)}): run both at one --concurrency"
+    if min(in_flight) == 1 < max(in_flight):
+        return f"one side was timed alone, and the other with {max(in_flight)} calls at once"
     return None
 
 

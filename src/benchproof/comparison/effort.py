@@ -1,7 +1,7 @@
 """Tokens, time and cost, on the items that both sides attempted."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from operator import attrgetter
 
 import numpy as np
@@ -13,41 +13,65 @@ from benchproof.plain import JsonObject
 from benchproof.stats.rows import ATTEMPTED
 from benchproof.stats.usage import FEWEST_FOR_P95, TOKEN_COUNTS
 
-_TIMINGS = (
-    "latency_p50_ms",
-    "latency_p95_ms",
-    "ttft_p50_ms",
-    "decode_tokens_per_s",
-    "mean_wall_ms",
-)
+_Items = Sequence[Sequence[Sample]]
+_Figures = dict[str, float | None]
 
 
 def effort(pair: Pair) -> Iterator[JsonObject]:
     """A figure that a difference makes meaningless has no values, and says why in `refused`."""
-    sides = [attempted_samples(items) for items in pair.attempted]
-    before, after = map(_figures, sides)
-    overlapped = any(c.concurrency > 1 for side in sides for s in side for c in s.calls)
-    refusals: dict[str, str | None] = dict.fromkeys(
-        _TIMINGS, why_not_timings(pair.runs, overlapped)
+    every, quiet = pair.attempted, _undisturbed(*pair.attempted)
+    in_flight = [_most_in_flight(items) for items in every]
+    # A measured score may be a timing, and that of a timed case is.
+    is_timed = any(sample.timed for sample in attempted_samples(every[0]))
+    why_not_scores = (
+        _why_not_pooled(pair) or pair.why_not_scores or why_not_measurements(pair.runs, in_flight)
     )
-    # A measured score may be a timing.
-    refusals["measured_score"] = (
-        _why_not_pooled(pair) or pair.why_not_scores or why_not_measurements(pair.runs, overlapped)
-    )
+    yield from _lines(pair, _scores, quiet if is_timed else every, why_not_scores)
+    yield from _lines(pair, _amounts, every, None)
+    label = {"concurrency": max(in_flight)}
+    for line in _lines(pair, _timings, quiet, why_not_timings(pair.runs, in_flight)):
+        yield line if line["refused"] else line | label
+    if every[0] and not quiet[0]:
+        why = "every item was noisy on one side or the other: run again on a quiet machine"
+        yield from _lines(pair, _timings, every, why)
+
+
+def _lines(
+    pair: Pair,
+    figures: Callable[[Sequence[Sample]], _Figures],
+    sides: tuple[_Items, _Items],
+    refused: str | None,
+) -> Iterator[JsonObject]:
+    before, after = (figures(attempted_samples(items)) for items in sides)
     for name in before:
-        was, now, refused = before[name], after[name], refusals.get(name)
-        if was is None and now is None:
+        was, now = before[name], after[name]
+        # One call a case is the rule, and needs no line.
+        if (was is None and now is None) or (name == "mean_calls" and was == now == 1):
             continue
         if refused:
             was = now = None
         yield pair.names | {
             "figure": name,
-            "items": len(pair.attempted[0]),
+            "items": len(sides[0]),
             "before": was,
             "after": now,
             "difference": None if was is None or now is None else now - was,
             "refused": refused,
         }
+
+
+def _undisturbed(before: _Items, after: _Items) -> tuple[_Items, _Items]:
+    """Without noisy samples, and without the items that this leaves on one side only."""
+    kept = (
+        [[s for s in samples if s.outcome in ATTEMPTED and not s.is_noisy] for samples in both]
+        for both in zip(before, after, strict=True)
+    )
+    shared = [both for both in kept if all(both)]
+    return [ours for ours, _ in shared], [theirs for _, theirs in shared]
+
+
+def _most_in_flight(items: _Items) -> int:
+    return max([1, *(c.concurrency for sample in attempted_samples(items) for c in sample.calls)])
 
 
 def _why_not_pooled(pair: Pair) -> str | None:
@@ -70,28 +94,39 @@ def mean_of_all(parts: Sequence[float | None], per: int) -> float | None:
     return math.fsum(known) / per if known and len(known) == len(parts) else None
 
 
-def _figures(samples: Sequence[Sample]) -> dict[str, float | None]:
-    """Defined as the metrics of the same names are."""
-    calls = [call for sample in samples for call in sample.calls]
-    timed = [call for call in calls if not call.batched and call.attempts == 1]
-    firsts = [sample.calls[0] for sample in samples if sample.calls]
-    openings = [call for call in firsts if not call.batched and call.attempts == 1]
-    latencies = [call.latency_ms for call in timed]
-    walls = [sample.wall_ms for sample in samples if sample.wall_ms is not None]
+def _scores(samples: Sequence[Sample]) -> _Figures:
     measured = [s.score for s in samples if s.outcome == "measured" and s.score is not None]
+    return {"measured_score": mean_of_all(measured, len(measured))}
+
+
+def _amounts(samples: Sequence[Sample]) -> _Figures:
+    """These and the timings are defined as the metrics of the same names are."""
+    calls = [call for sample in samples for call in sample.calls]
+    asking = sum(bool(sample.calls) for sample in samples)
     cost = mean_of_all([sample.cost for sample in samples], len(samples))
+    guarded = [sample for sample in samples if sample.contention]
     return {
-        "measured_score": mean_of_all(measured, len(measured)),
+        "mean_calls": len(calls) / len(samples) if calls else None,
         **{
-            f"mean_{name}": mean_of_all(list(map(attrgetter(name), calls)), len(firsts))
+            f"mean_{name}": mean_of_all(list(map(attrgetter(name), calls)), asking)
             for name in TOKEN_COUNTS
         },
+        "cost_per_1000": None if cost is None else cost * 1000,
+        "noisy_samples": sum(sample.is_noisy for sample in guarded) if guarded else None,
+    }
+
+
+def _timings(samples: Sequence[Sample]) -> _Figures:
+    timed = [c for sample in samples for c in sample.calls if not c.batched and c.attempts == 1]
+    openings = [c for s in samples for c in s.calls[:1] if not c.batched and c.attempts == 1]
+    latencies = [call.latency_ms for call in timed]
+    walls = [sample.wall_ms for sample in samples if sample.wall_ms is not None]
+    return {
         "latency_p50_ms": _quantile(latencies, 0.5),
         "latency_p95_ms": _quantile(latencies, 0.95, FEWEST_FOR_P95),
         "ttft_p50_ms": _quantile([call.ttft_ms for call in openings], 0.5),
         "decode_tokens_per_s": _quantile([call.decode_tokens_per_s for call in timed], 0.5),
         "mean_wall_ms": mean_of_all(walls, len(walls)),
-        "cost_per_1000": None if cost is None else cost * 1000,
     }
 
 

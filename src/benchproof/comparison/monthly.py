@@ -8,15 +8,16 @@ from benchproof.comparison.pairing import is_attempted
 from benchproof.comparison.runs import Sample
 from benchproof.comparison.sides import Side
 from benchproof.plain import JsonObject
+from benchproof.pricing import machine_hours
 
 HOURS_A_MONTH = 730
-_MS_AN_HOUR = 3_600_000
 
 
 def monthly(
     suite: str, sides: Sequence[Side], volume: int, hourly: Mapping[str, float]
 ) -> Iterator[JsonObject]:
     """A line for each side; for a hosted one, a line against each side that has token prices."""
+    hourly = _recorded_hourly_prices(sides) | dict(hourly)
     common = _attempted_by_all(suite, sides)
     samples = {s: attempted_samples([s.items(suite)[item] for item in common]) for s in sides}
     prices = {
@@ -53,15 +54,16 @@ def _attempted_by_all(suite: str, sides: Sequence[Side]) -> list[str]:
     return [item for item, _ in set.intersection(*attempted)]
 
 
+def _recorded_hourly_prices(sides: Sequence[Side]) -> dict[str, float]:
+    prices = {side.name: side.runs[0].manifest["settings"].get("hourly_price") for side in sides}
+    return {name: price for name, price in prices.items() if price is not None}
+
+
 def _hours_a_case(samples: Sequence[Sample]) -> float | None:
-    """Calls that were in flight together shared the machine's time."""
-    shares = [
-        None if call.latency_ms is None else call.latency_ms / max(call.concurrency, 1)
-        for sample in samples
-        for call in sample.calls
-    ]
-    milliseconds = mean_of_all(shares, len(samples))
-    return milliseconds / _MS_AN_HOUR if milliseconds else None
+    quiet = [sample for sample in samples if not sample.is_noisy]
+    calls = [call for sample in quiet for call in sample.calls]
+    shares = [machine_hours(call.machine_ms, call.latency_ms, call.concurrency) for call in calls]
+    return mean_of_all(shares, len(quiet)) or None
 
 
 def _by_token(price: float, volume: int) -> JsonObject:
@@ -72,7 +74,10 @@ def _hosted(
     hours_a_case: float | None, price: float, volume: int, priced: Mapping[str, float]
 ) -> Iterator[JsonObject]:
     if hours_a_case is None:
-        yield {"paid_by": "hour", "note": "it has no timings of a model to size a machine by"}
+        yield {
+            "paid_by": "hour",
+            "note": "it has no undisturbed timings of a model to size a machine by",
+        }
         return
     busy = hours_a_case * volume
     machines = math.ceil(busy / HOURS_A_MONTH)

@@ -16,6 +16,7 @@ Tables = Mapping[str, Iterable[JsonObject]]
 
 _PERCENT, _POINTS, _COUNT, _AMOUNT = ".2%", "+.2%", ",", ",.6g"
 _EXPENSE = dict.fromkeys(("score", "prompt_tokens", "output_tokens", "wall_ms", "cost"), _AMOUNT)
+_NOISE = dict.fromkeys(("concurrency", "noisy"), _COUNT)
 
 
 @dataclass(frozen=True)
@@ -71,7 +72,8 @@ LAYOUTS = {
     "effort": Layout(
         "Tokens, time and cost, on the items that both attempted",
         ("suite", "base", "run", "figure"),
-        {"items": _COUNT, "before": _AMOUNT, "after": _AMOUNT, "difference": "+,.6g"},
+        {"items": _COUNT, "before": _AMOUNT, "after": _AMOUNT, "difference": "+,.6g"}
+        | {"concurrency": _COUNT},
         ("refused",),
     ),
     "monthly": Layout(
@@ -91,13 +93,13 @@ LAYOUTS = {
     "items": Layout(
         "Each item",
         ("suite", "id", "run", "item_sha256"),
-        dict.fromkeys(("correct", "graded", "unattempted"), _COUNT) | _EXPENSE,
+        dict.fromkeys(("correct", "graded", "unattempted"), _COUNT) | _EXPENSE | _NOISE,
         ("label_fault",),
     ),
     "samples": Layout(
         "Each sample",
         ("suite", "id", "run", "run_id", "outcome", "reason"),
-        {"sample": _COUNT} | _EXPENSE,
+        {"sample": _COUNT} | _EXPENSE | _NOISE,
         ("label_fault",),
     ),
 }

@@ -25,11 +25,16 @@ class Call(msgspec.Struct, gc=False):
     batched: bool = False
     attempts: int = 1
     latency_ms: float | None = None
+    machine_ms: float | None = None
     ttft_ms: float | None = None
     decode_tokens_per_s: float | None = None
     prompt_tokens: float | None = None
     output_tokens: float | None = None
     reasoning_tokens: float | None = None
+
+
+class Contention(msgspec.Struct, gc=False):
+    noisy: bool
 
 
 class Sample(msgspec.Struct, gc=False):
@@ -46,9 +51,15 @@ class Sample(msgspec.Struct, gc=False):
     wall_ms: float | None = None
     cost: float | None = None
     calls: tuple[Call, ...] = ()
+    timed: bool = False
+    contention: Contention | None = None
     # Hashes of its first request, and of the text that this was rendered as.
     asked: int | None = None
     rendered: int | None = None
+
+    @property
+    def is_noisy(self) -> bool:
+        return self.contention is not None and self.contention.noisy
 
 
 _decode = msgspec.json.Decoder(Sample).decode

@@ -9,7 +9,7 @@ from benchproof.comparison.differences import identity
 from benchproof.comparison.runs import Sample, StoredRun
 from benchproof.errors import BadInput, suggestion
 from benchproof.evidence.bundle import Bundle
-from benchproof.scoreboard import NOT_A_MODEL
+from benchproof.scoreboard import NOT_A_MODEL, contention_marks
 
 # An item's samples, by its id.
 Items = dict[str, list[Sample]]
@@ -53,7 +53,8 @@ def marks(run: StoredRun, suite: str) -> list[str]:
         "STOPPED EARLY on its results": "stopped_early" in result,
         "ONLY EARLIER FAILURES (--lf)": manifest["selection"]["last_failed"],
     }
-    return [mark for mark, applies in said.items() if applies]
+    applying = [mark for mark, applies in said.items() if applies]
+    return applying + contention_marks(result["metrics"])
 
 
 def suites_of(sides: Sequence[Side]) -> dict[str, list[Side]]:

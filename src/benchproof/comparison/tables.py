@@ -181,7 +181,7 @@ def _item_figures(samples: Sequence[Sample]) -> JsonObject:
 
 
 def _expense(samples: Sequence[Sample]) -> JsonObject:
-    """Means for a sample."""
+    """Means for a sample, with what else had the machine while they were taken."""
     calls = [call for sample in samples for call in sample.calls]
     parts = {
         "prompt_tokens": [call.prompt_tokens for call in calls],
@@ -189,4 +189,8 @@ def _expense(samples: Sequence[Sample]) -> JsonObject:
         "wall_ms": [sample.wall_ms for sample in samples],
         "cost": [sample.cost for sample in samples],
     }
-    return {name: mean_of_all(values, len(samples)) for name, values in parts.items()}
+    guarded = [sample for sample in samples if sample.contention]
+    return {name: mean_of_all(values, len(samples)) for name, values in parts.items()} | {
+        "concurrency": max((call.concurrency for call in calls), default=None),
+        "noisy": sum(sample.is_noisy for sample in guarded) if guarded else None,
+    }

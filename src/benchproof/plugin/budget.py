@@ -17,9 +17,12 @@ class Budget:
             # The loop does not turn while a case that never waits is running.
             bench.listeners.append(self._check_time)
         if bench.settings.max_cost is not None:
-            if any(run.model.cost(1, 1) is None for run in bench.runs):
+            models = (run.model for run in bench.runs)
+            if any(each.hourly_price is None and each.cost(1, 1) is None for each in models):
                 with usage_errors():
-                    raise BadInput("--max-cost needs --input-price and --output-price")
+                    raise BadInput(
+                        "--max-cost needs --input-price and --output-price, or --hourly-price"
+                    )
             bench.listeners.append(self._check_cost)
             self._stop_if_spent()
 
@@ -35,11 +38,13 @@ class Budget:
 
     def _check_cost(self, entry: Entry, row: JsonObject) -> None:
         """Cases in flight are already being paid for, so they finish."""
-        if "cost" in row:
+        if row.get("cost") is not None:
             self._spent += row["cost"]
             self._stop_if_spent()
         elif any("error" not in call for call in row["calls"]):
-            self._stop("--max-cost cannot be kept, as the backend does not count its tokens")
+            is_hourly = entry.run and entry.run.model.hourly_price is not None
+            lack = "has no timings of its own" if is_hourly else "does not count its tokens"
+            self._stop(f"--max-cost cannot be kept, as the backend {lack}")
 
     def _stop_if_spent(self) -> None:
         if self._spent >= (self.bench.settings.max_cost or 0):

@@ -10,6 +10,7 @@ from benchproof.attempts import Attempt
 from benchproof.errors import BackendDown
 from benchproof.plain import JsonObject
 from benchproof.plugin.state import Bench, Entry
+from benchproof.pricing import cost_of, is_priced
 from benchproof.settings import ModelSettings
 from benchproof.verdicts import Verdict, judge
 
@@ -89,8 +90,6 @@ def _expense(model: ModelSettings, calls: list[JsonObject]) -> JsonObject:
     expense: JsonObject = {}
     if answered and all("latency_ms" in call and "batched" not in call for call in answered):
         expense["wall_ms"] = round(sum(call["latency_ms"] for call in answered), 3)
-    if answered and (model.input_price is not None or model.output_price is not None):
-        costs = [model.cost(c.get("prompt_tokens"), c.get("output_tokens")) for c in answered]
-        if None not in costs:
-            expense["cost"] = sum(cost or 0 for cost in costs)
+    if answered and is_priced(model):
+        expense["cost"] = cost_of(model, calls)
     return expense

@@ -8,6 +8,7 @@ from benchproof.backends import create_backend
 from benchproof.backends.forecast import forecast
 from benchproof.plugin.state import Bench, Run, usage_errors
 from benchproof.scoreboard import printable, table
+from benchproof.settings import ModelSettings
 
 
 class Plan:
@@ -53,7 +54,6 @@ class Plan:
             ]
         ]
         for name, each in ahead.items():
-            least, most = (run.model.cost(each.prompt_tokens, n) for n in (0, each.output_tokens))
             counts = [each.cases, each.unsupported.total(), each.calls]
             rows.append(
                 [
@@ -61,10 +61,17 @@ class Plan:
                     *(f"{count:,}" for count in counts),
                     f"{'about ' if each.estimated else ''}{each.prompt_tokens:,}",
                     f"{each.output_tokens:,}",
-                    "-" if least is None or most is None else f"${least:.4f} to ${most:.4f}",
+                    _cost(run.model, each.prompt_tokens, each.output_tokens),
                     f"{each.unknown} tests have no Case, so their calls are unknown"
                     if each.unknown
                     else "",
                 ]
             )
         return table(rows)
+
+
+def _cost(model: ModelSettings, prompt_tokens: int, most_output_tokens: int) -> str:
+    if model.hourly_price is not None:
+        return f"${model.hourly_price:g} an hour"
+    least, most = (model.cost(prompt_tokens, n) for n in (0, most_output_tokens))
+    return "-" if least is None or most is None else f"${least:.4f} to ${most:.4f}"

@@ -59,6 +59,15 @@ class Call:
 
 
 @dataclass(frozen=True, slots=True)
+class Contention:
+    noisy: bool
+    waited_s: float | None
+    # The sources that were busy, and those that could not be read.
+    busy: tuple[str, ...]
+    unknown: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
 class Row:
     item: Item
     sample: int
@@ -73,6 +82,14 @@ class Row:
     flips: tuple[bool, ...]
     wall_ms: float | None
     cost: float | None
+    # A price was set, whether or not the cost could be worked out.
+    is_priced: bool
+    contention: Contention | None
+    steps: tuple[tuple[str, int], ...]
+
+    @property
+    def is_noisy(self) -> bool:
+        return self.contention is not None and self.contention.noisy
 
 
 def graded(rows: Sequence[Row]) -> list[Row]:
@@ -81,6 +98,11 @@ def graded(rows: Sequence[Row]) -> list[Row]:
 
 def attempted(rows: Sequence[Row]) -> list[Row]:
     return [row for row in rows if row.outcome in ATTEMPTED]
+
+
+def undisturbed(rows: Sequence[Row]) -> list[Row]:
+    """The attempted rows whose timings count: all but those that the guard called noisy."""
+    return [row for row in attempted(rows) if not row.is_noisy]
 
 
 def graded_answers(rows: Sequence[Row]) -> list[Answer]:
@@ -101,13 +123,17 @@ def read_row(row: JsonObject, task: str | None, option_sets: dict[Json, Json]) -
             f"it must be one of {', '.join(OUTCOMES)}"
         )
     grades, parity = row.get("grades") or (), row.get("parity")
-    calls = row.get("calls") or ()
+    calls, contention = row.get("calls") or (), _read_contention(row.get("contention"))
+    # What a timed case measures is a timing.
+    is_spoilt = (
+        contention and contention.noisy and row.get("timed") and row["outcome"] == "measured"
+    )
     return Row(
         item=Item(row["id"], row.get("group") or None, task),
         sample=row.get("sample") or 0,
         outcome=sys.intern(row["outcome"]),
         reason=row.get("reason"),
-        score=_finite(row.get("score")),
+        score=None if is_spoilt else _finite(row.get("score")),
         chance=_chance(grades),
         matches_parity=bool(parity["matches"]) if parity else None,
         answers=tuple(_read_answer(grade, option_sets) for grade in grades if _is_decision(grade)),
@@ -115,7 +141,20 @@ def read_row(row: JsonObject, task: str | None, option_sets: dict[Json, Json]) -
         flips=_flips(calls),
         wall_ms=_finite(row.get("wall_ms")),
         cost=_finite(row.get("cost")),
+        is_priced="cost" in row,
+        contention=contention,
+        steps=tuple(row["steps"].items()) if "steps" in row else (),
     )
+
+
+def _read_contention(found: JsonObject | None) -> Contention | None:
+    if not found:
+        return None
+    busy, unknown = (
+        tuple(sys.intern(r["source"]) for r in found.get("readings", ()) if r["state"] == state)
+        for state in ("busy", "unknown")
+    )
+    return Contention(found["noisy"], _finite(found.get("waited_s")), busy, unknown)
 
 
 def _finite(value: Json) -> float | None:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from benchproof.plain import JsonObject
 from benchproof.stats import accuracy, calibration, usage
 from benchproof.stats.consistency import consistency
+from benchproof.stats.contention import contention
 from benchproof.stats.metric import Metrics, applicable, mean
 from benchproof.stats.question_types import level_metrics, noul_metrics
 from benchproof.stats.rows import Row, graded_answers, read_row, read_slices
@@ -26,6 +27,7 @@ SLICE_METRICS = (
     "mean_score",
     "measured_score",
     "first_answer_p50_ms",
+    "noisy_samples",
 )
 
 _Slices = dict[str, dict[str, list[Row]]]
@@ -76,6 +78,7 @@ def _shared_metrics(rows: Sequence[Row]) -> Metrics:
         **noul_metrics(answers),
         **level_metrics(answers),
         **usage.streaming(rows),
+        **contention(rows),
     }
 
 
@@ -96,6 +99,7 @@ def _suite_metrics(rows: Sequence[Row]) -> Metrics:
         **usage.latency(rows),
         **usage.per_case(rows),
         **usage.cost(rows),
+        **usage.layer_steps(rows),
     }
 
 

@@ -1,10 +1,11 @@
 """What the answers took: time, tokens and money."""
 
 import math
+from collections import defaultdict
 from collections.abc import Sequence
 
 from benchproof.stats.metric import Metric, Metrics, applicable, mean
-from benchproof.stats.rows import ATTEMPTED, Call, Row, attempted
+from benchproof.stats.rows import ATTEMPTED, Call, Row, attempted, undisturbed
 
 # With fewer calls, a 95th percentile is the slowest call under another name.
 FEWEST_FOR_P95 = 10
@@ -22,7 +23,7 @@ def latency(rows: Sequence[Row]) -> Metrics:
 def streaming(rows: Sequence[Row]) -> Metrics:
     calls = _timed_calls(rows)
     # A later turn finds its prompt in the server's cache, so it would time something else.
-    openings = [call for row in attempted(rows) for call in row.calls[:1] if call.timed]
+    openings = [call for row in undisturbed(rows) for call in row.calls[:1] if call.timed]
     return applicable(
         {
             "ttft_p50_ms": _percentile(openings, "ttft_ms", 0.5),
@@ -32,20 +33,46 @@ def streaming(rows: Sequence[Row]) -> Metrics:
     )
 
 
+def wall(rows: Sequence[Row]) -> Metrics:
+    timed = [row for row in undisturbed(rows) if row.wall_ms is not None]
+    most = max((call.concurrency or 1 for row in timed for call in row.calls), default=1)
+    label = {"concurrency": most} if most > 1 else {}
+    return applicable({"mean_wall_ms": mean(row.wall_ms for row in timed) | label})
+
+
 def per_case(rows: Sequence[Row]) -> Metrics:
-    answered = attempted(rows)
-    cases = [row.calls for row in answered if row.calls]
-    metrics = applicable({"mean_wall_ms": mean(row.wall_ms for row in answered)})
+    cases = [row.calls for row in attempted(rows) if row.calls]
+    metrics = wall(rows)
     for field in TOKEN_COUNTS:
         counts = [getattr(call, field) for calls in cases for call in calls]
-        metrics |= _total(f"mean_{field}", counts, n=len(cases), per=len(cases))
+        metrics |= _mean_total(f"mean_{field}", counts, len(cases))
     return metrics
 
 
 def cost(rows: Sequence[Row]) -> Metrics:
     """A case that ended in an error still paid for the calls that it got through."""
-    paid = [r.cost for r in rows if r.calls or r.outcome in ATTEMPTED or r.cost is not None]
-    return _total("cost", paid, n=len(paid))
+    if not any(row.is_priced for row in rows):
+        return {}
+    paid = [r.cost for r in rows if r.calls or r.outcome in ATTEMPTED or r.is_priced]
+    total = None if None in paid else math.fsum(part or 0 for part in paid)
+    return {
+        "cost": {"value": total, "n": len(paid)},
+        "cost_per_item": {"value": total and total / len(paid), "n": len(paid)},
+    }
+
+
+def layer_steps(rows: Sequence[Row]) -> Metrics:
+    """What layers did: the calls that a case took, and how often each step was taken."""
+    answered, taken = attempted(rows), defaultdict(list)
+    for row in answered:
+        for step, times in row.steps:
+            taken[step].append(times)
+    if not taken:
+        return {}
+    return {"mean_calls": mean(len(row.calls) for row in answered)} | {
+        f"steps_{step}": {"value": sum(times), "cases": sum(map(bool, times)), "n": len(answered)}
+        for step, times in sorted(taken.items())
+    }
 
 
 def option_mass(rows: Sequence[Row]) -> Metrics:
@@ -53,16 +80,16 @@ def option_mass(rows: Sequence[Row]) -> Metrics:
     return applicable({"option_mass": mean(masses) | {"below_half": sum(m < 0.5 for m in masses)}})
 
 
-def _total(name: str, parts: Sequence[float | None], *, n: int, per: int = 1) -> Metrics:
+def _mean_total(name: str, parts: Sequence[float | None], n: int) -> Metrics:
     """Absent if no part is known. None if only some are, as their sum would pass for the whole."""
     known = [part for part in parts if part is not None]
     if not known:
         return {}
-    return {name: {"value": math.fsum(known) / per if len(known) == len(parts) else None, "n": n}}
+    return {name: {"value": math.fsum(known) / n if len(known) == len(parts) else None, "n": n}}
 
 
 def _timed_calls(rows: Sequence[Row]) -> list[Call]:
-    return [call for row in attempted(rows) for call in row.calls if call.timed]
+    return [call for row in undisturbed(rows) for call in row.calls if call.timed]
 
 
 def _percentile(calls: Sequence[Call], field: str, quantile: float, fewest: int = 1) -> Metric:
