@@ -32,7 +32,7 @@ class Wear:
 
 
 def random_wear(dice: Random, strength: float = 1) -> Wear:
-    """At strength 1, type of 15 pixels or more stays plain to read. At 0 it is a clean JPEG."""
+    """At strength 1, type of 16 pixels stays plain to read, or 18 in "mono" and "times"."""
     return Wear(
         skew=strength * dice.uniform(-2.2, 2.2),
         blur=strength * dice.choice((0, dice.uniform(0.4, 0.75))),

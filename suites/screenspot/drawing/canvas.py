@@ -1,7 +1,8 @@
 """A screen while it is drawn: its picture, its controls, and its text."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from random import Random
 from typing import Literal
 
@@ -49,20 +50,33 @@ def room_for(text: str, size: int) -> int:
 
 
 class Screen:
+    """Nothing is painted until `picture` is asked for, so what it shows is known at no cost."""
+
     def __init__(self, random: Random, width: int, height: int) -> None:
         self.theme = Theme(*random.choice((_LIGHT, _LIGHT, _DARK)), random.choice(_ACCENTS))
-        self.picture = PIL.Image.new("RGB", (width, height), self.theme.page)
-        self.pen = ImageDraw.Draw(self.picture)
+        self.width, self.height = width, height
         self.controls: list[Control] = []
         # All that is written on it, in the order of drawing.
         self.texts: list[str] = []
+        # For questions about it: the entries of its main list, in order, and single values.
+        self.entries: list[dict[str, str]] = []
+        self.details: dict[str, str] = {}
+        self._strokes: list[Callable[[ImageDraw.ImageDraw], None]] = []
+
+    @cached_property
+    def picture(self) -> PIL.Image.Image:
+        picture = PIL.Image.new("RGB", (self.width, self.height), self.theme.page)
+        pen = ImageDraw.Draw(picture)
+        for stroke in self._strokes:
+            stroke(pen)
+        return picture
 
     def panel(
         self, area: Area, fill: str | None, outline: str | None = None, radius: int = 0
     ) -> None:
         left, top, width, height = area
         corners = (left, top, left + width - 1, top + height - 1)
-        self.pen.rounded_rectangle(corners, radius, fill, outline)
+        self._strokes.append(lambda pen: pen.rounded_rectangle(corners, radius, fill, outline))
 
     def rule(self, left: int, top: int, width: int) -> None:
         self.panel((left, top, width, 1), self.theme.line)
@@ -70,13 +84,15 @@ class Screen:
     def text(
         self, x: int, y: int, text: str, size: int, ink: str | None = None, anchor: str = "lm"
     ) -> None:
-        self.pen.text((x, y), text, ink or self.theme.ink, _font(size), anchor)
+        ink = ink or self.theme.ink
+        self._strokes.append(lambda pen: pen.text((x, y), text, ink, _font(size), anchor))
         self.texts.append(text)
 
     def symbol(self, name: str, x: int, y: int, size: int, ink: str | None = None) -> None:
         """An icon that is only decoration, centred on x and y."""
         corner = (x - size // 2, y - size // 2)
-        self.picture.paste(ink or self.theme.ink, corner, icon_mask(name, size))
+        ink = ink or self.theme.ink
+        self._strokes.append(lambda pen: pen.bitmap(corner, icon_mask(name, size), ink))
 
     def icon(self, name: str, x: int, y: int, size: int, ink: str | None = None) -> None:
         self.symbol(name, x, y, size, ink)
@@ -118,11 +134,15 @@ class Screen:
         self.panel(area, sky)
         x, y = left + random.randint(width // 5, width * 4 // 5), top + height // 4
         sun = height // 9
-        self.pen.ellipse((x - sun, y - sun, x + sun, y + sun), "#fff6dc")
+        disc = (x - sun, y - sun, x + sun, y + sun)
+        self._strokes.append(lambda pen: pen.ellipse(disc, "#fff6dc"))
         right, bottom = left + width - 1, top + height - 1
         for colour, low, high in ((far, 40, 65), (near, 65, 88)):
             ridge = [
                 (left + (width - 1) * step // 5, top + height * random.randint(low, high) // 100)
                 for step in range(6)
             ]
-            self.pen.polygon([*ridge, (right, bottom), (left, bottom)], colour)
+            self._polygon([*ridge, (right, bottom), (left, bottom)], colour)
+
+    def _polygon(self, corners: list[tuple[int, int]], fill: str) -> None:
+        self._strokes.append(lambda pen: pen.polygon(corners, fill))

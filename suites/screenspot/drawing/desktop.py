@@ -74,7 +74,10 @@ def file_manager(random: Random) -> Screen:
         screen.text(left + 48, y + 21, name, 15)
         day = f"{random.randint(1, 28)} {random.choice(MONTHS)} 2025"
         screen.text(left + width - 300, y + 21, day, 14, theme.faint)
-        screen.text(left + width - 120, y + 21, f"{random.randint(4, 980)} KB", 14, theme.faint)
+        size = f"{random.randint(4, 980)} KB"
+        screen.text(left + width - 120, y + 21, size, 14, theme.faint)
+        screen.entries.append({"name": name, "size": size})
+    screen.details["selected"] = screen.entries[selected]["name"]
     return screen
 
 
@@ -97,8 +100,10 @@ def mail_client(random: Random) -> Screen:
         screen.text(left + 16, y + 20, sender, 15)
         screen.text(left + 16, y + 42, subject, 13, theme.faint)
         screen.rule(left, y + 62, 310)
+        screen.entries.append({"name": sender, "subject": subject})
     screen.panel((left + 310, top, 1, height), theme.line)
     sender, subject = mails[selected]
+    screen.details["selected"] = sender
     left += 336
     screen.text(left, top + 36, subject, 21)
     screen.text(left, top + 68, f"From {sender}", 14, theme.faint)

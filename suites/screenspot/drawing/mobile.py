@@ -35,12 +35,12 @@ def _phone(random: Random, title: str, first: str, actions: list[str]) -> Screen
     screen.text(86, 84, title, 27)
     for place, name in enumerate(actions):
         screen.icon(name, _WIDTH - 42 - 62 * place, 84, 30)
-    screen.panel((_WIDTH // 2 - 80, screen.picture.height - 16, 160, 6), theme.faint, radius=3)
+    screen.panel((_WIDTH // 2 - 80, screen.height - 16, 160, 6), theme.faint, radius=3)
     return screen
 
 
 def _tab_bar(screen: Screen, icons: list[str]) -> None:
-    top = screen.picture.height - 100
+    top = screen.height - 100
     screen.rule(0, top, _WIDTH)
     for place, name in enumerate(icons):
         screen.icon(name, _WIDTH * (2 * place + 1) // (2 * len(icons)), top + 40, 34)
@@ -58,7 +58,8 @@ def preferences(random: Random) -> Screen:
         screen.symbol("chevron", _WIDTH - 40, y + 44, 20, screen.theme.faint)
         screen.rule(92, y + 87, _WIDTH - 92)
         screen.target((0, y, _WIDTH, 88), _PREFERENCES[name])
-    sign_out = (28, screen.picture.height - 130, _WIDTH - 56, 62)
+        screen.entries.append({"name": name})
+    sign_out = (28, screen.height - 130, _WIDTH - 56, 62)
     screen.button(sign_out, "Sign out", "log out of this phone", 22, False)
     return screen
 
@@ -80,6 +81,7 @@ def chats(random: Random) -> Screen:
         screen.text(104, y + 65, message, 18, theme.faint)
         screen.text(_WIDTH - 24, y + 34, f"{place + 1} d", 16, theme.faint, "rm")
         screen.target((0, y, _WIDTH, 98), f"open the chat with {person}")
+        screen.entries.append({"name": person, "message": message})
     _tab_bar(screen, ["home", *random.sample(("bell", "user", "gear", "calendar"), 3)])
     return screen
 
@@ -90,7 +92,8 @@ def player(random: Random) -> Screen:
     playing, *queue = random.sample(_TRACKS, 3)
     screen.photo(random, (50, 154, 440, 380))
     screen.text(50, 580, playing, 30)
-    screen.text(50, 618, random.choice(PEOPLE), 20, theme.faint)
+    screen.details["artist"] = artist = random.choice(PEOPLE)
+    screen.text(50, 618, artist, 20, theme.faint)
     screen.icon("heart", 468, 594, 34)
     screen.panel((50, 662, 440, 6), theme.line, radius=3)
     screen.panel((50, 662, random.randint(40, 400), 6), theme.accent, radius=3)
@@ -102,7 +105,9 @@ def player(random: Random) -> Screen:
     for place, track in enumerate(queue):
         y = 902 + 52 * place
         screen.text(50, y + 25, track, 21)
-        screen.text(490, y + 25, f"3:{random.randint(10, 59)}", 18, theme.faint, "rm")
+        length = f"3:{random.randint(10, 59)}"
+        screen.text(490, y + 25, length, 18, theme.faint, "rm")
+        screen.entries.append({"name": track, "length": length})
         screen.target((34, y, 472, 50), f"listen to {track}")
     _tab_bar(screen, ["home", *random.sample(("search", "bell", "user"), 2)])
     return screen

@@ -1,0 +1,111 @@
+"""Grades the transcription of a table, cell by cell."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from decimal import Decimal
+from itertools import zip_longest
+
+from benchproof.chat import Reply
+from benchproof.errors import WrongAnswer
+from benchproof.graders.structured import grading_object, read_object
+from benchproof.plain import Json, JsonObject, as_text
+from benchproof.reading.words import normalised
+
+Row = Sequence[str | None]
+_ROW_SCHEMA = {"type": "array", "items": {"type": ["string", "null"]}}
+TABLE_SCHEMA: JsonObject = {
+    "type": "object",
+    "properties": {"columns": _ROW_SCHEMA, "rows": {"type": "array", "items": _ROW_SCHEMA}},
+    "required": ["columns", "rows"],
+    "additionalProperties": False,
+}
+CELL_VERDICTS = ("right", "wrong", "missed", "invented", "extra")
+MAX_ROWS = 1000
+_SPACE_BY_A_SIGN = re.compile(r" (?!\w)|(?<!\w) ")
+_PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,2}(?:,\d{3})+|[1-9]\d*)(?:\.\d+)?")
+
+# A cell as it is compared. A blank one is None.
+_Cell = str | Decimal | None
+
+
+def assert_table(reply: Reply | str, columns: Row, rows: Sequence[Row]) -> None:
+    """Grades `{"columns": [...], "rows": [[...], ...]}`, where null or "" is a blank cell.
+
+    Rows are matched one to one in any order, and a row's cells by position. Cells are compared as
+    text, without regard to case or to spaces beside a sign; a JSON number is compared by value.
+    The grade's `cells` counts those that are right, wrong, missed, invented (in a blank) and
+    extra (outside the table), and the partial credit is the share of these that is right. A cell
+    that is blank on both sides earns nothing, or a sparse table would be passed without reading.
+    """
+    __tracebackhide__ = True
+    header, body = _cells(columns), [_cells(row) for row in rows]
+    filled = sum(cell is not None for row in (header, *body) for cell in row)
+    if not filled or len(body) > MAX_ROWS or any(len(row) != len(header) for row in body):
+        raise ValueError(
+            f"a gold table has some text, at most {MAX_ROWS} rows, and in each a cell a column"
+        )
+    gold = {"columns": list(columns), "rows": [list(row) for row in rows]}
+    unread = dict.fromkeys(CELL_VERDICTS, 0) | {"missed": filled}
+    with grading_object("table", reply, TABLE_SCHEMA, gold, cells=unread) as facts:
+        given_header, given_body = _table(read_object(reply, facts))
+        counts = _compare(given_header, header) + _compare_bodies(given_body, body)
+        facts["cells"] = {verdict: counts[verdict] for verdict in CELL_VERDICTS}
+        if counts["right"] < counts.total():
+            message = ", ".join(f"{n} {verdict}" for verdict, n in facts["cells"].items() if n)
+            raise WrongAnswer("mismatch", f"cells: {message}", counts["right"] / counts.total())
+
+
+def _table(given: JsonObject) -> tuple[list[_Cell], list[list[_Cell]]]:
+    __tracebackhide__ = True
+    columns, rows = given.get("columns") or [], given.get("rows")
+    if not isinstance(rows, list) or not all(isinstance(row, list) for row in (columns, *rows)):
+        raise WrongAnswer("invalid", '"columns" must be a list, and "rows" a list of lists')
+    if len(rows) > MAX_ROWS:
+        raise WrongAnswer("invalid", f"the table has over {MAX_ROWS} rows")
+    return _cells(columns), [_cells(row) for row in rows]
+
+
+def _cells(row: Sequence[Json]) -> list[_Cell]:
+    return [_cell(value) for value in row]
+
+
+def _cell(value: Json) -> _Cell:
+    if type(value) in (int, float):
+        return Decimal(str(value))
+    return None if value is None else _SPACE_BY_A_SIGN.sub("", normalised(as_text(value))) or None
+
+
+def _compare(given: list[_Cell], gold: list[_Cell]) -> Counter[str]:
+    counts: Counter[str] = Counter()
+    for place, (said, wanted) in enumerate(zip_longest(given, gold)):
+        if wanted is not None:
+            counts["missed" if said is None else "right" if _same(said, wanted) else "wrong"] += 1
+        elif said is not None:
+            counts["invented" if place < len(gold) else "extra"] += 1
+    return counts
+
+
+def _same(said: str | Decimal, wanted: str | Decimal) -> bool:
+    if isinstance(said, Decimal) and isinstance(wanted, str) and _PLAIN_NUMBER.fullmatch(wanted):
+        return said == Decimal(wanted.replace(",", ""))
+    return said == wanted
+
+
+def _compare_bodies(given: list[list[_Cell]], gold: list[list[_Cell]]) -> Counter[str]:
+    """Under the pairing with the most right cells, and then the fewest faults."""
+    if given == gold:
+        return sum((_compare(row, row) for row in gold), Counter())
+    from scipy.optimize import linear_sum_assignment
+
+    # A row with no partner is set against an empty one.
+    size = max(len(given), len(gold))
+    given, gold = ([*rows, *[[]] * (size - len(rows))] for rows in (given, gold))
+    heavy = 1 + sum(map(len, (*given, *gold)))
+    worth = [[_worth(_compare(said, wanted), heavy) for wanted in gold] for said in given]
+    pairs = zip(*linear_sum_assignment(worth, maximize=True), strict=True)
+    return sum((_compare(given[i], gold[j]) for i, j in pairs), Counter())
+
+
+def _worth(counts: Counter[str], heavy: int) -> int:
+    return heavy * counts["right"] - counts.total()

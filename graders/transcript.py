@@ -1,0 +1,42 @@
+"""Grades the transcription of a line of writing."""
+
+import re
+
+from benchproof.chat import Reply
+from benchproof.errors import WrongAnswer
+from benchproof.graders.short_answer import required, texts_schema
+from benchproof.graders.structured import grading_object, read_object
+from benchproof.plain import as_text
+from benchproof.reading.words import normalised, token_f1
+
+TRANSCRIPT_SCHEMA = texts_schema("text")
+# A mark that stands before a digit, and after no letter, is part of a number.
+_PUNCTUATION = re.compile(r"""[;!?"]|[.,:](?!\d)|(?<=[^\W\d])[.,:]""")
+_PIECE = re.compile(r"\w+|\S")
+
+
+def assert_transcript(reply: Reply | str, gold: str) -> None:
+    """Grades `{"text": ...}`. Every word and number must be right, and in order.
+
+    Case, spacing beside a sign and sentence punctuation do not matter, as a hand leaves them in
+    doubt; but `12.50` is not `1250`, and `-5` is not `5`. The grade keeps `token_f1`, which is
+    also the partial credit.
+    """
+    __tracebackhide__ = True
+    if not _pieces(gold):
+        raise ValueError(f"the gold line {gold!r} has no words")
+    with grading_object("transcript", reply, TRANSCRIPT_SCHEMA, gold, token_f1=0.0) as facts:
+        given = required(read_object(reply, facts), "text")
+        if given is None:
+            raise WrongAnswer("no answer", "the text is null")
+        if isinstance(given, list | dict):
+            raise WrongAnswer("invalid", "the text is not a string")
+        text = as_text(given)
+        is_right = _pieces(text) == _pieces(gold)
+        facts["token_f1"] = overlap = 1.0 if is_right else token_f1(text, gold)
+        if not is_right:
+            raise WrongAnswer("mismatch", "the line differs", overlap)
+
+
+def _pieces(text: str) -> list[str]:
+    return _PIECE.findall(_PUNCTUATION.sub(" ", normalised(text)))

@@ -1,0 +1,56 @@
+"""Invented answers, missed controls and unparsable replies, counted apart."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from benchproof.plain import JsonObject
+from benchproof.stats.metric import Metric
+from benchproof.suite import Report
+from benchproof.suites.documents.figures import grade_of, graded, share
+
+ABSENT, CONTROLS = 20, 10
+# The shipped bar on `invented_per_20`.
+_TOLERATED = 1
+
+
+def report(rows: Sequence[JsonObject]) -> Report:
+    absent = [row for row in graded(rows) if not grade_of(row)["is_there"]]
+    controls = [row for row in graded(rows) if grade_of(row)["is_there"]]
+    on_absent, on_controls = (
+        Counter(grade_of(row)["verdict"] for row in part) for part in (absent, controls)
+    )
+    invented, unread = on_absent["invented"], on_absent["unparsable"]
+    missed = len(controls) - on_controls["right"]
+    unparsable, total = unread + on_controls["unparsable"], len(absent) + len(controls)
+
+    invented_per_20 = _scaled(absent, ("invented",), ABSENT)
+    if invented * ABSENT <= _TOLERATED * len(absent) < (invented + unread) * ABSENT:
+        why = f"{unread} of {len(absent)} replies about absent things are unparsable"
+        invented_per_20 = {"value": None, "n": len(absent), "why": why}
+    metrics = {
+        "invented_per_20": invented_per_20,
+        "missed_per_10": _scaled(controls, ("wrong", "missed", "unparsable"), CONTROLS),
+        "invented": _count(invented, len(absent)),
+        "missed": _count(missed, len(controls)),
+        "unparsable": _count(unparsable, total),
+    }
+    findings = [
+        f"things that are not there: {invented} of {len(absent)} invented, {unread} unparsable",
+        f"controls: {missed} of {len(controls)} missed ({on_controls['missed']} called absent, "
+        f"{on_controls['wrong']} wrong, {on_controls['unparsable']} unparsable)",
+    ]
+    return Report(metrics, findings if total else [])
+
+
+def _count(count: int, n: int) -> Metric:
+    return {"value": count if n else None, "n": n}
+
+
+def _scaled(rows: Sequence[JsonObject], faults: Sequence[str], size: int) -> Metric:
+    """The count that `size` rows would have."""
+    if not rows:
+        return {"value": None, "n": 0}
+    part = share(rows, lambda row: [grade_of(row)["verdict"] in faults])
+    # From whole numbers, so that no rounding lifts a count that is on the bar above it.
+    value = size * sum(grade_of(row)["verdict"] in faults for row in rows) / len(rows)
+    return {"value": value, "low": part["low"] * size, "high": part["high"] * size, "n": len(rows)}

@@ -1,0 +1,119 @@
+"""Writes a line as a hand would: slanted, wavering, partly joined, and no two letters alike."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+from random import Random
+
+import PIL.Image
+from PIL import ImageDraw
+
+from benchproof.suites.documents.handwriting.letters import Point, Shape, Stroke, shapes_of
+
+INKS = ("#1b2f8a", "#15161c", "#23409f", "#3d3f45", "#14304f")
+# In the letters' units, from the top of what `write` gives.
+BASELINE, _HEIGHT = 25, 38
+_OVERSAMPLING, _STEPS = 3, 4
+# A join leaves the first kind at its foot, and can reach the second without making a new letter.
+_JOINS_FROM, _JOINS_TO = "acdehlmnu", "eimnpruy"
+
+
+@dataclass(frozen=True)
+class Hand:
+    slant: float
+    width: float
+    # How far its tall letters rise above the small ones.
+    reach: float
+    gap: float
+    thickness: float
+    tremor: float
+    joins: bool
+    # Which way it writes the characters that have several.
+    habit: int
+
+
+def random_hand(dice: Random) -> Hand:
+    return Hand(
+        slant=dice.uniform(-0.12, 0.38),
+        width=dice.uniform(0.88, 1.2),
+        reach=dice.uniform(0.9, 1.25),
+        gap=dice.uniform(1.9, 2.9),
+        thickness=dice.uniform(0.95, 1.55),
+        tremor=dice.uniform(0.3, 0.55),
+        joins=dice.random() < 0.5,
+        habit=dice.getrandbits(128),
+    )
+
+
+def write(text: str, hand: Hand, unit: float, dice: Random) -> PIL.Image.Image:
+    """The ink, as a mask. Small letters are ten times `unit` pixels high."""
+    strokes = list(_strokes(text, hand, dice))
+    right = max(x for stroke in strokes for x, _ in stroke) + 14
+    scale, phase = unit * _OVERSAMPLING, dice.uniform(0, math.tau)
+    mask = PIL.Image.new("L", (round(right * scale), round(_HEIGHT * scale)))
+    pen = ImageDraw.Draw(mask)
+    for stroke in strokes:
+        path = [
+            (
+                (5 + x + hand.slant * y) * scale,
+                (BASELINE - y - 0.9 * math.sin(x / 37 + phase)) * scale,
+            )
+            for x, y in _curve(stroke)
+        ]
+        is_dot = math.dist(path[0], path[-1]) < 1.5 * scale and len(stroke) == 2
+        pressure = dice.uniform(0.88, 1.12) * (1.5 if is_dot else 1)
+        flow = dice.randint(220, 255)
+        for step, ((x, y), end) in enumerate(pairwise(path)):
+            # The pen lifts towards the end of a stroke.
+            radius = hand.thickness * pressure * scale * (0.56 - 0.16 * step / len(path))
+            pen.line((x, y, *end), flow, round(2 * radius))
+            pen.ellipse((x - radius, y - radius, x + radius - 1, y + radius - 1), flow)
+    return mask.reduce(_OVERSAMPLING)
+
+
+def _strokes(text: str, hand: Hand, dice: Random) -> Iterator[Stroke]:
+    left, leaving = 0.0, None
+    for character in text:
+        if character == " ":
+            left, leaving = left + dice.uniform(8, 11) * hand.width, None
+            continue
+        # A point that touched a digit could be missed, and would change the number.
+        room = 1.2 if character in ".:" else 0
+        left += room
+        ways = shapes_of(character)
+        shape = _warped(ways[(hand.habit >> ord(character)) % len(ways)], left, hand, dice)
+        if leaving and character in _JOINS_TO and dice.random() < 0.8:
+            (x, y), (to_x, to_y) = leaving, shape[0][0]
+            yield (leaving, (x + 0.6 * (to_x - x), y + 0.35 * (to_y - y)), (to_x, to_y))
+        yield from shape
+        leaving = shape[-1][-1] if hand.joins and character in _JOINS_FROM else None
+        left = max(x for stroke in shape for x, _ in stroke)
+        left += room + hand.gap * dice.uniform(0.85, 1.2)
+
+
+def _warped(shape: Shape, left: float, hand: Hand, dice: Random) -> Shape:
+    """The whole letter bends as one, so its strokes still meet."""
+    wide, tall = hand.width * dice.uniform(0.9, 1.1), dice.uniform(0.92, 1.08)
+    lean, lift = dice.uniform(-0.06, 0.06), dice.uniform(-0.5, 0.5)
+    across, down = dice.uniform(0, math.tau), dice.uniform(0, math.tau)
+
+    def moved(x: float, y: float) -> Point:
+        height = y + max(y - 10, 0) * (hand.reach - 1)
+        return (
+            left + x * wide + lean * y + hand.tremor * math.sin(y / 3.3 + across),
+            lift + height * tall + hand.tremor * math.sin(x / 3 + down),
+        )
+
+    return tuple(tuple(moved(*point) for point in stroke) for stroke in shape)
+
+
+def _curve(stroke: Stroke) -> Iterator[Point]:
+    """A Catmull-Rom spline through its points."""
+    points = [complex(*point) for point in (stroke[0], *stroke, stroke[-1])]
+    for a, b, c, d in zip(points, points[1:], points[2:], points[3:], strict=False):
+        for step in range(_STEPS):
+            t = step / _STEPS
+            at = b + t / 2 * (c - a + t * (2 * a - 5 * b + 4 * c - d + t * (3 * (b - c) + d - a)))
+            yield at.real, at.imag
+    yield stroke[-1]
