@@ -15,10 +15,11 @@ from benchproof.plain import Json, JsonObject
 AMOUNT_TOLERANCE = Decimal("0.01")
 FREE_TEXT_F1 = 0.6
 EXTRA_NAMES = 2
-_LEGAL_FORMS = frozenset(
-    "ab ag as bv co company corp corporation gmbh inc incorporated kg limited llc llp lp ltd nv oy"
-    " plc pty sa sarl sas se sl spa srl ug".split()
+_LEGAL_WORDS = (
+    "and ab ag as bv co company corp corporation gmbh inc incorporated kg limited llc llp lp ltd"
+    " nv oy plc pty sa sarl sas se sl spa srl ug"
 )
+_LEGAL_FORMS = frozenset(_LEGAL_WORDS.split())
 
 
 def assert_fields(
@@ -139,7 +140,7 @@ def _has_every_name(gold: list[tuple[str, ...]], answer: list[tuple[str, ...]]) 
 
 def _stem(name: tuple[str, ...]) -> tuple[str, ...]:
     end = len(name)
-    while end > 1 and name[end - 1] in _LEGAL_FORMS | {"and"}:
+    while end > 1 and name[end - 1] in _LEGAL_FORMS:
         end -= 1
     return name[:end]
 

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 # An 8K screen has 33 million.
 MAX_PIXELS = 64_000_000
+MAX_FILE_BYTES = 256 << 20
 _ORIENTATION = 0x0112
 _QUARTER_TURNS = (5, 6, 7, 8)
 
@@ -31,10 +32,7 @@ class Image:
     @classmethod
     def load(cls, path: Path | str) -> "Image":
         """Read a PNG or JPEG file. Its content decides the type, not its name."""
-        try:
-            data = Path(path).read_bytes()
-        except (OSError, ValueError) as fault:
-            raise BadInput(f"cannot read the image {path}: {fault}") from None
+        data = _read(Path(path))
         with _opened(data, str(path)) as file:
             # Each reads the file to its end, at a small part of the cost of its pixels.
             if file.format == "PNG":
@@ -58,7 +56,7 @@ class Image:
     def picture(self) -> "PIL.Image.Image":
         """As a person sees it: upright, in 8-bit RGB, and white where it is transparent."""
         with _opened(self.data, self.reference()) as file:
-            return _as_seen(file)
+            return as_seen(file)
 
     @cached_property
     def shown(self) -> bytes:
@@ -69,7 +67,7 @@ class Image:
                 if _orientation(file) == 1 and _is_opaque_colour(file):
                     return self.data
                 kind = self.media_type.removeprefix("image/")
-                _as_seen(file).save(encoded, kind, quality=95, subsampling=0)
+                as_seen(file).save(encoded, kind, quality=95, subsampling=0)
         except _NotAnImage:
             # Only `load` insists on PNG or JPEG. What else a server reads is for it to say.
             return self.data
@@ -83,6 +81,54 @@ class Image:
 
     def data_url(self) -> str:
         return f"data:{self.media_type};base64,{self.base64()}"
+
+
+class LazyImage(Image):
+    """An image whose bytes are fetched each time they are used, so that any set fits in memory.
+
+    A subclass gives `data`, and what is known without it: `sha256`, `size` and `media_type`.
+    """
+
+    def __init__(self, **known: object) -> None:
+        vars(self).update(known)
+
+    @property
+    def shown(self) -> bytes:
+        return Image(self.data, self.media_type).shown
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Image) and other.sha256 == self.sha256
+
+    def __hash__(self) -> int:
+        return hash(self.sha256)
+
+
+class ImageFile(LazyImage):
+    """A PNG or JPEG file, which is checked at once and stays on disk."""
+
+    path: Path
+
+    def __init__(self, path: Path) -> None:
+        image = Image.load(path)
+        super().__init__(
+            path=path.absolute(), sha256=image.sha256, size=image.size, media_type=image.media_type
+        )
+
+    @property
+    def data(self) -> bytes:
+        data = _read(self.path)
+        if Image(data).sha256 != self.sha256:
+            raise BadInput(f"{self.path} changed during the run")
+        return data
+
+
+def _read(path: Path) -> bytes:
+    try:
+        if path.stat().st_size > MAX_FILE_BYTES:
+            raise BadInput(f"{path} holds over {MAX_FILE_BYTES >> 20} MB: scale it down")
+        return path.read_bytes()
+    except (OSError, ValueError) as fault:
+        raise BadInput(f"cannot read the image {path}: {fault}") from None
 
 
 class _NotAnImage(BadInput):
@@ -124,7 +170,8 @@ def _is_opaque_colour(file: "PIL.Image.Image") -> bool:
     return file.mode == "RGB" and not file.has_transparency_data
 
 
-def _as_seen(file: "PIL.Image.Image") -> "PIL.Image.Image":
+def as_seen(file: "PIL.Image.Image") -> "PIL.Image.Image":
+    """Upright, in 8-bit RGB, and white where it is transparent."""
     import PIL.Image
     import PIL.ImageOps
 

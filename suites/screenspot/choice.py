@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from benchproof.cases import DecisionCase
 from benchproof.data import MissingData
 from benchproof.graders.point import Box
+from benchproof.images import ImageFile
 from benchproof.plain import derive_seed
 from benchproof.questions import Question
 from benchproof.suite import Loaded
-from benchproof.suites.screenspot.screenshots import Element, Screenshot
+from benchproof.suites.screenspot.screenshots import Element
 
 # Boxes whose intersection is this share of their union are one element, annotated twice.
 _SAME_ELEMENT = 0.7
@@ -21,7 +22,7 @@ class Ask:
     """A choice before pooling. `options` are the elements that this row knows, by their text."""
 
     id: str
-    screenshot: Screenshot
+    screenshot: ImageFile
     state: str
     instructions: str
     options: Mapping[str, Box]

@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from benchproof.cases.chat_cases import ChatCase, Script
 from benchproof.chat import ChatRequest, Message, Reply
 from benchproof.graders.point import Box, extents, point_instruction
+from benchproof.images import ImageFile
 from benchproof.plain import Json, JsonObject
 from benchproof.suite import Loaded, Report
-from benchproof.suites.screenspot.screenshots import Element, Screenshot
+from benchproof.suites.screenspot.screenshots import Element
 from benchproof.trace import Trace
 
 # Another reading is pointed out once it hits twice as often, and this many times more.
@@ -20,7 +21,7 @@ _BEYOND_LUCK = 0.25
 
 @dataclass(frozen=True, kw_only=True, slots=True)
 class PointCase(ChatCase):
-    screenshot: Screenshot
+    screenshot: ImageFile
     box: Box
     coordinates: str
 

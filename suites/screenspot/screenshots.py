@@ -7,48 +7,21 @@ from pathlib import Path
 
 from benchproof.errors import BadInput
 from benchproof.graders.point import Box
-from benchproof.images import Image
+from benchproof.images import ImageFile
 
 _FAULTS_SHOWN = 20
-
-
-class Screenshot(Image):
-    """An image whose bytes stay on disk until they are sent: the real ones fill 1.3 GB."""
-
-    path: Path
-
-    def __init__(self, path: Path, image: Image) -> None:
-        known = {"sha256": image.sha256, "size": image.size, "media_type": image.media_type}
-        vars(self).update(known, path=path)
-
-    @property
-    def data(self) -> bytes:
-        data = self.path.read_bytes()
-        if Image(data).sha256 != self.sha256:
-            raise BadInput(f"{self.path} changed during the run")
-        return data
-
-    @property
-    def shown(self) -> bytes:
-        return Image(self.data, self.media_type).shown
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Image) and other.sha256 == self.sha256
-
-    def __hash__(self) -> int:
-        return hash(self.sha256)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Element:
     id: str
-    screenshot: Screenshot
+    screenshot: ImageFile
     instruction: str
     box: Box
     slices: Mapping[str, str]
 
 
-def open_screenshots(hashes: Mapping[Path, str | None], remedy: str) -> dict[Path, Screenshot]:
+def open_screenshots(hashes: Mapping[Path, str | None], remedy: str) -> dict[Path, ImageFile]:
     """Each must be whole, and have its hash if one is known. Every bad one is named."""
     screenshots, faults = {}, []
     for path, recorded in hashes.items():
@@ -62,7 +35,7 @@ def open_screenshots(hashes: Mapping[Path, str | None], remedy: str) -> dict[Pat
     return screenshots
 
 
-def _checked(path: Path, recorded: str | None) -> Screenshot:
+def _checked(path: Path, recorded: str | None) -> ImageFile:
     try:
         status = path.stat()
     except OSError:
@@ -74,6 +47,6 @@ def _checked(path: Path, recorded: str | None) -> Screenshot:
 
 
 @cache
-def _read_once(path: Path, version: tuple[int, ...]) -> Screenshot:
+def _read_once(path: Path, version: tuple[int, ...]) -> ImageFile:
     """Both forms load the same files."""
-    return Screenshot(path, Image.load(path))
+    return ImageFile(path)

@@ -1,10 +1,16 @@
 """Decision rows: a state, named questions, and an answer to each. Each question is a case."""
 
 from benchproof.cases.case import DecisionCase
-from benchproof.cases.fields import is_number, read_name, read_object, read_question, read_state
+from benchproof.cases.fields import (
+    is_number,
+    read_name,
+    read_object,
+    read_paths,
+    read_question,
+    read_state,
+)
 from benchproof.cases.reading import Reading
 from benchproof.errors import BadInput
-from benchproof.images import Image
 from benchproof.plain import Json, JsonObject
 from benchproof.questions import Question
 
@@ -19,7 +25,7 @@ def read_row(reading: Reading, line: int, row: JsonObject) -> None:
     if not questions:
         raise BadInput("`questions` is empty")
     labels, pins = _answers(row, "labels", questions), _answers(row, "expected", questions)
-    images = _images(reading, row.get("images"))
+    images = tuple(map(reading.image, read_paths(row, "images")))
     state = read_state(row, may_be_empty=bool(images))
     group, task, model = (read_name(row, key) for key in ("group", "task", "model"))
     several = len(questions) > 1
@@ -67,11 +73,3 @@ def _pinned(question: Question, answer: Json) -> str | float:
     if (level := question.find_option(answer)) is not None:
         return float(level)
     raise BadInput(f"`expected` must be a number from 0 to {top}, not {answer!r}")
-
-
-def _images(reading: Reading, names: Json) -> tuple[Image, ...]:
-    if names is None:
-        return ()
-    if not isinstance(names, list) or not all(isinstance(n, str) and "\0" not in n for n in names):
-        raise BadInput("`images` must be a list of paths, relative to this file")
-    return tuple(map(reading.image, names))

@@ -5,28 +5,27 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from benchproof.cases.columns import HEADER_WITHIN, Columns, Row, Sheet, Wanted
+from benchproof.cases.columns import HEADER_WITHIN, Columns, Row, Sheet, Sought
 from benchproof.cases.files import MAX_BYTES, Faults, open_text
-from benchproof.cases.reading import Reading
 from benchproof.cases.sheets import is_blank, make_sheet, read_header
 
 SEPARATORS = ",;\t|"
 _QUOTING = 'put the whole cell in quotes, and write each quote inside it as ""'
 
 
-def read_delimited(reading: Reading, wanted: Wanted) -> Sheet:
-    with open_text(reading.path) as file:
+def read_delimited(faults: Faults, wanted: Sought) -> Sheet:
+    with open_text(faults.path) as file:
         lines = file.readlines()
     with _long_cells():
         separator, header = _find_header(lines[:HEADER_WITHIN], wanted)
-        columns = read_header(reading, wanted, header)
+        columns = read_header(faults, wanted, header)
         above = list(_records(lines[: header[0] - 1], separator, 1))
-        rows = list(_records(lines, separator, header[0], reading.faults))[1:]
+        rows = list(_records(lines, separator, header[0], faults))[1:]
     # A space after the separator is prose, unless the header has one too.
     spaced = f"{separator} " if f"{separator} " in lines[header[0] - 1] else separator
-    rows = _without_swallowed(rows, lines, spaced, columns, reading.faults)
-    rows = _without_shifted(rows, separator, len(header[1]), columns, reading.faults)
-    return make_sheet(reading, columns, above, rows)
+    rows = _without_swallowed(rows, lines, spaced, columns, faults)
+    rows = _without_shifted(rows, separator, len(header[1]), columns, faults)
+    return make_sheet(faults, columns, above, rows)
 
 
 @contextmanager
@@ -39,7 +38,7 @@ def _long_cells() -> Iterator[None]:
         csv.field_size_limit(before)
 
 
-def _find_header(head: list[str], wanted: Wanted) -> tuple[str, Row]:
+def _find_header(head: list[str], wanted: Sought) -> tuple[str, Row]:
     """The separator is the one that splits a header into the wanted columns; data has no say."""
     declared = re.match(r'"?sep=([^\w\n" ])', head[0], re.IGNORECASE) if head else None
     found = [
@@ -47,7 +46,7 @@ def _find_header(head: list[str], wanted: Wanted) -> tuple[str, Row]:
         for separator in (declared[1] if declared else SEPARATORS)
     ]
 
-    def rank(candidate: tuple[str, Row]) -> tuple[int, bool, int, int]:
+    def rank(candidate: tuple[str, Row]) -> tuple[float, bool, int, int]:
         line, cells = candidate[1]
         known, filled = wanted.likeness(cells)
         return known, filled > 1, -line, filled
@@ -78,12 +77,12 @@ def _without_swallowed(
 ) -> list[Row]:
     """Two stray quotes make valid CSV of the rows between them: one cell of several lines."""
     width = len(columns.names)
-    labels = {cells[columns.label].strip() for _, cells in rows if len(cells) >= width} - {""}
+    telltales = {columns.telltale(cells) for _, cells in rows if len(cells) >= width} - {""}
 
     def reads_as_row(text: str) -> bool:
         cells = text.split(separator)
         fits = len(cells) >= width and is_blank(cells[width:])
-        return fits and cells[columns.label].rstrip().strip('"') in labels
+        return fits and columns.telltale(cells) in telltales
 
     kept = []
     for line, cells in rows:

@@ -5,8 +5,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal, get_args
 
+from benchproof.cases.chat_cases import ChatCase
+from benchproof.chat import ChatRequest, Hints, Message
 from benchproof.errors import BadInput, suggestion
-from benchproof.plain import JsonObject
+from benchproof.images import Image
+from benchproof.plain import Json, JsonObject
 
 Kind = Literal["text", "code", "amount", "number", "date", "free", "names", "boolean"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
@@ -35,6 +38,31 @@ class Field:
             )
 
 
+@dataclass(frozen=True, kw_only=True, slots=True)
+class ExtractionCase(ChatCase):
+    """A field that `gold` lacks is asked for and not scored."""
+
+    fields: tuple[Field, ...]
+    gold: JsonObject
+    hints: Hints
+    images: tuple[Image, ...] = ()
+
+    @property
+    def unscored(self) -> list[str]:
+        return [field.name for field in self.fields if field.name not in self.gold]
+
+    def first_request(self) -> ChatRequest:
+        return ChatRequest((Message("user", self.prompt, self.images),), hints=self.hints)
+
+    def content(self) -> Json:
+        return {
+            "prompt": self.prompt,
+            "images": [image.sha256 for image in self.images],
+            "kinds": {field.name: field.kind for field in self.fields},
+            "gold": self.gold,
+        }
+
+
 def fields_schema(fields: Iterable[Field]) -> JsonObject:
     """The JSON Schema of an answer: every field is required, and may be null."""
     properties = {field.name: _property(field) for field in fields}
@@ -57,6 +85,17 @@ def fields_instruction(fields: Sequence[Field]) -> str:
         "The object must follow this JSON Schema:",
     ]
     return f"{' '.join(sentences)}\n{json.dumps(fields_schema(fields), ensure_ascii=False)}"
+
+
+def types_shown(cases: Iterable[object]) -> str | None:
+    """The types in force, as the option that would state them, for a user to check."""
+    asked = dict.fromkeys(case.fields for case in cases if isinstance(case, ExtractionCase))
+    kinds = {field.name: field.kind for fields in asked for field in fields}
+    if not kinds:
+        return None
+    remark = " (a number must be equal; an amount may be off by 0.01)"
+    pairs = ",".join(f"{name}={kind}" for name, kind in kinds.items())
+    return f"field types: {pairs}" + remark * ("number" in kinds.values())
 
 
 def _property(field: Field) -> JsonObject:

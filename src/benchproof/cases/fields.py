@@ -75,6 +75,15 @@ def read_object(row: Mapping[str, Json], key: str, holds: str) -> JsonObject:
     return value or {}
 
 
+def read_paths(row: Mapping[str, Json], key: str) -> list[str]:
+    names = row.get(key)
+    if names is None:
+        return []
+    if not isinstance(names, list) or not all(isinstance(n, str) and "\0" not in n for n in names):
+        raise BadInput(f"`{key}` must be a list of paths, relative to this file")
+    return names
+
+
 def read_state(row: Mapping[str, Json], *, may_be_empty: bool = False) -> Json:
     state = row["state"]
     if not isinstance(state, str | dict | list):

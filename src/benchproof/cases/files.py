@@ -42,21 +42,23 @@ def _reading(path: Path) -> Iterator[None]:
     except OSError as fault:
         raise BadInput(f"cannot read {path}: {fault.strerror}") from None
     except UnicodeDecodeError:
-        raise BadInput(f"{path} is not UTF-8 text: save it as UTF-8") from None
+        raise BadInput(
+            f'{path} is not UTF-8 text (of Excel\'s formats, only "CSV UTF-8" is): save it as UTF-8'
+        ) from None
 
 
 class Faults:
     """The bad lines of one file, so that a user can mend them all in one go."""
 
     def __init__(self, path: Path) -> None:
-        self._path = path
+        self.path = path
         self._first: list[tuple[int, str]] = []
-        self._count = 0
+        self.count = 0
 
     def add(self, line: int, cause: str) -> None:
         if len(cause) > _CAUSE_WIDTH:  # It quotes a long value; the advice is at the end.
             cause = f"{cause[: _CAUSE_WIDTH // 2]} ... {cause[-_CAUSE_WIDTH // 2 :]}"
-        self._count += 1
+        self.count += 1
         self._first.append((line, cause))
         self._first.sort(key=lambda fault: fault[0])
         del self._first[FAULTS_SHOWN:]
@@ -70,8 +72,8 @@ class Faults:
             self.add(line, str(fault))
 
     def raise_any(self) -> None:
-        lines = [f"{self._path}:{line}: {cause}" for line, cause in self._first]
-        if self._count > FAULTS_SHOWN:
-            lines.append(f"... and {self._count - FAULTS_SHOWN} more ({self._count} in all)")
+        lines = [f"{self.path}:{line}: {cause}" for line, cause in self._first]
+        if self.count > FAULTS_SHOWN:
+            lines.append(f"... and {self.count - FAULTS_SHOWN} more ({self.count} in all)")
         if lines:
             raise BadInput("\n".join(lines))

@@ -1,23 +1,21 @@
 """Loading a case file of any format."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from benchproof.cases.case import Case
-from benchproof.cases.columns import Wanted
-from benchproof.cases.delimited import read_delimited
+from benchproof.cases.columns import DOCUMENTS, Wanted
+from benchproof.cases.conventions import Conventions
+from benchproof.cases.extraction import ExtractionCase
 from benchproof.cases.files import check_file
 from benchproof.cases.jabr import read_jabr
 from benchproof.cases.labels import Asked
 from benchproof.cases.reading import Reading
 from benchproof.cases.rows import read_jsonl
 from benchproof.cases.spreadsheet import read_spreadsheet
-from benchproof.cases.xlsx import read_xlsx
+from benchproof.cases.table import JSON_LINES, SPREADSHEETS, unknown_extension
 from benchproof.errors import BadInput
 from benchproof.questions import Question
-
-_SPREADSHEETS = {".csv": read_delimited, ".tsv": read_delimited, ".xlsx": read_xlsx}
-_WITH_QUESTIONS = {".jsonl": read_jsonl, ".ndjson": read_jsonl, ".toml": read_jabr}
 
 
 def load_cases(
@@ -29,34 +27,65 @@ def load_cases(
     label_column: str | None = None,
     options: Sequence[str] | None = None,
     question_type: str | None = None,
+    field_types: Mapping[str, str] | Sequence[str] | None = None,
+    date_order: str | None = None,
+    blank: str | None = None,
+    pdf: str | None = None,
 ) -> list[Case]:
     """All the cases of a file, in its order, or one `BadInput` that lists its bad lines.
 
-    The suite is named after the file unless `suite` is given. The other keywords serve
-    spreadsheets only: `question` is its instructions, or a whole `Question`.
+    The suite is named after the file unless `suite` is given. The next five keywords serve
+    spreadsheets only: `question` is its instructions, or a whole `Question`. The last four serve
+    fields to extract.
     """
     path = Path(path).expanduser()
     check_file(path)
     reading = Reading(path, suite or path.stem)
+    wanted, asked = Wanted(text_column, label_column), Asked(question, options, question_type)
+    conventions = Conventions(field_types, date_order, blank, pdf)
     extension = path.suffix.lower()
-    if extension in _SPREADSHEETS:
-        sheet = _SPREADSHEETS[extension](reading, Wanted(text_column, label_column))
-        read_spreadsheet(reading, sheet, Asked(question, options, question_type))
-    elif extension in _WITH_QUESTIONS:
-        flags = {
-            "--question": question,
-            "--text-column": text_column,
-            "--label-column": label_column,
-            "--options": options,
-            "--question-type": question_type,
-        }
-        if given := [flag for flag, value in flags.items() if value is not None]:
-            raise BadInput(
-                f"{path} is not a spreadsheet and has its own questions: "
-                f"leave out {', '.join(given)}"
-            )
-        _WITH_QUESTIONS[extension](reading)
+    if extension in SPREADSHEETS:
+        _read_sheet(reading, wanted, asked, conventions)
+    elif extension in (*JSON_LINES, ".toml"):
+        flags = ["--question"] * (question is not None) + _label_flags(wanted, asked)
+        _refuse(flags, f"{path} is not a spreadsheet and has its own questions")
+        if extension in JSON_LINES:
+            read_jsonl(reading, conventions)
+        else:
+            read_jabr(reading)
     else:
-        known = ", ".join([*_SPREADSHEETS, *_WITH_QUESTIONS])
-        raise BadInput(f"{path} has an unknown extension: save it as one of {known}")
-    return reading.finish()
+        raise unknown_extension(path, [*SPREADSHEETS, *JSON_LINES, ".toml"])
+    cases = reading.finish()
+    if conventions.flags() and not any(isinstance(case, ExtractionCase) for case in cases):
+        _refuse(conventions.flags(), f"{path} has no fields to extract")
+    return cases
+
+
+def _read_sheet(reading: Reading, wanted: Wanted, asked: Asked, conventions: Conventions) -> None:
+    read = SPREADSHEETS[reading.path.suffix.lower()]
+    sheet = read(reading.faults, DOCUMENTS if conventions.flags() else wanted)
+    names = sheet.columns.names
+    if not (conventions.flags() or wanted.lists_documents(names)):
+        read_spreadsheet(reading, sheet, wanted.positions(names), asked)
+        return
+    from benchproof.cases.extraction_rows import read_document_sheet
+
+    _refuse(_label_flags(wanted, asked), f"{reading.path} lists documents and their fields")
+    if isinstance(asked.question, Question):
+        raise BadInput(f"{reading.path} lists documents and their fields: give `question` as text")
+    read_document_sheet(reading, sheet, asked.question, conventions)
+
+
+def _label_flags(wanted: Wanted, asked: Asked) -> list[str]:
+    flags = {
+        "--text-column": wanted.text,
+        "--label-column": wanted.label,
+        "--options": asked.options,
+        "--question-type": asked.type,
+    }
+    return [flag for flag, value in flags.items() if value is not None]
+
+
+def _refuse(flags: Sequence[str], because: str) -> None:
+    if flags:
+        raise BadInput(f"{because}: leave out {', '.join(flags)}")

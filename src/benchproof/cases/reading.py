@@ -7,7 +7,7 @@ from pathlib import Path
 from benchproof.cases.case import Case
 from benchproof.cases.files import Faults
 from benchproof.errors import BadInput
-from benchproof.images import Image
+from benchproof.images import Image, ImageFile
 from benchproof.plain import Json
 from benchproof.questions import Question
 
@@ -46,8 +46,12 @@ class Reading:
 
     def image(self, name: str) -> Image:
         if name not in self._images:
-            self._images[name] = Image.load(self.path.parent / name)
+            self._images[name] = ImageFile(self.path.parent / name)
         return self._images[name]
+
+    def sort(self) -> None:
+        """Put the cases in the order of their lines."""
+        self._cases.sort(key=lambda case: self._lines["id"][case.id])
 
     def finish(self) -> list[Case]:
         self.faults.raise_any()

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from benchproof.cases import code_rows, decision_rows, jevbench, text_rows
+from benchproof.cases.conventions import Conventions
 from benchproof.cases.fields import check_keys
 from benchproof.cases.files import open_text
 from benchproof.cases.jsonl import read_rows
@@ -19,7 +20,8 @@ class RowKind:
     name: str
     needs: tuple[str, ...]
     takes: tuple[str, ...]
-    read: Callable[[Reading, int, JsonObject], None]
+    # None where the rows are read together, at the end.
+    read: Callable[[Reading, int, JsonObject], None] | None
     # Keys whose decimals it gets as `Decimal`, since a float keeps only 17 digits.
     exact: tuple[str, ...] = ()
 
@@ -49,10 +51,18 @@ KINDS = (
         code_rows.HUMANEVAL_TAKES,
         code_rows.read_humaneval_row,
     ),
+    RowKind(
+        "extraction",
+        ("prompt", "fields"),
+        ("id", "images", "file", "group", "task"),
+        None,
+        exact=("fields",),
+    ),
 )
 
 
-def read_jsonl(reading: Reading) -> None:
+def read_jsonl(reading: Reading, conventions: Conventions) -> None:
+    extractions = []
     with open_text(reading.path) as lines:
         sources = enumerate(lines, 1)
         for line, row in read_rows(reading.path, reading.faults):
@@ -61,7 +71,15 @@ def read_jsonl(reading: Reading) -> None:
                 if kind.exact:
                     source = next(text for number, text in sources if number == line)
                     row |= _exactly(source, kind.exact)
-                kind.read(reading, line, row)
+                if kind.read:
+                    kind.read(reading, line, row)
+                else:
+                    extractions.append((line, row))
+    if extractions:
+        from benchproof.cases.extraction_rows import read_extraction_rows
+
+        read_extraction_rows(reading, extractions, conventions)
+        reading.sort()
 
 
 def _exactly(source: str, keys: tuple[str, ...]) -> JsonObject:
@@ -84,5 +102,6 @@ def _kind_of(row: JsonObject) -> RowKind:
     try:
         check_keys(row, kind.needs, kind.takes)
     except BadInput as fault:
-        raise BadInput(f"as a {kind.name} row: {fault}") from None
+        article = "an" if kind.name[0] in "aeiou" else "a"
+        raise BadInput(f"as {article} {kind.name} row: {fault}") from None
     return kind

@@ -3,20 +3,20 @@
 from functools import cache
 
 from benchproof.cases.case import DecisionCase
-from benchproof.cases.columns import Sheet
+from benchproof.cases.columns import Positions, Sheet
 from benchproof.cases.labels import Asked, make_key
 from benchproof.cases.reading import Reading
 from benchproof.cases.spelling import tidy, usual_spellings
 from benchproof.errors import BadInput
 
 
-def read_spreadsheet(reading: Reading, sheet: Sheet, asked: Asked) -> None:
-    columns, rows = sheet.columns, sheet.rows
+def read_spreadsheet(reading: Reading, sheet: Sheet, columns: Positions, asked: Asked) -> None:
+    names, rows = sheet.columns.names, sheet.rows
     if not rows:
         return
     try:
-        _check_no_question_column(sheet, asked)
-        key = make_key(asked, columns.names[columns.label], (c[columns.label] for _, c in rows))
+        _check_no_question_column(names, columns, asked)
+        key = make_key(asked, names[columns.label], (c[columns.label] for _, c in rows))
     except BadInput as fault:
         reading.faults.raise_any()  # The rows that were set aside may be the cause.
         raise BadInput(f"{reading.path}: {fault}") from None
@@ -47,10 +47,9 @@ def _cell(cells: list[str], column: int | None) -> str:
     return "" if column is None else cells[column].strip()
 
 
-def _check_no_question_column(sheet: Sheet, asked: Asked) -> None:
-    columns = sheet.columns
-    used = (columns.names[columns.text], columns.names[columns.label])
-    if asked.question is None and "question" in columns.names and "question" not in used:
+def _check_no_question_column(names: tuple[str, ...], columns: Positions, asked: Asked) -> None:
+    used = (names[columns.text], names[columns.label])
+    if asked.question is None and "question" in names and "question" not in used:
         raise BadInput(
             "the column `question` would not reach the model: give one question for all rows "
             "with --question, or use JSONL rows for a question each"

@@ -61,6 +61,14 @@ def field_metrics(fields: Sequence[Graded]) -> Metrics:
     }
 
 
+def with_fields(figures: JsonObject, fields: Sequence[Graded]) -> JsonObject:
+    """A suite's figures, and those of its fields if it has any."""
+    if not fields:
+        return figures
+    metrics = figures["metrics"] | field_metrics(fields)
+    return figures | {"metrics": metrics, "findings": field_findings(fields)}
+
+
 def field_findings(fields: Sequence[Graded]) -> list[str]:
     if not fields:
         return []

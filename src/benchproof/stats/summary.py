@@ -7,6 +7,7 @@ from benchproof.plain import JsonObject
 from benchproof.stats import accuracy, calibration, usage
 from benchproof.stats.consistency import consistency
 from benchproof.stats.contention import contention
+from benchproof.stats.fields import Graded, read_fields, with_fields
 from benchproof.stats.metric import Metrics, applicable, mean
 from benchproof.stats.question_types import level_metrics, noul_metrics
 from benchproof.stats.rows import Row, graded_answers, read_row, read_slices
@@ -37,14 +38,19 @@ def summarize(rows: Iterable[JsonObject]) -> dict[str, JsonObject]:
     """Each suite's figures, in plain JSON types. Rows are read once, and in any order."""
     suites: dict[str, list[Row]] = defaultdict(list)
     slices: dict[str, _Slices] = defaultdict(lambda: defaultdict(lambda: defaultdict(list)))
+    fields: dict[str, list[Graded]] = defaultdict(list)
     option_sets: dict[frozenset[str], frozenset[str]] = {}
     for given in rows:
         labels = read_slices(given)
         row = read_row(given, labels.get("task"), option_sets)
         suites[given["suite"]].append(row)
+        fields[given["suite"]] += read_fields([given])
         for name, value in labels.items():
             slices[given["suite"]][name][value].append(row)
-    return {suite: _suite(suites[suite], slices[suite]) for suite in sorted(suites)}
+    return {
+        suite: with_fields(_suite(suites[suite], slices[suite]), fields[suite])
+        for suite in sorted(suites)
+    }
 
 
 def _suite(rows: Sequence[Row], slices: _Slices) -> JsonObject:

@@ -1,0 +1,79 @@
+"""The type of a field that the user did not state, from its gold values."""
+
+import re
+from collections.abc import Sequence
+from decimal import Decimal
+
+from benchproof.cases.extraction import Kind
+from benchproof.errors import BadInput
+from benchproof.plain import Json
+from benchproof.reading.amounts import amount_readings, currency_of
+from benchproof.reading.dates import date_readings
+from benchproof.reading.field_values import BOOLEANS
+from benchproof.reading.words import normalised, says_nothing
+
+# More words than a model could be expected to give exactly.
+_LONGEST_TEXT = 12
+_CODE = re.compile(r"0\d+|\d{16,}")
+_ALIKE: dict[Kind, str] = {"number": "a number", "date": "a date", "boolean": "yes or no"}
+
+
+class OpenKind(BadInput):
+    """The values do not settle the type."""
+
+    def __init__(self, line: int, doubt: str, name: str, *kinds: str) -> None:
+        options = " or ".join(f"--field-types={name}={kind}" for kind in kinds)
+        super().__init__(f"`{name}`: {doubt}: say which with {options}")
+        self.line = line
+
+
+def infer_kind(name: str, cells: Sequence[tuple[int, Json]]) -> Kind:
+    """`cells` are the lines and values that are not blank. Raises `OpenKind` rather than guess.
+
+    Where two types would differ only in leniency, it is the stricter one.
+    """
+    if any(isinstance(value, list) for _, value in cells):
+        return "names"
+    filled = [cell for cell in cells if not (isinstance(cell[1], str) and says_nothing(cell[1]))]
+    shapes = [_shape(value) for _, value in filled]
+    texts = [value for _, value in filled if isinstance(value, str)]
+    if any(map(_CODE.fullmatch, texts)) and not any(re.search(r"\d[.,]\d", t) for t in texts):
+        return _unless_nothing(name, cells, "code")
+    for kind, alike in _ALIKE.items():
+        if shapes and 2 * shapes.count(kind) >= len(shapes):
+            for (line, value), shape in zip(filled, shapes, strict=True):
+                if shape != kind:
+                    doubt = f"{str(value)!r:.60} is a mistake, or the field is not {alike}"
+                    raise OpenKind(line, doubt, name, kind, "text")
+            return _numeric_kind(name, filled) if kind == "number" else kind
+    for line, value in filled:
+        if ";" in str(value):
+            raise OpenKind(line, f"{value!r:.60} may be a list", name, "names", "text")
+        if len(str(value).split()) > _LONGEST_TEXT:
+            doubt = "a long text may be matched roughly or exactly"
+            raise OpenKind(line, doubt, name, "free", "text")
+    return _unless_nothing(name, cells, "text")
+
+
+def _shape(value: Json) -> Kind:
+    if isinstance(value, bool) or normalised(str(value)) in BOOLEANS:
+        return "boolean"
+    if isinstance(value, int | float | Decimal) or amount_readings(str(value)):
+        return "number"
+    return "date" if date_readings(str(value)) else "text"
+
+
+def _numeric_kind(name: str, cells: Sequence[tuple[int, Json]]) -> Kind:
+    if all(date_readings(str(value)) for _, value in cells):
+        line, value = cells[0]
+        raise OpenKind(line, f"{value} may be a date", name, "date", "code", "number")
+    return "amount" if any(currency_of(str(value)) for _, value in cells) else "number"
+
+
+def _unless_nothing(name: str, cells: Sequence[tuple[int, Json]], kind: Kind) -> Kind:
+    """Among texts, `None` and `NA` could be values."""
+    for line, value in cells:
+        if isinstance(value, str) and says_nothing(value):
+            doubt = f"{value!r} may be a value, or stand for a blank (then clear it)"
+            raise OpenKind(line, doubt, name, kind)
+    return kind

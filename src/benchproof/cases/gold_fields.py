@@ -1,0 +1,174 @@
+"""The gold values of fields, from cells as people fill them in. Nothing open is guessed."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from decimal import Decimal
+from typing import cast
+
+from benchproof.cases.conventions import Conventions
+from benchproof.cases.extraction import Field, Kind
+from benchproof.cases.field_kinds import OpenKind, infer_kind
+from benchproof.cases.files import Faults
+from benchproof.cases.spelling import fold
+from benchproof.cases.table import Record
+from benchproof.cases.xlsx import NumberCell
+from benchproof.errors import BadInput, suggestion
+from benchproof.plain import Json, JsonObject
+from benchproof.reading.amounts import MAX_LENGTH, amount_readings, currency_of, read_amount
+from benchproof.reading.dates import date_readings, read_date
+from benchproof.reading.field_values import read_value
+from benchproof.reading.words import says_nothing
+
+MAX_FIELDS = 500
+SKIP = "skip"
+_BLANK = re.compile(r"\s*(?:[-\u2013\u2014?]*|#?n/a|null|nan|<na>|\\n)\s*", re.IGNORECASE)
+_FORMULA_ERROR = re.compile(r"#(?:ref!|value!|div/0!|name\?|num!|null!)|#{3,}", re.IGNORECASE)
+_READINGS: dict[Kind, Callable[[str], Mapping[str, Json]]] = {
+    "amount": amount_readings,
+    "number": amount_readings,
+    "date": date_readings,
+}
+
+Cells = list[tuple[int, Json]]
+
+
+def read_gold(
+    rows: Sequence[Record], conventions: Conventions, faults: Faults, known: Sequence[Field] = ()
+) -> tuple[dict[str, Field], dict[int, JsonObject]]:
+    """The fields by name, and each line's gold for `assert_fields`. Bad cells go to `faults`.
+
+    `rows` hold only the fields' cells. A type is stated, `known`, or follows from the values.
+    A blank that `--blank=unknown` leaves unscored is left out of its line's gold.
+    """
+    columns: dict[str, Cells] = defaultdict(list)
+    for line, cells in rows:
+        for name, cell in cells.items():
+            columns[name].append((line, cell))
+    if len(columns) > MAX_FIELDS:
+        raise BadInput(f"{faults.path} has over {MAX_FIELDS} fields: ask for fewer at a time")
+    fields = _fields(columns, conventions, faults, {field.name: field for field in known})
+    shown = {name: _forms_shown(field, columns[name]) for name, field in fields.items()}
+    anywhere = set().union(*shown.values())
+    gold: dict[int, JsonObject] = {line: {} for line, _ in rows}
+    for name, field in fields.items():
+        blanks = []
+        for line, cell in columns[name]:
+            if _is_blank(cell, field.kind):
+                blanks.append(line)
+                continue
+            try:
+                gold[line][name] = _value(field, cell, shown[name] or anywhere, conventions)
+            except ValueError as why:
+                faults.add(line, f"`{name}` is {str(cell)!r:.80}: {why}")
+        if blanks and conventions.blank is None:
+            faults.add(
+                blanks[0],
+                f"`{name}` is blank{f' in {len(blanks)} rows' * (len(blanks) > 1)}: say "
+                "--blank=absent if the document has no such value, or --blank=unknown to not "
+                "score it",
+            )
+        for line in blanks if conventions.blank == "absent" else ():
+            gold[line][name] = None
+    return fields, gold
+
+
+def _fields(
+    columns: Mapping[str, Cells], conventions: Conventions, faults: Faults, known: dict[str, Field]
+) -> dict[str, Field]:
+    stated = {fold(name): kind for name, kind in conventions.types().items()}
+    if strays := sorted(stated.keys() - set(map(fold, columns))):
+        raise BadInput(
+            f"--field-types names `{strays[0]}`, which is not a field of {faults.path}. "
+            f"{suggestion(strays[0], columns)}Fields: {', '.join(columns):.400}"
+        )
+    fields = {}
+    for name, cells in columns.items():
+        kind = stated.get(fold(name)) or (known[name].kind if name in known else None)
+        filled = [(n, cell) for n, cell in cells if cell is not None and not _is_blank(cell)]
+        try:
+            if kind != SKIP:
+                kind = cast(Kind, kind or infer_kind(name, filled))
+                fields[name] = replace(known.get(name) or Field(name, kind), kind=kind)
+        except OpenKind as doubt:
+            faults.add(doubt.line, str(doubt))
+    return fields
+
+
+def _is_blank(cell: Json, kind: Kind = "text") -> bool:
+    """`None` and `unknown` are blanks too, where they could not be values."""
+    if not isinstance(cell, str):
+        return False
+    return bool(_BLANK.fullmatch(cell)) or (kind in (*_READINGS, "boolean") and says_nothing(cell))
+
+
+def _forms_shown(field: Field, cells: Cells) -> set[str]:
+    """The decimal marks or date orders that some cell can only be read by."""
+    if field.kind not in _READINGS:
+        return set()
+    readings = (_READINGS[field.kind](cell) for _, cell in cells if type(cell) is str)
+    return {form for each in readings if len(each) == 1 for form in each}
+
+
+def _value(field: Field, cell: Json, forms: set[str], conventions: Conventions) -> Json:
+    if cell is None or cell == []:
+        return None
+    if isinstance(cell, dict) or (isinstance(cell, list) and field.kind != "names"):
+        raise ValueError("a field holds one value, or a list of names")
+    if isinstance(cell, str) and _FORMULA_ERROR.fullmatch(cell):
+        raise ValueError("a formula failed there: fill in its value")
+    if field.kind == "date":
+        return _date(str(cell), forms, conventions.date_order)
+    if field.kind in ("amount", "number"):
+        return _as_json(_number(cell, forms))
+    if field.kind == "boolean":
+        return read_value("boolean", cell)
+    written = str(cell).lower() if isinstance(cell, bool) else cell
+    if not read_value(field.kind, written):
+        raise ValueError("it has no word or number to match")
+    if field.kind != "names":
+        return " ".join(str(written).split())
+    names = written if isinstance(written, list) else re.split(r"[;\n]", str(written))
+    return [str(name).strip() for name in names if name is not None and str(name).strip()]
+
+
+def _date(cell: str, forms: set[str], order: str | None) -> str:
+    readings = date_readings(cell)
+    if not readings:
+        raise ValueError("it is not one whole date: write it as YYYY-MM-DD")
+    if order and order not in readings:
+        raise ValueError(f"it is not in the order of --date-order={order}")
+    orders = [order] if order else [each for each in readings if each in forms]
+    try:
+        return str(readings[orders[0]] if len(orders) == 1 else read_date(cell))
+    except ValueError as doubt:
+        raise ValueError(f"{doubt}: say --date-order=dmy or --date-order=mdy") from None
+
+
+def _number(cell: Json, forms: set[str]) -> Decimal:
+    if not isinstance(cell, str):
+        return cast(Decimal, read_value("number", cell))
+    if isinstance(cell, NumberCell):
+        return Decimal(cell.removesuffix("%"))
+    readings = amount_readings(cell)
+    if not readings:
+        raise ValueError("it is not one number: write it as 1234.56, with no unit")
+    marks = [mark for mark in readings if mark in forms]
+    if len(marks) == 1 or len(set(readings.values())) == 1:
+        return readings[(marks or list(readings))[0]]
+    if currency_of(cell):
+        with suppress(ValueError):
+            return read_amount(cell)
+    small, large = sorted(readings.values(), key=abs)
+    raise ValueError(f"it could be {large} or {small}: write it as {large} or as {small}0")
+
+
+def _as_json(number: Decimal) -> Json:
+    """As text only where a float would lose digits."""
+    if abs(number.adjusted()) + len(number.as_tuple().digits) >= MAX_LENGTH:
+        raise ValueError("it has too many digits for a number: state its type as code")
+    if number == number.to_integral_value():
+        return int(number)
+    return float(number) if Decimal(str(float(number))) == number else f"{number:f}"
