@@ -15,10 +15,12 @@ from benchproof.plugin.claiming import Claiming
 from benchproof.plugin.collection import Collection
 from benchproof.plugin.evidence import Evidence
 from benchproof.plugin.express import Express
+from benchproof.plugin.kept_images import KeptImages
 from benchproof.plugin.lookahead import LookAhead
 from benchproof.plugin.outcomes import Outcomes
 from benchproof.plugin.plan import Plan
 from benchproof.plugin.progress import Progress
+from benchproof.plugin.report import HtmlReport
 from benchproof.plugin.selection import Selection
 from benchproof.plugin.state import BENCH, Bench, Run, usage_errors
 from benchproof.plugin.summary import Summary
@@ -54,6 +56,8 @@ def pytest_configure(config: pytest.Config) -> None:
         features += [feature(bench) for feature in running + [Plan] * settings.plan]
     with usage_errors():
         features += _gate_features(bench)
+        features += [KeptImages(bench)] if bench.runs else []
+        features += [HtmlReport(bench)] if bench.runs and settings.report else []
     for feature in features:
         config.pluginmanager.register(feature, f"benchproof-{type(feature).__name__.lower()}")
 

@@ -1,0 +1,49 @@
+"""`benchproof report`: stored runs as one HTML file that works offline."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from benchproof.comparison.sides import find_sides
+from benchproof.errors import BadInput
+from benchproof.evidence.bundle import Bundle
+from benchproof.options import add_options, amount
+from benchproof.report.page import write_report
+from benchproof.report.pictures import BUDGET_MB
+from benchproof.scoreboard import printable
+from benchproof.settings import RunSettings, run_settings
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add(
+        "runs",
+        nargs="*",
+        metavar="RUN_OR_LABEL",
+        help="the others are held to the first (default: the latest run)",
+    )
+    add("-o", "--output", default="report.html", metavar="FILE", help="(default: report.html)")
+    add_options(add, RunSettings, only=("results_dir",))
+    add("--without-cases", action="store_true", help="leave out every prompt, reply and image")
+    add(
+        "--pictures-mb",
+        type=amount,
+        default=BUDGET_MB,
+        metavar="MB",
+        help=f"room for images and replays, failures first (default: {BUDGET_MB})",
+    )
+
+
+def main(arguments: Namespace) -> int:
+    folder = Path(run_settings(arguments).results_dir).expanduser()
+    names = arguments.runs or [str(each.manifest_path) for each in Bundle.all_in(folder)[-1:]]
+    if not names:
+        raise BadInput(f"there is no run in {folder}: name one, or give --results-dir")
+    path = Path(arguments.output).expanduser()
+    write_report(
+        find_sides(names, folder),
+        path,
+        with_cases=not arguments.without_cases,
+        pictures_mb=arguments.pictures_mb,
+    )
+    print(printable(f"report: {arguments.output} ({path.stat().st_size / 1e6:.1f} MB)"))
+    return 0

@@ -1,0 +1,42 @@
+"""Keeps the images that a run sent, for its report. Evidence has only their hashes."""
+
+import pytest
+
+from benchproof.cases import Case
+from benchproof.errors import BadInput
+from benchproof.plain import JsonObject
+from benchproof.plugin.state import Bench, Entry
+from benchproof.report.image_store import ImageStore, failures_first, images_in
+from benchproof.scoreboard import printable
+
+# More than a page has room for, and a fifth of ScreenSpot's screens.
+MOST_BYTES = 256_000_000
+
+
+class KeptImages:
+    """They are copied as they are, and after the last case, so that no timing is disturbed."""
+
+    def __init__(self, bench: Bench) -> None:
+        self.bench = bench
+        self._sent: list[tuple[JsonObject, tuple[Case, set[str]]]] = []
+        bench.listeners.append(self._note)
+
+    def _note(self, entry: Entry, row: JsonObject) -> None:
+        if entry.case and row["calls"] and (hashes := images_in(row["calls"][0]["request"])):
+            about = {key: row[key] for key in ("suite", "outcome")}
+            self._sent.append((about, (entry.case, set(hashes))))
+
+    def pytest_sessionfinish(self, session: pytest.Session) -> None:
+        store, sizes, total = ImageStore(self.bench.results_dir), {}, 0
+        try:
+            for case, hashes in failures_first(self._sent):
+                for image in case.first_request().images:
+                    if image.sha256 in hashes and image.sha256 not in sizes:
+                        sizes[image.sha256] = store.keep(image)
+                        total += sizes[image.sha256]
+                if total >= MOST_BYTES:
+                    break
+        except (OSError, BadInput, NotImplementedError) as fault:
+            why = f"\nbenchproof: not every image was kept for the report: {fault!r}"
+            if terminal := session.config.pluginmanager.get_plugin("terminalreporter"):
+                terminal.line(printable(why))

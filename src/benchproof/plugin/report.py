@@ -1,0 +1,47 @@
+"""`--report`: the session's runs as one HTML file, once their bundles are closed."""
+
+from collections.abc import Generator
+from pathlib import Path
+
+import pytest
+
+from benchproof.errors import BadInput
+from benchproof.plugin.state import Bench
+from benchproof.scoreboard import printable
+
+
+class HtmlReport:
+    def __init__(self, bench: Bench) -> None:
+        from benchproof.report.page import check_target
+
+        self.bench = bench
+        self._name = str(bench.settings.report)
+        self._path = bench.config.invocation_params.dir / Path(self._name).expanduser()
+        self._said: str | None = None
+        check_target(self._path)
+
+    @pytest.hookimpl(trylast=True)
+    def pytest_sessionfinish(self, session: pytest.Session) -> None:
+        from benchproof.comparison.sides import find_sides
+        from benchproof.report.page import write_report
+
+        if hasattr(session.config, "workerinput"):
+            return
+        paths = [str(run.recorder.bundle.manifest_path) for run in self.bench.runs if run.recorder]
+        if not paths:
+            self._said = "no report was written, as nothing was recorded"
+            return
+        try:
+            write_report(find_sides(paths, self.bench.results_dir), self._path)
+            self._said = f"report: {self._name}"
+        except BadInput as fault:
+            self._said = f"benchproof: {fault}; `benchproof report` makes it from the evidence"
+            if session.exitstatus == pytest.ExitCode.OK:
+                session.exitstatus = pytest.ExitCode.TESTS_FAILED
+
+    # Registered after the summary, so it wraps it, and this line comes last.
+    @pytest.hookimpl(wrapper=True, tryfirst=True)
+    def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> Generator[None]:
+        yield
+        if self._said:
+            terminalreporter.line(printable(self._said))

@@ -1,0 +1,1 @@
+"""Stored runs as one HTML file. It reads evidence only, and calls no model."""

@@ -1,0 +1,65 @@
+"""The images that runs sent, each under its hash, in one folder beside their bundles."""
+
+import re
+import secrets
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeVar
+
+from benchproof.images import Image
+from benchproof.plain import JsonObject
+
+T = TypeVar("T")
+_SHA256 = re.compile("[0-9a-f]{64}")
+
+
+@dataclass(frozen=True)
+class ImageStore:
+    results: Path
+
+    @property
+    def folder(self) -> Path:
+        return self.results / "images"
+
+    def keep(self, image: Image) -> int:
+        """Returns its size in bytes. Other processes may be keeping the same image."""
+        path = self.folder / image.sha256
+        if not path.exists():
+            if not self.folder.exists():
+                self.folder.mkdir(parents=True, exist_ok=True)
+                # They may be private documents, and the folder may be in anyone's repository.
+                (self.folder / ".gitignore").write_text("*\n")
+            draft = self.folder / f".{secrets.token_hex(8)}.draft"
+            try:
+                draft.write_bytes(image.data)
+                draft.replace(path)
+            finally:
+                draft.unlink(missing_ok=True)
+        return path.stat().st_size
+
+    def find(self, sha256: str) -> Image | None:
+        """Only the very image that the evidence names."""
+        if not _SHA256.fullmatch(sha256) or not (path := self.folder / sha256).is_file():
+            return None
+        image = Image(path.read_bytes())
+        return image if image.sha256 == sha256 else None
+
+
+def images_in(request: JsonObject) -> list[str]:
+    """The hashes in a recorded request."""
+    contents = (message["content"] for message in request.get("messages", ()))
+    parts = (part for content in contents if isinstance(content, list) for part in content)
+    urls = (part["image_url"]["url"] for part in parts if "image_url" in part)
+    return [*request.get("images", ()), *(url.removeprefix("sha256:") for url in urls)]
+
+
+def failures_first(wanted: Iterable[tuple[JsonObject, T]]) -> Iterator[T]:
+    """Takes a row's `suite` and `outcome` with each thing. Suites take turns, so each gets some."""
+    turns, ranked = Counter[tuple[bool, str]](), []
+    for row, thing in wanted:
+        queue = (row["outcome"] not in ("wrong", "error"), row["suite"])
+        turns[queue] += 1
+        ranked.append(((queue[0], turns[queue]), thing))
+    return (thing for _, thing in sorted(ranked, key=lambda pair: pair[0]))

@@ -1,0 +1,131 @@
+"""Puts the page together, and writes it."""
+
+import base64
+import hashlib
+import secrets
+from collections.abc import Sequence
+from importlib.resources import files
+from pathlib import Path
+
+import jinja2
+from markupsafe import Markup
+
+from benchproof.comparison.output import LAYOUTS, _cells
+from benchproof.comparison.pairing import BOTH_GRADED
+from benchproof.comparison.sides import Side
+from benchproof.comparison.tables import Comparison
+from benchproof.errors import BadInput
+from benchproof.plain import Json, JsonObject
+from benchproof.report import effort, scores
+from benchproof.report.answers import MOST_MATRICES, Answers, confidence_charts
+from benchproof.report.cases import Cases, longest_text
+from benchproof.report.numbers import Axis, written
+from benchproof.report.pictures import BUDGET_MB
+from benchproof.report.privacy import shareable
+from benchproof.report.provenance import provenance
+from benchproof.report.runs import by_suite, is_loud, shown_runs
+from benchproof.scoreboard import gate_name, printable, score_rows
+from benchproof.version import __version__
+
+_SCRIPTS = ("store.js", "pictures.js", "detail.js", "browser.js")
+_EVIDENCE = (".manifest.json", ".raw", ".jsonl")
+
+
+def check_target(path: Path) -> None:
+    if path.is_dir() or path.name.endswith(_EVIDENCE):
+        raise BadInput(f"the report cannot be written to {path}: name a file such as report.html")
+
+
+def write_report(
+    sides: Sequence[Side], path: Path, *, with_cases: bool = True, pictures_mb: float = BUDGET_MB
+) -> None:
+    """A reader of `path` sees the old page or the new one, never a part."""
+    check_target(path)
+    content = _content(sides, with_cases) | {"pictures_mb": pictures_mb}
+    draft = path.with_name(f".{secrets.token_hex(8)}.draft")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with draft.open("w", encoding="utf-8", newline="") as file:
+                file.writelines(_templates().get_template("page.html").generate(content))
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as fault:
+        raise BadInput(f"cannot write the report {path}: {fault.strerror}") from None
+
+
+def _content(sides: Sequence[Side], with_cases: bool) -> JsonObject:
+    runs, comparison = shown_runs(sides), Comparison(sides)
+    suites = by_suite(runs)
+    changes = {(c["run"], c["suite"], c["id"]): c["change"] for c in comparison.changes()}
+    answers = {name: {run: Answers() for run in having} for name, having in suites.items()}
+    cases = Cases(longest_text(runs), changes)
+    for run in runs:
+        for row in run.rows():
+            if row["suite"] in run.manifest["suites"]:
+                answers[row["suite"]][run].add(row)
+                if with_cases:
+                    cases.add(run, row)
+    paired = list(comparison.paired())
+    reach = max([abs(line.get(end, 0)) for line in paired for end in ("low", "high")], default=0)
+    style, script = _asset("page.css"), "\n".join(map(_asset, _SCRIPTS))
+    return {
+        "runs": runs,
+        "suites": suites,
+        "answers": answers,
+        "cases": cases,
+        "with_cases": with_cases,
+        "paired": paired,
+        "paired_axis": Axis.covering("difference", [-reach, reach], is_share=True),
+        "tables": {
+            LAYOUTS[name].title: _cells(LAYOUTS[name], records)
+            for name in ("series", "overlap", "effort", "differences")
+            if len(runs) > 1 and (records := list(getattr(comparison, name)()))
+        },
+        "style": Markup(style),
+        "script": Markup(script),
+        "policy": (
+            f"default-src 'none'; img-src data:; style-src {_allowed(style)}; "
+            f"script-src {_allowed(script)}; base-uri 'none'; form-action 'none'"
+        ),
+    }
+
+
+def _asset(name: str) -> str:
+    return (files("benchproof.report") / "templates" / name).read_text(encoding="utf-8")
+
+
+def _allowed(source: str) -> str:
+    return f"'sha256-{base64.b64encode(hashlib.sha256(source.encode()).digest()).decode()}'"
+
+
+def _templates() -> jinja2.Environment:
+    templates = jinja2.Environment(
+        loader=jinja2.PackageLoader("benchproof.report"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        finalize=_as_shown,
+    )
+    templates.tests["loud"] = is_loud
+    templates.filters |= {"written": written, "tone": scores.tone}
+    templates.globals |= {
+        "version": __version__,
+        "measures": scores.measures,
+        "headlines": scores.headlines,
+        "gate_name": gate_name,
+        "confidence_charts": confidence_charts,
+        "effort": effort,
+        "provenance": provenance,
+        "score_rows": score_rows,
+        "both_graded": BOTH_GRADED,
+        "most_matrices": MOST_MATRICES,
+    }
+    return templates
+
+
+def _as_shown(value: Json) -> Json:
+    """Every text in the page's markup passes through here, and is escaped afterwards."""
+    return printable(shareable(value)) if type(value) is str else value
