@@ -6,9 +6,11 @@ from importlib import metadata
 import pytest
 
 from benchproof.cli import doctor, main
+from benchproof.fixtures.contention import gpus
 from benchproof.suite import built_in_suites
 from selftest.backends.managed.parts import write_gguf
 from selftest.gguf_model import llama_server_binary
+from selftest.scripted_server import ScriptedServer
 
 
 @pytest.fixture
@@ -89,6 +91,24 @@ def test_what_is_broken_fails_the_command(examine, project, monkeypatch):
     assert re.match(r"broken: .*status 127: no libcuda", found["llama-server"])
     assert re.match(r"broken: .*Did you mean temperature", found["benchproof.toml"])
     assert re.match(r"broken: .*is not the pinned file", found["suite jabr-v1"])
+
+
+def test_the_guards_readings_are_shown_and_its_routers_are_not_contacted(
+    examine, project, monkeypatch
+):
+    monkeypatch.setattr(gpus, "DRM", project.folder)
+    for card, percent in [("card0", "80"), ("card1", "")]:
+        project.write(f"{card}/device/vendor", "0x1002")
+        project.write(f"{card}/device/gpu_busy_percent", percent)
+    with ScriptedServer() as router:
+        project.write("benchproof.toml", f"[guard]\nrouters = ['{router.url}']")
+        code, found = examine()
+    assert (code, router.requests) == (0, [])
+    assert found["extra nvidia"].startswith("ok: nvidia-ml-py")
+    assert re.match(r"ok: (busy|quiet): other processes use", found["guard cpu"])
+    assert found["guard gpu card0"] == "ok: busy: 80% busy"
+    assert found["guard gpu card1"].startswith("missing: unknown")
+    assert router.url in found["guard routers"]
 
 
 def test_each_profile_is_checked(examine, project):

@@ -10,7 +10,7 @@ from markdown_it import MarkdownIt
 from benchproof.plain import digest
 from benchproof.stats.paired import paired_difference
 from selftest.bundles import command, item, rewrite, store
-from selftest.stats.builders import call
+from selftest.stats.builders import call, guarded
 
 HERE = Path()
 
@@ -143,6 +143,39 @@ def test_timings_are_refused_where_they_mean_nothing(compare, other, why):
         else:
             own = first.read_manifest()["suites"]["s"]["metrics"][name]["value"]
             some(effort[name], before=own, after=50, difference=50 - own)
+
+
+def test_calls_that_overlapped_are_never_held_to_calls_that_ran_alone(compare):
+    for label, at_once in [("alone", 1), ("shared", 8), ("again", 8)]:
+        store(HERE, label, [timed(1, 100, at_once)], invocation={"concurrency": 8})
+    refused, alike = (
+        next(line for line in compare(base, "shared")["effort"] if line["figure"] == "mean_wall_ms")
+        for base in ("alone", "again")
+    )
+    assert (refused["difference"], "timed alone" in refused["refused"]) == (None, True)
+    some(alike, difference=0, concurrency=8)
+
+
+def test_an_item_that_was_noisy_on_one_side_is_timed_on_neither(compare):
+    noisy, quiet = ({"contention": guarded(cpu=state)} for state in ("busy", "quiet"))
+    store(HERE, "a", [timed(1, 100), timed(2, 300)])
+    store(HERE, "b", [timed(1, 110, **quiet), timed(2, 9000, **noisy)])
+    store(HERE, "c", [timed(1, 100, **noisy)])
+    tables = compare("a", "b", "--table=effort,totals,samples")
+    effort = {line["figure"]: line for line in tables["effort"]}
+    some(effort["latency_p50_ms"], items=1, before=100, after=110)
+    some(effort["noisy_samples"], items=2, before=None, after=1)
+    assert "NOISY, timed apart: 1 of 2 (cpu)" in tables["totals"][1]["marks"]
+    assert [line["noisy"] for line in tables["samples"]] == [None, 0, None, 1]
+    last = compare("a", "c")["effort"][-1]
+    assert (last["after"], "every item was noisy" in last["refused"]) == (None, True)
+
+
+def test_a_runs_own_hourly_price_serves_unless_another_is_given(compare):
+    rows = [timed(1, 3600, cost=0.002), timed(2, 90_000, contention=guarded(cpu="busy"))]
+    store(HERE, "own", rows, settings={"hourly_price": 2})
+    some(compare("own", "--volume=1000")["monthly"][0], dollars=1460, busy_hours=1)
+    some(compare("own", "--volume=1000", "--hourly=own=1")["monthly"][0], dollars=730)
 
 
 def test_incomplete_and_partial_runs_are_marked(compare):

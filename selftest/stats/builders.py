@@ -46,6 +46,12 @@ def call(**fields):
     return {"verb": "decide", "concurrency": 1, **fields}
 
 
+def guarded(**states):
+    """A row's `contention`, from each source's state."""
+    readings = [{"source": source, "state": state} for source, state in states.items()]
+    return {"noisy": "busy" in states.values(), "waited_s": 0.1, "readings": readings}
+
+
 def summary(rows):
     return summarize(rows)["s"]
 

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from benchproof.errors import BadInput
 from benchproof.stats import summarize
 from benchproof.stats.summary import SLICE_METRICS
-from selftest.stats.builders import call, decided, metrics, noul, row, summary, values
+from selftest.stats.builders import call, decided, guarded, metrics, noul, row, summary, values
 
 ALWAYS = {"accuracy", "macro_accuracy", "chance", "brier", "top_brier", "nll", "ece", "smooth_ece"}
 ALWAYS |= {"latency_p50_ms", "latency_p95_ms"}
@@ -37,6 +37,7 @@ def mixed_rows(seed, items):
             made |= {"sample": sample, "group": group, "slices": slices, "score": rng.random()}
             made |= {"calls": [first, call(answer=rng.choice(options), rotation=1)]}
             made |= {"cost": rng.random(), "wall_ms": p, "parity": {"matches": p > 0.2}}
+            made |= {"contention": guarded(cpu="busy" if p < 0.2 else "quiet", gpu="unknown")}
             if rng.random() < 0.2:
                 made["outcome"] = rng.choice(["measured", "unsupported", "error"])
             rows.append(made | {"reason": rng.choice(["invalid", "mismatch"])})

@@ -3,7 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from selftest.stats.builders import call, metrics, row, values
+from benchproof.scoreboard import contention_marks
+from selftest.stats.builders import call, guarded, metrics, row, values
 
 
 @given(st.lists(st.floats(0, 1e5), min_size=10, max_size=60))
@@ -60,3 +61,41 @@ def test_option_mass():
 def test_time_to_the_first_answer_ignores_cached_later_turns():
     turns = [call(first_answer_ms=9000), call(first_answer_ms=20)]
     assert values([row(0, calls=turns)])["first_answer_p50_ms"] == 9000
+
+
+def test_cost_per_item_is_null_where_a_price_was_set_and_not_enough():
+    assert values([row(0, cost=0.5), row(1, cost=0.25)])["cost_per_item"] == 0.375
+    assert values([row(0, cost=0)])["cost_per_item"] == 0
+    assert values([row(0, cost=0.5), row(1, cost=None)])["cost_per_item"] is None
+    assert values([row(0, cost=None)])["cost_per_item"] is None
+
+
+def test_wall_time_under_concurrency_says_so():
+    alone, shared = (row(n, wall_ms=4, calls=[call(concurrency=n)]) for n in (1, 8))
+    assert metrics([alone])["mean_wall_ms"] == {"value": 4, "n": 1}
+    assert metrics([alone, shared])["mean_wall_ms"] == {"value": 4, "n": 2, "concurrency": 8}
+
+
+def test_noisy_samples_are_timed_apart_and_unknown_readings_are_counted():
+    def sample(ms, **states):
+        made = call(latency_ms=ms, ttft_ms=ms, decode_tokens_per_s=ms, output_tokens=ms)
+        rest = {"wall_ms": ms, "score": ms, "timed": True, "contention": guarded(**states)}
+        return row(ms, "measured", calls=[made], **rest)
+
+    got = metrics([sample(1, cpu="quiet"), sample(3, gpu="unknown"), sample(50, cpu="busy")])
+    for name in ("latency_p50_ms", "ttft_p50_ms", "decode_tokens_per_s", "mean_wall_ms"):
+        assert (got[name]["value"], got[f"noisy_{name}"]["value"]) == (2, 50)
+    assert (got["measured_score"]["value"], got["mean_output_tokens"]["value"]) == (2, 18)
+    assert got["noisy_samples"] == {"value": 1, "n": 3, "sources": {"cpu": 1}}
+    assert got["unknown_contention"] == {"value": 1, "n": 3, "sources": {"gpu": 1}}
+    assert contention_marks(got)[1] == "contention unknown: 1 of 3 (gpu)"
+    assert values([sample(50, cpu="busy")])["latency_p50_ms"] is None
+    assert "noisy_samples" not in values([row(0)])
+
+
+def test_a_layers_calls_and_steps_are_counted():
+    plain = row(0, calls=[call()])
+    got = metrics([plain, row(1, calls=[call()] * 4, steps={"retry": 3})])
+    assert got["mean_calls"] == {"value": 2.5, "n": 2}
+    assert got["steps_retry"] == {"value": 3, "cases": 1, "n": 2}
+    assert "mean_calls" not in values([plain])

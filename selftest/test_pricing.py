@@ -1,0 +1,37 @@
+import pytest
+
+from benchproof.pricing import cost_of
+from benchproof.settings import ModelSettings
+from selftest.project import ticket
+from selftest.stats.builders import call
+
+HOURLY = ModelSettings(hourly_price=3.6)
+
+
+@pytest.mark.parametrize("at_once", [1, 16, 64])
+def test_a_second_of_the_machine_costs_the_same_however_many_calls_share_it(at_once):
+    calls = [call(latency_ms=1000, concurrency=at_once)] * at_once
+    assert cost_of(HOURLY, calls) == pytest.approx(0.001)
+
+
+def test_a_recorded_share_of_the_machine_outranks_the_estimate():
+    assert cost_of(HOURLY, [call(latency_ms=1000, machine_ms=250)]) == pytest.approx(0.00025)
+
+
+def test_what_is_not_known_is_null_and_what_is_free_is_zero():
+    counted = call(prompt_tokens=1000, output_tokens=10, latency_ms=500)
+    assert cost_of(HOURLY, [counted, call()]) is None
+    assert cost_of(ModelSettings(input_price=1), [counted]) is None
+    assert cost_of(ModelSettings(hourly_price=0), [counted]) == 0
+    priced = ModelSettings(input_price=1, output_price=100)
+    assert cost_of(priced, [counted, call(error="down")]) == pytest.approx(0.002)
+
+
+def test_an_hourly_price_keeps_a_budget_and_shows_in_the_plan(project):
+    project.write("own.py", "import time\ndef decide(state, question):\n    time.sleep(0.002)")
+    project.write_rows("t.jsonl", [ticket(f"t{n}") for n in range(9)])
+    # A dollar a millisecond.
+    words = ("--cases=t.jsonl", "--backend=own:decide", "--hourly-price=3600000")
+    stopped = project.run(*words, "--max-cost=1")
+    assert (len(stopped.rows), "--max-cost was reached" in stopped.output) == (1, True)
+    assert "an hour" in project.run(*words, "--plan").output
