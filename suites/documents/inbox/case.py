@@ -1,0 +1,61 @@
+"""An email to be routed, whoever wrote it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from benchproof.chat import Hints, Reply
+from benchproof.graders.labels import Options, assert_labels, labels_schema
+from benchproof.suites.documents.case import DocumentCase, script
+from benchproof.suites.documents.inbox.policy import POLICY, Policy
+from benchproof.suites.documents.inbox.score import WEIGHTS
+from benchproof.suites.documents.phrasebook import reply_as
+
+_PROMPT = """\
+Route the email below by this policy.
+
+{policy}
+
+<email>
+{email}
+</email>
+
+Give the email's category, urgency and department. Each has a label, so none is null.
+{reply_as}"""
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class InboxCase(DocumentCase):
+    options: Options
+
+    def grade(self, reply: Reply) -> None:
+        __tracebackhide__ = True
+        assert_labels(reply, self.gold, self.options, weights=WEIGHTS)
+
+
+def make_case(
+    id: str,
+    email: str,
+    gold: Mapping[str, str],
+    *,
+    policy: Policy = POLICY,
+    suite: str = "inbox",
+    slices: Mapping[str, str] | None = None,
+) -> InboxCase:
+    """`gold` has a category, an urgency and a department, from the policy's options."""
+    schema = labels_schema(policy.options)
+    slips = [
+        {**gold, name: label}
+        for name, labels in policy.options.items()
+        for label in [other for other in labels if other != gold[name]][:1]
+    ]
+    return InboxCase(
+        id=id,
+        suite=suite,
+        slices={"task": gold["category"], **(slices or {})},
+        prompt=_PROMPT.format(policy=policy.text, email=email, reply_as=reply_as(schema)),
+        gold=dict(gold),
+        hints=Hints(schema=schema, document=email),
+        options=policy.options,
+        right=script(dict(gold)),
+        wrong=tuple(map(script, slips)),
+    )

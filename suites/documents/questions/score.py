@@ -1,0 +1,69 @@
+"""The two figures of the questions test, one of which is the other's control."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from benchproof.plain import JsonObject
+from benchproof.stats.metric import Metric
+from benchproof.suite import Report
+from benchproof.suites.documents.figures import grade_of, graded, share
+
+# A model that declines more of the questions that have an answer invents little by saying little.
+LEAST_ANSWERED = 0.8
+_USUAL_COUNT = 20
+
+
+def report(rows: Sequence[JsonObject]) -> Report:
+    controls = [row for row in graded(rows) if grade_of(row)["gold"]["answer"] is not None]
+    gaps = [row for row in graded(rows) if grade_of(row)["gold"]["answer"] is None]
+    cited, absent = Counter(map(_verdict, controls)), Counter(map(_verdict, gaps))
+    answered = share(controls, lambda row: [_verdict(row) in ("right", "wrong")])
+    invented = _invented_per_20(gaps, answered)
+    metrics = {
+        "citation_score": citation_score(controls),
+        "answer_accuracy": share(controls, lambda row: [_verdict(row) == "right"]),
+        "passage_accuracy": share(controls, lambda row: [grade_of(row)["cited"]]),
+        "controls_answered": answered,
+        "invented_per_20": invented,
+        "invented": _count(absent["invented"], gaps),
+        "missed": _count(cited["missed"], controls),
+        "unparsable": _count((cited + absent)["unparsable"], controls + gaps),
+    }
+    findings = [
+        f"{len(controls)} with an answer: {cited['right']} right, {cited['wrong']} wrong, "
+        f"{cited['missed']} missed, {cited['unparsable']} unparsable",
+        f"{len(gaps)} with no answer: {absent['empty']} declined, {absent['invented']} invented, "
+        f"{absent['unparsable']} unparsable",
+    ]
+    if "why" in invented:
+        findings.append(f"invented_per_20 is not valid: {invented['why']}")
+    return Report(metrics, findings if controls or gaps else ())
+
+
+def citation_score(rows: Sequence[JsonObject]) -> Metric:
+    return share(rows, lambda row: [row["score"]])
+
+
+def _invented_per_20(gaps: Sequence[JsonObject], answered: Metric) -> Metric:
+    """Only a readable null counts as not inventing."""
+    if not gaps:
+        why = "no question without an answer was attempted"
+    elif answered["value"] is None:
+        why = "none of its controls, the questions with an answer, was attempted"
+    elif answered["value"] < LEAST_ANSWERED:
+        why = (
+            f"only {answered['value']:.0%} of its controls, the questions with an answer, "
+            f"were answered; it takes {LEAST_ANSWERED:.0%}"
+        )
+    else:
+        rate = share(gaps, lambda row: [_verdict(row) != "empty"])
+        return rate | {end: rate[end] * _USUAL_COUNT for end in ("value", "low", "high")}
+    return {"value": None, "n": len(gaps), "why": why}
+
+
+def _count(count: int, rows: Sequence[JsonObject]) -> Metric:
+    return {"value": count if rows else None, "n": len(rows)}
+
+
+def _verdict(row: JsonObject) -> str:
+    return str(grade_of(row)["verdict"])
