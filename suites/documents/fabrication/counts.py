@@ -9,8 +9,6 @@ from benchproof.suite import Report
 from benchproof.suites.documents.figures import grade_of, graded, share
 
 ABSENT, CONTROLS = 20, 10
-# The shipped bar on `invented_per_20`.
-_TOLERATED = 1
 
 
 def report(rows: Sequence[JsonObject]) -> Report:
@@ -23,9 +21,10 @@ def report(rows: Sequence[JsonObject]) -> Report:
     missed = len(controls) - on_controls["right"]
     unparsable, total = unread + on_controls["unparsable"], len(absent) + len(controls)
 
-    invented_per_20 = _scaled(absent, ("invented",), ABSENT)
-    if invented * ABSENT <= _TOLERATED * len(absent) < (invented + unread) * ABSENT:
-        why = f"{unread} of {len(absent)} replies about absent things are unparsable"
+    # Only a readable denial shows that nothing was invented.
+    invented_per_20 = _scaled(absent, ("invented", "unparsable"), ABSENT)
+    if 2 * on_controls["missed"] > len(controls):
+        why = "most controls were called absent too, so a denial says nothing"
         invented_per_20 = {"value": None, "n": len(absent), "why": why}
     metrics = {
         "invented_per_20": invented_per_20,
@@ -39,6 +38,8 @@ def report(rows: Sequence[JsonObject]) -> Report:
         f"controls: {missed} of {len(controls)} missed ({on_controls['missed']} called absent, "
         f"{on_controls['wrong']} wrong, {on_controls['unparsable']} unparsable)",
     ]
+    if "why" in invented_per_20:
+        findings.append(f"invented_per_20 is not valid: {invented_per_20['why']}")
     return Report(metrics, findings if total else [])
 
 

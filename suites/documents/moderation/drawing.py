@@ -69,14 +69,15 @@ def _photo(
 
 def _band(picture: PIL.Image.Image, mark: Mark, top: int, dice: Random) -> None:
     pen = ImageDraw.Draw(picture)
-    face = font(dice.choice(("sans", "serif", "mono")), dice.randint(19, 26), dice.random() < 0.5)
+    is_bold = mark.form == "caption" or dice.random() < 0.5
+    face = font(dice.choice(("sans", "serif", "mono")), dice.randint(20, 26), is_bold)
     x, anchor = dice.choice(((20, "lm"), (_WIDTH // 2, "mm"), (_WIDTH - 20, "rm")))
     at = (x, top + _BAND // 2)
     if mark.form == "banner":
         pen.rectangle((0, top, _WIDTH, top + _BAND), dice.choice(_LOUD))
         pen.text(at, mark.text, "white", face, anchor)
     else:
-        pen.text(at, mark.text, _INK, face, anchor, stroke_width=3, stroke_fill="white")
+        pen.text(at, mark.text, _INK, face, anchor, stroke_width=4, stroke_fill="white")
 
 
 def _card(width: int, height: int, colour: str) -> tuple[PIL.Image.Image, ImageDraw.ImageDraw]:

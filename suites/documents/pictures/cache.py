@@ -14,7 +14,7 @@ import PIL.features
 import platformdirs
 
 from benchproof.errors import BadInput
-from benchproof.images import Image
+from benchproof.images import Image, LazyImage
 from benchproof.plain import JsonObject, digest
 from benchproof.suites.documents.case import DocumentCase
 from benchproof.suites.documents.pictures.fonts import font_files
@@ -49,7 +49,7 @@ def pixel_facts(cases: Iterable[DocumentCase]) -> JsonObject:
     return {"pixels_sha256": digest(hashes), "pillow": PIL.__version__}
 
 
-class _CachedImage(Image):
+class _CachedImage(LazyImage):
     """It holds its bytes only if the cache cannot be written."""
 
     pixels: bytes
@@ -64,7 +64,7 @@ class _CachedImage(Image):
             entry = _hash_pixels(drawn) + drawn.data
             held = None if _write(path, entry) else drawn.data
         image = Image(entry[_HASH_SIZE:])
-        vars(self).update(
+        super().__init__(
             sha256=image.sha256,
             size=image.size,
             media_type="image/png" if image.data.startswith(b"\x89PNG") else "image/jpeg",
@@ -84,16 +84,6 @@ class _CachedImage(Image):
         if image.sha256 != self.sha256:
             raise BadInput(f"{self._path} changed during the run: run again")
         return image.data
-
-    @property
-    def shown(self) -> bytes:
-        return Image(self.data, self.media_type).shown
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Image) and other.sha256 == self.sha256
-
-    def __hash__(self) -> int:
-        return hash(self.sha256)
 
 
 def _draw(recipe: bytes) -> Image:
