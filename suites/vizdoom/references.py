@@ -2,10 +2,20 @@
 
 import json
 import statistics
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from benchproof.suites.vizdoom.protocol import DEFEND, HEALTH, TICS_A_SECOND, TICS_A_STEP
+from benchproof.plain import JsonObject
+from benchproof.suites.vizdoom.protocol import (
+    DEFEND,
+    HEALTH,
+    RUBRICS,
+    TICS_A_SECOND,
+    TICS_A_STEP,
+    Scenario,
+    task_name,
+)
 
 # For each scenario, the scores of each seed's episodes in
 # `--suite=vizdoom -k rule --backend=random --doom-seeds=0,1,2,3,4,5,6,7 --episodes-per-seed=50`
@@ -57,3 +67,26 @@ REFERENCES = {
         published_long_random=14.65,
     ),
 }
+
+
+def beside_scores(
+    scenario: Scenario, arms: Sequence[str], seeds: Iterable[int], is_vons_wording: bool
+) -> list[JsonObject]:
+    """For the HTML report: random play, and the published figures that these games can match."""
+    known, listed = REFERENCES[scenario.name], []
+    has_published_seeds = set(seeds) == set(scenario.seeds)
+    for task in (task_name(rubric, arm) for arm in arms for rubric in RUBRICS):
+        metric = {"metric": f"{scenario.unit}_{task}"}
+        random = {"name": "random", "value": known.random.mean, "lead": f"lead_over_random_{task}"}
+        listed.append(metric | random)
+        if has_published_seeds:
+            published: list[JsonObject] = [
+                {"name": "the rule, as a script", "value": known.published_players["the rule"]}
+            ]
+            if is_vons_wording and task == task_name("rule", "text"):
+                published += [
+                    {"name": name, "value": value, "note": "engine unknown"}
+                    for name, value in known.published_models.items()
+                ]
+            listed += [metric | each | {"n": len(scenario.seeds)} for each in published]
+    return listed

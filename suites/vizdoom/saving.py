@@ -67,5 +67,6 @@ def _write_video(path: Path, steps: list[Step]) -> None:
     screens = (PIL.Image.open(io.BytesIO(step.view.png or b"")) for step in steps)
     first, *rest = (screen.quantize(method=PIL.Image.Quantize.MAXCOVERAGE) for screen in screens)
     path.parent.mkdir(parents=True, exist_ok=True)
-    step_ms = 1000 * TICS_A_STEP / TICS_A_SECOND
+    # A GIF counts in 10 ms, and joins equal frames: a whole number keeps their steps countable.
+    step_ms = 10 * round(100 * TICS_A_STEP / TICS_A_SECOND)
     first.save(path, save_all=True, append_images=rest, duration=step_ms, loop=0, optimize=False)

@@ -18,6 +18,7 @@ MAX_GAMES = 10_000
 
 def _load(scenario: Scenario, settings: RunSettings) -> Loaded:
     from benchproof.suites.vizdoom.episode import Episode
+    from benchproof.suites.vizdoom.references import beside_scores
     from benchproof.suites.vizdoom.saving import check_writable
     from benchproof.suites.vizdoom.wording import SHIPPED, Wording
 
@@ -48,6 +49,7 @@ def _load(scenario: Scenario, settings: RunSettings) -> Loaded:
         "engine": f"vizdoom {ENGINE_VERSION}",
         "wording_sha256": wording.sha256,
         "von_wording": wording.is_vons,
+        "references": beside_scores(scenario, _arms(settings), games.values(), wording.is_vons),
     }
     has_goal = wording.own.words(scenario).goal
     return Loaded(episodes, () if has_goal else ("rubric none has the shipped goal",), facts=facts)

@@ -60,12 +60,10 @@ class Answers:
 
     claims: list[tuple[float, Item, bool]] = field(default_factory=list)
     invalid: int = 0
-    noisy: int = 0
     _cells: dict[tuple[str | None, frozenset[str]], Cells] = field(default_factory=dict)
     _option_sets: dict[Json, Json] = field(default_factory=dict)
 
     def add(self, given: JsonObject) -> None:
-        self.noisy += given.get("contention", {}).get("noisy", False)
         if given["outcome"] not in GRADED:
             return
         row = read_row(given | {"calls": ()}, read_slices(given).get("task"), self._option_sets)

@@ -37,7 +37,7 @@ class Chart:
     has_dots: bool = True
     has_diagonal: bool = False
     chance: float | None = None
-    note: str | None = None
+    notes: Sequence[str] = ()
 
 
 def shared_chance(suite: str, runs: Sequence[Shown]) -> float | None:

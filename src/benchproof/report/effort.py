@@ -1,11 +1,9 @@
 """Time, tokens and money: beside accuracy, and as curves."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 
 from benchproof.comparison.differences import why_not_timings
-from benchproof.report.answers import Answers
 from benchproof.report.charts import Chart, Point, Series, shared_chance
 from benchproof.report.numbers import Axis, written
 from benchproof.report.runs import Shown
@@ -15,49 +13,40 @@ _COLUMNS = {
     "latency_p95_ms": "call p95, ms",
     "ttft_p50_ms": "first token, ms",
     "decode_tokens_per_s": "decode, tokens/s",
+    "mean_calls": "calls a case",
     "mean_prompt_tokens": "prompt tokens",
     "mean_output_tokens": "output tokens",
     "mean_reasoning_tokens": "thinking tokens",
     "cost": "cost, $",
 }
-_TIMING = re.compile(r"_ms(?:_|$)|_per_s(?:_|$)|^seconds_per|^measured_score$")
-# A figure at one level of a sweep, such as `output_tokens_per_s_at_16`.
-_SWEPT = re.compile(r"(?!accuracy_at|coverage_at)(.+)_at_([1-9]\d*)")
+# Metrics that a sweep gives at each of its levels, as in `output_tokens_per_s_at_16`.
+_CURVES = {
+    "output_tokens_per_s": ("Throughput", "output tokens a second"),
+    "prefill_tokens_per_s": ("Reading the prompt", "tokens a second"),
+    "decode_tokens_per_s": ("Writing the reply", "tokens a second"),
+    "ttft_p50_ms": ("Time to the first token", "ms, median"),
+}
+_TIMING = re.compile(r"_ms(?:_|$)|_per_s(?:_|$)|^seconds_per")
 
 
 def columns(suite: str, runs: Sequence[Shown]) -> dict[str, str]:
     """Of the table of what the answers took, those that hold a figure."""
-    known = (name for name in _COLUMNS if any(r.value(suite, name) is not None for r in runs))
+    known = (name for name in _COLUMNS if any(run.value(suite, name) is not None for run in runs))
     return {name: _COLUMNS[name] for name in known}
 
 
-def timing_warnings(suite: str, run: Shown, answers: Answers) -> list[str]:
-    return [*run.warnings(suite), *timing_doubts(suite, run, answers, "latency_p50_ms")]
+def timing_remarks(suite: str, run: Shown, metric: str = "latency_p50_ms") -> list[str]:
+    at_once = _at_once(suite, run, metric) if _TIMING.search(metric) else 1
+    return [f"timed with {at_once} at once"] if at_once > 1 else []
 
 
-def timing_doubts(suite: str, run: Shown, answers: Answers, metric: str) -> list[str]:
-    if not _TIMING.search(metric):
-        return []
-    at_once = _at_once(suite, run)
-    return [
-        *([f"NOISY: {answers.noisy:,} timed on a busy machine"] if answers.noisy else []),
-        *([f"timed with up to {at_once} at once"] if at_once > 1 else []),
-    ]
-
-
-def effort_charts(suite: str, answers: Mapping[Shown, Answers]) -> list[Chart]:
-    return [*_curves(suite, answers), *_against_accuracy(suite, answers)]
-
-
-def _at_once(suite: str, run: Shown) -> int:
-    return int(run.metrics(suite).get("latency_p50_ms", {}).get("concurrency") or 1)
-
-
-def why_not_together(suite: str, runs: Sequence[Shown]) -> str | None:
-    runs = [run for run in runs if run.value(suite, "latency_p50_ms") is not None]
-    overlapped = any(_at_once(suite, run) > 1 for run in runs)
-    why = why_not_timings([run.stored for run in runs], overlapped)
-    return f"TIMES NOT COMPARABLE: {why}" if why and len(runs) > 1 else None
+def why_not_together(suite: str, runs: Sequence[Shown], metric: str) -> str | None:
+    timed = [run for run in runs if run.value(suite, metric) is not None]
+    if len(timed) < 2 or not _TIMING.search(metric):
+        return None
+    in_flight = [_at_once(suite, run, metric) for run in timed]
+    why = why_not_timings([run.stored for run in timed], in_flight)
+    return why and f"TIMES NOT COMPARABLE: {why}"
 
 
 def other_items(suite: str, runs: Sequence[Shown]) -> str | None:
@@ -67,41 +56,58 @@ def other_items(suite: str, runs: Sequence[Shown]) -> str | None:
     return None
 
 
-def _against_accuracy(suite: str, answers: Mapping[Shown, Answers]) -> Iterator[Chart]:
+def effort_charts(suite: str, runs: Sequence[Shown]) -> list[Chart]:
+    return [*_curves(suite, runs), *_against_accuracy(suite, runs)]
+
+
+def _at_once(suite: str, run: Shown, metric: str) -> int:
+    """A timing that does not say is made of the same calls as the median latency."""
+    own, usual = (run.metrics(suite).get(name, {}) for name in (metric, "latency_p50_ms"))
+    return int(own.get("concurrency") or usual.get("concurrency") or 1)
+
+
+def _against_accuracy(suite: str, runs: Sequence[Shown]) -> Iterator[Chart]:
     for title, metric, unit in [
         ("Accuracy against time", "mean_wall_ms", "ms a case"),
         ("Accuracy against tokens", "mean_output_tokens", "output tokens a case"),
     ]:
-        is_time, series = metric == "mean_wall_ms", []
-        for run, each in answers.items():
+        series = []
+        for run in runs:
             spent, right = run.value(suite, metric), run.metrics(suite).get("accuracy", {})
             if spent and right.get("value") is not None:
-                about = f"{right['value']:.1%} at {written(spent)} {unit}"
+                about = f"{written(right['value'], 'accuracy')} at {written(spent)} {unit}"
                 point = Point(spent, right["value"], about, right.get("low"), right.get("high"))
-                said = timing_warnings(suite, run, each) if is_time else run.warnings(suite)
+                said = run.warnings(suite) + timing_remarks(suite, run, metric)
                 series.append(Series(run, [point], about, said))
-        if len(runs := [each.run for each in series]) > 1:
+        if len(drawn := [each.run for each in series]) > 1:
             x = Axis.covering(unit, [each.points[0].x for each in series])
-            note = other_items(suite, runs) or (why_not_together(suite, runs) if is_time else None)
-            chance = shared_chance(suite, runs)
-            yield Chart(title, x, Axis.of_shares("accuracy"), series, chance=chance, note=note)
+            notes = filter(
+                None, [other_items(suite, drawn), why_not_together(suite, drawn, metric)]
+            )
+            y, chance = Axis.of_shares("accuracy"), shared_chance(suite, drawn)
+            yield Chart(title, x, y, series, chance=chance, notes=list(notes))
 
 
-def _curves(suite: str, answers: Mapping[Shown, Answers]) -> Iterator[Chart]:
-    swept: dict[str, dict[Shown, list[Point]]] = defaultdict(lambda: defaultdict(list))
-    for run in answers:
-        for name, metric in run.metrics(suite).items():
-            if (found := _SWEPT.fullmatch(name)) and metric["value"] is not None:
-                about = f"{written(metric['value'], name)} at {int(found[2]):,}"
-                ends = metric.get("low"), metric.get("high")
-                swept[found[1]][run].append(Point(int(found[2]), metric["value"], about, *ends))
-    for name, curves in swept.items():
-        points = [point for curve in curves.values() for point in curve]
-        x = Axis("level", tuple(sorted({point.x for point in points})), is_log=True)
-        y = Axis.covering("", [end for point in points for end in (point.y, point.high)])
+def _curves(suite: str, runs: Sequence[Shown]) -> Iterator[Chart]:
+    for stem, (title, unit) in _CURVES.items():
         series = [
-            Series(run, sorted(curve), "", timing_warnings(suite, run, answers[run]))
-            for run, curve in curves.items()
+            Series(run, curve, "", run.warnings(suite))
+            for run in runs
+            if (curve := sorted(_curve(suite, run, stem)))
         ]
-        note = why_not_together(suite, list(curves))
-        yield Chart(name.replace("_", " "), x, y, series, note=note)
+        points = [(each.run, point) for each in series for point in each.points]
+        if len(levels := tuple(sorted({point.x for _, point in points}))) < 2:
+            continue
+        is_load = all(_at_once(suite, run, f"{stem}_at_{p.x}") == p.x for run, p in points)
+        x = Axis("requests at once" if is_load else "prompt tokens", levels, is_log=True)
+        y = Axis.covering(unit, [end for _, point in points for end in (point.y, point.high)])
+        notes = (why_not_together(suite, runs, f"{stem}_at_{level}") for level in levels)
+        yield Chart(title, x, y, series, notes=list(dict.fromkeys(filter(None, notes))))
+
+
+def _curve(suite: str, run: Shown, stem: str) -> Iterator[Point]:
+    for name, metric in run.metrics(suite).items():
+        found = re.fullmatch(rf"{stem}_at_([1-9]\d*)", name)
+        if found and (value := metric["value"]) is not None:
+            about = f"{written(value)} at {int(found[1]):,}"
+            yield Point(int(found[1]), value, about, metric.get("low"), metric.get("high"))

@@ -115,6 +115,8 @@ def _templates() -> jinja2.Environment:
         "version": __version__,
         "measures": scores.measures,
         "headlines": scores.headlines,
+        "bars_by_test": scores.bars_by_test,
+        "bar_warnings": scores.bar_warnings,
         "gate_name": gate_name,
         "confidence_charts": confidence_charts,
         "effort": effort,

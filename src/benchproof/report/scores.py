@@ -1,17 +1,22 @@
 """The verdict: each suite's main figures against bars, chance and published results."""
 
-from collections import Counter
+import re
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from benchproof.plain import JsonObject
 from benchproof.report.numbers import Axis, is_share, written
 from benchproof.report.runs import Shown
+from benchproof.scoreboard import gate_name
 
 # A sentence, and "good", "bad" or "unsure".
 Reading = tuple[str, str]
 _TONES = {"pass": "good", "fail": "bad"}
 _BAR_WORDS = {"pass": "meets the bar", "fail": "misses the bar"}
+_SPEEDS = re.compile(
+    r"(?:output|prefill|decode)_tokens_per_s_at_\d+|(?:decision|chat)_latency_p\d+_ms"
+)
 # For a suite that has no right answers and names no metric of its own.
 _LAST_RESORT = ("measured_score", "latency_p50_ms")
 
@@ -61,6 +66,21 @@ def headlines(run: Shown) -> Iterator[Reading]:
         yield said, "good" if all(beats) else "unsure" if any(beats) else "bad"
 
 
+def bars_by_test(runs: Sequence[Shown]) -> dict[str, dict[Shown, JsonObject]]:
+    found: dict[str, dict[Shown, JsonObject]] = defaultdict(dict)
+    for run in runs:
+        for bar in run.manifest.get("bars", ()):
+            found[bar.get("test") or gate_name(bar)][run] = bar
+    return found
+
+
+def bar_warnings(run: Shown, bar: JsonObject) -> list[str]:
+    """Its summary says already if it was judged on a part."""
+    suites = [s for s in bar.get("pooled") or [bar.get("suite")] if s in run.manifest["suites"]]
+    said = dict.fromkeys(warning for suite in suites for warning in run.warnings(suite))
+    return [warning for warning in said if not warning.startswith("PARTIAL")]
+
+
 def _tally(words: str, verdicts: Counter[str]) -> Reading:
     total = verdicts.total()
     open_ones = "".join(f", {n} {name}" for name, n in verdicts.items() if name not in _TONES)
@@ -76,15 +96,21 @@ def _tests_of_chance(run: Shown, suite: str) -> list[bool]:
 def _main_metrics(run: Shown, suite: str) -> list[str]:
     barred = [bar["metric"] for bar in _bars(run, suite)]
     named = ["accuracy", *(each["metric"] for each in _references(run, suite))]
+    named += filter(_SPEEDS.fullmatch, run.metrics(suite))
     found = barred + [name for name in named if run.value(suite, name) is not None]
     last = [name for name in _LAST_RESORT if run.value(suite, name) is not None]
     return list(dict.fromkeys(found or last[:1]))
 
 
 def _bars(run: Shown, suite: str) -> list[JsonObject]:
-    """Those on the whole suite. A bar on a slice is not about these figures."""
-    given = [*run.manifest.get("bars", ()), *run.manifest["gates"]]
-    return [b for b in given if b.get("suite") == suite and "metric" in b and not b.get("slice")]
+    """A bar on a slice belongs beside the suite's figure only if that is the one it judged."""
+    return [
+        bar
+        for bar in [*run.manifest.get("bars", ()), *run.manifest["gates"]]
+        if bar.get("suite") == suite and "metric" in bar
+        if not bar.get("slice")
+        or ("test" in bar and bar.get("value") == run.value(suite, bar["metric"]))
+    ]
 
 
 def _references(run: Shown, suite: str, metric: str | None = None) -> list[JsonObject]:

@@ -1,9 +1,14 @@
 // One row in full: the verdict, then each call.
 
-const asText = (value) => (typeof value === "string" ? value : JSON.stringify(value, null, 1));
 const isGiven = (value) => value !== undefined && value !== null && value !== "";
 const chip = (tone, text) => make("span", `chip ${tone}`, text);
 const MOST_TABLE_ROWS = 200;
+
+function asText(value) {
+  if (typeof value === "string") return value;
+  const line = JSON.stringify(value);
+  return line.length <= 80 ? line : JSON.stringify(value, null, 1);
+}
 
 function block(title, value) {
   if (!isGiven(value)) return null;
