@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from benchproof.cases.extraction import Field, fields_instruction, fields_schema
 from benchproof.chat import Hints, Reply
-from benchproof.graders.fields import assert_fields
+from benchproof.graders.fields import assert_fields, read_key
 from benchproof.images import Image
 from benchproof.plain import JsonObject
 from benchproof.suites.documents.case import DocumentCase, script
@@ -41,8 +41,12 @@ class Form:
         slices: Mapping[str, str] | None = None,
         slips: Sequence[JsonObject] = (),
     ) -> FieldsCase:
-        """Only the fields that `gold` has are asked. Each slip is some fields answered wrongly."""
+        """Only the fields that `gold` has are asked. Each slip is some fields answered wrongly.
+
+        Raises ValueError, before any call is paid for, if `gold` does not fit the fields.
+        """
         fields = tuple(field for field in self.fields if field.name in gold)
+        read_key(gold, fields)
         text, images = (document, ()) if isinstance(document, str) else (None, tuple(document))
         opening = (
             f"Read the {self.noun} in the {'image' if len(images) == 1 else 'images'}."

@@ -80,7 +80,8 @@ COUNTRIES = (
     ),
 )
 
-_BEGINNINGS = "Ald Brav Cald Dorn Esk Fen Galv Harn Jor Kest Lum Marl Nerv Pell Quen Rask Tarn Velm"
+# None has "rn", which a blurred scan turns into "m".
+_BEGINNINGS = "Ald Brav Cald Dov Esk Fen Galv Hob Jor Kest Lurb Marl Nerv Pell Quen Rask Tesp Velm"
 _ENDINGS = "avik exa ion ora quist und anta ero wick ovar essa adel"
 _BUSINESSES = "Foods Dental Hotels Robotics Textiles Marine Studios Energy Optics Brewing Labs"
 
