@@ -1,5 +1,6 @@
-"""`benchproof show`: a stored run's scores, or its slices, metrics or missed cases."""
+"""`benchproof show`: a stored run's scores, slices, metrics or misses; or several runs' bars."""
 
+import json
 from argparse import ArgumentParser, Namespace
 from collections import defaultdict
 from collections.abc import Iterator
@@ -10,22 +11,35 @@ from benchproof.evidence.bundle import Bundle, read_raw
 from benchproof.evidence.faults import LabelFaults, read_faults, reason_for, standing
 from benchproof.evidence.figures import figures_of, with_figures
 from benchproof.evidence.stored import current_manifest
+from benchproof.gates.lanes import failures, lane_names, lanes_table
 from benchproof.options import add_options, share
 from benchproof.plain import JsonObject, as_text
-from benchproof.scoreboard import metrics_table, printable, run_lines, score_table, table, title
+from benchproof.scoreboard import (
+    metrics_table,
+    models_table,
+    printable,
+    run_lines,
+    score_table,
+    table,
+    title,
+)
 from benchproof.settings import RunSettings, run_settings
 from benchproof.suite import check_suite_names
 
 _TARGET_ACCURACY = 0.95
+_FOR_ONE_RUN = ("suite", "slices", "metrics", "misses", "faults", "calibration", "target_accuracy")
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("run", nargs="?", help="a run's id or manifest (default: the latest run)")
+    parser.add_argument("runs", nargs="*", help="ids or manifests (default: the latest run)")
     add_options(parser.add_argument, RunSettings, only=("results_dir",))
     parser.add_argument("--suite", help="only this suite")
     parser.add_argument("--slices", action="store_true", help="scores by task, type and tier")
     parser.add_argument("--metrics", action="store_true", help="every metric")
     parser.add_argument("--misses", action="store_true", help="wrong, unsupported and failed cases")
+    parser.add_argument(
+        "--failures", metavar="FILE", help="write each failure's id, gold and reply, as JSONL"
+    )
     parser.add_argument(
         "--faults", metavar="FILE", help="known label faults: score without them too"
     )
@@ -42,15 +56,46 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def main(arguments: Namespace) -> int:
     folder = Path(run_settings(arguments).results_dir).expanduser()
-    bundle = Bundle.find(arguments.run, folder) if arguments.run else _latest(folder)
-    manifest = current_manifest(bundle)
+    bundles = [Bundle.find(run, folder) for run in arguments.runs] or [_latest(folder)]
+    manifests = [current_manifest(bundle) for bundle in bundles]
+    lanes = dict(zip(lane_names(manifests), manifests, strict=True))
+    if len(lanes) == 1:
+        _show_one(bundles[0], manifests[0], arguments)
+    elif given := [name for name in _FOR_ONE_RUN if getattr(arguments, name)]:
+        raise BadInput(f"--{given[0].replace('_', '-')} is for one run at a time")
+    else:
+        print("\n".join([*models_table(lanes), "", *lanes_table(lanes)]).rstrip())
+    if arguments.failures:
+        _write_failures(Path(arguments.failures).expanduser(), lanes, bundles)
+    return 0
+
+
+def _write_failures(path: Path, lanes: dict[str, JsonObject], bundles: list[Bundle]) -> None:
+    if path.suffix in (".raw", ".json"):
+        raise BadInput(f"{path} could be evidence: give --failures a .jsonl file")
+    found = [
+        json.dumps(failure, ensure_ascii=False) + "\n"
+        for (lane, manifest), bundle in zip(lanes.items(), bundles, strict=True)
+        for failure in failures(lane, bundle)
+        if failure["suite"] in manifest["suites"]
+    ]
+    try:
+        path.write_text("".join(found), encoding="utf-8")
+    except OSError as fault:
+        raise BadInput(f"cannot write {path}: {fault.strerror}") from None
+    print(printable(f"\n{len(found):,} failures: {path}"))
+
+
+def _show_one(bundle: Bundle, manifest: JsonObject, arguments: Namespace) -> None:
     faults = read_faults(arguments.faults) if arguments.faults else {}
     if arguments.suite:
         check_suite_names([arguments.suite], [], manifest["suites"])
         manifest["suites"] = {arguments.suite: manifest["suites"][arguments.suite]}
+        manifest["bars"] = [
+            b for b in manifest.get("bars", ()) if b.get("suite") == arguments.suite
+        ]
         faults = {key: fault for key, fault in faults.items() if fault.suite == arguments.suite}
     print("\n".join(_lines(bundle, manifest, faults, arguments)))
-    return 0
 
 
 def _latest(folder: Path) -> Bundle:

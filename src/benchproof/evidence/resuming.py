@@ -37,7 +37,7 @@ def find_earlier(named: Sequence[str], folder: Path, plan: JsonObject) -> Bundle
 
 
 def check_same_work(earlier: JsonObject, settings: JsonObject, suites: JsonObject) -> None:
-    changes = list(_differences(earlier["settings"], settings, ""))
+    changes = list(changes_between(earlier["settings"], settings))
     for name in sorted({*earlier["suites"], *suites}):
         then, now = earlier["suites"].get(name), suites.get(name)
         if then is None or now is None:
@@ -49,7 +49,7 @@ def check_same_work(earlier: JsonObject, settings: JsonObject, suites: JsonObjec
 
 def carry_gates_over(earlier: JsonObject, plan: JsonObject) -> None:
     """A gate cannot be moved or dropped once results are known. One that is added says so."""
-    then, now = _gates_asked(earlier), _gates_asked(plan)
+    then, now = gates_asked(earlier), gates_asked(plan)
     if then:
         keys = sorted({*then, *now})
         _refuse(earlier, [f"its --{key} differs" for key in keys if then.get(key) != now.get(key)])
@@ -57,7 +57,7 @@ def carry_gates_over(earlier: JsonObject, plan: JsonObject) -> None:
         plan["gating"]["added_on_resume"] = True
 
 
-def _gates_asked(manifest: JsonObject) -> JsonObject:
+def gates_asked(manifest: JsonObject) -> JsonObject:
     gating = manifest.get("gating", {})
     files = {key: gating[key]["sha256"] for key in ("baseline", "thresholds") if key in gating}
     return files | {key: gating[key] for key in ("margin", "tolerance") if key in gating}
@@ -84,7 +84,11 @@ def check_rows_unaltered(bundle: Bundle, earlier: JsonObject) -> None:
 def check_same_model(earlier: JsonObject, backend: JsonObject) -> None:
     # A run that ended before its backend opened has no answers to be consistent with.
     if earlier["backend"]["is_model"] is not None:
-        _refuse(earlier, list(_differences(earlier["backend"], backend, "the model's ")))
+        _refuse(earlier, model_differences(earlier["backend"], backend))
+
+
+def model_differences(then: Json, now: Json) -> list[str]:
+    return list(changes_between(then, now, "the model's "))
 
 
 def _refuse(earlier: JsonObject, changes: list[str]) -> None:
@@ -92,9 +96,9 @@ def _refuse(earlier: JsonObject, changes: list[str]) -> None:
         raise BadInput(f"cannot resume {earlier['run_id']}: {'; '.join(changes)}")
 
 
-def _differences(then: Json, now: Json, name: str) -> Iterator[str]:
+def changes_between(then: Json, now: Json, name: str = "") -> Iterator[str]:
     if isinstance(then, dict) and isinstance(now, dict):
         for key in sorted({*then, *now} - {*_NOT_IDENTITY}):
-            yield from _differences(then.get(key), now.get(key), f"{name}{key} ")
+            yield from changes_between(then.get(key), now.get(key), f"{name}{key} ")
     elif then != (list(now) if isinstance(now, tuple) else now):
         yield f"{name}was {then!r} and is now {now!r}"

@@ -59,7 +59,7 @@ def shown_bars(manifest: JsonObject, read_rows: ReadRows, bars: Iterable[Bar]) -
     for bar in bars:
         verdict = _judged(manifest, read_rows, bar)
         if part := _part(manifest, bar):
-            verdict["summary"] += f"; PARTIAL: {part}"
+            verdict |= {"partial": True, "summary": f"{verdict['summary']}; PARTIAL: {part}"}
         verdicts.append(verdict | {"name": "bar"})
     return verdicts
 
@@ -84,10 +84,7 @@ def _judged(manifest: JsonObject, read_rows: ReadRows, bar: Bar) -> JsonObject:
     figures = msgspec.to_builtins(bar)
     try:
         _check_run(manifest, bar)
-        if bar.pooled:
-            metric = _pooled(manifest, bar)
-        else:
-            metric = _metric(manifest, read_rows, bar, notes)
+        metric = _pooled(manifest, bar) if bar.pooled else _metric(manifest, read_rows, bar, notes)
         figures |= {key: metric[key] for key in ("value", "low", "high", "n") if key in metric}
         verdict, summary = _against(bar, metric)
     except _Invalid as why:

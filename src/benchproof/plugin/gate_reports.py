@@ -1,14 +1,13 @@
 """Judges a finished run's gates, and reports each as a test case of its own."""
 
-import os
 from collections import Counter, defaultdict
-from pathlib import Path
 
 import pytest
 
+from benchproof.errors import BadInput
 from benchproof.evidence.bundle import Bundle, read_raw
 from benchproof.gates.gate import gate
-from benchproof.gates.job_summary import job_summary
+from benchproof.gates.job_summary import append_job_summary
 from benchproof.gates.judging import judge
 from benchproof.plain import JsonObject
 from benchproof.plugin.state import Bench, Run
@@ -68,8 +67,12 @@ def report_gates(bench: Bench, session: pytest.Session) -> None:
             name = gate_name(each, *([run.model.name] if len(bench.runs) > 1 else []))
             seen[name] += 1
             _report(session, printable(name + (f"#{seen[name]}" if seen[name] > 1 else "")), each)
-        if path := bench.settings.job_summary or (gates and os.environ.get("GITHUB_STEP_SUMMARY")):
-            _append(session, Path(path).expanduser(), job_summary(manifest, run.model.name, gates))
+        try:
+            folder = session.config.invocation_params.dir
+            append_job_summary(bench.settings.job_summary, folder, manifest, run.model.name, gates)
+        except BadInput as fault:
+            session.config.get_terminal_writer().line(printable(f"\nbenchproof: {fault}"), red=True)
+            _fail(session)
 
 
 def _report(session: pytest.Session, name: str, gate: JsonObject) -> None:
@@ -92,16 +95,6 @@ def _report(session: pytest.Session, name: str, gate: JsonObject) -> None:
     # --lf cannot select a gate, so it must not remember one.
     if len(last_failed) > known:
         last_failed.popitem()
-
-
-def _append(session: pytest.Session, path: Path, text: str) -> None:
-    try:
-        with (session.config.invocation_params.dir / path).open("a", encoding="utf-8") as file:
-            file.write(text)
-    except OSError as fault:
-        why = f"\nbenchproof: cannot write the job summary {path}: {fault.strerror}"
-        session.config.get_terminal_writer().line(printable(why), red=True)
-        _fail(session)
 
 
 def _fail(session: pytest.Session) -> None:

@@ -31,6 +31,10 @@ class Summary:
             terminalreporter.write_sep("=", "benchproof: all models")
             manifests = {run.model.name: recorder.manifest for run, recorder in recorded}
             terminalreporter.line("\n".join(models_table(manifests)))
+            if any("bars" in manifest for manifest in manifests.values()):
+                from benchproof.gates.lanes import lanes_table
+
+                terminalreporter.line("\n".join(["", *lanes_table(manifests)]))
         if any(
             not run.is_complete and not all(e.skipped for e in run.entries) for run, _ in recorded
         ):
