@@ -24,7 +24,7 @@ from benchproof.cases.chat_cases import ChatCase
 from benchproof.chat import ChatRequest, Reply
 from benchproof.decisions import Decision, DecisionRequest
 from benchproof.errors import BadInput, CallFailed, Unsupported
-from benchproof.needs import Needs, Request
+from benchproof.needs import Needs, Request, afresh
 from benchproof.plain import JsonObject
 from benchproof.settings import ModelSettings
 from benchproof.trace import Trace
@@ -133,11 +133,13 @@ class CausalModel(Backend):
     async def decide(self, request: DecisionRequest) -> Decision:
         self._decides = True
         encoded: Encoded = self._encode(request)
+        cached_tokens = self._forget_if_timed()
         probabilities, mass = await self._batcher.submit(encoded)
         trace = Trace(
             prompt=encoded.text,
             prompt_tokens=len(encoded.tokens),
             output_tokens=0,
+            cached_tokens=cached_tokens,
             option_mass=mass,
         )
         by_option = dict(zip(request.question.options, probabilities, strict=True))
@@ -152,13 +154,25 @@ class CausalModel(Backend):
         if context := self.capabilities.context_tokens:
             limit = min(limit, context - len(prompt.tokens))
         row = Row(prompt.tokens, limit, chooser(self._settings, request.seed, self._weights.device))
+        row.runs_on, cached_tokens = request.runs_on, self._forget_if_timed()
         if prompt.seen and self._viewer:
             row.read, row.images = partial(self._viewer.read, prompt.seen), prompt.seen.hashes
         ran_alone = await self._batcher.submit(row)
         reply = self._conversation.reply(request, prompt, row.reply, row.has_ended)
-        reply = replace(reply, trace=_with_sizes(reply.trace, prompt.seen))
+        trace = replace(_with_sizes(reply.trace, prompt.seen), cached_tokens=cached_tokens)
         self._filled_contexts += reply.cut_off and limit < wanted
-        return replace(reply, trace=_timed(reply.trace, row, started)) if ran_alone else reply
+        if ran_alone or request.runs_on:
+            trace = _timed(trace, row, started, has_answer=bool(reply.text or reply.tool_calls))
+        return replace(reply, trace=trace)
+
+    def _forget_if_timed(self) -> int | None:
+        """The tokens that a cache will supply, which are known only where they are none."""
+        if not afresh.get():
+            return None
+        for keeper in (self._router, self._viewer):
+            if keeper:
+                keeper.forget()
+        return 0
 
     def _encode(self, request: Request) -> Any:
         if request.images and not self._encoder.processor:
@@ -237,12 +251,14 @@ def _read(logits: torch.Tensor, log_total: float, temperature: float | None) -> 
     return probabilities.tolist(), min(mass.item(), 1.0)
 
 
-def _timed(trace: Trace, row: Row, started: float) -> Trace:
+def _timed(trace: Trace, row: Row, started: float, *, has_answer: bool) -> Trace:
     """The first token comes from reading the prompt, so the rate leaves it out."""
-    seconds = row.last_token_at - row.first_token_at
+    seconds = row.times[-1] - row.times[0]
+    answered = row.times[min(trace.reasoning_tokens or 0, len(row.times) - 1)]
     return replace(
         trace,
-        ttft_ms=round((row.first_token_at - started) * 1000, 3),
+        ttft_ms=round((row.times[0] - started) * 1000, 3),
+        first_answer_ms=round((answered - started) * 1000, 3) if has_answer else None,
         decode_tokens_per_s=round((len(row.reply) - 1) / seconds, 3) if seconds else None,
     )
 

@@ -36,8 +36,10 @@ class Row:
     reply: list[int] = field(default_factory=list)
     has_ended: bool = False
     fault: Exception | None = None
-    first_token_at: float = 0.0
-    last_token_at: float = 0.0
+    # No end token ends it.
+    runs_on: bool = False
+    # When each token of the reply came.
+    times: list[float] = field(default_factory=list)
 
     @property
     def length(self) -> int:
@@ -144,9 +146,8 @@ class Generator:
 
     def _append(self, row: Row, token: int) -> None:
         row.reply.append(token)
-        row.has_ended = token in self._end_tokens
-        row.last_token_at = time.perf_counter()
-        row.first_token_at = row.first_token_at or row.last_token_at
+        row.has_ended = token in self._end_tokens and not row.runs_on
+        row.times.append(time.perf_counter())
 
 
 class _Batch:

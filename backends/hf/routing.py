@@ -41,6 +41,11 @@ class Router:
                 self.used[path.name] += len(scored[0])
                 yield [members[index] for index in scored[0]], scored[1]
 
+    def forget(self) -> None:
+        """Drops whatever the path keeps of earlier prompts."""
+        new: Any = type(self.path)
+        self.path = new(self._model)
+
     def _first_exact_path(self) -> Path:
         """The configuration says which paths could be exact, and a trial shows whether they are."""
         model, prompts = self._model, trial_prompts(self._model)

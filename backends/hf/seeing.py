@@ -63,6 +63,10 @@ class Viewer:
         self._prefix: tuple[object, Any] = (None, None)
         self.images_encoded = 0
 
+    def forget(self) -> None:
+        self._features.clear()
+        self._prefix = (None, None)
+
     @torch.inference_mode()
     def next_logits(self, prompt: ImagePrompt, used: Counter[str]) -> torch.Tensor:
         if self._path(prompt) != PLAIN:

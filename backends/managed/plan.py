@@ -12,7 +12,7 @@ from pathlib import Path
 from benchproof.backends.managed import llama
 from benchproof.backends.managed.gguf_files import Header, part_names, read_header
 from benchproof.backends.managed.hub import HubFile
-from benchproof.backends.managed.sizing import context_for, slots_for
+from benchproof.backends.managed.sizing import context_for, crowd_for, slots_for
 from benchproof.cases import Case
 from benchproof.errors import BadInput, suggestion
 from benchproof.masking import masked
@@ -36,7 +36,7 @@ class Launch:
     model: Path | None
     mmproj: Path | None
     header: Header
-    # Tokens for each request, and requests at once. None where the command does not take them.
+    # Tokens for each request, and such requests at once. None where the command does not take them.
     context: int | None
     slots: int | None
 
@@ -81,7 +81,11 @@ def plan_launch(
     is_gguf = (settings.model or "").lower().endswith(".gguf") and "model" in used
     model, header = _gguf(settings.model if is_gguf else None, folder, missing)
     mmproj, _ = _gguf(settings.mmproj, folder, missing)
+    cases = list(cases)
     context, slots = _size(settings, header, cases, concurrency)
+    parallel, pool = _for_crowd(settings, used, cases, context, slots)
+    is_shared = pool < context * parallel
+    slots = slots if is_shared else parallel
     port = port or free_port()
     values = {
         "host": HOST,
@@ -89,8 +93,8 @@ def plan_launch(
         "model": model or settings.model,
         "mmproj": mmproj,
         "context": context,
-        "parallel": slots,
-        "total_context": context * slots,
+        "parallel": parallel,
+        "total_context": pool,
     }
 
     def fill(text: str) -> str:
@@ -101,7 +105,8 @@ def plan_launch(
         command = [program, *map(fill, (*settings.server_command[1:], *settings.server_arg))]
         variables = {name: fill(value) for name, value in variables.items()}
     else:
-        command = [program, *map(fill, _llama_words(settings)), *settings.server_arg]
+        words = _llama_words(settings) + ["--kv-unified"] * is_shared
+        command = [program, *map(fill, words), *settings.server_arg]
     return Launch(
         settings=settings,
         command=tuple(command),
@@ -210,3 +215,21 @@ def _size(
         pool = header.trained_context
     slots = llama.own_number(settings, llama.SLOTS) or concurrency or slots_for(wanted, pool)
     return (pool // slots if pool else wanted), slots
+
+
+def _for_crowd(
+    settings: ModelSettings, used: set[str], cases: list[Case | None], context: int, slots: int
+) -> tuple[int, int]:
+    """The slots and the tokens in all, once a case's many short calls at once have room too.
+
+    Giving each of 64 slots the longest case's context would not fit in memory, so those share one.
+    """
+    crowd, each = crowd_for(cases, settings)
+    if settings.server_command:
+        may_grow = context <= each or "total_context" not in used
+        slots = max(slots, crowd) if may_grow else slots
+        return slots, context * slots
+    is_fixed = any(llama.own_number(settings, n) is not None for n in (llama.CONTEXT, llama.SLOTS))
+    if is_fixed or crowd <= slots:
+        return slots, context * slots
+    return crowd, max(context * slots, min(each, context) * crowd)

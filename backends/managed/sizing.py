@@ -6,6 +6,7 @@ from collections.abc import Iterable
 
 from benchproof.cases import Case
 from benchproof.chat import ChatRequest
+from benchproof.needs import TimedCase
 from benchproof.settings import ModelSettings
 
 _STEP = 1024
@@ -31,6 +32,12 @@ def context_for(cases: Iterable[Case | None], settings: ModelSettings) -> int:
     return -(-longest // _STEP) * _STEP
 
 
+def crowd_for(cases: Iterable[Case | None], settings: ModelSettings) -> tuple[int, int]:
+    """The most calls that one case makes at once, and the context of each of those."""
+    crowds = [case for case in cases if isinstance(case, TimedCase) and case.at_once > 1]
+    return max((case.at_once for case in crowds), default=1), context_for(crowds, settings)
+
+
 def slots_for(context: int, pool: int | None = None) -> int:
     return max(1, min(_MOST_SLOTS, (pool or _POOL) // context))
 
@@ -45,6 +52,8 @@ def text_tokens(text: str) -> int:
 def _tokens(case: Case | None, settings: ModelSettings) -> int:
     if case is None:
         return _UNFORESEEN_PROMPT + settings.max_tokens
+    if isinstance(case, TimedCase) and case.tokens:
+        return case.tokens
     request = case.first_request()
     text = json.dumps(request.record(), ensure_ascii=False, default=str)
     images = _IMAGE * len(request.images)
@@ -55,5 +64,6 @@ def _tokens(case: Case | None, settings: ModelSettings) -> int:
         may_write = settings.decide_by != "logprobs" and settings.backend != "systemone"
         return prompt + (settings.max_tokens if may_write else _LABEL)
     reply = settings.output_limit(request.max_tokens)
-    history = (case.turns - 1) * (min(reply, _EARLIER_REPLY) + _ANSWER_TO_IT + images)
+    earlier = 0 if isinstance(case, TimedCase) else case.turns - 1
+    history = earlier * (min(reply, _EARLIER_REPLY) + _ANSWER_TO_IT + images)
     return prompt + history + reply

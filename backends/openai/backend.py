@@ -85,7 +85,7 @@ class ChatServerModel(Backend):
         if request.schema is not None and self._tried["schema"] != "refused":
             required["response_format"] = features.response_format(request.schema)
         limit = self._settings.output_limit(request.max_tokens)
-        return await self._chat.generate(required, limit, request.seed)
+        return await self._chat.generate(required, limit, request.seed, runs_on=request.runs_on)
 
     async def decide(self, request: DecisionRequest) -> Decision:
         await self._check_features(request)

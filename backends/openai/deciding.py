@@ -13,6 +13,7 @@ from benchproof.backends.openai.fields import is_about_request
 from benchproof.backends.openai.generating import Generator
 from benchproof.backends.openai.logprobs import LIST_LENGTHS, OptionScorer, Reading, first_tokens
 from benchproof.backends.openai.stream import Completion
+from benchproof.backends.openai.switches import for_timing, reusing_its_prompt
 from benchproof.chat import Message
 from benchproof.decisions import Decision, DecisionRequest
 from benchproof.errors import BadInput, CallFailed, Unsupported
@@ -124,14 +125,17 @@ class Decider:
 
     async def _by_logprobs(self, prompt: Prompt, request: DecisionRequest) -> Decision:
         ask = self._scorer.ask(_wire(prompt, request), len(prompt.codes), request.seed)
-        first, ask = await complete_whole(self._endpoint, ask)
+        first, ask = await complete_whole(self._endpoint, await for_timing(self._endpoint, ask))
         if not (listed := first_tokens(first)):
             raise CallFailed("the reply has no logprobs; if that goes on, give --decide-by=label")
         reading, started = Reading.of(listed, prompt.codes), time.perf_counter()
         scores: dict[str, float] = {}
         further: list[Completion] = []
         if reading.unknown:
-            scores, further = await self._scorer.score_directly(ask, prompt.codes, reading.unknown)
+            again = reusing_its_prompt(ask)
+            scores, further = await self._scorer.score_directly(
+                again, prompt.codes, reading.unknown
+            )
             reading = reading.with_scores(scores)
         if not reading.mass and self._endpoint.settings.decide_by is None:
             self.generator.counts["by_label"] += 1

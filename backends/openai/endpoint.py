@@ -39,6 +39,8 @@ class Endpoint:
         self.server = server
         self.fields = Fields(settings, server)
         self.can_tokenize = False
+        # The fields for timed calls that the server takes, once it has been asked.
+        self.switches: set[str] | None = None
         self._new_reader = partial(CompletionReader, client.key)
 
     def streamed(

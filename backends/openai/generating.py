@@ -5,6 +5,7 @@ from collections import Counter
 from benchproof.backends.openai.context import complete_whole, filled_context
 from benchproof.backends.openai.endpoint import Ask, Endpoint
 from benchproof.backends.openai.stream import Completion
+from benchproof.backends.openai.switches import for_timing
 from benchproof.chat import Reply
 from benchproof.errors import CallFailed
 from benchproof.plain import JsonObject
@@ -20,10 +21,12 @@ class Generator:
         self.has_thought = False
         self.counts: Counter[str] = Counter()
 
-    async def generate(self, required: JsonObject, max_tokens: int, seed: int) -> Reply:
+    async def generate(
+        self, required: JsonObject, max_tokens: int, seed: int, *, runs_on: bool = False
+    ) -> Reply:
         endpoint = self._endpoint
         ask = endpoint.streamed(required, max_tokens, self.thinking, seed)
-        done, ask = await complete_whole(endpoint, ask)
+        done, ask = await complete_whole(endpoint, await for_timing(endpoint, ask, runs_on=runs_on))
         is_empty = not (done.text or done.reasoning or done.tool_calls or done.output_tokens)
         if is_empty and done.finish_reason == "stop":
             raise CallFailed(
@@ -35,11 +38,13 @@ class Generator:
         if filled_context(endpoint, done) or _stopped_early(done, ask, max_tokens):
             extra["context_full"] = True
             self.counts["context_full"] += 1
+        # Counting them can take a further call, which would slow a timed burst down.
+        thought = done.reasoning_tokens or None if runs_on else await self._reasoning_tokens(done)
         trace = Trace(
             sent=endpoint.sent(ask),
             prompt_tokens=done.prompt_tokens,
             output_tokens=done.output_tokens,
-            reasoning_tokens=await self._reasoning_tokens(done),
+            reasoning_tokens=thought,
             cached_tokens=done.cached_tokens,
             latency_ms=done.latency_ms,
             ttft_ms=done.ttft_ms,

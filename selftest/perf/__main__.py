@@ -6,7 +6,7 @@ import tempfile
 from pathlib import Path
 
 from benchproof.evidence.environment import hardware
-from selftest.perf import chat_calls, comparing, decisions, doom_decisions, humaneval
+from selftest.perf import chat_calls, comparing, decisions, doom_decisions, humaneval, speed
 
 WORKLOADS = {
     "mock": decisions.mock,
@@ -16,6 +16,8 @@ WORKLOADS = {
     "comparing": comparing.comparing,
     "humaneval": humaneval.humaneval,
     "doom-decisions": doom_decisions.doom_decisions,
+    "known-delays": speed.known_delays,
+    "llama-bench": speed.against_llama_bench,
 }
 
 parser = argparse.ArgumentParser(description=__doc__)

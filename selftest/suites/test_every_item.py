@@ -8,11 +8,11 @@ from benchproof.graders.sandbox import sandbox_fault
 from benchproof.settings import RunSettings
 from benchproof.suite import built_in_suites
 
-# An episode has a score and no right answer; test_vizdoom.py plays those with oracle and decoy.
+# An episode or a timing has no right answer; test_vizdoom.py and speed/ test those.
 SUITES = [
     suite
     for suite in built_in_suites()
-    if not suite.files and not suite.reads_user_file and suite.family != "vizdoom"
+    if not suite.files and not suite.reads_user_file and suite.family not in ("vizdoom", "speed")
 ]
 
 

@@ -80,6 +80,8 @@ class ChatRequest:
     max_tokens: int | None = None
     seed: int = 0
     hints: Hints | None = None
+    # For timing: go on to the limit, past any end token, where the backend can.
+    runs_on: bool = False
 
     @property
     def images(self) -> tuple[Image, ...]:
@@ -91,6 +93,7 @@ class ChatRequest:
             "tools": [tool.wire() for tool in self.tools],
             "schema": self.schema,
             "max_tokens": self.max_tokens,
+            "runs_on": self.runs_on,
         }
         return {"messages": messages} | {key: value for key, value in optional.items() if value}
 

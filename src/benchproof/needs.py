@@ -1,6 +1,7 @@
 """What a run will ask, as far as that is known before it starts."""
 
 from collections.abc import Iterator, Sequence
+from contextvars import ContextVar
 from dataclasses import dataclass
 
 from benchproof.cases import Case
@@ -8,6 +9,18 @@ from benchproof.chat import ChatRequest
 from benchproof.decisions import DecisionRequest
 
 Request = DecisionRequest | ChatRequest
+
+# Set around calls that are timed: a backend then reuses no earlier prompt, as far as it can help.
+afresh: ContextVar[bool] = ContextVar("benchproof_afresh", default=False)
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class TimedCase(Case):
+    """Its `turns` are calls of their own, and no conversation."""
+
+    at_once: int = 1
+    # The context that one call takes, where the case fits its prompt to the model's tokenizer.
+    tokens: int | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

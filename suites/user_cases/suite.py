@@ -1,10 +1,15 @@
 """The file that `--cases` names, as a suite called after its stem."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from benchproof.cases import Case, DecisionCase, load_cases
+from benchproof.cases.extraction import types_shown
+from benchproof.errors import BadInput
 from benchproof.settings import RunSettings
 from benchproof.suite import Loaded, Suite
+from benchproof.suites.speed.cases import LatencyCase
+from benchproof.suites.speed.suite import LATENCY, checked_repeats
 
 
 def _load(settings: RunSettings) -> Loaded:
@@ -17,6 +22,10 @@ def _load(settings: RunSettings) -> Loaded:
             options=settings.options,
             text_column=settings.text_column,
             label_column=settings.label_column,
+            field_types=settings.field_types,
+            date_order=settings.date_order,
+            blank=settings.blank,
+            pdf=settings.pdf,
         )
     )
 
@@ -26,9 +35,20 @@ def _with_options_shown(cases: list[Case]) -> Loaded:
     questions = [case.question for case in cases if isinstance(case, DecisionCase)]
     options = {question.options for question in questions if question.type == "choice"}
     if len(options) != 1:
-        return Loaded(cases)
+        return Loaded(cases, intro=types_shown(cases))
     return Loaded(cases, intro=f"options: {', '.join(options.pop())}")
 
 
+def load_for_timing(settings: RunSettings) -> Loaded:
+    """The same cases again, as rows of their own, so that repeats weigh in no score."""
+    if (repeats := checked_repeats(settings)) is None:
+        return Loaded([])
+    cases = _load(settings).cases
+    if cases[0].suite == LATENCY.name:
+        raise BadInput(f"--repeats gives its own suite the name {LATENCY.name}: rename your file")
+    return Loaded([LatencyCase.of(case, repeats) for case in cases], (f"of {cases[0].suite}",))
+
+
 USER_CASES = Suite(name="cases", about="your own file", load=_load, reads_user_file=True)
+TIMED_CASES = replace(LATENCY, reads_user_file=True)
 SUITES = (USER_CASES,)

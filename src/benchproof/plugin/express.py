@@ -22,6 +22,8 @@ _BYPASSED_HOOKS = (
     "pytest_runtest_logfinish",
     "pytest_pyfunc_call",
 )
+# Its hooks serve its own fixture, and a case that has one is never started ahead.
+_HARMLESS = {"pytest_benchmark"}
 
 
 class Express:
@@ -32,7 +34,7 @@ class Express:
     @cached_property
     def _is_safe(self) -> bool:
         config = self.bench.config
-        is_hooked = any(self.bench.other_plugins(hook) for hook in _BYPASSED_HOOKS)
+        is_hooked = any(self.bench.other_plugins(hook) - _HARMLESS for hook in _BYPASSED_HOOKS)
         return not is_hooked and not config.getoption("setupshow", False)
 
     @pytest.hookimpl(tryfirst=True)

@@ -15,7 +15,11 @@ from benchproof.options import add_options
 from benchproof.plugin.state import BENCH, ENTRY
 from benchproof.settings import ModelSettings, RunSettings
 
-pytest_plugins = ["benchproof.plugin"]
+pytest_plugins = [
+    "benchproof.plugin",
+    "benchproof.plugin.benchmarks",
+    "benchproof.plugin.cold_start",
+]
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:

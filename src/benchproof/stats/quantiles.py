@@ -1,0 +1,46 @@
+"""Quantiles with 95% intervals that assume nothing about the shape of the distribution."""
+
+import math
+from collections.abc import Iterable
+
+from benchproof.stats.metric import Metric
+
+_TAIL = 0.025
+
+
+def quantile(values: Iterable[float | None], share: float, fewest: int = 1) -> Metric:
+    """Of the known values. An end of the interval is None where too few samples bound it.
+
+    A sample known only to be slower than the rest is given as infinity; what rests on it is None.
+    """
+    ordered = sorted(value for value in values if value is not None)
+    n = len(ordered)
+    if n < fewest:
+        return {"value": None, "low": None, "high": None, "n": n}
+    position = (n - 1) * share
+    below, above = ordered[math.floor(position)], ordered[math.ceil(position)]
+    low, high = _rank(n, share), _rank(n, 1 - share)
+    return {
+        "value": _finite(below + (above - below) * (position % 1)),
+        "low": _finite(ordered[low - 1]) if low else None,
+        "high": _finite(ordered[-high]) if high else None,
+        "n": n,
+    }
+
+
+def _rank(n: int, share: float) -> int:
+    """The highest rank, from 1, whose sample lies above the true quantile at most 2.5% of the time.
+
+    The number of samples below that quantile is binomial. 0 if even the first is too often above.
+    """
+    tail = 0.0
+    for k in range(n):
+        ways = math.lgamma(n + 1) - math.lgamma(k + 1) - math.lgamma(n - k + 1)
+        tail += math.exp(ways + k * math.log(share) + (n - k) * math.log1p(-share))
+        if tail > _TAIL:
+            return k
+    return n
+
+
+def _finite(value: float) -> float | None:
+    return value if math.isfinite(value) else None

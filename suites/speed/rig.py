@@ -1,0 +1,107 @@
+"""The model, set up to be timed."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+
+import pytest
+
+from benchproof.attempts import Attempt, running
+from benchproof.backends.recording import BenchModel
+from benchproof.chat import ChatRequest
+from benchproof.errors import Unsupported
+from benchproof.graders import record_facts
+from benchproof.needs import Request, TimedCase, afresh
+from benchproof.plugin.cold_start import COLD_STARTS, ColdStart
+from benchproof.plugin.state import BENCH, Run
+from benchproof.settings import ModelSettings
+from benchproof.stats.timings import WARM_UP
+from benchproof.suites.speed import prose
+from benchproof.suites.speed.cases import REPLY_TOKENS, ProseCase
+
+_SHORTEST_PASSAGE, _PROBE_CHARACTERS = 200, 3000
+_PROBE_REPLY_TOKENS = 4
+# Outside these, the counts do not follow the prompt.
+_FEWEST_CHARACTERS_A_TOKEN, _MOST_CHARACTERS_A_TOKEN = 1, 8
+
+
+@dataclass(frozen=True)
+class Rig:
+    model: BenchModel
+    settings: ModelSettings
+    attempt: Attempt
+    # None in a project that has only the guest plugin.
+    cold_start: ColdStart | None
+
+    @property
+    def is_in_process(self) -> bool:
+        return self.model.backend.name in ("hf", "onnx")
+
+    async def ask(self, request: Request) -> None:
+        if isinstance(request, ChatRequest):
+            await self.model.send(request)
+        else:
+            await self.model.decide(request.state, request.question, request.images)
+
+    @contextmanager
+    def warming_up(self) -> Iterator[None]:
+        """Every case begins so, which also keeps the guard's wait out of any clock of its own."""
+        first = len(self.attempt.calls)
+        try:
+            yield
+        finally:
+            for call in self.attempt.calls[first:]:
+                call["extra"] = call.get("extra", {}) | {WARM_UP: True}
+
+    async def probe(self, passage: str = "") -> int:
+        """The prompt tokens of a short call; 0 if they are not counted."""
+        reply = await self.model.send(prose.request(prose.prompt(passage), _PROBE_REPLY_TOKENS))
+        return reply.trace.prompt_tokens or 0
+
+    async def characters_for(self, case: ProseCase) -> float:
+        """How long a passage makes a prompt of the case's length, by the model's own counts."""
+        self.check_room(case.length)
+        usual = prose.USUAL_CHARACTERS_A_TOKEN
+        with self.warming_up():
+            empty = await self.probe()
+            guess = max((case.length - empty) * usual, _SHORTEST_PASSAGE)
+            text = prose.passage(case.seed, guess * case.turns)
+            sample = prose.cross_section(text, min(_PROBE_CHARACTERS, round(guess)))
+            found = len(sample) / max(await self.probe(sample) - empty, 1)
+        if _FEWEST_CHARACTERS_A_TOKEN <= found <= _MOST_CHARACTERS_A_TOKEN:
+            return (case.length - empty) * found
+        return case.length * usual
+
+    @property
+    def reply_tokens(self) -> int:
+        return self.settings.output_limit(REPLY_TOKENS)
+
+    def check_room(self, prompt_tokens: int) -> None:
+        context = self.model.backend.capabilities.context_tokens
+        if context and prompt_tokens + self.reply_tokens > context:
+            raise Unsupported(
+                "context",
+                f"{prompt_tokens} tokens and a reply of {self.reply_tokens} "
+                f"do not fit a context of {context}",
+            )
+
+
+@contextmanager
+def rigged(model: BenchModel, run: Run, config: pytest.Config, case: TimedCase) -> Iterator[Rig]:
+    """The case sets how many calls are in flight, whatever --concurrency says."""
+    backend = model.backend
+    if not (backend.is_model and backend.answers_live):
+        raise Unsupported("type", f"no model runs behind {backend.name}, so it has no speed")
+    if backend.layers:
+        raise Unsupported("type", "speed is that of the bare model: leave out --layer")
+    bench, attempt = config.stash[BENCH], running.attempt()
+    assert attempt is not None
+    settings = replace(bench.settings, rotate_options=False)
+    bare = BenchModel(backend, bench.loop, settings, case.at_once, run.names, model._settle)
+    rig = Rig(bare, run.model, attempt, config.stash.get(COLD_STARTS, {}).get(run))
+    record_facts(in_process=rig.is_in_process)
+    token = afresh.set(True)
+    try:
+        yield rig
+    finally:
+        afresh.reset(token)

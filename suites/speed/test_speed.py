@@ -1,0 +1,44 @@
+import pytest
+
+from benchproof.backends.recording import BenchModel
+from benchproof.fixtures.server import ManagedServer
+from benchproof.plugin.state import Run
+from benchproof.suites.speed.cases import EngineCase, LatencyCase, SweepCase
+from benchproof.suites.speed.suite import ENGINE, LATENCY, THROUGHPUT
+
+# Every run imports this module, so each test imports what only it needs.
+pytestmark = pytest.mark.timed
+
+
+@pytest.mark.cases(LATENCY)
+async def test_latency(
+    bench_model: BenchModel, bench_run: Run, pytestconfig: pytest.Config, case: LatencyCase
+) -> None:
+    from benchproof.suites.speed import latency, rig
+
+    with rig.rigged(bench_model, bench_run, pytestconfig, case) as rigged:
+        await latency.measure(rigged, case)
+
+
+@pytest.mark.cases(ENGINE)
+async def test_engine(
+    bench_model: BenchModel,
+    bench_run: Run,
+    bench_server: ManagedServer | None,
+    pytestconfig: pytest.Config,
+    case: EngineCase,
+) -> None:
+    from benchproof.suites.speed import engine, rig
+
+    with rig.rigged(bench_model, bench_run, pytestconfig, case) as rigged:
+        await engine.measure(rigged, case, bench_server.base_url if bench_server else None)
+
+
+@pytest.mark.cases(THROUGHPUT)
+async def test_throughput(
+    bench_model: BenchModel, bench_run: Run, pytestconfig: pytest.Config, case: SweepCase
+) -> None:
+    from benchproof.suites.speed import rig, throughput
+
+    with rig.rigged(bench_model, bench_run, pytestconfig, case) as rigged:
+        await throughput.measure(rigged, case)
