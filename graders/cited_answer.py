@@ -34,12 +34,13 @@ def assert_cited_answer(
         "cited answer", reply, CITED_SCHEMA, gold, verdict="unparsable", cited=False
     ) as facts:
         given = read_object(reply, facts)
-        # The answer may mention its own citation, whose digits are no second number.
-        cited = given.get("passage")
-        asked = f"{question} {cited}" if _is_same_id(cited, passage) else question
+        # The answer may mention its passage, unless that id could pass for a second number.
+        asked = f"{question} {passage}" if passage and passage[0].isalpha() else question
         golds = [] if answer is None else [answer]
         facts["verdict"] = verdict = judge_answer(required(given, "answer"), golds, rivals, asked)
-        facts["cited"] = is_cited = verdict != "missed" and _is_same_id(cited, passage)
+        facts["cited"] = is_cited = verdict != "missed" and _is_same_id(
+            given.get("passage"), passage
+        )
         if verdict not in PASSES:
             raise WrongAnswer("mismatch", f"the answer is {verdict}", _PASSAGE_WEIGHT * is_cited)
         if passage is not None and not is_cited:

@@ -27,6 +27,12 @@ _UNITS = {
 _NEGATION = re.compile(
     r"n't\b|\bno\b(?!\.? ?\d)|\b(?:not|never|none|neither|nor|cannot|except|without|nicht"
     r"|nein|kein\w*|nie|ohne|nunca|ningun\w*|ni|non|pas|jamais|aucune?|sans|sauf)\b"
+    r"|\b(?:(?:more|less|fewer) than|(?:mehr|weniger) als|(?:mas|menos|plus|moins) de)\b"
+)
+# These only look like negations.
+_HARMLESS = re.compile(
+    r"\b(?:not? (?:more|less|later) than|not (?:to )?exceed|at no|sans frais|nicht mehr als"
+    r"|no mas de|pas plus de)"
 )
 _ALTERNATIVE = re.compile(r"\s(?:or|oder|o|ou)\s")
 _SEPARATOR = re.compile(r"[,;/|&]|\s(?:and|und|y|et)\s")
@@ -50,7 +56,7 @@ def is_same_answer(given: str, gold: str, *, rivals: Iterable[str] = (), asked: 
     own = [token for token in said if token in wanted or token not in echoed]
     if not wanted or _figures(own) != _figures(wanted):
         return False
-    if bool(_NEGATION.search(given)) != bool(_NEGATION.search(gold)):
+    if _is_negated(given) != _is_negated(gold):
         return False
     if _ALTERNATIVE.search(given) and not _ALTERNATIVE.search(gold):
         return False
@@ -91,6 +97,11 @@ def _tokens(text: str) -> list[str]:
         for before, token in zip(["", *tokens], tokens, strict=False)
     ]
     return stemmed + units
+
+
+def _is_negated(text: str) -> bool:
+    """Also by "more than 14", which says that it is not 14."""
+    return bool(_NEGATION.search(_HARMLESS.sub("", text)))
 
 
 def _figures(tokens: list[str]) -> list[str]:
