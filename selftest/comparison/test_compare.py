@@ -176,6 +176,9 @@ def test_a_runs_own_hourly_price_serves_unless_another_is_given(compare):
     store(HERE, "own", rows, settings={"hourly_price": 2})
     some(compare("own", "--volume=1000")["monthly"][0], dollars=1460, busy_hours=1)
     some(compare("own", "--volume=1000", "--hourly=own=1")["monthly"][0], dollars=730)
+    store(HERE, "api", [timed(1, 900, cost=0.001), timed(2, 900, cost=0.5)])
+    [cost] = [line for line in compare("api", "own")["effort"] if "cost" in line["figure"]]
+    some(cost, items=1, before=1, after=2)
 
 
 def test_incomplete_and_partial_runs_are_marked(compare):

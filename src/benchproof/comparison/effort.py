@@ -28,6 +28,9 @@ def effort(pair: Pair) -> Iterator[JsonObject]:
     )
     yield from _lines(pair, _scores, quiet if is_timed else every, why_not_scores)
     yield from _lines(pair, _amounts, every, None)
+    # By the hour, a cost is a timing too.
+    is_hourly = any(run.manifest["settings"].get("hourly_price") for run in pair.runs)
+    yield from _lines(pair, _cost, quiet if is_hourly else every, None)
     label = {"concurrency": max(in_flight)}
     for line in _lines(pair, _timings, quiet, why_not_timings(pair.runs, in_flight)):
         yield line if line["refused"] else line | label
@@ -103,7 +106,6 @@ def _amounts(samples: Sequence[Sample]) -> _Figures:
     """These and the timings are defined as the metrics of the same names are."""
     calls = [call for sample in samples for call in sample.calls]
     asking = sum(bool(sample.calls) for sample in samples)
-    cost = mean_of_all([sample.cost for sample in samples], len(samples))
     guarded = [sample for sample in samples if sample.contention]
     return {
         "mean_calls": len(calls) / len(samples) if calls else None,
@@ -111,9 +113,13 @@ def _amounts(samples: Sequence[Sample]) -> _Figures:
             f"mean_{name}": mean_of_all(list(map(attrgetter(name), calls)), asking)
             for name in TOKEN_COUNTS
         },
-        "cost_per_1000": None if cost is None else cost * 1000,
         "noisy_samples": sum(sample.is_noisy for sample in guarded) if guarded else None,
     }
+
+
+def _cost(samples: Sequence[Sample]) -> _Figures:
+    cost = mean_of_all([sample.cost for sample in samples], len(samples))
+    return {"cost_per_1000": None if cost is None else cost * 1000}
 
 
 def _timings(samples: Sequence[Sample]) -> _Figures:
