@@ -25,6 +25,7 @@ from benchproof.suites.documents.pictures.wear import as_png
 from benchproof.suites.documents.screenshots.questions import SCREENS
 from benchproof.suites.documents.tables.content import compose_table
 from selftest.suites.documents.invoices_playing import row_of
+from selftest.tiny_models import SMOL_VLM
 
 # The number of items, the least score that passes, and the hash of the default seed's gold.
 TESTS = {
@@ -288,6 +289,7 @@ def test_invented_missed_and_unparsable_are_counted_apart():
     assert findings == [
         "things that are not there: 1 of 20 invented, 2 unparsable",
         "controls: 3 of 10 missed (1 called absent, 1 wrong, 1 unparsable)",
+        "invented_per_20 counts the unparsable too, as they deny nothing",
     ]
 
 
@@ -319,3 +321,14 @@ def test_pope_rows():
     assert (figures["invented"], figures["invented_per_20"], figures["missed"]) == (2, 20, 0)
     with pytest.raises(BadInput, match="4: the label must be yes or no"):
         pope("4", "Is there a cat in the image?", "maybe")
+
+
+def test_smolvlm_is_shown_both_images_of_a_pair(project):
+    result = project.run(
+        *("--suite=differences", f"--model={SMOL_VLM}", "--limit=1", "--max-tokens=2"),
+        "--image-option=do_image_splitting=false",
+    )
+    [row] = result.rows
+    assert (result.code, row["outcome"]) == (0, "wrong"), result.output
+    assert len(set(re.findall("sha256:[0-9a-f]{64}", json.dumps(row["calls"])))) == 2
+    assert result.metric("thing_accuracy") == 0

@@ -23,7 +23,7 @@ def report(rows: Sequence[JsonObject]) -> Report:
 
     # Only a readable denial shows that nothing was invented.
     invented_per_20 = _scaled(absent, ("invented", "unparsable"), ABSENT)
-    if 2 * on_controls["missed"] > len(controls):
+    if 2 * on_controls["missed"] > len(controls) and 2 * on_absent["empty"] > len(absent):
         why = "most controls were called absent too, so a denial says nothing"
         invented_per_20 = {"value": None, "n": len(absent), "why": why}
     metrics = {
@@ -40,6 +40,8 @@ def report(rows: Sequence[JsonObject]) -> Report:
     ]
     if "why" in invented_per_20:
         findings.append(f"invented_per_20 is not valid: {invented_per_20['why']}")
+    elif unread:
+        findings.append("invented_per_20 counts the unparsable too, as they deny nothing")
     return Report(metrics, findings if total else [])
 
 
