@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 import sys
+from contextlib import suppress
 from importlib import metadata
 from pathlib import Path
 
@@ -156,6 +157,9 @@ def test_an_unrelated_projects_run_is_the_same(unrelated):
     def outcome(*arguments):
         result = unrelated.pytest("-q", "-rA", "--tb=no", "--disable-warnings", *arguments)
         report = re.sub(r" in [\d.]+s.*", "", result.output)
+        # pytest-benchmark leaves this folder, empty, as the docs say.
+        with suppress(FileNotFoundError):
+            (unrelated.folder / ".benchmarks").rmdir()
         return result.code, report, sorted(os.listdir(unrelated.folder))
 
     unrelated.write("test_other.py", UNRELATED)
@@ -164,8 +168,9 @@ def test_an_unrelated_projects_run_is_the_same(unrelated):
     assert outcome() == before
 
 
-def test_the_documented_switch_frees_the_name_benchmark(unrelated):
+def test_the_documented_switch_undoes_what_pytest_benchmark_changes(unrelated):
     tests = "import pytest\n@pytest.mark.parametrize('benchmark', ['a'])\ndef test(benchmark): pass"
     unrelated.write("test_other.py", tests)
-    assert "must be a BenchmarkFixture" in unrelated.pytest().output
     assert unrelated.pytest("-p", "no:benchmark").code == 0
+    assert not (unrelated.folder / ".benchmarks").exists()
+    assert "must be a BenchmarkFixture" in unrelated.pytest("-p", "benchmark").output
