@@ -22,4 +22,8 @@ def create_backend(settings: ModelSettings) -> Backend:
             f"the {name} backend needs {missing.name}: in benchproof's folder, "
             f"run pip install '.[{extra}]'"
         ) from None
+    if settings.layer:
+        from benchproof.backends.layers.choosing import layers_for
+
+        backend.layers = layers_for(settings)
     return backend

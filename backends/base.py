@@ -1,12 +1,16 @@
 """What every backend offers."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from benchproof.chat import ChatRequest, Reply
 from benchproof.decisions import Decision, DecisionRequest
 from benchproof.needs import Needs, Request
 from benchproof.plain import JsonObject
 from benchproof.questions import QUESTION_TYPES, QuestionType
+
+if TYPE_CHECKING:
+    from benchproof.backends.layers.layer import Layer
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,6 +41,10 @@ class Backend:
     batches = False
     # The identity of the server that benchproof started for it, if any.
     server: JsonObject | None = None
+    # False where a model gave the answers, but not during these calls.
+    answers_live = True
+    # Outermost first. `BenchModel` sends requests through them; `chat` and `decide` are bare.
+    layers: "tuple[Layer, ...]" = ()
 
     async def open(self, needs: Needs) -> None:
         """Raises `BadInput` with the cause if the model cannot be used."""
@@ -68,8 +76,28 @@ class Backend:
         """A few words that must stand beside the score, such as "thinking off"."""
         return []
 
+    def layer_remarks(self) -> list[str]:
+        titles = [_title(layer.identity()) for layer in self.layers]
+        return [f"behind {' > '.join(titles)}"] if titles else []
+
     def describe(self) -> JsonObject:
         """The manifest's `backend`."""
         named = {"name": self.name, "model": self.model, "is_model": self.is_model}
-        optional = {"server": self.server, "observed": self.observed(), "remarks": self.remarks()}
+        remarks = [*self.remarks(), *(said for layer in self.layers for said in layer.remarks())]
+        optional = {
+            "layers": [layer.identity() for layer in self.layers],
+            "server": self.server,
+            "observed": self.observed(),
+            "remarks": [*self.layer_remarks(), *dict.fromkeys(remarks)],
+        }
         return named | self.identity() | {key: value for key, value in optional.items() if value}
+
+
+def verb_of(request: Request) -> str:
+    return "chat" if isinstance(request, ChatRequest) else "decide"
+
+
+def _title(layer: JsonObject) -> str:
+    name = f"{layer['name']}:{layer['argument']}" if "argument" in layer else layer["name"]
+    version = f"v{layer['version']}" if "version" in layer else f"#{layer['source_sha256']:.8}"
+    return f"{name} {version}"

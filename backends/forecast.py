@@ -5,10 +5,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from benchproof.backends.answerability import check_answerable
-from benchproof.backends.base import Backend
+from benchproof.backends.base import Backend, verb_of
 from benchproof.cases import Case
 from benchproof.chat import ChatRequest
 from benchproof.errors import Unsupported
+from benchproof.needs import Request
 from benchproof.plain import as_text
 from benchproof.settings import ModelSettings
 
@@ -23,7 +24,7 @@ class Forecast:
     unknown: int = 0
     calls: int = 0
     prompt_tokens: int = 0
-    # Cases whose prompt tokens are a guess: from their length, or because later turns add to them.
+    # Cases whose prompt tokens are a guess: from their length, or as later turns and layers add.
     estimated: int = 0
     # If every reply ran to its limit.
     output_tokens: int = 0
@@ -43,22 +44,38 @@ def forecast(
             continue
         request, calls = case.first_request(), case.turns
         try:
-            check_answerable(backend, request)
+            asked = _behind_layers(backend, request)
+            counts = [_checked_tokens(backend, each) for each in asked]
         except Unsupported as refusal:
             ahead.unsupported[refusal.reason] += 1
             continue
-        if isinstance(request, ChatRequest):
-            longest_reply = settings.output_limit(request.max_tokens)
-        else:
-            may_write = settings.thinking == "on" or settings.decide_by == "label"
-            longest_reply = settings.max_tokens if may_write else 1
-            if rotate and request.question.type == "choice":
-                calls *= len(request.question.options)
-        tokens = backend.count_tokens(request)
-        ahead.estimated += tokens is None or case.turns > 1
-        ahead.calls += calls
-        ahead.prompt_tokens += calls * (
-            tokens or len(as_text(request.record())) // _CHARACTERS_A_TOKEN
-        )
-        ahead.output_tokens += calls * longest_reply
+        if rotate and not isinstance(request, ChatRequest) and request.question.type == "choice":
+            calls *= len(request.question.options)
+        is_layered = any(verb_of(request) in layer.verbs for layer in backend.layers)
+        ahead.estimated += None in counts or case.turns > 1 or is_layered
+        ahead.calls += calls * len(asked)
+        for each, tokens in zip(asked, counts, strict=True):
+            guess = tokens or len(as_text(each.record())) // _CHARACTERS_A_TOKEN
+            ahead.prompt_tokens += calls * guess
+            ahead.output_tokens += calls * _longest_reply(each, settings)
     return ahead
+
+
+def _behind_layers(backend: Backend, request: Request) -> list[Request]:
+    asked = [request]
+    for layer in backend.layers:
+        if verb_of(request) in layer.verbs:
+            asked = [inner for each in asked for inner in layer.foresee(backend, each)]
+    return asked
+
+
+def _checked_tokens(backend: Backend, request: Request) -> int | None:
+    check_answerable(backend, request)
+    return backend.count_tokens(request)
+
+
+def _longest_reply(request: Request, settings: ModelSettings) -> int:
+    if isinstance(request, ChatRequest):
+        return settings.output_limit(request.max_tokens)
+    may_write = settings.thinking == "on" or settings.decide_by == "label"
+    return settings.max_tokens if may_write else 1

@@ -58,7 +58,7 @@ def _implied(settings: ModelSettings) -> str:
     if settings.base_url or settings.server_command or _is_gguf(settings):
         return "openai"
     path = Path(settings.model or "").expanduser()
-    if path.suffix.lower() in (".raw", ".jsonl"):
+    if path.suffix.lower() in (".raw", ".jsonl", ".xlsx", ".csv", ".tsv"):
         return "replay"
     has_onnx_only = (path / "model.onnx").is_file() and not any(path.glob("*.safetensors"))
     return "onnx" if path.suffix.lower() == ".onnx" or has_onnx_only else "hf"

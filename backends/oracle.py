@@ -1,5 +1,7 @@
 """Answers with the gold, to prove that a suite can be passed."""
 
+from typing import cast
+
 from benchproof.attempts import Attempt, running
 from benchproof.backends.base import Backend, Capabilities
 from benchproof.cases import DecisionCase
@@ -32,7 +34,12 @@ class Oracle(Backend):
         script = self.script(attempt, case) if attempt and isinstance(case, ChatCase) else ()
         if attempt is None or not script:
             raise Unsupported("labels", f"the {self.name} has no reply to this case")
-        return script[min(len(attempt.calls), len(script)) - 1]
+        reply = script[min(attempt.requests, len(script)) - 1]
+        if self.layers and case:
+            from benchproof.backends.layers.playing import behind_layers
+
+            return behind_layers(reply, cast(ChatCase, case).first_request(), request)
+        return reply
 
     def option(self, attempt: Attempt, question: Question, gold: str) -> str:
         return gold

@@ -8,16 +8,17 @@ from collections.abc import Awaitable, Callable, Coroutine, Mapping, Sequence
 from concurrent.futures import Future, wait
 from contextlib import AbstractAsyncContextManager, nullcontext
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
-from benchproof.attempts import Attempt, running
+from benchproof.attempts import LAYERED, Attempt, running
 from benchproof.backends.answerability import check_answerable
-from benchproof.backends.base import Backend
+from benchproof.backends.base import Backend, verb_of
 from benchproof.chat import ChatRequest, Message, Reply, Tool
 from benchproof.decisions import Decision, DecisionRequest
 from benchproof.errors import BadInput, Unsupported
 from benchproof.images import Image
 from benchproof.masking import scrubbed
+from benchproof.needs import Request
 from benchproof.plain import Json, JsonObject, derive_seed
 from benchproof.questions import Question
 from benchproof.settings import RunSettings
@@ -48,6 +49,7 @@ class BenchModel:
         self._loop = loop
         self._settings = settings
         self._in_flight = 0
+        self._layered_verbs = {verb for layer in backend.layers for verb in layer.verbs}
         self._borrowing = threading.Lock()
         self._is_batched = backend.batches and concurrency > 1
         self._slots: AbstractAsyncContextManager[Any] = (
@@ -64,6 +66,8 @@ class BenchModel:
         # The row is written later, and the test may change its data meanwhile.
         state = state if isinstance(state, str) else copy.deepcopy(state)
         request = DecisionRequest(state, question, tuple(images), self._seed(attempt))
+        if "decide" in self._layered_verbs:
+            return cast(Decision, await self._on_own_loop(self._through_layers(attempt, request)))
         if self._settings.rotate_options and question.type == "choice":
             return await self._on_own_loop(self._decide_in_every_rotation(attempt, request))
         return await self._on_own_loop(self._call(attempt, self.backend.decide, request))
@@ -84,7 +88,42 @@ class BenchModel:
         """As `chat`, for a request that is already put together."""
         attempt = _current_attempt()
         request = replace(request, seed=self._seed(attempt))
+        if "chat" in self._layered_verbs:
+            return cast(Reply, await self._on_own_loop(self._through_layers(attempt, request)))
         return await self._on_own_loop(self._call(attempt, self.backend.chat, request))
+
+    async def _through_layers(self, attempt: Attempt, request: Request) -> Decision | Reply:
+        """The model's calls go into `calls`, and what the test is given goes beside them."""
+        from benchproof.backends.layers.layer import through
+
+        backend, calls = self.backend, list[JsonObject]()
+        given: JsonObject = {"verb": verb_of(request), "request": request.record()}
+
+        async def send(inner: Any, step: str) -> Any:
+            calls.append(call := {"step": step})
+            ask: Any = backend.chat if isinstance(inner, ChatRequest) else backend.decide
+            return await self._call(attempt, ask, inner, inner_call=call)
+
+        try:
+            if self._settle and attempt.requests == 1:
+                await self._settle(attempt)
+            answer: Decision | Reply = await through(
+                backend.layers, backend, send, attempt, request
+            )
+        except Exception as fault:
+            _blame(attempt, fault)
+            raise
+        finally:
+            for call in calls:
+                if "reply" not in call and "answer" not in call:
+                    call.setdefault("error", "its layer did not wait for it")
+        if attempt.fault is None:
+            for call in calls:
+                call |= {"recovered": True} if "error" in call else {}
+        if sizes := (answer.trace.extra or {}).get("image_sizes"):
+            given["extra"] = {"image_sizes": sizes}
+        attempt.facts.setdefault(LAYERED, []).append(given | answer.record() | _tokens(calls))
+        return answer
 
     async def _decide_in_every_rotation(
         self, attempt: Attempt, request: DecisionRequest
@@ -108,15 +147,16 @@ class BenchModel:
         ask: Callable[[Asked], Awaitable[Answered]],
         request: Asked,
         rotation: int = 0,
+        inner_call: JsonObject | None = None,
     ) -> Answered:
-        verb = "chat" if isinstance(request, ChatRequest) else "decide"
-        call: JsonObject = {"verb": verb, "request": request.record(), "seed": request.seed}
+        call = inner_call or {}
+        call |= {"verb": verb_of(request), "request": request.record(), "seed": request.seed}
         if rotation:
             call["rotation"] = rotation
         try:
             check_answerable(self.backend, request)
             attempt.calls.append(call)
-            if self._settle and len(attempt.calls) == 1:
+            if self._settle and len(attempt.calls) == 1 and not inner_call:
                 await self._settle(attempt)
             async with self._slots:
                 self._in_flight += 1
@@ -130,11 +170,11 @@ class BenchModel:
             call |= answer.record()
         except Exception as fault:
             call["error"] = scrubbed(str(fault))
-            # An error outranks `unsupported`, which would let the run look complete.
-            if attempt.fault is None or isinstance(attempt.fault, Unsupported):
-                attempt.fault = fault
+            # A layer may find a way round a limit of the model, but not round a failed call.
+            if not (inner_call and isinstance(fault, Unsupported)):
+                _blame(attempt, fault)
             raise
-        if self.backend.is_model:
+        if self.backend.is_model and self.backend.answers_live:
             call["latency_ms"] = round(elapsed_ms, 3)
         if self._is_batched:
             call["batched"] = True
@@ -171,6 +211,22 @@ class BenchModel:
         if not has_turned.wait(BLOCKED_LOOP_S):
             raise BadInput("an async test is blocking on a call to the model: await it instead")
         wait([future])
+
+
+def _blame(attempt: Attempt, fault: Exception) -> None:
+    # An error outranks `unsupported`, which would let the run look complete.
+    if attempt.fault is None or isinstance(attempt.fault, Unsupported):
+        attempt.fault = fault
+
+
+def _tokens(calls: Sequence[JsonObject]) -> JsonObject:
+    """Sums, where every call that was answered has the count."""
+    answered = [call for call in calls if "error" not in call]
+    return {
+        name: sum(call[name] for call in answered)
+        for name in ("prompt_tokens", "output_tokens", "reasoning_tokens")
+        if answered and all(name in call for call in answered)
+    }
 
 
 def _current_attempt() -> Attempt:

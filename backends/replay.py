@@ -1,4 +1,4 @@
-"""Answers from a file: an earlier run's `.raw`, or JSONL rows of `id` and an answer."""
+"""Answers from a file: a run's `.raw`, JSONL rows of `id` and an answer, or an export's."""
 
 import json
 from pathlib import Path
@@ -12,8 +12,13 @@ from benchproof.data import file_sha256
 from benchproof.decisions import Decision, DecisionRequest
 from benchproof.errors import BadInput, CallFailed, Unsupported
 from benchproof.evidence.bundle import read_raw
+from benchproof.evidence.row_checks import layered
+from benchproof.export.answers import Answers, answers_an_export
+from benchproof.export.prompts import Prompt, why_not_exportable
+from benchproof.needs import Needs, Request
 from benchproof.plain import JsonObject
 from benchproof.questions import Question
+from benchproof.reading.choice import read_choice
 from benchproof.settings import ModelSettings
 from benchproof.thinking import split_thinking
 from benchproof.trace import Trace
@@ -35,10 +40,10 @@ class Replay(Backend):
         return {"file_sha256": file_sha256(self.path)}
 
     async def decide(self, request: DecisionRequest) -> Decision:
-        return _decision(request.question, self.find(_attempt(), request.record()))
+        return _decision(request.question, self.find(_attempt(), request))
 
     async def chat(self, request: ChatRequest) -> Reply:
-        stored = self.find(_attempt(), request.record())
+        stored = self.find(_attempt(), request)
         if not isinstance(stored.get("reply"), str):
             raise CallFailed("this case needs a `reply`, as text")
         thinking, text = split_thinking(stored["reply"])
@@ -46,23 +51,33 @@ class Replay(Backend):
         reasoning = stored.get("reasoning") or thinking
         return Reply(text, reasoning, calls, stored.get("finish_reason", "stop"), _trace(stored))
 
-    def find(self, attempt: Attempt, request: JsonObject) -> JsonObject:
+    def find(self, attempt: Attempt, request: Request) -> JsonObject:
         raise NotImplementedError
 
 
 class RawReplay(Replay):
-    """A stored call answers only the very request that it was made with."""
+    """A stored call answers only the very request that it was made with.
+
+    Where layers stood, it is their answer that is given again, so they need not be at hand.
+    """
 
     def __init__(self, file: str) -> None:
         super().__init__(file)
         self._rows = {(r["suite"], r["id"], r["sample"]): r for r in read_raw(self.path)}
+        steps = {step for row in self._rows.values() for step in row.get("steps", ())}
+        self.stored_layers = sorted({step.rpartition(".")[0] for step in steps})
+        for row in self._rows.values():
+            row["calls"] = [*(call for call in row["calls"] if "step" not in call), *layered(row)]
 
-    def find(self, attempt: Attempt, request: JsonObject) -> JsonObject:
+    def remarks(self) -> list[str]:
+        return [f"as answered behind {' and '.join(self.stored_layers)}"] * bool(self.stored_layers)
+
+    def find(self, attempt: Attempt, request: Request) -> JsonObject:
         row = self._rows.get((attempt.suite, attempt.id, attempt.sample))
         if row is None:
             raise CallFailed(f"{self.path.name} has no row for {attempt.suite} {attempt.id}")
         # As text, because equal objects can hold their options in different orders.
-        asked = json.dumps(request)
+        asked = json.dumps(request.record())
         calls: list[JsonObject] = row["calls"]
         for index, call in enumerate(calls):
             if "error" not in call and json.dumps(call["request"]) == asked:
@@ -103,15 +118,51 @@ class RowReplay(Replay):
                 return f"`{name}` must be a number from 0"
         return None
 
-    def find(self, attempt: Attempt, request: JsonObject) -> JsonObject:
+    def find(self, attempt: Attempt, request: Request) -> JsonObject:
         if attempt.id not in self._rows:
             raise CallFailed(f"{self.path.name} has no row with the id {attempt.id!r}")
-        if len(attempt.calls) > 1 or attempt.sample > 0:
-            raise CallFailed(
-                f"{self.path.name} holds one answer a case, so it cannot answer "
-                "a rotation, a repeat or a second call"
-            )
+        _check_first_call(attempt, self.path)
         return self._rows[attempt.id]
+
+
+class ExportReplay(Replay):
+    """A model did give these answers, but where nothing timed it."""
+
+    is_model = True
+    answers_live = False
+
+    def __init__(self, file: str) -> None:
+        super().__init__(file)
+        self._answers = Answers(self.path)
+
+    async def open(self, needs: Needs) -> None:
+        prompts = [Prompt.of(request) for request in needs.requests()]
+        if prompts and not any(prompt in self._answers for prompt in prompts):
+            raise BadInput(
+                f"{self.path.name} answers none of these prompts: select the cases as the export "
+                "did, with the command in its README.txt"
+            )
+
+    def remarks(self) -> list[str]:
+        return ["answered elsewhere", "speed not measured"]
+
+    def find(self, attempt: Attempt, request: Request) -> JsonObject:
+        if why := why_not_exportable(attempt.case, attempt.is_timed):
+            raise Unsupported("type", f"it cannot be exported, as {why}")
+        _check_first_call(attempt, self.path)
+        reply = self._answers.reply_to(Prompt.of(request))
+        if isinstance(request, ChatRequest):
+            return {"reply": reply}
+        question, text = request.question, split_thinking(reply)[1]
+        return {"choice": question.find_option(text) or read_choice(text, question.options) or text}
+
+
+def _check_first_call(attempt: Attempt, path: Path) -> None:
+    if len(attempt.calls) > 1 or attempt.sample > 0:
+        raise CallFailed(
+            f"{path.name} holds one answer a case, so it cannot answer "
+            "a rotation, a repeat or a second call"
+        )
 
 
 def _attempt() -> Attempt:
@@ -121,7 +172,11 @@ def _attempt() -> Attempt:
 
 
 def _trace(stored: JsonObject) -> Trace:
-    return Trace(**{name: stored.get(name) for name in _FIGURES})
+    # A point in the pixels of a resized image cannot be graded without its size.
+    extra = stored.get("extra")
+    sizes = extra.get("image_sizes") if isinstance(extra, dict) else None
+    figures: JsonObject = {name: stored.get(name) for name in _FIGURES}
+    return Trace(**figures, extra={"image_sizes": sizes} if sizes else None)
 
 
 def _decision(question: Question, stored: JsonObject) -> Decision:
@@ -144,5 +199,13 @@ def _decision(question: Question, stored: JsonObject) -> Decision:
 
 def create(settings: ModelSettings) -> Backend:
     if not settings.model:
-        raise BadInput("the replay backend needs --model=FILE: a .raw file, or JSONL answers")
-    return (RawReplay if settings.model.endswith(".raw") else RowReplay)(settings.model)
+        raise BadInput("the replay backend needs --model=FILE: a .raw file, or answers")
+    if not settings.model.endswith(".raw"):
+        is_of_export = answers_an_export(Path(settings.model).expanduser())
+        return (ExportReplay if is_of_export else RowReplay)(settings.model)
+    replay = RawReplay(settings.model)
+    if replay.stored_layers and settings.layer:
+        raise BadInput(
+            f"{settings.model} holds the answers that its layers gave: leave out --layer"
+        )
+    return replay

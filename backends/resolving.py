@@ -13,7 +13,7 @@ from benchproof.backends.naming import backend_name, kind_of, needs_managed_serv
 from benchproof.backends.profiles import read_profiles
 from benchproof.errors import BadInput
 from benchproof.plain import JsonObject
-from benchproof.settings import ModelSettings, chosen
+from benchproof.settings import ModelSettings, RunSettings, chosen
 
 
 def resolve_models(
@@ -34,6 +34,9 @@ def resolve_models(
             own = profiles[name] | {"profile": name}
         words = (*own.get("server_arg", ()), *given.get("server_arg", ()))
         settings = replace(ModelSettings(**own | given), server_arg=words)
+        if settings.layer:
+            settings = replace(settings, layer=tuple(settings.layer))
+            _check_layers(settings, chosen(arguments, RunSettings))
         models.append(_checked(_with_url_from_environment(settings)))
     return models
 
@@ -78,6 +81,17 @@ def _checked(settings: ModelSettings) -> ModelSettings:
     if (settings.server_arg or settings.mmproj) and not needs_managed_server(settings):
         raise BadInput("--server-arg and --mmproj are for a server that benchproof starts")
     return settings if settings.backend else replace(settings, backend=name)
+
+
+def _check_layers(settings: ModelSettings, run: JsonObject) -> None:
+    """Now, so that a misspelt layer does not wait for a server or for the models before it."""
+    from benchproof.backends.layers.choosing import layers_for
+
+    deciding = [layer.name for layer in layers_for(settings) if "decide" in layer.verbs]
+    if deciding and run.get("rotate_options"):
+        raise BadInput(
+            f"--rotate-options measures the bare model: leave it out, or the layer {deciding[0]}"
+        )
 
 
 def _check_url(url: str) -> None:

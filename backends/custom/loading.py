@@ -1,10 +1,12 @@
 """From `package.module:factory` to the user's model."""
 
 import importlib
+import importlib.util
 import inspect
 import os
 import sys
 from collections.abc import Collection
+from pathlib import Path
 from types import ModuleType
 from typing import Any
 
@@ -12,23 +14,27 @@ from benchproof.backends.base import Backend
 from benchproof.backends.custom.calling import Function, call, crashes_as, parameters, positional
 from benchproof.backends.custom.verbs import find_verbs
 from benchproof.errors import BadInput, suggestion
-from benchproof.plain import JsonObject
+from benchproof.plain import JsonObject, digest
 from benchproof.settings import ModelSettings
 
 # The options that say which model answers. One that reached no code would mislabel the score.
 _HANDED_ON = ("model", "device", "dtype", "base_url")
 
 
-def find_target(spec: str) -> tuple[ModuleType, Any]:
-    module_name, _, path = spec.partition(":")
-    module = _imported(module_name)
+def find_target(
+    spec: str, option: str = "--backend", *, files: bool = False
+) -> tuple[ModuleType, Any]:
+    """With `files`, the module may be given as the path of its file."""
+    module_name, _, path = spec.rpartition(":")
+    is_file = files and module_name.endswith(".py")
+    module = _run_file(Path(module_name).expanduser()) if is_file else _imported(module_name)
     target: Any = module
     for name in path.split("."):
         with crashes_as(BadInput, f"cannot get {spec}"):
             if not hasattr(target, name):
                 public = [each for each in dir(target) if not each.startswith("_")]
                 raise BadInput(
-                    f"--backend={spec}: there is no {name!r} there. {suggestion(name, public)}"
+                    f"{option}={spec}: there is no {name!r} there. {suggestion(name, public)}"
                     f"The module is {getattr(module, '__file__', None) or module_name}"
                 )
             target = getattr(target, name)
@@ -84,6 +90,29 @@ def _factory_arguments(
             )
     check_taken(settings.backend, given, known)
     return arguments, given
+
+
+def _run_file(path: Path) -> ModuleType:
+    """Once, under a name of its own, so that a file called json.py replaces no module."""
+    if not path.is_file():
+        raise BadInput(f"there is no file {path}")
+    path = path.resolve()
+    if (name := f"benchproof_file_{digest(str(path)):.12}") in sys.modules:
+        return sys.modules[name]
+    # Its neighbours can be imported, as they can by a script.
+    if str(path.parent) not in sys.path:
+        sys.path.append(str(path.parent))
+    spec = importlib.util.spec_from_file_location(name, path)
+    assert spec is not None
+    assert spec.loader is not None
+    module = sys.modules[name] = importlib.util.module_from_spec(spec)
+    try:
+        with crashes_as(BadInput, f"cannot import {path.name}"):
+            spec.loader.exec_module(module)
+    except BaseException:
+        del sys.modules[name]
+        raise
+    return module
 
 
 def _imported(name: str) -> ModuleType:

@@ -1,7 +1,7 @@
 """Benchmarks for decision models and local LLMs, run as pytest."""
 
 from benchproof.cases import Case, DecisionCase, load_cases
-from benchproof.chat import ChatRequest, Message, Reply, Tool, ToolCall
+from benchproof.chat import ChatRequest, Hints, Message, Reply, Tool, ToolCall
 from benchproof.decisions import Decision, DecisionRequest
 from benchproof.errors import BadInput, CallFailed, Unsupported, WrongAnswer
 from benchproof.images import Image
@@ -16,6 +16,7 @@ __all__ = [
     "Decision",
     "DecisionCase",
     "DecisionRequest",
+    "Hints",
     "Image",
     "Message",
     "Question",

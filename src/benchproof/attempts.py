@@ -7,6 +7,9 @@ from dataclasses import dataclass, field
 from benchproof.cases import Case
 from benchproof.plain import JsonObject
 
+# Under this key a row's `facts` list what the test asked its layers, and what they answered.
+LAYERED = "layered"
+
 
 @dataclass(eq=False, slots=True, kw_only=True)
 class Attempt:
@@ -23,6 +26,7 @@ class Attempt:
     # Every attempt whose body is running, this one included.
     cohort: "set[Attempt]" = field(default_factory=set)
     started: float = field(default_factory=time.perf_counter)
+    # What the body has asked for. Behind a layer, each may take any number of `calls`.
     requests: int = 0
     calls: list[JsonObject] = field(default_factory=list)
     grades: list[JsonObject] = field(default_factory=list)

@@ -46,5 +46,6 @@ def _print_suites(settings: RunSettings, model: ModelSettings, backend: Backend 
             remarks = [f"{reason}: {n}" for reason, n in refused.most_common()] + remarks[1:]
         rows.append([loaded.cases[0].suite, *map(str, counts), "; ".join(remarks)])
     if backend:
-        print(title({"name": backend.name, "model": backend.model, "is_model": backend.is_model}))
+        named = {"name": backend.name, "model": backend.model, "is_model": backend.is_model}
+        print(title(named | {"remarks": backend.layer_remarks()}))
     print("\n".join(table(rows)))

@@ -3,8 +3,10 @@
 from collections.abc import Mapping
 from pathlib import Path
 
+from benchproof.attempts import LAYERED
 from benchproof.evidence.bundle import Bundle, RawWriter, read_raw
 from benchproof.evidence.figures import figures_of, with_figures
+from benchproof.evidence.row_checks import has_failed_call, layered
 from benchproof.plain import JsonObject, as_text
 from benchproof.suite import Reporter
 
@@ -33,9 +35,10 @@ def rows_of(bundle: Bundle) -> Rows:
 def has_answers_to_grade(row: JsonObject) -> bool:
     """An episode's or a timing's score is no grader's, and a replay would measure itself."""
     if row["outcome"] == "measured":
-        return row["score"] is None and "facts" not in row
-    is_answered = not any("error" in call for call in row["calls"])
-    return row["outcome"] != "unsupported" and is_answered
+        return row["score"] is None and row.get("facts", {}).keys() <= {LAYERED}
+    # A layer that crashed leaves calls that went well, and no answer.
+    is_lost = row["outcome"] == "error" and "steps" in row and not layered(row)
+    return row["outcome"] != "unsupported" and not (has_failed_call(row) or is_lost)
 
 
 def regraded_rows(stored: Rows, replayed: Rows, today: Rows) -> Rows:
@@ -127,7 +130,8 @@ def _shortfalls(source: JsonObject, rows: Rows) -> list[str]:
 
 def _with_own_calls(replayed: JsonObject, stored: JsonObject) -> JsonObject:
     """Today's verdict, on the calls as the model answered them, with their timings and tokens."""
-    unused, calls = list(stored["calls"]), []
+    unused, calls = [*(c for c in stored["calls"] if "step" not in c), *layered(stored)], []
+    given: list[JsonObject] = []
     for call in replayed["calls"]:
         if "error" in call:
             calls.append(call)
@@ -135,8 +139,13 @@ def _with_own_calls(replayed: JsonObject, stored: JsonObject) -> JsonObject:
         # As text, because equal objects can hold their options in different orders.
         asked = [as_text(each["request"]) for each in unused]
         own = unused.pop(asked.index(as_text(call["request"])))
-        calls.append(own | ({"answer": call["answer"]} if "answer" in call else {}))
+        answered = own | ({"answer": call["answer"]} if "answer" in call else {})
+        (given if any(own is each for each in layered(stored)) else calls).append(answered)
     # They are sums over every stored call.
     sums = {key: stored[key] for key in ("wall_ms", "cost") if key in stored and not unused}
     verdict = {key: value for key, value in replayed.items() if key not in ("wall_ms", "cost")}
-    return verdict | {"calls": calls} | sums
+    if given:
+        verdict["facts"] = verdict.get("facts", {}) | {LAYERED: given}
+        calls += [call for call in stored["calls"] if "step" in call]
+    steps = {"steps": stored["steps"]} if "steps" in stored else {}
+    return verdict | steps | {"calls": calls} | sums

@@ -1,12 +1,14 @@
 """Whether a row agrees with itself: its outcome with its grades, and those with its calls."""
 
 import math
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from decimal import Decimal
 from fractions import Fraction
 from itertools import product
 
+from benchproof.attempts import LAYERED
 from benchproof.decisions import Decision
 from benchproof.errors import BadInput
 from benchproof.plain import Json, JsonObject
@@ -49,7 +51,19 @@ def exact(numeral: str) -> Fraction:
 
 
 def own_calls(row: JsonObject) -> list[JsonObject]:
-    return [call for call in row["calls"] if "error" not in call and not call.get("rotation")]
+    """What the test asked and was given: the model's answers, or where layers stood, theirs."""
+    bare = (call for call in row["calls"] if "step" not in call)
+    return [*(c for c in bare if "error" not in c and not c.get("rotation")), *layered(row)]
+
+
+def layered(row: JsonObject) -> list[JsonObject]:
+    given: list[JsonObject] = row.get("facts", {}).get(LAYERED, [])
+    return given
+
+
+def has_failed_call(row: JsonObject) -> bool:
+    """A refusal that a layer found a way round is no failure."""
+    return any("error" in call and not call.get("recovered") for call in row["calls"])
 
 
 def _misses(row: JsonObject) -> list[tuple[object, object]]:
@@ -63,7 +77,7 @@ def contradictions(row: JsonObject, rules: Rules | None) -> Iterator[str]:
     if outcome in ("unsupported", "error"):
         if score is not None:
             yield f"it is {outcome}, but has a score"
-    elif any("error" in call for call in row["calls"]):
+    elif has_failed_call(row):
         yield f"it is {outcome}, but a call failed"
     elif outcome == "correct" and not (grades and not _misses(row) and score == 1):
         yield "it is correct, but a grade or its score is not"
@@ -75,7 +89,12 @@ def contradictions(row: JsonObject, rules: Rules | None) -> Iterator[str]:
         if grade["grader"] in REREAD and grade["correct"] != _is_right(grade):
             said = "correct" if grade["correct"] else "wrong"
             yield f"the answer {grade['answer']!r} is graded {said} against {grade['gold']!r}"
-    for call in row["calls"]:
+    if any(call.get("recovered") and "step" not in call for call in row["calls"]):
+        yield "a failed call is called recovered, but no layer made it"
+    taken = Counter(call["step"].rpartition("/")[2] for call in row["calls"] if "step" in call)
+    if taken - Counter(row.get("steps", {})):
+        yield "it has calls that its steps do not count"
+    for call in (*row["calls"], *layered(row)):
         if "answer" in call and all(d.answer != call["answer"] for d in _readings(call, rules)):
             yield f"the answer {call['answer']!r} does not follow from what the model gave"
     if (parity := row.get("parity")) and parity["matches"] != _matches(parity):

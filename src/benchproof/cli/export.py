@@ -1,0 +1,121 @@
+"""`benchproof export`: a run's prompts and images, without gold, for a model that has no API."""
+
+import io
+import shlex
+import tempfile
+from argparse import ArgumentParser, Namespace
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import redirect_stderr, redirect_stdout
+from dataclasses import fields
+from pathlib import Path
+
+import pytest
+
+from benchproof.cli.run import own_arguments
+from benchproof.errors import BadInput
+from benchproof.export.prompts import Prompt, why_not_exportable
+from benchproof.export.writing import write_export
+from benchproof.options import add_options, given_options
+from benchproof.plugin.state import ENTRY, SKIPPED_SUITE, Entry
+from benchproof.scoreboard import printable, table
+from benchproof.settings import CASE_FILE_OPTIONS, RunSettings
+
+# The options that choose cases, or change what they ask.
+_SELECTING = (
+    *("suite", "limit", "seed", "shard", "context_lengths", "screenspot_dir", "coordinates"),
+    *("documents", "documents_size", "documents_split", "field_types", "date_order", "blank"),
+    *("pdf", *CASE_FILE_OPTIONS),
+)
+_IDS_SHOWN = 5
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--out", default="export", metavar="DIR", help="a new or empty folder (default: export)"
+    )
+    parser.add_argument("-k", dest="keyword", metavar="EXPRESSION", help="as in pytest")
+    parser.add_argument("--tests", metavar="PATH", help="your own tests, in place of the suites")
+    add_options(parser.add_argument, RunSettings, only=_SELECTING)
+
+
+def main(arguments: Namespace) -> int:
+    folder = Path(arguments.out).expanduser()
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise BadInput(f"{folder} is not an empty folder, and may hold answers: give another --out")
+    selected = _Selected()
+    selected.collect(arguments)
+    prompts: dict[Prompt, str] = {}
+    exported: dict[str, int] = defaultdict(int)
+    left_out: dict[tuple[str, str], list[str]] = defaultdict(list)
+    for entry in selected.entries:
+        if why := why_not_exportable(entry.case, entry.timed):
+            left_out[entry.suite, why].append(entry.id)
+        elif entry.case:
+            prompts.setdefault(Prompt.of(entry.case.first_request()), entry.suite)
+            exported[entry.suite] += 1
+    notes = [*_left_out_lines(left_out), *selected.skipped]
+    if not prompts:
+        raise BadInput("\n".join(["no case that can be exported is selected", *notes]))
+    command = _scoring_command(arguments, folder / "answers.xlsx")
+    try:
+        write_export(folder, prompts, command)
+    except OSError as fault:
+        raise BadInput(f"cannot write in {folder}: {fault.strerror}") from None
+    counts = [[suite, str(count), ""] for suite, count in exported.items()]
+    print("\n".join(table([["suite", "cases", ""], *counts])))
+    said = [f"{len(prompts)} different prompts in {folder}; README.txt there says how to answer"]
+    print(printable("\n".join([*notes, *said, f"then: {command}"])))
+    return 0
+
+
+class _Selected:
+    """A pytest plugin. The cases are collected as a run collects them, so they are the same."""
+
+    def __init__(self) -> None:
+        self.entries: list[Entry] = []
+        self.skipped: list[str] = []
+
+    def collect(self, arguments: Namespace) -> None:
+        words = [arguments.tests] if arguments.tests else own_arguments()
+        words += [*_selection(arguments, "bench-"), "--collect-only", "-qqq"]
+        with (
+            tempfile.TemporaryDirectory() as scratch,
+            redirect_stdout(io.StringIO()) as log,
+            redirect_stderr(log),
+        ):
+            code = pytest.main([*words, "-o", f"cache_dir={scratch}"], [self])
+        if code not in (pytest.ExitCode.OK, pytest.ExitCode.NO_TESTS_COLLECTED):
+            raise BadInput(log.getvalue().strip()[-4000:].removeprefix("ERROR: "))
+
+    def pytest_collection_finish(self, session: pytest.Session) -> None:
+        for item in session.items:
+            if ENTRY in item.stash:
+                self.entries.append(item.stash[ENTRY])
+            elif SKIPPED_SUITE in item.stash:
+                self.skipped.append("skipped {}: {}".format(*item.stash[SKIPPED_SUITE]))
+
+
+def _selection(arguments: Namespace, prefix: str) -> Iterator[str]:
+    """The options that were given, as words again."""
+    given = given_options(arguments, RunSettings)
+    for name in (each.name for each in fields(RunSettings) if each.name in given):
+        value = given[name]
+        if isinstance(value, list | tuple):
+            value = ("/" if name == "shard" else ",").join(map(str, value))
+        yield f"--{prefix}{name.replace('_', '-')}={value}"
+    if arguments.keyword:
+        yield from ("-k", arguments.keyword)
+
+
+def _scoring_command(arguments: Namespace, answers: Path) -> str:
+    tests = arguments.tests
+    start, prefix = (["pytest", tests], "bench-") if tests else (["benchproof", "run"], "")
+    replay = [f"--{prefix}backend=replay", f"--{prefix}model={answers}"]
+    return shlex.join([*start, *_selection(arguments, prefix), *replay])
+
+
+def _left_out_lines(left_out: dict[tuple[str, str], list[str]]) -> Iterator[str]:
+    for (suite, why), ids in left_out.items():
+        more = f" and {len(ids) - _IDS_SHOWN} more" if len(ids) > _IDS_SHOWN else ""
+        yield f"not exported from {suite}, as {why}: {', '.join(ids[:_IDS_SHOWN])}{more}"

@@ -1,0 +1,72 @@
+"""A request as a person would paste it. It is named by its hash, which says nothing of the gold."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+from benchproof.cases import Case, DecisionCase
+from benchproof.cases.chat_cases import ChatCase
+from benchproof.chat import ChatRequest
+from benchproof.decisions import DecisionRequest
+from benchproof.images import Image
+from benchproof.needs import Request
+from benchproof.plain import as_text, digest
+
+# The letter keeps a spreadsheet from reading it as a number.
+PROMPT_ID = re.compile(r"p-[0-9a-f]{16}")
+
+
+@dataclass(frozen=True)
+class Prompt:
+    text: str
+    images: tuple[Image, ...]
+
+    @classmethod
+    def of(cls, request: Request) -> "Prompt":
+        text = _chat(request) if isinstance(request, ChatRequest) else _decision(request)
+        return cls(text, request.images)
+
+    @cached_property
+    def id(self) -> str:
+        return f"p-{digest([self.text, [image.sha256 for image in self.images]]):.16}"
+
+
+def why_not_exportable(case: Case | None, is_timed: bool) -> str | None:
+    if case is None:
+        return "its test has no Case, so its prompts are not known beforehand"
+    if case.turns > 1:
+        return "it takes several turns"
+    request = case.first_request()
+    if isinstance(request, ChatRequest):
+        if request.tools:
+            return "it needs tool calls"
+        if any(message.role in ("assistant", "tool") for message in request.messages):
+            return "it continues a conversation"
+    has_answer = isinstance(case, ChatCase) and bool(case.right)
+    if not has_answer and (is_timed or not isinstance(case, ChatCase | DecisionCase)):
+        return "it measures speed" if is_timed else "it has no answer that is graded"
+    return None
+
+
+def _chat(request: ChatRequest) -> str:
+    parts = [message.content for message in request.messages]
+    if request.schema is not None:
+        parts.append(f"Reply with JSON that follows this schema: {as_text(request.schema)}")
+    return "\n\n".join(parts)
+
+
+def _decision(request: DecisionRequest) -> str:
+    question = request.question
+    options = [
+        f"- {name}: {as_text(description)}" if description else f"- {name}"
+        for name, description in zip(question.options, question.descriptions, strict=True)
+    ]
+    named = "number" if question.type == "score" else "name"
+    return "\n\n".join(
+        [
+            as_text(question.instructions or "Which option fits the input best?"),
+            "\n".join(["Options:", *options]),
+            f"Input: {as_text(request.state)}",
+            f"Answer with the {named} of one option, and nothing else.",
+        ]
+    )
