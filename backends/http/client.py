@@ -40,6 +40,8 @@ _CONNECT_S = 10
 _LOOK_S = 15
 # Under the five seconds after which llama-server and uvicorn hang up an idle connection.
 _KEEP_ALIVE_S = 3
+# It hangs up after a stream although it promises not to, and the next call would race with that.
+_CLOSES_AFTER_STREAMS = "llama.cpp"
 
 _encode = json.JSONEncoder(separators=(",", ":")).encode
 
@@ -102,6 +104,7 @@ class Client:
         self.root = base.raw_path.rstrip("/")
         self._settings = settings
         self._has_answered = False
+        self._software: str | None = None
         self._failures = self._timeouts = 0
         self._down: str | None = None
         self._session = aiohttp.ClientSession(
@@ -128,8 +131,10 @@ class Client:
 
         A reply that is not a stream is one event. The reader scrubs its text with `key.scrub`.
         """
+        must_close = body.get("stream") and self._software == _CLOSES_AFTER_STREAMS
+        headers = {"Connection": "close"} if must_close else None
         return await self._call(
-            lambda: self._try(path, body, partial(self._read_events, new_reader()))
+            lambda: self._try(path, body, partial(self._read_events, new_reader()), headers)
         )
 
     async def look(self, path: str, body: JsonObject | None = None) -> JsonObject | None:
@@ -212,6 +217,7 @@ class Client:
         path: str,
         body: JsonObject | None,
         read: Callable[[aiohttp.ClientResponse], Awaitable[T]],
+        headers: Mapping[str, str] | None = None,
     ) -> tuple[T, Mapping[str, str]]:
         url = self.url(path)
         method = "GET" if body is None else "POST"
@@ -219,9 +225,9 @@ class Client:
         fault: BenchError
         try:
             async with self._session.request(
-                method, url, data=data, allow_redirects=False
+                method, url, data=data, headers=headers, allow_redirects=False
             ) as response:
-                self._has_answered = True
+                self._has_answered, self._software = True, response.headers.get("Server")
                 if response.status < 300:
                     return await read(response), response.headers
                 raise ErrorInReply(parsed(await _whole(response)))

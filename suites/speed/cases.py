@@ -96,8 +96,7 @@ class ProseCase(TimedCase):
     seed: int
 
     def first_request(self) -> ChatRequest:
-        passage = prose.passage(self.seed, self.length * prose.USUAL_CHARACTERS_A_TOKEN)
-        return prose.request(prose.prompt(passage), REPLY_TOKENS)
+        return prose.request(prose.prompt(prose.passage(self.seed, self.length)), REPLY_TOKENS)
 
     def content(self) -> Json:
         sizes = [self.length, REPLY_TOKENS, self.at_once, self.turns]

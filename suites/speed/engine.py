@@ -38,7 +38,7 @@ _COLUMNS = {
 
 async def measure(rig: Rig, case: EngineCase, managed_url: str | None) -> None:
     record_facts(benchmark=str(case.length), length=case.length, reply_tokens=rig.reply_tokens)
-    passage = prose.passage(case.seed, await rig.characters_for(case))
+    passage = prose.passage(case.seed, await rig.pieces_for(case))
     reply = await rig.model.send(prose.request(prose.prompt(passage), REPLY_TOKENS))
     rig.check_room(reply.trace.prompt_tokens or 0)
     record_facts(**memory_in_use(rig, managed_url))

@@ -35,7 +35,7 @@ def usual_figures(calls: Rows, concurrency: int = 1) -> Metrics:
     return {name: metric | {"concurrency": concurrency} for name, metric in figures.items()}
 
 
-def doubts(rows: Rows) -> tuple[Metrics, list[str]]:
+def doubts(rows: Rows, unsaid: str = "") -> tuple[Metrics, list[str]]:
     """How many samples were left out or cannot be vouched for, and a line for each such kind."""
     measured = [row for row in rows if row["outcome"] == "measured"]
     calls = samples(quiet(rows))
@@ -51,7 +51,8 @@ def doubts(rows: Rows) -> tuple[Metrics, list[str]]:
     }
     n = len(samples(measured))
     metrics = {name: {"value": count if n else None, "n": n} for name, (count, _) in kinds.items()}
-    return metrics, [f"{count} of {n} timed calls {why}" for count, why in kinds.values() if count]
+    said = [kind for name, kind in kinds.items() if name != unsaid]
+    return metrics, [f"{count} of {n} timed calls {why}" for count, why in said if count]
 
 
 def short_replies(rows: Rows) -> list[str]:

@@ -19,10 +19,8 @@ from benchproof.stats.timings import WARM_UP
 from benchproof.suites.speed import prose
 from benchproof.suites.speed.cases import REPLY_TOKENS, ProseCase
 
-_SHORTEST_PASSAGE, _PROBE_CHARACTERS = 200, 3000
-_PROBE_REPLY_TOKENS = 4
-# Outside these, the counts do not follow the prompt.
-_FEWEST_CHARACTERS_A_TOKEN, _MOST_CHARACTERS_A_TOKEN = 1, 8
+WARM_UP_REPLY_TOKENS = 4
+_SHORTEST_PASSAGE, _PROBE_PIECES, _LONGEST_SURVEYED = 40, 800, 100_000
 
 
 @dataclass(frozen=True)
@@ -53,24 +51,21 @@ class Rig:
             for call in self.attempt.calls[first:]:
                 call["extra"] = call.get("extra", {}) | {WARM_UP: True}
 
-    async def probe(self, passage: str = "") -> int:
-        """The prompt tokens of a short call; 0 if they are not counted."""
-        reply = await self.model.send(prose.request(prose.prompt(passage), _PROBE_REPLY_TOKENS))
-        return reply.trace.prompt_tokens or 0
-
-    async def characters_for(self, case: ProseCase) -> float:
+    async def pieces_for(self, case: ProseCase) -> float:
         """How long a passage makes a prompt of the case's length, by the model's own counts."""
         self.check_room(case.length)
-        usual = prose.USUAL_CHARACTERS_A_TOKEN
         with self.warming_up():
-            empty = await self.probe()
-            guess = max((case.length - empty) * usual, _SHORTEST_PASSAGE)
-            text = prose.passage(case.seed, guess * case.turns)
-            sample = prose.cross_section(text, min(_PROBE_CHARACTERS, round(guess)))
-            found = len(sample) / max(await self.probe(sample) - empty, 1)
-        if _FEWEST_CHARACTERS_A_TOKEN <= found <= _MOST_CHARACTERS_A_TOKEN:
-            return (case.length - empty) * found
-        return case.length * usual
+            empty = await self._prompt_tokens([])
+            wanted = max(case.length - empty, _SHORTEST_PASSAGE)
+            text = prose.passage(case.seed, min(wanted * case.turns, _LONGEST_SURVEYED))
+            sample = prose.cross_section(text, min(_PROBE_PIECES, wanted))
+            tokens_a_piece = (await self._prompt_tokens(sample) - empty) / len(sample)
+        # Counts that are absent, or the same for any prompt, say nothing.
+        return wanted / tokens_a_piece if tokens_a_piece > 0.25 else case.length
+
+    async def _prompt_tokens(self, pieces: list[str]) -> int:
+        reply = await self.model.send(prose.request(prose.prompt(pieces), WARM_UP_REPLY_TOKENS))
+        return reply.trace.prompt_tokens or 0
 
     @property
     def reply_tokens(self) -> int:

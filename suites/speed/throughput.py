@@ -27,7 +27,7 @@ from benchproof.suites.speed.figures import (
     shown,
     usual_figures,
 )
-from benchproof.suites.speed.rig import Rig
+from benchproof.suites.speed.rig import WARM_UP_REPLY_TOKENS, Rig
 
 _TURNS_TO_SEND = 8
 _COLUMNS = {
@@ -48,12 +48,14 @@ async def measure(rig: Rig, case: SweepCase) -> None:
         slots=_slots(rig),
         prices={name: getattr(rig.settings, name) for name in PRICES},
     )
-    characters = await rig.characters_for(case)
+    size = await rig.pieces_for(case)
     # This opens every connection, and shows the server a batch of the size to come.
     with rig.warming_up():
-        greetings = [prose.request(prose.prompt(""), 4) for _ in range(case.at_once)]
+        greetings = [
+            prose.request(prose.prompt(), WARM_UP_REPLY_TOKENS) for _ in range(case.at_once)
+        ]
         await _send_all(rig, greetings, case.at_once)
-    passages = (prose.passage(derive_seed(case.seed, n), characters) for n in range(case.turns))
+    passages = (prose.passage(derive_seed(case.seed, n), size) for n in range(case.turns))
     requests = [prose.request(prose.prompt(each), REPLY_TOKENS) for each in passages]
     started = time.perf_counter()
     await _send_all(rig, requests, case.at_once)
@@ -96,7 +98,8 @@ def report(rows: Rows) -> Report:
         if "facts" in row and row["outcome"] != "unsupported":
             levels[row["facts"]["clients"]].append(row)
     fewest = min(levels, default=1)
-    metrics, warnings = doubts(rows)
+    # The table counts retries, and a burst keeps them.
+    metrics, warnings = doubts(rows, unsaid="retried_calls")
     metrics |= usual_figures(sound(levels.get(fewest, [])), fewest)
     lines = [["at once", "requests", *(heading for heading, _ in _COLUMNS.values()), ""]]
     for clients, own in sorted(levels.items()):

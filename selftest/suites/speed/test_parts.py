@@ -65,8 +65,8 @@ def test_any_decision_model_can_be_timed(can):
 
 
 def test_the_longest_usual_prompt_repeats_no_paragraph():
-    text = prose.passage(10**9, 41_000 * prose.USUAL_CHARACTERS_A_TOKEN)
-    assert len(text) == pytest.approx(41_000 * prose.USUAL_CHARACTERS_A_TOKEN, abs=100)
+    text = "".join(prose.passage(10**9, 41_000))
+    assert len(text.split()) > 30_000
     assert len(set(text.splitlines())) == len(text.splitlines())
 
 

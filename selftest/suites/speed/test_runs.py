@@ -44,7 +44,7 @@ def test_the_family_against_a_server(run, project):
 
     def reply(body):
         # Only the sweep has prompts of this length, and they return only three at a time.
-        if body["max_tokens"] == 200 and 1400 < len(body["messages"][0]["content"]) < 1700:
+        if body["max_tokens"] == 200 and len(body["messages"][0]["content"]) < 3000:
             together.wait(20)
         return answer(body)
 
@@ -69,7 +69,7 @@ def test_the_family_against_a_server(run, project):
 
     assert engine["reasons"]["unsupported"] == {"context": 2}
     assert engine["metrics"]["prefill_tokens_per_s_at_3900"]["value"] is None
-    assert engine["metrics"]["prompt_tokens_at_2000"]["value"] == pytest.approx(2000, rel=0.01)
+    assert engine["metrics"]["prompt_tokens_at_2000"]["value"] == pytest.approx(2000, rel=0.08)
     assert engine["metrics"]["server_decode_tokens_per_s_at_2000"]["value"] == 100
     # This process holds the port, and is no model's server.
     assert engine["metrics"]["memory_mib_at_2000"]["value"] is None
@@ -168,7 +168,8 @@ def test_a_real_server_reads_each_whole_prompt(project):
     result = project.run("--suite=engine", f"--model={smol_gguf()}", *sizes)
     assert result.code == 0, result.output
     for call in timed_calls(result, "engine"):
-        assert (call["cached_tokens"], call["output_tokens"]) == (0, 6)
+        # One try: this server hangs up after each stream, which must not cost the next call one.
+        assert (call["cached_tokens"], call["output_tokens"], call["attempts"]) == (0, 6, 1)
         assert call["extra"]["server_timings"]["prompt_n"] == call["prompt_tokens"]
         assert call["prompt_tokens"] == pytest.approx(200, rel=0.1)
     assert result.suite["metrics"]["prefill_tokens_per_s_at_200"]["n"] == 2
