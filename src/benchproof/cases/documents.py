@@ -34,7 +34,9 @@ class Documents:
 
     def read(self, name: object, pdf: str | None = None) -> Document:
         """`name` is a cell: a path from the folder, written with either kind of slash."""
-        if not isinstance(name, str) or not name.strip() or "\0" in name:
+        if isinstance(name, str) and not name.strip():
+            raise BadInput("the row names no file")
+        if not isinstance(name, str) or "\0" in name:
             raise BadInput(f"the file must be a path, relative to this file, not {name!r:.80}")
         key = (self._folder / name.strip().replace("\\", "/"), pdf or self._pdf)
         if key not in self._read:

@@ -101,7 +101,9 @@ def _add(
 
 
 def _file_of(row: JsonObject) -> str | None:
-    return str(row.get(FILE) or "").replace("\\", "/") or None
+    """Rows about one document are not independent."""
+    name = row.get(FILE) or next(iter(row.get("images") or ()), "")
+    return str(name).replace("\\", "/") or None
 
 
 @lru_cache(maxsize=256)

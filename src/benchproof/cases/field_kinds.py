@@ -14,7 +14,9 @@ from benchproof.reading.words import normalised, says_nothing
 
 # More words than a model could be expected to give exactly.
 _LONGEST_TEXT = 12
-_CODE = re.compile(r"0\d+|\d{16,}")
+_CODE = re.compile(r"0\d+|\d{16,}|\+\d{7,}")
+# How a spreadsheet shows the days from 2000 to 2039, once their format is lost.
+_DAY_NUMBERS = (36526, 51135)
 _ALIKE: dict[Kind, str] = {"number": "a number", "date": "a date", "boolean": "yes or no"}
 
 
@@ -64,10 +66,16 @@ def _shape(value: Json) -> Kind:
 
 
 def _numeric_kind(name: str, cells: Sequence[tuple[int, Json]]) -> Kind:
-    if all(date_readings(str(value)) for _, value in cells):
+    if all(_may_be_a_day(str(value)) for _, value in cells):
         line, value = cells[0]
         raise OpenKind(line, f"{value} may be a date", name, "date", "code", "number")
     return "amount" if any(currency_of(str(value)) for _, value in cells) else "number"
+
+
+def _may_be_a_day(number: str) -> bool:
+    if len(number) == 5 and number.isdecimal():
+        return _DAY_NUMBERS[0] <= int(number) <= _DAY_NUMBERS[1]
+    return bool(date_readings(number))
 
 
 def _unless_nothing(name: str, cells: Sequence[tuple[int, Json]], kind: Kind) -> Kind:

@@ -44,6 +44,11 @@ def check_keys(row: Mapping[str, Json], needs: tuple[str, ...], takes: tuple[str
         raise BadInput(f"missing {', '.join(missing)}")
 
 
+def lacking(row: Mapping[str, Json], needs: tuple[str, ...]) -> int:
+    """How many of these keys a row has neither rightly spelt nor misspelt."""
+    return len({*needs} - {_meant(key, needs) for key in row})
+
+
 @lru_cache(maxsize=1024)
 def _meant(key: str, known: tuple[str, ...]) -> str | None:
     return next(iter(difflib.get_close_matches(key.strip().lower(), known, 1, 0.8)), None)

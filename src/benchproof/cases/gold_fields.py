@@ -25,7 +25,12 @@ from benchproof.reading.words import says_nothing
 MAX_FIELDS = 500
 SKIP = "skip"
 _BLANK = re.compile(r"\s*(?:[-\u2013\u2014?]*|#?n/a|null|nan|<na>|\\n)\s*", re.IGNORECASE)
-_FORMULA_ERROR = re.compile(r"#(?:ref!|value!|div/0!|name\?|num!|null!)|#{3,}", re.IGNORECASE)
+# Cells that no longer hold what the document says.
+_SPOILT = {
+    r"(?i)#(?:ref!|value!|div/0!|name\?|num!|null!)|#{3,}": "a formula failed: fill in its value",
+    r"\d[.,]\d{1,5}E\+[1-9]\d": "a spreadsheet has cut its digits: format the column as text",
+    r"(?s).*?[\x00-\x08\x0e-\x1f].*": "it holds a control character: remove it",
+}
 _READINGS: dict[Kind, Callable[[str], Mapping[str, Json]]] = {
     "amount": amount_readings,
     "number": amount_readings,
@@ -117,8 +122,11 @@ def _value(field: Field, cell: Json, forms: set[str], conventions: Conventions) 
         return None
     if isinstance(cell, dict) or (isinstance(cell, list) and field.kind != "names"):
         raise ValueError("a field holds one value, or a list of names")
-    if isinstance(cell, str) and _FORMULA_ERROR.fullmatch(cell):
-        raise ValueError("a formula failed there: fill in its value")
+    for pattern, why in _SPOILT.items():
+        if isinstance(cell, str) and re.fullmatch(pattern, cell):
+            raise ValueError(why)
+    if isinstance(cell, NumberCell) and re.fullmatch(r"\d{15,}0", cell):
+        raise ValueError("a workbook keeps only 15 digits of a number: format the column as text")
     if field.kind == "date":
         return _date(str(cell), forms, conventions.date_order)
     if field.kind in ("amount", "number"):

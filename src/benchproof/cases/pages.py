@@ -162,10 +162,11 @@ def _tiff(path: Path) -> Iterator["PIL.Image.Image"]:
     import PIL.Image
 
     try:
-        with PIL.Image.open(path, formats=["TIFF"]) as file, warnings.catch_warnings():
+        with warnings.catch_warnings(action="ignore"):
             # Pillow only warns of a list of pages that is cut short.
             warnings.filterwarnings("error", "(?i)corrupt exif|.*truncated")
-            yield file
+            with PIL.Image.open(path, formats=["TIFF"]) as file:
+                yield file
     except BadInput:
         raise
     except PIL.Image.DecompressionBombError:

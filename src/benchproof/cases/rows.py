@@ -7,7 +7,7 @@ from decimal import Decimal
 
 from benchproof.cases import code_rows, decision_rows, jevbench, text_rows
 from benchproof.cases.conventions import Conventions
-from benchproof.cases.fields import check_keys
+from benchproof.cases.fields import check_keys, lacking
 from benchproof.cases.files import open_text
 from benchproof.cases.jsonl import read_rows
 from benchproof.cases.reading import Reading
@@ -99,6 +99,8 @@ def _kind_of(row: JsonObject) -> RowKind:
             sum(row.get(key) is None for key in kind.needs),
         ),
     )
+    if any(key not in row for key in kind.needs):
+        kind = min((kind, *KINDS), key=lambda kind: lacking(row, kind.needs))
     try:
         check_keys(row, kind.needs, kind.takes)
     except BadInput as fault:

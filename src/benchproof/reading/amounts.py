@@ -28,6 +28,8 @@ _UNIT = re.compile(
     r"|hundred|dozen|lakhs?|crores?|cents?|cr|dr|credit|or|ish|maybe|approx|min|max)\.?$)"
     r"[^\W\d_]+[23]?\.?$"
 )
+# With a signed exponent, as spreadsheets write it: 12E45 is a part number.
+_SCIENTIFIC = re.compile(r"[-+]?\d(?:[.,]\d+)?[eE][-+]\d\d?")
 _SIGNS = {"": 1, "+": 1, "-": -1, "()": -1}
 _WHOLE = (
     r"\d*|[1-9]\d{{0,2}}(?P<gap>[{0} '])\d{{3}}(?:(?P=gap)\d{{3}})*|[1-9]\d?(?:{0}\d\d)+{0}\d{{3}}"
@@ -43,6 +45,8 @@ def amount_readings(text: str) -> dict[str, Decimal]:
 
     There is none unless the whole text is one number, so `100 or 200` has none.
     """
+    if len(text) <= MAX_LENGTH and _SCIENTIFIC.fullmatch(text.strip()):
+        return dict.fromkeys(_FORMS, Decimal(text.replace(",", ".")))
     found = _match(text)
     sign = found and _SIGNS.get("".join(found.group("a", "b", "c", "d")))
     if not found or not sign:
