@@ -22,9 +22,10 @@ class KeptImages:
         bench.listeners.append(self._note)
 
     def _note(self, entry: Entry, row: JsonObject) -> None:
-        if entry.case and row["calls"] and (hashes := images_in(row["calls"][0]["request"])):
+        hashes = {sha256 for call in row["calls"] for sha256 in images_in(call["request"])}
+        if entry.case and hashes:
             about = {key: row[key] for key in ("suite", "outcome")}
-            self._sent.append((about, (entry.case, set(hashes))))
+            self._sent.append((about, (entry.case, hashes)))
 
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
         store, sizes, total = ImageStore(self.bench.results_dir), {}, 0

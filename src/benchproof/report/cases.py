@@ -112,4 +112,5 @@ def _glimpse(detail: JsonObject) -> str:
         grade = (detail.get("grades") or [{}])[-1]
         is_measured = detail["outcome"] == "measured" and detail["score"] is not None
         said = f"score {detail['score']:.6g}" if is_measured else as_text(grade.get("answer") or "")
-    return str(said if len(said) <= _GLIMPSE else f"{said[:_GLIMPSE]}…")
+    half = _GLIMPSE // 2
+    return str(said if len(said) <= _GLIMPSE else f"{said[:half]} … {said[-half:]}")

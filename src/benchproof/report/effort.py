@@ -26,11 +26,22 @@ _CURVES = {
     "decode_tokens_per_s": ("Writing the reply", "tokens a second"),
     "ttft_p50_ms": ("Time to the first token", "ms, median"),
 }
+_SPEEDS = re.compile(
+    r"(?:output|prefill|decode)_tokens_per_s_at_\d+|(?:decision|chat)_latency_p\d+_ms"
+)
 _TIMING = re.compile(r"_ms(?:_|$)|_per_s(?:_|$)|^seconds_per")
+
+
+def speeds(suite: str, run: Shown) -> list[str]:
+    """The main metrics of a suite that exists to be timed."""
+    return list(filter(_SPEEDS.fullmatch, run.metrics(suite)))
 
 
 def columns(suite: str, runs: Sequence[Shown]) -> dict[str, str]:
     """Of the table of what the answers took, those that hold a figure."""
+    if any(speeds(suite, run) for run in runs):
+        # Its cases are of unlike sizes, and its findings give each its own line.
+        return {}
     known = (name for name in _COLUMNS if any(run.value(suite, name) is not None for run in runs))
     return {name: _COLUMNS[name] for name in known}
 

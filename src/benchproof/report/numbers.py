@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 # Any other metric is written as a plain number, which is never wrong.
@@ -37,6 +37,12 @@ class Axis:
     @classmethod
     def of_shares(cls, label: str) -> "Axis":
         return cls(label, (0, 0.25, 0.5, 0.75, 1), is_share=True)
+
+    @classmethod
+    def of_metric(cls, name: str, values: Sequence[float | None]) -> "Axis":
+        if is_share(name) and all(value is None or 0 <= value <= 1 for value in values):
+            return cls.of_shares(name)
+        return cls.covering(name, values, is_share(name))
 
     @classmethod
     def covering(cls, label: str, values: Iterable[float | None], is_share: bool = False) -> "Axis":

@@ -16,7 +16,7 @@ from benchproof.comparison.sides import Side
 from benchproof.comparison.tables import Comparison
 from benchproof.errors import BadInput
 from benchproof.plain import Json, JsonObject
-from benchproof.report import effort, scores
+from benchproof.report import bars, effort, scores
 from benchproof.report.answers import MOST_MATRICES, Answers, confidence_charts
 from benchproof.report.cases import Cases, longest_text
 from benchproof.report.numbers import Axis, written
@@ -110,13 +110,15 @@ def _templates() -> jinja2.Environment:
         finalize=_as_shown,
     )
     templates.tests["loud"] = is_loud
-    templates.filters |= {"written": written, "tone": scores.tone}
+    templates.filters |= {"written": written, "tone": bars.tone}
     templates.globals |= {
         "version": __version__,
         "measures": scores.measures,
         "headlines": scores.headlines,
-        "bars_by_test": scores.bars_by_test,
-        "bar_warnings": scores.bar_warnings,
+        "bars_by_test": bars.bars_by_test,
+        "bar_ends": bars.bar_ends,
+        "bar_reading": bars.bar_reading,
+        "bar_remarks": bars.bar_remarks,
         "gate_name": gate_name,
         "confidence_charts": confidence_charts,
         "effort": effort,

@@ -72,7 +72,8 @@ class Shown:
         counted = [
             f"{said}: {n:,}" for said, key in left_out.items() if (n := result["counts"][key])
         ]
-        return list(dict.fromkeys([*marks(self.stored, suite), *counted, *result["notes"], *own]))
+        said = [*marks(self.stored, suite), *counted, *result["notes"], *own]
+        return list(dict.fromkeys(said + self.manifest["backend"].get("remarks", [])))
 
     def rows(self) -> Iterator[JsonObject]:
         """None at all where the manifest came without its `.raw` file."""

@@ -1,22 +1,15 @@
 """The verdict: each suite's main figures against bars, chance and published results."""
 
-import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from benchproof.plain import JsonObject
-from benchproof.report.numbers import Axis, is_share, written
+from benchproof.report.bars import TONES, Reading, bar_ends, bar_reading, tone
+from benchproof.report.effort import speeds
+from benchproof.report.numbers import Axis, written
 from benchproof.report.runs import Shown
-from benchproof.scoreboard import gate_name
 
-# A sentence, and "good", "bad" or "unsure".
-Reading = tuple[str, str]
-_TONES = {"pass": "good", "fail": "bad"}
-_BAR_WORDS = {"pass": "meets the bar", "fail": "misses the bar"}
-_SPEEDS = re.compile(
-    r"(?:output|prefill|decode)_tokens_per_s_at_\d+|(?:decision|chat)_latency_p\d+_ms"
-)
 # For a suite that has no right answers and names no metric of its own.
 _LAST_RESORT = ("measured_score", "latency_p50_ms")
 
@@ -43,10 +36,6 @@ class Measure:
     has_withheld: bool
 
 
-def tone(verdict: str) -> str:
-    return _TONES.get(verdict, "unsure")
-
-
 def measures(suite: str, runs: Sequence[Shown]) -> list[Measure]:
     names = dict.fromkeys(name for run in runs for name in _main_metrics(run, suite))
     return [_measure(suite, name, runs) for name in names or ["accuracy"]]
@@ -66,24 +55,9 @@ def headlines(run: Shown) -> Iterator[Reading]:
         yield said, "good" if all(beats) else "unsure" if any(beats) else "bad"
 
 
-def bars_by_test(runs: Sequence[Shown]) -> dict[str, dict[Shown, JsonObject]]:
-    found: dict[str, dict[Shown, JsonObject]] = defaultdict(dict)
-    for run in runs:
-        for bar in run.manifest.get("bars", ()):
-            found[bar.get("test") or gate_name(bar)][run] = bar
-    return found
-
-
-def bar_warnings(run: Shown, bar: JsonObject) -> list[str]:
-    """Its summary says already if it was judged on a part."""
-    suites = [s for s in bar.get("pooled") or [bar.get("suite")] if s in run.manifest["suites"]]
-    said = dict.fromkeys(warning for suite in suites for warning in run.warnings(suite))
-    return [warning for warning in said if not warning.startswith("PARTIAL")]
-
-
 def _tally(words: str, verdicts: Counter[str]) -> Reading:
     total = verdicts.total()
-    open_ones = "".join(f", {n} {name}" for name, n in verdicts.items() if name not in _TONES)
+    open_ones = "".join(f", {n} {name}" for name, n in verdicts.items() if name not in TONES)
     worst = "fail" if verdicts["fail"] else "pass" if verdicts["pass"] == total else ""
     return words.format(verdicts["pass"], total) + "s" * (total > 1) + open_ones, tone(worst)
 
@@ -96,7 +70,7 @@ def _tests_of_chance(run: Shown, suite: str) -> list[bool]:
 def _main_metrics(run: Shown, suite: str) -> list[str]:
     barred = [bar["metric"] for bar in _bars(run, suite)]
     named = ["accuracy", *(each["metric"] for each in _references(run, suite))]
-    named += filter(_SPEEDS.fullmatch, run.metrics(suite))
+    named += speeds(suite, run)
     found = barred + [name for name in named if run.value(suite, name) is not None]
     last = [name for name in _LAST_RESORT if run.value(suite, name) is not None]
     return list(dict.fromkeys(found or last[:1]))
@@ -142,16 +116,16 @@ def _measure(suite: str, name: str, runs: Sequence[Shown]) -> Measure:
     values = [each["value"] for each in published]
     for line in lines:
         values += [*map(line.metric.get, ("value", "low", "high")), *line.bars, line.chance]
-    is_whole_scale = is_share(name) and all(value is None or value >= 0 for value in values)
-    axis = Axis.of_shares(name) if is_whole_scale else Axis.covering(name, values, is_share(name))
-    return Measure(name, axis, lines, published, len(published) < len(known))
+    return Measure(
+        name, Axis.of_metric(name, values), lines, published, len(published) < len(known)
+    )
 
 
 def _line(run: Shown, suite: str, name: str) -> Line:
     metric, bars = run.metrics(suite).get(name, {"value": None}), _bars(run, suite)
     bars = [bar for bar in bars if bar["metric"] == name]
-    ends = [bar[end] for bar in bars for end in ("min", "max") if bar.get(end) is not None]
-    readings = list(dict.fromkeys(_bar_reading(bar) for bar in bars))
+    ends = [end for bar in bars for end in bar_ends(bar)]
+    readings = list(dict.fromkeys(bar_reading(bar) for bar in bars))
     chance, beats = _against_chance(run, suite, name)
     if chance is not None:
         said = f"{'above' if beats else 'not clearly above'} chance ({written(chance, name)})"
@@ -170,12 +144,3 @@ def _against_chance(run: Shown, suite: str, name: str) -> tuple[float | None, bo
             return each["value"], metrics[each["lead"]].get("low", 0) > 0
     chance = run.value(suite, "chance") if name == "accuracy" else None
     return chance, None if chance is None else metrics[name]["low"] > chance
-
-
-def _bar_reading(bar: JsonObject) -> Reading:
-    ends = {"at least": bar.get("min"), "at most": bar.get("max")}
-    limits = [
-        f"{said} {written(end, bar['metric'])}" for said, end in ends.items() if end is not None
-    ]
-    words = _BAR_WORDS.get(bar["verdict"], f"{bar['verdict']} against the bar")
-    return f"{words} ({' and '.join(limits)})", tone(bar["verdict"])
