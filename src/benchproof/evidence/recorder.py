@@ -54,7 +54,7 @@ class Recorder:
             check_same_model(self._earlier, backend)
         with self._writing():
             self.bundle.write_manifest(self.manifest)
-            if self._earlier:
+            if not self.is_writing:
                 self._raw.drop_errors()
         self.is_writing = True
 

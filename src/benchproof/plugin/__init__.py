@@ -10,6 +10,7 @@ import pytest
 from benchproof.backends.naming import kind_of
 from benchproof.backends.resolving import resolve_models
 from benchproof.options import add_options
+from benchproof.plugin import xdist
 from benchproof.plugin.budget import Budget
 from benchproof.plugin.claiming import Claiming
 from benchproof.plugin.collection import Collection
@@ -51,15 +52,42 @@ def pytest_configure(config: pytest.Config) -> None:
     runs = [Run(model, kind_of(model).is_model) for model in models]
     bench = config.stash[BENCH] = Bench(config, settings, runs)
     features: list[object] = [Claiming(), Collection(bench), Selection(bench)]
-    if bench.runs:
-        running = [Budget, Evidence, Express, LookAhead, Outcomes, Progress, Summary]
-        features += [feature(bench) for feature in running + [Plan] * settings.plan]
     with usage_errors():
-        features += _gate_features(bench)
-        features += [KeptImages(bench)] if bench.runs else []
-        features += [HtmlReport(bench)] if bench.runs and settings.report else []
+        if bench.runs:
+            features += [feature(bench) for feature in (Budget, Express, LookAhead, Outcomes)]
+        if xdist.is_worker(config):
+            from benchproof.plugin.xdist.worker import Worker
+
+            features.append(Worker(bench))
+        else:
+            features += _recording_features(bench) + _gate_features(bench)
     for feature in features:
         config.pluginmanager.register(feature, f"benchproof-{type(feature).__name__.lower()}")
+
+
+def _recording_features(bench: Bench) -> list[object]:
+    if not bench.runs:
+        return []
+    features: list[object] = [each(bench) for each in (Evidence, KeptImages, Progress, Summary)]
+    if bench.settings.report:
+        features.append(HtmlReport(bench))
+    if bench.settings.plan or bench.config.getoption("setuponly", False):
+        # These make no call, so there is nothing for workers to do.
+        bench.config.option.dist = "no"
+    if bench.settings.plan:
+        features.append(Plan(bench))
+    return features + (_controller_features(bench) if xdist.is_controller(bench.config) else [])
+
+
+def _controller_features(bench: Bench) -> list[object]:
+    from benchproof.fixtures.server import serving
+    from benchproof.plugin.xdist.controller import Controller
+    from benchproof.plugin.xdist.crew import Crew
+    from benchproof.plugin.xdist.gateways import Gateways
+
+    crew = Crew(bench.config)
+    controller = Controller(bench, crew, serving, lambda run: kind_of(run.model).is_served)
+    return [crew, Gateways(bench.config), controller]
 
 
 def _gate_features(bench: Bench) -> list[object]:

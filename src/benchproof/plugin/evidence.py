@@ -6,7 +6,6 @@ from functools import partial
 
 import pytest
 
-from benchproof.errors import BadInput
 from benchproof.evidence.bundle import Bundle
 from benchproof.evidence.recorder import Recorder
 from benchproof.options import recorded
@@ -30,9 +29,6 @@ class Evidence:
     def __init__(self, bench: Bench) -> None:
         self.bench = bench
         self._has_begun = False
-        if getattr(bench.config.option, "numprocesses", None) or bench.config.getoption("tx", None):
-            with usage_errors():
-                raise BadInput("a model's run cannot be spread over xdist workers: drop -n")
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtestloop(self, session: pytest.Session) -> Generator[None, object, object]:

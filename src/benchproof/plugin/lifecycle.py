@@ -48,8 +48,24 @@ def finish(bench: Bench, entry: Entry, raised: BaseException | None) -> None:
     entry.verdict = judge(attempt, raised, scored=entry.scored)
     if isinstance(attempt.fault, BackendDown):
         run.stopped = run.stopped or str(attempt.fault)
-    row = _row(entry, attempt, entry.verdict)
-    row |= _expense(run.model, attempt.calls)
+    if run.workers > 1:
+        _count_other_workers(attempt.calls, run.workers)
+    keep(bench, entry, _row(entry, attempt, entry.verdict) | _expense(run.model, attempt.calls))
+
+
+def _count_other_workers(calls: list[JsonObject], workers: int) -> None:
+    """They are taken to have been as busy as this one."""
+    for call in calls:
+        if "concurrency" in call:
+            call["concurrency"] *= workers
+        if "machine_ms" in call:
+            call["machine_ms"] /= workers
+
+
+def keep(bench: Bench, entry: Entry, row: JsonObject) -> None:
+    run = entry.run
+    assert run is not None
+    assert run.recorder is not None
     try:
         run.recorder.append(row)
     except OSError as fault:

@@ -35,6 +35,14 @@ _OWN_PLUGINS = {"_pytest", "benchproof", "__channelexec__"}
 Body = Callable[..., Coroutine[Any, Any, object]]
 
 
+@dataclass(frozen=True)
+class ManagedServer:
+    base_url: str
+    identity: JsonObject
+    # Requests that it serves at once, where benchproof knows.
+    slots: int | None
+
+
 @dataclass(eq=False)
 class Run:
     """One model's part of the session, which becomes one bundle."""
@@ -48,6 +56,9 @@ class Run:
     opened_at: float = 0.0
     concurrency: int = 1
     batches: bool = False
+    # Under xdist: the processes that ask this model at once, and the server started for them all.
+    workers: int = 1
+    server: ManagedServer | None = None
     # Why no further case may start.
     stopped: str | None = None
     # From --stop-early: a cap on the cases in flight, and what it cut from each suite.
@@ -59,6 +70,12 @@ class Run:
         if self.recorder is None:
             return not self.stopped
         return bool(self.recorder.manifest["status"] == "complete")
+
+    def abandon(self) -> None:
+        """For a run that could not start: it leaves no bundle."""
+        if self.recorder:
+            self.recorder.abandon()
+            self.recorder = None
 
     @property
     def names(self) -> list[str]:
@@ -123,6 +140,7 @@ class Bench:
         self.config = config
         self.settings = settings
         self.runs = runs
+        self.is_worker = False
         self.declared: list[Suite] = []
         self.suites: dict[str, Collected] = {}
         self.before_sharding: list[Entry] = []
@@ -210,11 +228,9 @@ class Bench:
             yield
         except BenchError as fault:
             run.stopped = printable(str(fault))
-            if len(self.runs) > 1:
+            if len(self.runs) > 1 or self.is_worker or run.opened_at:
                 pytest.skip(f"not run: {run.stopped}")
-            if run.recorder:
-                run.recorder.abandon()
-                run.recorder = None
+            run.abandon()
             pytest.exit(run.stopped, pytest.ExitCode.USAGE_ERROR)
 
     def other_plugins(self, hook: str) -> set[str]:

@@ -1,0 +1,197 @@
+"""The controller: deals each model's cases to the workers, and records what they send."""
+
+import socket
+from collections import deque
+from collections.abc import Callable
+from contextlib import AbstractContextManager, suppress
+from dataclasses import astuple
+
+import pytest
+
+from benchproof.errors import BadInput, BenchError
+from benchproof.plain import Json, JsonObject
+from benchproof.plugin.state import ENTRY, Bench, ManagedServer, Run
+from benchproof.plugin.xdist import fingerprint
+from benchproof.plugin.xdist.crew import Crew, Member
+from benchproof.plugin.xdist.dealing import Batch, after_a_crash, batches
+from benchproof.plugin.xdist.pooling import Pool
+from benchproof.scoreboard import printable
+
+Serving = Callable[[pytest.Config, Run], AbstractContextManager[ManagedServer | None]]
+
+
+class Controller:
+    def __init__(
+        self, bench: Bench, crew: Crew, serving: Serving, is_served: Callable[[Run], bool]
+    ) -> None:
+        self.bench, self.crew = bench, crew
+        self._serving, self._is_served = serving, is_served
+        self._session: pytest.Session
+        self._pool: Pool
+        self._waiting: deque[Batch] = deque()
+        # The items that pytest has heard the outcome of.
+        self._reported: set[int] = set()
+        self._fingerprint = ""
+        if bench.settings.stop_early:
+            raise BadInput("--stop-early reads all cases in one order, so it cannot take -n")
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_collection(self, session: pytest.Session) -> bool:
+        session.perform_collect()
+        return True
+
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        if hasattr(report, "item_index") and (report.when == "call" or not report.passed):
+            self._reported.add(report.item_index)
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtestloop(self, session: pytest.Session) -> bool:
+        self._session, self._fingerprint = session, fingerprint(session.items)
+        self.crew.take_over()
+        try:
+            if session.testsfailed and not session.config.option.continue_on_collection_errors:
+                raise session.Interrupted(f"{session.testsfailed} errors during collection")
+            for run in self.bench.runs:
+                self._pool = Pool(self.bench, run)
+                self._run(run)
+        except BenchError as fault:
+            for run in self.bench.runs:
+                run.stopped = run.stopped or printable(str(fault))
+                if not run.opened_at:
+                    run.abandon()
+            raise pytest.UsageError(printable(str(fault))) from None
+        except KeyboardInterrupt:
+            # These rows are paid for.
+            for member, (name, *arguments) in self.crew.messages():
+                if name == "row":
+                    self._row(member, *arguments)
+            raise
+        finally:
+            self.crew.dismiss()
+        self.crew.see_out()
+        return True
+
+    def _run(self, run: Run) -> None:
+        """Tests that use no model go with the first one's."""
+        here, away = [], []
+        for index, item in enumerate(self._session.items):
+            entry = item.stash.get(ENTRY, None)
+            if (entry.run if entry else self.bench.runs[0]) is run:
+                (here if self._must_stay(item) else away).append(index)
+        self._until(lambda: all(member.host for member in self.crew.members.values()))
+        if not here and not away:
+            return
+        # Among several models, one whose server does not start is skipped.
+        with suppress(pytest.skip.Exception), self._serving(self.bench.config, run) as run.server:
+            self._deal(run, away)
+            self._run_here([self._session.items[index] for index in here])
+        self._pool.finish()
+
+    def _must_stay(self, item: pytest.Item) -> bool:
+        """Only plain load balancing is dealt out: in one process, any grouping holds."""
+        entry = item.stash.get(ENTRY, None)
+        if entry is None or item.get_closest_marker("xdist_group"):
+            return self.bench.config.getoption("dist") not in ("load", "worksteal")
+        return entry.timed
+
+    def _deal(self, run: Run, indices: list[int]) -> None:
+        crew, workers = self.crew, len(self.crew.members)
+        if self._is_served(run):
+            # The limit is the server's, so it holds for all workers together.
+            most = run.needs.concurrency or (run.server and run.server.slots)
+            workers = min(workers, most or workers)
+        self._waiting = batches(indices, max(workers, 1))
+        workers = min(workers, len(self._waiting))
+
+        def has_ended() -> bool:
+            run.stopped = run.stopped or crew.halted
+            if run.stopped and not self._pool.is_stopping:
+                self._pool.is_stopping = True
+                for member in crew.members.values():
+                    member.order("stop")
+            for member in crew.members.values():
+                if self._waiting and not run.stopped and member.host and not member.batch:
+                    self._offer(member, run, workers)
+            is_busy = any(member.batch for member in crew.members.values())
+            return not is_busy and (not self._waiting or bool(run.stopped))
+
+        self._until(has_ended)
+        for member in crew.members.values():
+            if member.has_begun:
+                member.order("close")
+        self._until(lambda: all(m.host and not m.has_begun for m in crew.members.values()))
+
+    def _offer(self, member: Member, run: Run, workers: int) -> None:
+        members = self.crew.members.values()
+        if not member.has_begun:
+            if sum(each.has_begun for each in members) >= workers:
+                return
+            if run.server and member.host != socket.gethostname():
+                raise BadInput(
+                    f"worker {member.name} cannot reach a server that is started for this machine "
+                    "alone: start one that it can reach, and give --base-url"
+                )
+            sharing = min(sum(each.host == member.host for each in members), workers)
+            threads = max(member.hardware["cores"] // sharing, 1)
+            server = run.server and astuple(run.server)
+            member.order("begin", self.bench.runs.index(run), server, workers, threads)
+            member.has_begun = True
+        member.batch = self._waiting.popleft()
+        member.order("batch", [(index, self._verdict(index)) for index in member.batch.indices])
+
+    def _verdict(self, index: int) -> Json:
+        entry = self._session.items[index].stash.get(ENTRY, None)
+        return astuple(entry.verdict) if entry and entry.verdict else None
+
+    def _run_here(self, items: list[pytest.Item]) -> None:
+        session = self._session
+        self.bench.line_up(items)
+        for item, following in zip(items, [*items[1:], None], strict=False):
+            if session.shouldfail or session.shouldstop or self._pool.run.stopped:
+                break
+            item.config.hook.pytest_runtest_protocol(item=item, nextitem=following)
+        session._setupstate.teardown_exact(None)
+
+    def _until(self, is_so: Callable[[], bool]) -> None:
+        while not is_so():
+            self.crew.wait()
+            for member, (name, *arguments) in self.crew.messages():
+                getattr(self, f"_{name}")(member, *arguments)
+
+    def _ready(self, member: Member, host: str, collected: str, hardware: JsonObject) -> None:
+        if collected != self._fingerprint:
+            raise BadInput(
+                f"worker {member.name} has other cases than this process: give it the same "
+                "benchproof, data and files, and parametrize tests in a fixed order"
+            )
+        member.host, member.hardware = host, hardware
+
+    def _opened(self, member: Member, backend: JsonObject, concurrency: int) -> None:
+        self._pool.opened(member.name, backend, concurrency)
+
+    def _row(self, _: Member, index: int, row: bytes) -> None:
+        self._pool.record(self._session.items[index].stash[ENTRY], row)
+
+    def _skipped(self, _: Member, index: int, why: str) -> None:
+        self._session.items[index].stash[ENTRY].skipped = why
+
+    def _done(self, member: Member, stopped: str | None) -> None:
+        member.batch = None
+        self._pool.run.stopped = self._pool.run.stopped or stopped
+
+    def _closed(self, member: Member, backend: JsonObject | None, packages: JsonObject) -> None:
+        member.has_begun = False
+        if backend:
+            self._pool.closed(backend, member.hardware, packages)
+
+    def _gone(self, member: Member) -> None:
+        if member.batch is None:
+            return
+        unfinished = [index for index in member.batch.indices if index not in self._reported]
+        if member.batch.is_suspect and unfinished and not self._verdict(unfinished[0]):
+            self._pool.crashed(self._session.items[unfinished[0]])
+            return
+        judged = [index for index in unfinished if self._verdict(index)]
+        unjudged = [index for index in unfinished if not self._verdict(index)]
+        again = after_a_crash(unjudged, self._pool.concurrency)
+        self._waiting.extendleft(reversed([*again, *([Batch(judged)] if judged else [])]))

@@ -1,0 +1,54 @@
+"""Workers that are reached by `--tx`: each runs the same command, on its own installation."""
+
+import shlex
+from dataclasses import replace
+from typing import Any
+
+import pytest
+
+from benchproof.cli.run import own_arguments
+
+# `benchproof run` names files of the installation, which lie elsewhere on another machine.
+_SET_ARGUMENTS = """
+import os, shlex
+from benchproof.cli.run import own_arguments
+is_run, words = channel.receive()
+os.environ["PYTEST_ADDOPTS"] = (shlex.join(own_arguments()) if is_run else "") + " " + words
+"""
+
+
+class Gateways:
+    """xdist would insist on copying every path that the command names, and pytest itself."""
+
+    def __init__(self, config: pytest.Config) -> None:
+        self.config = config
+        self._given = config.invocation_params
+        self._copies = bool(config.getoption("rsyncdir", None) or config.getini("rsyncdirs"))
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_xdist_setupnodes(self, specs: list[Any]) -> None:
+        if not self._copies:
+            xdist: Any = self.config.pluginmanager.get_plugin("dsession")
+            xdist.nodemanager.roots = []
+            for spec in specs:
+                if spec.chdir == "pyexecnetcache":
+                    spec.chdir = None
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_xdist_newgateway(self, gateway: Any) -> None:
+        if self._copies or (gateway.spec.popen and not gateway.spec.chdir):
+            return
+        words, own = list(map(str, self._given.args)), own_arguments()
+        is_run = words[: len(own)] == own
+        channel = gateway.remote_exec(_SET_ARGUMENTS)
+        channel.send((is_run, shlex.join(words[len(own) * is_run :])))
+        try:
+            channel.waitclose()
+        except channel.RemoteError as fault:
+            why = str(fault).strip().splitlines()[-1]
+            raise pytest.UsageError(f"install benchproof for worker {gateway.id}: {why}") from None
+        self.config.invocation_params = replace(self._given, args=())
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_configure_node(self) -> None:
+        self.config.invocation_params = self._given

@@ -1,0 +1,62 @@
+"""What the workers send about one model, put into its one bundle."""
+
+import time
+
+import msgspec
+import pytest
+
+from benchproof.errors import BadInput, CallFailed
+from benchproof.evidence.resuming import model_differences
+from benchproof.plain import JsonObject
+from benchproof.plugin.lifecycle import begin, finish, keep
+from benchproof.plugin.state import ENTRY, Bench, Entry, Run
+from benchproof.verdicts import Verdict
+
+_CRASHED = "it crashed its worker twice"
+
+
+class Pool:
+    def __init__(self, bench: Bench, run: Run) -> None:
+        self.bench, self.run = bench, run
+        # Of all workers together.
+        self.concurrency = 1
+        self.is_stopping = False
+        self._backend: JsonObject | None = None
+        self._workers: list[JsonObject] = []
+        self._remarks: list[str] = []
+
+    def opened(self, worker: str, backend: JsonObject, concurrency: int) -> None:
+        self.concurrency = concurrency
+        if self._backend is None and self.run.recorder:
+            self.run.recorder.describe(backend, concurrency)
+            self._backend, self.run.opened_at = backend, time.monotonic()
+        elif changes := model_differences(self._backend, backend):
+            raise BadInput(f"worker {worker} has another model: {'; '.join(changes)}")
+
+    def record(self, entry: Entry, encoded: bytes) -> None:
+        row = msgspec.json.decode(encoded)
+        entry.verdict = Verdict.of_row(row)
+        keep(self.bench, entry, row)
+
+    def crashed(self, item: pytest.Item) -> None:
+        if entry := item.stash.get(ENTRY, None):
+            begin(entry)
+            finish(self.bench, entry, CallFailed(_CRASHED))
+        report = pytest.TestReport(item.id, item.location, {}, "failed", _CRASHED, "call")
+        item.ihook.pytest_runtest_logreport(report=report)
+
+    def closed(self, backend: JsonObject, hardware: JsonObject, packages: JsonObject) -> None:
+        observed = {"observed": backend["observed"]} if "observed" in backend else {}
+        self._workers.append({"hardware": hardware, "packages": packages, **observed})
+        self._remarks += backend.get("remarks", [])
+
+    def finish(self) -> None:
+        run = self.run
+        if run.stopped and not run.opened_at and len(self.bench.runs) == 1:
+            raise BadInput(run.stopped)
+        if run.recorder and self._workers:
+            manifest = run.recorder.manifest
+            manifest["workers"] = self._workers
+            manifest["packages"] |= self._workers[0]["packages"]
+            if remarks := [*manifest["backend"].get("remarks", []), *self._remarks]:
+                manifest["backend"]["remarks"] = list(dict.fromkeys(remarks))

@@ -1,0 +1,119 @@
+"""A worker: runs the batches that it is dealt, and sends each row as its case ends."""
+
+import os
+import socket
+import sys
+from contextlib import suppress
+from queue import SimpleQueue
+from typing import Any, cast
+
+import msgspec
+import pytest
+
+from benchproof.evidence.bundle import encode_row
+from benchproof.evidence.environment import hardware, loaded_packages
+from benchproof.evidence.recorder import Recorder
+from benchproof.plain import Json, JsonObject
+from benchproof.plugin.state import ENTRY, Bench, Entry, ManagedServer, Run
+from benchproof.plugin.xdist import CHANNEL, fingerprint
+from benchproof.verdicts import Verdict
+
+
+class _Relay:
+    """Stands where a run's `Recorder` would."""
+
+    def __init__(self, worker: "Worker") -> None:
+        self.manifest: JsonObject = {}
+        self._worker = worker
+
+    def describe(self, backend: JsonObject, concurrency: int) -> None:
+        self.manifest["backend"] = backend
+        self._worker.send("opened", backend, concurrency)
+
+    def append(self, row: JsonObject) -> None:
+        """A listener sends the row, as only it knows the item."""
+
+
+class Worker:
+    def __init__(self, bench: Bench) -> None:
+        self.bench = bench
+        self._channel = cast(Any, bench.config).workerinput[CHANNEL]
+        self._orders: SimpleQueue[list[Json]] = SimpleQueue()
+        self._indices: dict[pytest.Item, int] = {}
+        self._run: Run | None = None
+        bench.is_worker = True
+        bench.listeners.append(self._send_row)
+
+    def send(self, *message: Json) -> None:
+        # The controller has gone, which also ends the orders.
+        with suppress(OSError):
+            self._channel.send(msgspec.msgpack.encode(message))
+
+    def _send_row(self, entry: Entry, row: JsonObject) -> None:
+        self.send("row", self._indices[entry.item], encode_row(row))
+
+    def _receive(self, message: bytes | None) -> None:
+        """In execnet's thread, so that a stop reaches a batch that is running."""
+        order = msgspec.msgpack.decode(message) if message else ["end"]
+        if order[0] in ("stop", "end") and self._run:
+            self._run.stopped = self._run.stopped or "the run was stopped"
+        if order[0] == "end" and self.bench.tasks:
+            self.bench.loop.call_soon_threadsafe(self._drop_cases_in_flight)
+        if order[0] != "stop":
+            self._orders.put(order)
+
+    def _drop_cases_in_flight(self) -> None:
+        for entry in self.bench.tasks:
+            self.bench.cancel(entry)
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtestloop(self, session: pytest.Session) -> None:
+        """xdist's own loop follows, with nothing to do but shut down."""
+        self.bench.assign(session.items)
+        self._indices = {item: index for index, item in enumerate(session.items)}
+        self._channel.setcallback(self._receive, endmarker=None)
+        self.send("ready", socket.gethostname(), fingerprint(session.items), hardware())
+        for name, *arguments in iter(self._orders.get, ["end"]):
+            getattr(self, f"_{name}")(session, *arguments)
+
+    def _begin(
+        self, _: pytest.Session, index: int, server: Json, workers: int, threads: int
+    ) -> None:
+        run = self._run = self.bench.runs[index]
+        run.recorder, run.workers = cast(Recorder, _Relay(self)), workers
+        run.server = ManagedServer(*server) if server else None
+        if "OMP_NUM_THREADS" not in os.environ:
+            os.environ["OMP_NUM_THREADS"] = str(threads)
+            if torch := sys.modules.get("torch"):
+                torch.set_num_threads(threads)
+
+    def _batch(self, session: pytest.Session, batch: list[tuple[int, Json]]) -> None:
+        """Each item comes with its verdict, if it has one from earlier."""
+        items = [session.items[index] for index, _ in batch]
+        for item, (_, verdict) in zip(items, batch, strict=True):
+            if verdict:
+                item.stash[ENTRY].verdict, item.stash[ENTRY].restored = Verdict(*verdict), True
+        self.bench.line_up(items)
+        plugins = session.config.pluginmanager.get_plugins()
+        [xdist] = [each for each in plugins if type(each).__name__ == "WorkerInteractor"]
+        # With the session as the next item, only its own fixtures outlive the batch.
+        for item, following in zip(items, [*items[1:], session], strict=True):
+            entry = item.stash.get(ENTRY, None)
+            if self._run and self._run.stopped and entry not in self.bench.tasks:
+                continue
+            cast(Any, xdist).item_index = self._indices[item]
+            item.config.hook.pytest_runtest_protocol(item=item, nextitem=following)
+            if self._run and session.shouldfail:
+                self._run.stopped = self._run.stopped or str(session.shouldfail)
+            if entry and entry.skipped:
+                self.send("skipped", self._indices[item], entry.skipped)
+        session._setupstate.teardown_exact(cast(pytest.Item, session))
+        self.send("done", self._run and self._run.stopped)
+
+    def _close(self, session: pytest.Session) -> None:
+        """Frees the model, which then says all it knows."""
+        assert self._run is not None
+        assert self._run.recorder is not None
+        session._setupstate.teardown_exact(None)
+        self.send("closed", self._run.recorder.manifest.get("backend"), loaded_packages())
+        self._run = None
