@@ -9,7 +9,7 @@ from benchproof.backends.base import Backend, verb_of
 from benchproof.cases import Case
 from benchproof.chat import ChatRequest
 from benchproof.errors import Unsupported
-from benchproof.needs import Request
+from benchproof.needs import Request, TimedCase
 from benchproof.plain import as_text
 from benchproof.settings import ModelSettings
 
@@ -44,7 +44,7 @@ def forecast(
             continue
         request, calls = case.first_request(), case.turns
         try:
-            asked = _behind_layers(backend, request)
+            asked = [request] if isinstance(case, TimedCase) else _behind_layers(backend, request)
             counts = [_checked_tokens(backend, each) for each in asked]
         except Unsupported as refusal:
             ahead.unsupported[refusal.reason] += 1

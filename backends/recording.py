@@ -18,7 +18,7 @@ from benchproof.decisions import Decision, DecisionRequest
 from benchproof.errors import BadInput, Unsupported
 from benchproof.images import Image
 from benchproof.masking import scrubbed
-from benchproof.needs import Request
+from benchproof.needs import Request, TimedCase
 from benchproof.plain import Json, JsonObject, derive_seed
 from benchproof.questions import Question
 from benchproof.settings import RunSettings
@@ -66,7 +66,7 @@ class BenchModel:
         # The row is written later, and the test may change its data meanwhile.
         state = state if isinstance(state, str) else copy.deepcopy(state)
         request = DecisionRequest(state, question, tuple(images), self._seed(attempt))
-        if "decide" in self._layered_verbs:
+        if "decide" in self._layered_verbs and _takes_layers(attempt):
             return cast(Decision, await self._on_own_loop(self._through_layers(attempt, request)))
         if self._settings.rotate_options and question.type == "choice":
             return await self._on_own_loop(self._decide_in_every_rotation(attempt, request))
@@ -88,7 +88,7 @@ class BenchModel:
         """As `chat`, for a request that is already put together."""
         attempt = _current_attempt()
         request = replace(request, seed=self._seed(attempt))
-        if "chat" in self._layered_verbs:
+        if "chat" in self._layered_verbs and _takes_layers(attempt):
             return cast(Reply, await self._on_own_loop(self._through_layers(attempt, request)))
         return await self._on_own_loop(self._call(attempt, self.backend.chat, request))
 
@@ -211,6 +211,13 @@ class BenchModel:
         if not has_turned.wait(BLOCKED_LOOP_S):
             raise BadInput("an async test is blocking on a call to the model: await it instead")
         wait([future])
+
+
+def _takes_layers(attempt: Attempt) -> bool:
+    """A speed case times single calls, which a layer's repeats would find in the prompt cache."""
+    if is_speed_case := isinstance(attempt.case, TimedCase):
+        attempt.steps["layers.bypassed"] = attempt.requests
+    return not is_speed_case
 
 
 def _blame(attempt: Attempt, fault: Exception) -> None:

@@ -64,7 +64,7 @@ class RawReplay(Replay):
     def __init__(self, file: str) -> None:
         super().__init__(file)
         self._rows = {(r["suite"], r["id"], r["sample"]): r for r in read_raw(self.path)}
-        steps = {step for row in self._rows.values() for step in row.get("steps", ())}
+        steps = {s for row in self._rows.values() if layered(row) for s in row.get("steps", ())}
         self.stored_layers = sorted({step.rpartition(".")[0] for step in steps})
         for row in self._rows.values():
             row["calls"] = [*(call for call in row["calls"] if "step" not in call), *layered(row)]

@@ -53,9 +53,9 @@ class Done:
         return [call["step"] for call in self.attempt.calls]
 
 
-def ask(backend, layers, request, *, timed=False, **settings):
+def ask(backend, layers, request, *, timed=False, case=None, **settings):
     backend.layers = layers_for(ModelSettings(layer=tuple(layers.split()), **settings))
-    attempt = Attempt(suite="s", id="a", is_timed=timed)
+    attempt = Attempt(suite="s", id="a", is_timed=timed, case=case)
 
     async def body():
         running.ahead.set(attempt)

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 
-from benchproof.cases import Case, DecisionCase
+from benchproof.cases import Case
 from benchproof.cases.chat_cases import ChatCase
 from benchproof.chat import ChatRequest
 from benchproof.decisions import DecisionRequest
@@ -34,6 +34,8 @@ class Prompt:
 def why_not_exportable(case: Case | None, is_timed: bool) -> str | None:
     if case is None:
         return "its test has no Case, so its prompts are not known beforehand"
+    if is_timed and not (isinstance(case, ChatCase) and case.right):
+        return "it measures speed"
     if case.turns > 1:
         return "it takes several turns"
     request = case.first_request()
@@ -42,9 +44,6 @@ def why_not_exportable(case: Case | None, is_timed: bool) -> str | None:
             return "it needs tool calls"
         if any(message.role in ("assistant", "tool") for message in request.messages):
             return "it continues a conversation"
-    has_answer = isinstance(case, ChatCase) and bool(case.right)
-    if not has_answer and (is_timed or not isinstance(case, ChatCase | DecisionCase)):
-        return "it measures speed" if is_timed else "it has no answer that is graded"
     return None
 
 
