@@ -146,8 +146,14 @@ def test_a_saved_run_is_compared_under_plain_pytest(project, server):  # noqa: F
     words = ["-m", "pytest", ROOT / "suites/speed", "-p", "no:cacheprovider", "--suite=latency"]
     words += [f"--base-url={server.url}", "--repeats=2", "--benchmark-only"]
     assert project._python(*words, "--benchmark-save=before").code == 0
-    compared = project._python(*words, "--benchmark-compare")
-    assert compared.code == 0, compared.output
+    [path] = project.folder.glob(".benchmarks/*/0001_before.json")
+    saved = json.loads(path.read_text())
+    saved["benchmarks"][0]["stats"]["median"] = 1e-9
+    path.write_text(json.dumps(saved))
+    compared = project._python(*words, "--benchmark-compare", "--benchmark-compare-fail=median:9%")
+    assert (compared.code, compared.manifest["status"]) == (1, "complete")
+    assert "Performance has regressed" in compared.output
+    assert "cold start" in compared.output
     assert "latency[decision] (0001_before)" in compared.output
     assert "latency[decision] (NOW)" in compared.output
 

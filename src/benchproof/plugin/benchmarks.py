@@ -27,11 +27,10 @@ def pytest_addoption(pluginmanager: pytest.PytestPluginManager) -> None:
         *config.getini("addopts"),
         *os.environ.get("PYTEST_ADDOPTS", "").split(),
     ]
-    if any(str(word).startswith(("--benchmark-", "--help")) for word in words):
-        import pytest_benchmark.plugin
-
-        if not pluginmanager.is_registered(pytest_benchmark.plugin):
-            pluginmanager.import_plugin(_MODULE)
+    is_wanted = any(str(word).startswith(("--benchmark-", "--help")) for word in words)
+    # pytest refuses to register it under its module's name as well as its own.
+    if is_wanted and not any(str(word).endswith(_MODULE) for word in words):
+        pluginmanager.import_plugin("benchmark", consider_entry_points=True)
 
 
 @pytest.hookimpl(wrapper=True)
@@ -65,6 +64,21 @@ def pytest_sessionfinish(session: pytest.Session) -> Generator[None]:
                 for name, rows in _by_benchmark(run.recorder.bundle.raw_path).items():
                     _hand_over(benchmarks, name + suffix, rows, run.recorder.bundle.run_id)
     return (yield)
+
+
+@pytest.hookimpl(wrapper=True, trylast=True)
+def pytest_terminal_summary(terminalreporter: Any, config: pytest.Config) -> Generator[None]:
+    """A missed --benchmark-compare-fail is raised from here, and would cost the run its tables."""
+    if not config.getoption("benchmark_compare_fail", None):
+        return (yield)
+    from pytest_benchmark.session import PerformanceRegression
+
+    try:
+        return (yield)
+    except PerformanceRegression:
+        session = terminalreporter._session
+        session.exitstatus = session.exitstatus or pytest.ExitCode.TESTS_FAILED
+        return None
 
 
 def _is_switched_off(config: pytest.Config) -> bool:
