@@ -45,7 +45,7 @@ def test_the_verdict_comes_first_with_interval_chance_and_published_figures(tmp_
     page = report(store(tmp_path, "m", rows(76, 2), suite=PUBLISHED))
     assert re.findall('<section id="(.+)"', page.read_text())[0] == "verdict"
     said = words(page)
-    assert "Clearly above chance on 1 of 1 suite" in said
+    assert "Above chance" in said
     assert "97.4% 91.1% to 99.3% above chance (50.0%)" in said
     assert "Their model 50.0% published" in said
     assert 'class="dot" cx="97.44%"' in page.read_text()
@@ -53,7 +53,7 @@ def test_the_verdict_comes_first_with_interval_chance_and_published_figures(tmp_
 
 def test_a_score_above_chance_is_not_enough_if_its_interval_is_not(tmp_path, report):
     said = words(report(store(tmp_path, "m", rows(6, 4))))
-    assert "Clearly above chance on 0 of 1" in said
+    assert "Not clearly above chance" in said
     assert "not clearly above chance" in said
 
 

@@ -11,11 +11,14 @@ import PIL.Image
 import pytest
 from markdown_it import MarkdownIt
 
+from benchproof.cases import DecisionCase
 from benchproof.images import Image
+from benchproof.plugin import kept_images
+from benchproof.questions import Question
 from benchproof.report.image_store import ImageStore, failures_first
 from benchproof.suites.vizdoom.saving import Saving
 from selftest.bundles import command, item, store
-from selftest.project import ticket
+from selftest.project import TEAMS, ticket
 from selftest.report.pages import chat, decision, listed, opened
 
 HOSTILE = (
@@ -142,6 +145,21 @@ def test_failures_get_the_room_and_an_absent_image_is_said_to_be(tmp_path, repor
     assert opened(page, 0).locator("img").count() == 1
     assert "is not at hand" in opened(page, 1).inner_text()
     assert "no room left" in opened(page, 2).inner_text()
+
+
+def test_a_run_keeps_only_what_it_sent_failures_first_up_to_a_limit(tmp_path, monkeypatch):
+    monkeypatch.setattr(kept_images, "MOST_BYTES", 1)
+    bench = SimpleNamespace(listeners=[], results_dir=tmp_path)
+    plugin = kept_images.KeptImages(bench)
+    right, unsent, wrong = map(png, ("red", "green", "blue"))
+    for outcome, own, sent in [("correct", [right], right), ("wrong", [unsent, wrong], wrong)]:
+        question = Question.from_wire(TEAMS)
+        case = DecisionCase(id="x", suite="s", state="", question=question, images=tuple(own))
+        row = item("x", outcome, calls=[{"request": {"images": [sent.sha256]}}])
+        bench.listeners[0](SimpleNamespace(case=case), row)
+    assert not list(tmp_path.iterdir())
+    plugin.pytest_sessionfinish(None)
+    assert {path.name for path in (tmp_path / "images").iterdir()} == {".gitignore", wrong.sha256}
 
 
 def test_suites_take_turns_for_the_room():

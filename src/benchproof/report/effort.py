@@ -67,8 +67,8 @@ def other_items(suite: str, runs: Sequence[Shown]) -> str | None:
     return None
 
 
-def effort_charts(suite: str, runs: Sequence[Shown]) -> list[Chart]:
-    return [*_curves(suite, runs), *_against_accuracy(suite, runs)]
+def effort_charts(suite: str, runs: Sequence[Shown], score: str) -> list[Chart]:
+    return [*_curves(suite, runs), *_against_score(suite, runs, score)]
 
 
 def _at_once(suite: str, run: Shown, metric: str) -> int:
@@ -77,16 +77,17 @@ def _at_once(suite: str, run: Shown, metric: str) -> int:
     return int(own.get("concurrency") or usual.get("concurrency") or 1)
 
 
-def _against_accuracy(suite: str, runs: Sequence[Shown]) -> Iterator[Chart]:
+def _against_score(suite: str, runs: Sequence[Shown], score: str) -> Iterator[Chart]:
+    name = score.replace("_", " ")
     for title, metric, unit in [
-        ("Accuracy against time", "mean_wall_ms", "ms a case"),
-        ("Accuracy against tokens", "mean_output_tokens", "output tokens a case"),
+        (f"{name.capitalize()} against time", "mean_wall_ms", "ms a case"),
+        (f"{name.capitalize()} against tokens", "mean_output_tokens", "output tokens a case"),
     ]:
         series = []
         for run in runs:
-            spent, right = run.value(suite, metric), run.metrics(suite).get("accuracy", {})
+            spent, right = run.value(suite, metric), run.metrics(suite).get(score, {})
             if spent and right.get("value") is not None:
-                about = f"{written(right['value'], 'accuracy')} at {written(spent)} {unit}"
+                about = f"{written(right['value'], score)} at {written(spent)} {unit}"
                 point = Point(spent, right["value"], about, right.get("low"), right.get("high"))
                 said = run.warnings(suite) + timing_remarks(suite, run, metric)
                 series.append(Series(run, [point], about, said))
@@ -95,8 +96,8 @@ def _against_accuracy(suite: str, runs: Sequence[Shown]) -> Iterator[Chart]:
             notes = filter(
                 None, [other_items(suite, drawn), why_not_together(suite, drawn, metric)]
             )
-            y, chance = Axis.of_shares("accuracy"), shared_chance(suite, drawn)
-            yield Chart(title, x, y, series, chance=chance, notes=list(notes))
+            chance = shared_chance(suite, drawn) if score == "accuracy" else None
+            yield Chart(title, x, Axis.of_shares(name), series, chance=chance, notes=list(notes))
 
 
 def _curves(suite: str, runs: Sequence[Shown]) -> Iterator[Chart]:

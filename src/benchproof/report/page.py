@@ -114,6 +114,7 @@ def _templates() -> jinja2.Environment:
     templates.globals |= {
         "version": __version__,
         "measures": scores.measures,
+        "main_score": scores.main_score,
         "headlines": scores.headlines,
         "bars_by_test": bars.bars_by_test,
         "bar_ends": bars.bar_ends,

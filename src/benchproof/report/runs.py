@@ -13,8 +13,8 @@ from benchproof.plain import JsonObject
 from benchproof.scoreboard import NOT_A_MODEL, score_rows
 
 _COLOURS = 8
-# The project writes a warning in capitals.
-_LOUD = re.compile(r"\b(?!JSON)[A-Z]{4,}|^generated")
+# The project writes a warning in capitals, but for these two.
+_LOUD = re.compile(r"\b(?!JSON)[A-Z]{4,}|^generated|^cut off (?!0\.0%)")
 # `marks` says these.
 _MARKED = ("PARTIAL", "STOPPED EARLY")
 
@@ -51,11 +51,12 @@ class Shown:
         """What holds for the whole run."""
         manifest, backend = self.manifest, self.manifest["backend"]
         why = manifest["status_reason"] or "it has not finished, or was killed"
-        partial = sum(result["partial"] for result in manifest["suites"].values())
+        partial = [result["partial"] for result in manifest["suites"].values()]
+        where = "" if all(partial) else f" on {sum(partial)} of {len(partial)} suites"
         said = {
             NOT_A_MODEL: backend["is_model"] is False,
             f"INCOMPLETE: {why}": manifest["status"] != "complete",
-            f"PARTIAL on {partial} of {len(manifest['suites'])} suites": partial,
+            f"PARTIAL{where}": any(partial),
         }
         return [*(text for text, applies in said.items() if applies), *backend.get("remarks", [])]
 

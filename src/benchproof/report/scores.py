@@ -4,12 +4,14 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from benchproof.gates.gate import some
 from benchproof.plain import JsonObject
 from benchproof.report.bars import TONES, Reading, bar_ends, bar_reading, tone
 from benchproof.report.effort import speeds
-from benchproof.report.numbers import Axis, written
+from benchproof.report.numbers import Axis, is_share, written
 from benchproof.report.runs import Shown
 
+_SUITES_NAMED = 3
 # For a suite that has no right answers and names no metric of its own.
 _LAST_RESORT = ("measured_score", "latency_p50_ms")
 
@@ -41,6 +43,13 @@ def measures(suite: str, runs: Sequence[Shown]) -> list[Measure]:
     return [_measure(suite, name, runs) for name in names or ["accuracy"]]
 
 
+def main_score(suite: str, runs: Sequence[Shown]) -> str:
+    """What time and tokens are set against: of invoices the fields, not the flawless documents."""
+    names = (name for run in runs for name in _main_metrics(run, suite))
+    scores = (n for n in names if is_share(n) and n.endswith(("accuracy", "_score", "_f1")))
+    return next(scores, "accuracy")
+
+
 def headlines(run: Shown) -> Iterator[Reading]:
     """The whole run in a few words."""
     manifest = run.manifest
@@ -48,11 +57,13 @@ def headlines(run: Shown) -> Iterator[Reading]:
         yield _tally("Passes {} of {} gate", gates)
     if bars := Counter(bar["verdict"] for bar in manifest.get("bars", ())):
         yield _tally("Meets {} of {} bar", bars)
-    tests = (_tests_of_chance(run, suite) for suite in manifest["suites"])
-    beats = [all(found) for found in tests if found]
-    if beats:
-        said = f"Clearly above chance on {sum(beats)} of {len(beats)} suite{'s' * (len(beats) > 1)}"
-        yield said, "good" if all(beats) else "unsure" if any(beats) else "bad"
+    tests = {suite: _tests_of_chance(run, suite) for suite in manifest["suites"]}
+    beats = {suite: all(found) for suite, found in tests.items() if found}
+    # Not every suite has a chance level, so these say which ones they mean.
+    if above := [suite for suite in beats if beats[suite]]:
+        yield f"Above chance on {some(above, _SUITES_NAMED)}", "good"
+    if others := [suite for suite in beats if not beats[suite]]:
+        yield f"Not clearly above chance on {some(others, _SUITES_NAMED)}", "bad"
 
 
 def _tally(words: str, verdicts: Counter[str]) -> Reading:
