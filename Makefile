@@ -3,12 +3,12 @@ BIN := .venv/bin
 # llama-server, and bubblewrap where the system has none, are installed into .tools.
 export PATH := $(PATH):$(CURDIR)/.tools/bin
 
-.PHONY: bench parity test lint perf sandbox llama-server
+.PHONY: bench parity test lint perf sandbox llama-server chromium
 
 bench: .venv/.core sandbox
 	$(BIN)/pytest suites/ --backend=mock $(ARGS)
 
-test: .venv/.dev sandbox llama-server
+test: .venv/.dev sandbox llama-server chromium
 	$(BIN)/pytest selftest -rs $(ARGS)
 
 parity: .venv/.dev
@@ -21,7 +21,7 @@ lint: .venv/.dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-perf: .venv/.dev .peers/.ready sandbox
+perf: .venv/.dev .peers/.ready sandbox llama-server
 	$(BIN)/python -m selftest.perf $(ARGS)
 
 .venv/.core: pyproject.toml
@@ -38,7 +38,7 @@ perf: .venv/.dev .peers/.ready sandbox
 .peers/.ready:
 	$(PYTHON) -m venv .peers
 	.peers/bin/pip install --quiet torch==2.13.0
-	.peers/bin/pip install --quiet 'lm-eval[hf,api]==0.4.13' human-eval==1.0.3
+	.peers/bin/pip install --quiet 'lm-eval[hf,api]==0.4.13' human-eval==1.0.3 llama-benchy==0.4.0
 	touch $@
 
 sandbox:
@@ -46,3 +46,6 @@ sandbox:
 
 llama-server:
 	@sh scripts/install-program llama-server llama.cpp
+
+chromium:
+	@sh scripts/install-program chromium '' chromium

@@ -1,6 +1,7 @@
 """A sequence classifier that was exported to ONNX, run on the CPU without torch."""
 
 import glob
+import os
 from pathlib import Path
 from typing import Any
 
@@ -51,6 +52,10 @@ class OnnxClassifier(Classifier):
         options = onnxruntime.SessionOptions()
         # A fault is raised as well as logged.
         options.log_severity_level = 4
+        # As torch does, so that workers can divide the cores.
+        options.intra_op_num_threads = int(
+            os.environ.get("OMP_NUM_THREADS", "0").split(",")[0] or 0
+        )
         with loading(self._graph):
             self._session = onnxruntime.InferenceSession(
                 self._graph, options, providers=["CPUExecutionProvider"]

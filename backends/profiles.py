@@ -95,6 +95,11 @@ def _settings(profile: JsonObject, folder: Path, start: Path) -> JsonObject:
         # A relative path is relative to the file, wherever the run starts.
         if key in settings and folder != start and (folder / settings[key]).exists():
             settings[key] = str(folder / settings[key])
+    if "layer" in settings and folder != start:
+        settings["layer"] = tuple(
+            str(folder / each) if (folder / each.partition(":")[0]).is_file() else each
+            for each in settings["layer"]
+        )
     if not settings.keys() & {"model", "backend", "base_url", "server_command"}:
         raise BadInput("it names no model")
     return settings

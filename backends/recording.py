@@ -49,6 +49,8 @@ class BenchModel:
         self._loop = loop
         self._settings = settings
         self._in_flight = 0
+        # The machine time due so far from one call that had always been in flight.
+        self._share_s = self._shared_at = 0.0
         self._layered_verbs = {verb for layer in backend.layers for verb in layer.verbs}
         self._borrowing = threading.Lock()
         self._is_batched = backend.batches and concurrency > 1
@@ -105,7 +107,7 @@ class BenchModel:
             return await self._call(attempt, ask, inner, inner_call=call)
 
         try:
-            if self._settle and attempt.requests == 1:
+            if self._settle:
                 await self._settle(attempt)
             answer: Decision | Reply = await through(
                 backend.layers, backend, send, attempt, request
@@ -156,17 +158,17 @@ class BenchModel:
         try:
             check_answerable(self.backend, request)
             attempt.calls.append(call)
-            if self._settle and len(attempt.calls) == 1 and not inner_call:
+            if self._settle:
                 await self._settle(attempt)
             async with self._slots:
-                self._in_flight += 1
+                share_ms = self._share_ms(+1)
                 at_start, started = self._in_flight, time.perf_counter()
                 try:
                     answer = await ask(request)
                     elapsed_ms = (time.perf_counter() - started) * 1000
                     call["concurrency"] = max(at_start, self._in_flight)
                 finally:
-                    self._in_flight -= 1
+                    share_ms = self._share_ms(-1) - share_ms
             call |= answer.record()
         except Exception as fault:
             call["error"] = scrubbed(str(fault))
@@ -176,10 +178,20 @@ class BenchModel:
             raise
         if self.backend.is_model and self.backend.answers_live:
             call["latency_ms"] = round(elapsed_ms, 3)
-        if self._is_batched:
+            if share_ms < elapsed_ms:
+                call["machine_ms"] = round(share_ms, 3)
+        if self._is_batched and not (attempt.is_timed and call["concurrency"] == 1):
             call["batched"] = True
         call |= {name: value for name, value in vars(answer.trace).items() if value is not None}
         return answer
+
+    def _share_ms(self, change: int) -> float:
+        """Calls in flight divide each moment between them. `change` counts one in or out."""
+        now = time.perf_counter()
+        if self._in_flight:
+            self._share_s += (now - self._shared_at) / self._in_flight
+        self._in_flight, self._shared_at = self._in_flight + change, now
+        return self._share_s * 1000
 
     def _seed(self, attempt: Attempt) -> int:
         """It follows from the case, not from timing, so look-ahead cannot move it."""

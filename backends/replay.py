@@ -176,7 +176,7 @@ def _trace(stored: JsonObject) -> Trace:
     extra = stored.get("extra")
     sizes = extra.get("image_sizes") if isinstance(extra, dict) else None
     figures: JsonObject = {name: stored.get(name) for name in _FIGURES}
-    return Trace(**figures, extra={"image_sizes": sizes} if sizes else None)
+    return Trace(**figures, extra={"replayed": True} | ({"image_sizes": sizes} if sizes else {}))
 
 
 def _decision(question: Question, stored: JsonObject) -> Decision:

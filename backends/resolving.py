@@ -75,7 +75,7 @@ def _checked(settings: ModelSettings) -> ModelSettings:
     if settings.base_url:
         if not kind.is_served and name != "custom":
             raise BadInput(f"--base-url is for the openai and systemone backends, not for {name}")
-        _check_url(settings.base_url)
+        check_url(settings.base_url)
     if settings.model and not kind.is_model and name != "replay":
         raise BadInput(f"the {name} backend takes no --model: its score is no model's")
     if (settings.server_arg or settings.mmproj) and not needs_managed_server(settings):
@@ -94,7 +94,7 @@ def _check_layers(settings: ModelSettings, run: JsonObject) -> None:
         )
 
 
-def _check_url(url: str) -> None:
+def check_url(url: str) -> None:
     """The address is recorded, so it is never repeated here and may hold nothing secret."""
     try:
         parts = urlsplit(url)

@@ -2,6 +2,7 @@ import pytest
 
 from benchproof.pricing import cost_of
 from benchproof.settings import ModelSettings
+from selftest.bundles import command
 from selftest.project import ticket
 from selftest.stats.builders import call
 
@@ -25,6 +26,26 @@ def test_what_is_not_known_is_null_and_what_is_free_is_zero():
     assert cost_of(ModelSettings(hourly_price=0), [counted]) == 0
     priced = ModelSettings(input_price=1, output_price=100)
     assert cost_of(priced, [counted, call(error="down")]) == pytest.approx(0.002)
+
+
+def test_calls_that_overlap_are_charged_the_time_that_they_took_together(project, capsys):
+    model = """
+        import asyncio, time
+        async def decide(state, question):
+            started = time.perf_counter()
+            await asyncio.sleep(0.2)
+            with open("spans", "a") as file:
+                print(started, time.perf_counter(), file=file)
+    """
+    project.write("own.py", model)
+    project.write_rows("t.jsonl", [ticket(f"t{n}") for n in range(16)])
+    # A dollar a second.
+    words = ("--cases=t.jsonl", "--backend=own:decide", "--hourly-price=3600", "--concurrency=16")
+    result = project.run(*words)
+    moments = list(map(float, (project.folder / "spans").read_text().split()))
+    assert result.metric("cost") == pytest.approx(max(moments) - min(moments), rel=0.2)
+    assert "timed with 16 at once" in result.output
+    assert "its cost" not in command(capsys, "verify", result.bundle.manifest_path)[1]
 
 
 def test_an_hourly_price_keeps_a_budget_and_shows_in_the_plan(project):

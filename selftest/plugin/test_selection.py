@@ -152,11 +152,6 @@ def test_the_same_cases_in_two_tests_or_variants_never_share_a_row(project):
     assert result.by_id["a[x]"]["group"] == result.by_id["a[y]"]["group"] == "a"
 
 
-def test_xdist_is_refused_rather_than_scored_in_part(project):
-    result = project.run("-p", "xdist.plugin", "-n", "2", "--backend=mock")
-    assert (result.code, result.bundles, "drop -n" in result.output) == (4, [], True)
-
-
 def test_tests_of_one_name_in_several_folders_never_share_a_row(project):
     for folder in "abc":
         body = "from benchproof.graders import *\nasync def test_it(bench_model): assert_true(True)"

@@ -13,6 +13,7 @@ def test_the_suites_run_through_a_real_llama_server(project):
         "--server-arg=--chat-template-file",
         f"--server-arg={WITH_TOOLS}",
         "--preset=bakeoff",
+        "--guard=off",
         "--samples=1",
         "--max-tokens=16",
     )

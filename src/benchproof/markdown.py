@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from benchproof.scoreboard import printable
+from benchproof.scoreboard import visible
 
 # Anywhere: markup, HTML, entities, maths, and what GitHub turns into a link, a mention or an emoji.
 # At the start: a list item or a rule. An underscore inside a word is plain already.
@@ -15,7 +15,7 @@ _NUMBERED = re.compile(r"^(\d+)([.)])(?=\s|$)")
 
 def escape(text: str) -> str:
     """One line that renders as `text`, in a paragraph, a heading, a list item or a cell."""
-    line = printable(text).replace("\n", " ").strip()
+    line = visible(text).replace("\n", " ").strip()
     return _NUMBERED.sub(r"\1\\\2", _ACTIVE.sub(r"\\\g<0>", line))
 
 

@@ -1,23 +1,36 @@
 """A manifest as text: the table that ends a run, and what `benchproof show` prints."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from benchproof.plain import JsonObject
 
 NOT_A_MODEL = "NOT A MODEL"
 _DETAILS_SHOWN = 10
+# GitHub Actions and Azure Pipelines obey `::NAME` at the start of a line, and `##[NAME`.
+_CI_COMMAND = re.compile(r"^ *:(?=:)|##(?=(?:vso)?\[)", re.MULTILINE)
 
 
-def printable(text: str) -> str:
-    """Text from a file or a model, with nothing left in it that a terminal would act on."""
+def visible(text: str) -> str:
+    """Text from a file or a model, with its control characters spelt out."""
     if text.isprintable():
         return text
     return "".join(c if c.isprintable() or c == "\n" else repr(c)[1:-1] for c in text)
 
 
+def printable(text: str) -> str:
+    """With nothing left in it that a terminal or a CI log would act on."""
+    return _CI_COMMAND.sub(r"\g<0>\\", visible(text))
+
+
+def one_line(text: str) -> str:
+    """For a name within a line, where a line break could forge the next."""
+    return printable(text).replace("\n", " ")
+
+
 def table(rows: Sequence[Sequence[str]], text_columns: int = 1) -> list[str]:
     """Lines in which the first columns and the last align left, and the figures between right."""
-    cells = [[printable(cell).replace("\n", " ") for cell in row] for row in rows]
+    cells = [[one_line(cell) for cell in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     figures = range(text_columns, len(widths) - 1)
     return [
@@ -32,7 +45,7 @@ def table(rows: Sequence[Sequence[str]], text_columns: int = 1) -> list[str]:
 def title(backend: JsonObject) -> str:
     name = " ".join(filter(None, [backend["name"], backend["model"]]))
     remarks = _backend_remarks(backend)
-    return printable(f"{name} ({', '.join(remarks)})" if remarks else name)
+    return one_line(f"{name} ({', '.join(remarks)})" if remarks else name)
 
 
 def score_table(results: Iterable[tuple[str, JsonObject]], heading: str = "suite") -> list[str]:
@@ -84,7 +97,9 @@ def bar_lines(bars: Sequence[JsonObject]) -> list[str]:
     """Each is shaped like a gate, with the title of its `test`."""
     if not bars:
         return []
-    rows = [[bar["test"], bar["verdict"].upper(), bar["summary"]] for bar in bars]
+    rows = [
+        [bar.get("test") or gate_name(bar), bar["verdict"].upper(), bar["summary"]] for bar in bars
+    ]
     heading = "the shipped bars (--thresholds=builtin enforces them):"
     return ["", heading, *table([["test", "verdict", ""], *rows], text_columns=2)]
 
@@ -107,7 +122,7 @@ def gate_lines(gates: Sequence[JsonObject]) -> list[str]:
         if len(gate["details"]) > _DETAILS_SHOWN:
             remarks.append("and more, in the manifest")
         lines += [f"  {remark}" for remark in remarks]
-    return ["", *map(printable, lines)] if lines else []
+    return ["", *map(one_line, lines)] if lines else []
 
 
 def models_table(manifests: Mapping[str, JsonObject]) -> list[str]:
@@ -216,6 +231,7 @@ def _remarks(result: JsonObject) -> list[str]:
     if counts["measured"]:
         remarks.append(f"{counts['measured']} measured")
     for name, words, style in [
+        ("field_accuracy", "by field", ".1%"),
         ("measured_score", "mean score", ".4g"),
         ("parity_agreement", "parity", ".1%"),
         ("flip_rate", "flips when rotated", ".1%"),

@@ -1,8 +1,7 @@
 import pytest
 
 from benchproof.backends.recording import BenchModel
-from benchproof.fixtures.server import ManagedServer
-from benchproof.plugin.state import Run
+from benchproof.plugin.state import ManagedServer, Run
 from benchproof.suites.speed.cases import EngineCase, LatencyCase, SweepCase
 from benchproof.suites.speed.suite import ENGINE, LATENCY, THROUGHPUT
 

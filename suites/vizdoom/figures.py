@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 from benchproof.decisions import Decision
+from benchproof.evidence.row_checks import own_calls
 from benchproof.plain import JsonObject
 from benchproof.questions import Question
 from benchproof.stats import calibration
@@ -63,8 +64,7 @@ def against_the_rule(scenario: Scenario, rows: Sequence[JsonObject]) -> Metrics:
 
 def _steps(scenario: Scenario, row: JsonObject) -> Iterator[Answer]:
     question, options = Question.choice("", scenario.actions), frozenset(scenario.actions)
-    calls = [call for call in row["calls"] if not call.get("rotation")]
-    for call, place in zip(calls, row["facts"]["rule_actions"], strict=True):
+    for call, place in zip(own_calls(row), row["facts"]["rule_actions"], strict=True):
         probabilities, choice, confidence = map(call.get, ("probabilities", "choice", "confidence"))
         decision = Decision(question, probabilities, choice, confidence, bool(call.get("cut_off")))
         rule, given = scenario.actions[int(place)], decision.distribution

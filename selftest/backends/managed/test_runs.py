@@ -61,6 +61,15 @@ def test_a_gguf_file_is_served_identified_and_logged(project):
     assert "cleaning up before exit" in log_of(result.bundle)
 
 
+def test_workers_share_one_server_and_its_slots(project):
+    project.write_rows("t.jsonl", [ticket(str(n), f"Refund order {n}") for n in range(6)])
+    result = project.run("--model=smol.gguf", "--cases=t.jsonl", "-n2")
+    assert (result.code, len(result.rows)) == (0, 6), result.output
+    assert (len(result.manifest["workers"]), result.manifest["invocation"]["concurrency"]) == (2, 4)
+    assert log_of(result.bundle).count("new slot, n_ctx") == 4
+    assert "cleaning up before exit" in log_of(result.bundle)
+
+
 def test_a_profiles_own_command_with_a_key_that_is_written_nowhere(project):
     project.env["BENCH_KEY"] = "canary-key"
     project.write(

@@ -32,7 +32,7 @@ _USAGE_ERROR = 4  # as in pytest
 def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
-    words = list(sys.argv[1:] if argv is None else argv)
+    words = [*(sys.argv[1:] if argv is None else argv)]
     parser = argparse.ArgumentParser(
         prog="benchproof", description="Benchmarks for decision models and local LLMs."
     )

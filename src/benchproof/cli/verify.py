@@ -7,7 +7,7 @@ from pathlib import Path
 from benchproof.evidence.bundle import Bundle
 from benchproof.evidence.verifying import Findings, verify
 from benchproof.options import add_options
-from benchproof.scoreboard import printable, title
+from benchproof.scoreboard import one_line, title
 from benchproof.settings import CASE_FILE_OPTIONS, RunSettings, run_settings
 
 _FAULTS_SHOWN = 10
@@ -24,7 +24,7 @@ def main(arguments: Namespace) -> int:
     for bundle in [Bundle.find(run, folder) for run in arguments.runs]:
         found = verify(bundle, arguments)
         for line in _lines(bundle, found):
-            print(printable(line).replace("\n", " "))
+            print(one_line(line))
         failed = failed or bool(found.failures)
     return int(failed)
 

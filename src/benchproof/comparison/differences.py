@@ -27,7 +27,9 @@ def aspects(run: StoredRun, shared_suites: Sequence[str]) -> dict[Aspect, Json]:
         if result := manifest["suites"].get(suite):
             for key in ("data_sha256", "selection_sha256", "planned"):
                 found["data", f"{suite} {key}"] = result[key]
-            found |= {("data", f"{suite} {k}"): v for k, v in _leaves(result.get("facts", {}))}
+            # Published figures stand beside a run, and say nothing about it.
+            facts = {k: v for k, v in result.get("facts", {}).items() if k != "references"}
+            found |= {("data", f"{suite} {k}"): v for k, v in _leaves(facts)}
             found["scorer", f"{suite} scorer_version"] = result["scorer_version"]
     for name, value in _leaves(manifest["backend"]):
         found[_backend_kind(name), name] = value

@@ -131,13 +131,13 @@ def as_lines(tables: Tables, *, is_markdown: bool, is_brief: bool) -> Iterator[s
             continue
         shown = records[:CHANGES_SHOWN] if is_brief and name == "changes" else records
         yield from [f"### {layout.title}", ""] if is_markdown else [layout.title]
-        yield from draw(*_cells(layout, shown)) if shown else ["none"]
+        yield from draw(*shown_cells(layout, shown)) if shown else ["none"]
         if len(shown) < len(records):
             yield from ["", f"and {len(records) - len(shown):,} more: `--table=changes` lists all"]
         yield ""
 
 
-def _cells(layout: Layout, records: Sequence[JsonObject]) -> tuple[list[list[str]], int]:
+def shown_cells(layout: Layout, records: Sequence[JsonObject]) -> tuple[list[list[str]], int]:
     """Columns that hold nothing are left out, and the remarks share the last."""
 
     def filled(keys: Iterable[str]) -> list[str]:
@@ -169,6 +169,6 @@ def _figure(value: float | None, style: str) -> str:
 def _csv_cell(value: Json) -> Json:
     if value is None or type(value) in (int, float):
         return value
-    text = scoreboard.printable(as_text(value))
+    text = scoreboard.visible(as_text(value))
     # A spreadsheet would run it as a formula.
     return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text

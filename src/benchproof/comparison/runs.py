@@ -11,6 +11,7 @@ from benchproof.errors import BadInput
 from benchproof.evidence.bundle import Bundle
 from benchproof.evidence.stored import current_manifest
 from benchproof.plain import JsonObject
+from benchproof.stats.timings import is_unrepresentative
 from benchproof.verdicts import Outcome
 
 _ABSENT = msgspec.Raw(b"")
@@ -111,6 +112,10 @@ def _read_sample(line: bytes, file: str, number: int) -> Sample:
         sample = _decode(line)
     except msgspec.DecodeError as fault:
         raise BadInput(f"{file}:{number}: this is not a row of evidence: {fault}") from None
+    if sample.timed and sample.outcome == "measured":
+        whole = msgspec.json.decode(line)["calls"]
+        pairs = zip(sample.calls, whole, strict=True)
+        sample.calls = tuple(call for call, each in pairs if not is_unrepresentative(each))
     calls = sample.calls = tuple([c for c in sample.calls if c.error is None and not c.rotation])
     if calls:
         sample.asked = hash(bytes(calls[0].request))

@@ -7,6 +7,7 @@ from benchproof.attempts import LAYERED
 from benchproof.evidence.bundle import Bundle, RawWriter, read_raw
 from benchproof.evidence.figures import figures_of, with_figures
 from benchproof.evidence.row_checks import has_failed_call, layered
+from benchproof.gates.shipped import with_verdicts
 from benchproof.plain import JsonObject, as_text
 from benchproof.suite import Reporter
 
@@ -76,21 +77,21 @@ def write_regraded(
     plans = {name: _plan(was, replay["suites"].get(name)) for name, was in source["suites"].items()}
     faults = _shortfalls(source, rows)
     remarks = [each for each in source["backend"].get("remarks", []) if _REMARK not in each]
-    bundle.write_manifest(
-        {key: value for key, value in source.items() if key not in ("resumed", "gating")}
-        | {
-            "run_id": bundle.run_id,
-            "status": "incomplete" if faults else "complete",
-            "status_reason": "; ".join(faults) or None,
-            "started": replay["started"],
-            "finished": replay["finished"],
-            "backend": source["backend"] | {"remarks": [*remarks, _REMARK + source["run_id"]]},
-            "invocation": _invocation(source, replay, label),
-            "raw_sha256": bundle.raw_sha256(),
-            "gates": [],
-            "suites": with_figures(plans, figures_of(read_raw(bundle.raw_path), reporters)),
-        }
-    )
+    manifest: JsonObject = {
+        key: value for key, value in source.items() if key not in ("resumed", "gating")
+    } | {
+        "run_id": bundle.run_id,
+        "status": "incomplete" if faults else "complete",
+        "status_reason": "; ".join(faults) or None,
+        "started": replay["started"],
+        "finished": replay["finished"],
+        "backend": source["backend"] | {"remarks": [*remarks, _REMARK + source["run_id"]]},
+        "invocation": _invocation(source, replay, label),
+        "raw_sha256": bundle.raw_sha256(),
+        "gates": [],
+        "suites": with_figures(plans, figures_of(read_raw(bundle.raw_path), reporters)),
+    }
+    bundle.write_manifest(with_verdicts(manifest, bundle))
     return bundle
 
 

@@ -18,6 +18,7 @@ from benchproof.evidence.gate_checks import check_bars, check_gates
 from benchproof.evidence.row_checks import differences, is_close
 from benchproof.evidence.stored import schema_fault, settings_of
 from benchproof.plain import JsonObject, digest
+from benchproof.pricing import PRICES, cost_of
 from benchproof.settings import ModelSettings
 
 # What a row that fits the schema can still raise, if its grades were tampered with.
@@ -77,8 +78,7 @@ class _Check:
         self.bundle, self.manifest, self.data, self.found = bundle, manifest, data, found
         self.seen: dict[str, set[tuple[str, int]]] = defaultdict(set)
         self.hashes: dict[str, dict[str, str]] = defaultdict(dict)
-        prices = ("input_price", "output_price")
-        self.model = ModelSettings(**{key: manifest["settings"].get(key) for key in prices})
+        self.model = ModelSettings(**{key: manifest["settings"].get(key) for key in PRICES})
         self.rows_with_cases = 0
 
     def run(self) -> None:
@@ -174,8 +174,8 @@ class _Check:
         rules = case.question.rules if isinstance(case, DecisionCase) else None
         options = case.options if isinstance(case, TextChoiceCase) else None
         yield from row_checks.contradictions(row, rules)
-        if "cost" in row and not is_close(row["cost"], self._cost(row)):
-            yield "its cost does not follow from its tokens and the prices"
+        if "cost" in row and not is_close(row["cost"], cost_of(self.model, row["calls"])):
+            yield "its cost does not follow from its calls and the prices"
         departed, misread = row_checks.departures(row, rules), row_checks.misreadings(row, options)
         if suite is None:
             if next(departed, None) or next(misread, None):
@@ -190,11 +190,6 @@ class _Check:
             unchecked[f"{name}: `{grader}` grades, which `benchproof regrade` gives again"] += 1
         if row["outcome"] == "measured" and row["score"] is not None:
             unchecked[f"{name}: measured scores"] += 1
-
-    def _cost(self, row: JsonObject) -> float | None:
-        calls = (call for call in row["calls"] if "error" not in call)
-        costs = [self.model.cost(c.get("prompt_tokens"), c.get("output_tokens")) for c in calls]
-        return None if None in costs else sum(cost or 0 for cost in costs)
 
     def _check_figures(self, name: str, stored: JsonObject, figures: JsonObject) -> None:
         plan = {key: value for key, value in stored.items() if key not in _FIGURES}

@@ -156,12 +156,14 @@ def _against(bar: Bar, metric: JsonObject) -> tuple[GateVerdict, str]:
     if value is None:
         why = metric.get("why")
         if not why and bar.metric.startswith("latency"):
-            why = "it takes a real model, unbatched (--concurrency=1), and 10 calls for p95"
+            why = "it takes a real model, --concurrency=1, a quiet machine, and 10 calls for p95"
         raise _Invalid(f"{bar.metric} has no value in this run" + (f": {why}" if why else ""))
     ends = {"floor": bar.min, "ceiling": bar.max}
     bars = " and ".join(
         f"a {name} of {bar.shown(end)}" for name, end in ends.items() if end is not None
     )
+    if (metric.get("concurrency") or 1) > 1:
+        bars += f", timed with {metric['concurrency']} at once"
     is_met = (bar.min is None or value >= bar.min - _ROUNDING) and (
         bar.max is None or value <= bar.max + _ROUNDING
     )

@@ -3,10 +3,11 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from benchproof.evidence.bundle import Bundle, read_raw
+from benchproof.evidence.row_checks import own_calls
 from benchproof.gates.shipped import bars_of
 from benchproof.gates.thresholds import Bar
 from benchproof.plain import JsonObject
-from benchproof.scoreboard import printable, table, title
+from benchproof.scoreboard import one_line, table, title
 
 
 def lane_names(manifests: Sequence[JsonObject]) -> list[str]:
@@ -33,7 +34,7 @@ def lanes_table(lanes: Mapping[str, JsonObject]) -> list[str]:
         return []
     rows = [["test", "bar", *lanes]]
     rows += [[*key, *(row.get(n, "not run") for n in lanes)] for key, row in cells.items()]
-    return [*table(rows, len(rows[0])), "", *map(printable, remarks + _unlike_data(lanes))]
+    return [*table(rows, len(rows[0])), "", *map(one_line, remarks + _unlike_data(lanes))]
 
 
 def _height(bar: Bar) -> str:
@@ -63,12 +64,13 @@ def failures(lane: str, bundle: Bundle) -> Iterator[JsonObject]:
     """Each wrong or failed case, with the whole of its gold and of the reply that was graded."""
     for row in read_raw(bundle.raw_path):
         if row["outcome"] in ("wrong", "error"):
-            grade = next((each for each in row.get("grades", ()) if not each["correct"]), {})
+            misses = [each for each in row.get("grades", ()) if not each["correct"]]
+            grade = misses[0] if misses else {}
             named = {key: row[key] for key in ("suite", "id", "sample", "outcome")}
             said = {"gold": grade.get("gold"), "reply": _reply(row), "why": row.get("message")}
             yield {"lane": lane, **named, **said}
 
 
 def _reply(row: JsonObject) -> object:
-    last = row["calls"][-1] if row["calls"] else {}
+    last = calls[-1] if (calls := own_calls(row)) else {}
     return last.get("reply", last.get("answer"))

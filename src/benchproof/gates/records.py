@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 
 import msgspec
 
+from benchproof.evidence.row_checks import own_calls
 from benchproof.plain import Json, JsonObject, digest
 
 Share = Annotated[float, msgspec.Meta(ge=0, le=1)]
@@ -52,7 +53,10 @@ def by_suite(records: Iterable[Record]) -> dict[str, Items]:
 
 
 def _answers(row: JsonObject) -> list[Answer]:
-    calls = [call for call in row["calls"] if "error" not in call and "rotation" not in call]
+    if row.get("timed") and row["outcome"] == "measured":
+        # Its prompts begin at random, and nothing reads the replies.
+        return []
+    calls = own_calls(row)
     answers = [_decision(call) for call in calls if call["verb"] == "decide"]
     if len(answers) > _MOST_DECISIONS:
         answers = [_hashed([each.answer for each in answers])]

@@ -25,7 +25,8 @@ SHARES = frozenset(
 METRICS = SHARES | {
     *("brier", "nll", "level_mae", "expected_level_mae", "measured_score", "cost"),
     *("latency_p50_ms", "latency_p95_ms", "ttft_p50_ms", "first_answer_p50_ms"),
-    *("decode_tokens_per_s", "mean_wall_ms"),
+    *("decode_tokens_per_s", "mean_wall_ms", "cost_per_item", "mean_calls"),
+    *("noisy_samples", "unknown_contention", "mean_guard_wait_s"),
     *("mean_prompt_tokens", "mean_output_tokens", "mean_reasoning_tokens"),
 }
 

@@ -4,7 +4,6 @@ It gets its rounds from the rows. So they are the manifest's own samples, with n
 quiet or cache hit among them, whichever process took them. It is loaded only when asked for.
 """
 
-import os
 from collections import defaultdict
 from collections.abc import Generator
 from pathlib import Path
@@ -16,21 +15,6 @@ import pytest
 from benchproof.evidence.bundle import read_raw
 from benchproof.plain import JsonObject
 from benchproof.plugin.state import BENCH, ENTRY
-
-_MODULE = "pytest_benchmark.plugin"
-
-
-def pytest_addoption(pluginmanager: pytest.PytestPluginManager) -> None:
-    config: Any = pluginmanager.get_plugin("pytestconfig")
-    words = [
-        *config.invocation_params.args,
-        *config.getini("addopts"),
-        *os.environ.get("PYTEST_ADDOPTS", "").split(),
-    ]
-    is_wanted = any(str(word).startswith(("--benchmark-", "--help")) for word in words)
-    # pytest refuses to register it under its module's name as well as its own.
-    if is_wanted and not any(str(word).endswith(_MODULE) for word in words):
-        pluginmanager.import_plugin("benchmark", consider_entry_points=True)
 
 
 @pytest.hookimpl(wrapper=True)

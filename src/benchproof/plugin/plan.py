@@ -7,7 +7,7 @@ import pytest
 from benchproof.backends import create_backend
 from benchproof.backends.forecast import forecast
 from benchproof.plugin.state import Bench, Run, usage_errors
-from benchproof.scoreboard import printable, table
+from benchproof.scoreboard import one_line, table
 from benchproof.settings import ModelSettings
 
 
@@ -24,7 +24,7 @@ class Plan:
             with usage_errors():
                 lines = self._lines(run)
             writer.line()
-            writer.sep("=", printable(f"plan: {run.model.name}"))
+            writer.sep("=", one_line(f"plan: {run.model.name}"))
             for line in lines:
                 writer.line(line)
         return True

@@ -19,6 +19,7 @@ pytest_plugins = [
     "benchproof.plugin",
     "benchproof.plugin.benchmarks",
     "benchproof.plugin.cold_start",
+    "benchproof.plugin.on_demand",
 ]
 
 

@@ -9,7 +9,7 @@ from benchproof.evidence.recorder import Recorder
 from benchproof.masking import MASK
 from benchproof.plugin.resume import resume_command
 from benchproof.plugin.state import Bench, Run
-from benchproof.scoreboard import models_table, printable, run_lines, title
+from benchproof.scoreboard import models_table, one_line, printable, run_lines, title
 
 
 class Summary:
@@ -17,7 +17,7 @@ class Summary:
         self.bench = bench
 
     def pytest_report_header(self) -> str:
-        return printable(f"benchproof: {', '.join(run.model.name for run in self.bench.runs)}")
+        return one_line(f"benchproof: {', '.join(run.model.name for run in self.bench.runs)}")
 
     # Outermost, so that the table follows pytest's own lists.
     @pytest.hookimpl(wrapper=True, tryfirst=True)

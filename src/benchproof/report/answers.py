@@ -12,7 +12,7 @@ from benchproof.plain import Json, JsonObject
 from benchproof.report.charts import Chart, Point, Series, shared_chance
 from benchproof.report.numbers import Axis, written
 from benchproof.report.runs import Shown
-from benchproof.stats.calibration import BINS
+from benchproof.stats.calibration import bin_of
 from benchproof.stats.intervals import proportion
 from benchproof.stats.rows import GRADED, Item, read_row, read_slices
 
@@ -78,7 +78,7 @@ class Answers:
         """In the bins of `ece`."""
         bins = defaultdict(list)
         for claim in self.claims:
-            bins[min(int(claim[0] * BINS), BINS - 1)].append(claim)
+            bins[bin_of(claim[0])].append(claim)
         for _, claims in sorted(bins.items()):
             stated = math.fsum(claim[0] for claim in claims) / len(claims)
             right = proportion([(item, correct) for _, item, correct in claims])

@@ -10,7 +10,7 @@ from pathlib import Path
 import jinja2
 from markupsafe import Markup
 
-from benchproof.comparison.output import LAYOUTS, _cells
+from benchproof.comparison.output import LAYOUTS, shown_cells
 from benchproof.comparison.pairing import BOTH_GRADED
 from benchproof.comparison.sides import Side
 from benchproof.comparison.tables import Comparison
@@ -24,7 +24,7 @@ from benchproof.report.pictures import BUDGET_MB
 from benchproof.report.privacy import shareable
 from benchproof.report.provenance import provenance
 from benchproof.report.runs import by_suite, is_loud, shown_runs
-from benchproof.scoreboard import gate_name, printable, score_rows
+from benchproof.scoreboard import gate_name, score_rows, visible
 from benchproof.version import __version__
 
 _SCRIPTS = ("store.js", "pictures.js", "detail.js", "browser.js")
@@ -79,7 +79,7 @@ def _content(sides: Sequence[Side], with_cases: bool) -> JsonObject:
         "paired": paired,
         "paired_axis": Axis.covering("difference", [-reach, reach], is_share=True),
         "tables": {
-            LAYOUTS[name].title: _cells(LAYOUTS[name], records)
+            LAYOUTS[name].title: shown_cells(LAYOUTS[name], records)
             for name in ("series", "overlap", "effort", "differences")
             if len(runs) > 1 and (records := list(getattr(comparison, name)()))
         },
@@ -133,4 +133,4 @@ def _templates() -> jinja2.Environment:
 
 def _as_shown(value: Json) -> Json:
     """Every text in the page's markup passes through here, and is escaped afterwards."""
-    return printable(shareable(value)) if type(value) is str else value
+    return visible(shareable(value)) if type(value) is str else value

@@ -29,11 +29,15 @@ def nll(answers: Sequence[Answer]) -> Metric:
     return mean(losses) | {"clip": NLL_CLIP}
 
 
+def bin_of(confidence: float) -> int:
+    return min(int(confidence * BINS), BINS - 1)
+
+
 def ece(answers: Sequence[Answer]) -> Metric:
     claims = _claims(answers)
     gaps: dict[int, list[float]] = defaultdict(list)
     for confidence, correct in claims:
-        gaps[min(int(confidence * BINS), BINS - 1)].append(confidence - correct)
+        gaps[bin_of(confidence)].append(confidence - correct)
     total = math.fsum(abs(math.fsum(in_bin)) for in_bin in gaps.values())
     return {"value": total / len(claims) if claims else None, "n": len(claims), "bins": BINS}
 

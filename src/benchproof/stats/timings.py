@@ -29,6 +29,10 @@ def is_cached(call: JsonObject) -> bool:
     return bool(call.get("cached_tokens", 0) > template)
 
 
+def is_unrepresentative(call: JsonObject) -> bool:
+    return WARM_UP in call.get("extra", ()) or is_cached(call)
+
+
 def retries(call: JsonObject) -> int:
     """A retried call's timings are those of its last try alone."""
     return int(call.get("attempts", 1) - 1)

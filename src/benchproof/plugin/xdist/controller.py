@@ -73,7 +73,7 @@ class Controller:
 
     def _run(self, run: Run) -> None:
         """Tests that use no model go with the first one's."""
-        here, away = [], []
+        here, away = list[int](), list[int]()
         for index, item in enumerate(self._session.items):
             entry = item.stash.get(ENTRY, None)
             if (entry.run if entry else self.bench.runs[0]) is run:
