@@ -6,7 +6,7 @@ import tempfile
 from pathlib import Path
 
 from benchproof.evidence.environment import hardware
-from selftest.perf import chat_calls, comparing, decisions, doom_decisions, humaneval, speed
+from selftest.perf import chat_calls, comparing, decisions, doom_decisions, growth, humaneval, speed
 
 WORKLOADS = {
     "mock": decisions.mock,
@@ -18,6 +18,8 @@ WORKLOADS = {
     "doom-decisions": doom_decisions.doom_decisions,
     "known-delays": speed.known_delays,
     "llama-bench": speed.against_llama_bench,
+    "growth": growth.growth,
+    "whole-runs": growth.whole_runs,
 }
 
 parser = argparse.ArgumentParser(description=__doc__)
