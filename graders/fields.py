@@ -116,12 +116,14 @@ def _verdict(field: Field, gold: Json, answer: Json) -> tuple[str, str]:
 
 
 def _is_same(field: Field, gold: Json, answer: Json) -> bool:
-    from benchproof.reading.words import token_f1
+    from benchproof.graders.swapped import swaps_a_word, with_calendar
+    from benchproof.reading.words import token_f1, tokens
 
     if field.kind == "amount":
         return bool(abs(answer - gold) <= AMOUNT_TOLERANCE)
     if field.kind == "free":
-        return token_f1(gold, answer) >= FREE_TEXT_F1
+        said, wanted = (with_calendar(tokens(text)) for text in (answer, gold))
+        return token_f1(gold, answer) >= FREE_TEXT_F1 and not swaps_a_word(said, wanted)
     if field.kind == "names":
         return len(answer) <= len(gold) + EXTRA_NAMES and _has_every_name(gold, answer)
     return bool(answer == gold)

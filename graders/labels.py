@@ -61,9 +61,9 @@ def assert_labels(
 
 
 def _option(given: Json, labels: Sequence[str]) -> str | None:
-    if not isinstance(given, str):
+    if type(given) not in (str, int):  # A label such as "1" may come back as a number.
         return None
-    return next((label for label in labels if _spelling(label) == _spelling(given)), None)
+    return next((label for label in labels if _spelling(label) == _spelling(str(given))), None)
 
 
 def _spelling(label: str) -> str:

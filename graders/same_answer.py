@@ -1,7 +1,8 @@
 """Whether a few words say what the gold says.
 
 Word overlap alone would take "15 working days" for "14 working days", "not Mara Voss" for
-"Mara Voss", and a list of every candidate for the right one. So those are ruled out first.
+"Mara Voss", "12 Apr 2025" for "12 Mar 2025", and a list of every candidate for the right one.
+So those are ruled out first.
 """
 
 import re
@@ -9,7 +10,9 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 
+from benchproof.graders.swapped import ENDING, swaps_a_word, telling, with_calendar
 from benchproof.reading import words
+from benchproof.reading.dates import date_readings
 from benchproof.reading.numerals import as_numeral, find_numerals
 
 LEAST_F1 = 0.6
@@ -37,24 +40,34 @@ _HARMLESS = re.compile(
 _ALTERNATIVE = re.compile(r"\s(?:or|oder|o|ou)\s")
 _SEPARATOR = re.compile(r"[,;/|&]|\s(?:and|und|y|et)\s")
 _DOTTED_THOUSANDS = re.compile(r"(?<![\d.,])[1-9]\d{0,2}(?:\.\d{3})+(?!\.?\d)")
-_ENDING = re.compile(r"(?<=\w{3})(?:e[ns]?|[ns])$")
 _PRONOUN_ONE = re.compile(r"\b(the (?:\w+ )?)one\b(?! \w)")
 _FILLER = frozenset({"yes", "no", "the", "a", "an", "it", "is", "was"})
 
 
-def is_same_answer(given: str, gold: str, *, rivals: Iterable[str] = (), asked: str = "") -> bool:
+def is_same_answer(
+    given: str, gold: str, *, rivals: Iterable[str] = (), asked: str = "", whole: bool = False
+) -> bool:
     """Token F1 of at least 0.6, or the gold inside a short answer; but the same numbers, the same
-    sense, and one candidate only.
+    sense, no word swapped for another, and one candidate only.
 
     `rivals` are the other values that the document offers. Words of the question, `asked`, may be
-    repeated freely. A point or comma before exactly three digits groups thousands.
+    repeated freely. A point or comma before exactly three digits groups thousands. With `whole`,
+    every word of the gold is needed, but for the unit of a number.
     """
+    days = [set(date_readings(text).values()) for text in (given, gold)]
+    if len(days[0]) == len(days[1]) == 1:
+        return days[0] == days[1]
     given, gold = _folded(given), _folded(gold)
     if given == gold:
         return True
     said, wanted, echoed = _tokens(given), _tokens(gold), set(_tokens(_folded(asked)))
     own = [token for token in said if token in wanted or token not in echoed]
     if not wanted or _figures(own) != _figures(wanted):
+        return False
+    if swaps_a_word(said, wanted, echoed):
+        return False
+    is_quantity = len(telling(wanted)) == 2 and len(_figures(wanted)) == 1
+    if whole and not is_quantity and not telling(wanted) <= telling(said):
         return False
     if _is_negated(given) != _is_negated(gold):
         return False
@@ -90,10 +103,10 @@ def _tokens(text: str) -> list[str]:
         if numeral.value is not None and "/" not in written:
             tokens += [*words.tokens(text[start : numeral.start]), as_numeral(numeral.value)]
             start = numeral.end
-    tokens += words.tokens(text[start:])
+    tokens = with_calendar(tokens + words.tokens(text[start:]))
     # What is counted may be inflected: a 14-day term, in 14 Tagen.
     stemmed = [
-        _ENDING.sub("", token) if before[-1:].isdigit() else token
+        ENDING.sub("", token) if before[-1:].isdigit() else token
         for before, token in zip(["", *tokens], tokens, strict=False)
     ]
     return stemmed + units

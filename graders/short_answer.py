@@ -32,18 +32,20 @@ def assert_short_answer(
     also: Sequence[str] = (),
     rivals: Sequence[str] = (),
     question: str = "",
+    whole: bool = False,
 ) -> None:
     """Grades `{"answer": ...}`; a gold None means that there is no answer.
 
     `also` are other wordings of the gold, and `rivals` are wrong values that the document offers.
     The grade's `verdict` is "right", "empty" (null on both sides), "wrong", "missed", "invented"
-    or "unparsable". An object without the key is unparsable, not empty.
+    or "unparsable". An object without the key is unparsable, not empty. With `whole`, a part
+    of the gold's words is not enough.
     """
     __tracebackhide__ = True
     with grading_object("short answer", reply, ANSWER_SCHEMA, gold, verdict="unparsable") as facts:
         given = required(read_object(reply, facts), "answer")
         golds = [] if gold is None else [gold, *also]
-        facts["verdict"] = verdict = judge_answer(given, golds, rivals, question)
+        facts["verdict"] = verdict = judge_answer(given, golds, rivals, question, whole=whole)
         if verdict not in PASSES:
             raise WrongAnswer("mismatch", f"the answer is {verdict}")
 
@@ -55,12 +57,16 @@ def required(given: JsonObject, name: str) -> Json:
     return given[name]
 
 
-def judge_answer(given: Json, golds: Sequence[str], rivals: Iterable[str], question: str) -> str:
+def judge_answer(
+    given: Json, golds: Sequence[str], rivals: Iterable[str], question: str, *, whole: bool = False
+) -> str:
     """With no `golds`, the right answer is null."""
     if isinstance(given, bool):
         given = "yes" if given else "no"
     text, rivals = "" if given is None else as_text(given), tuple(rivals)
-    if text and any(is_same_answer(text, gold, rivals=rivals, asked=question) for gold in golds):
+    if text and any(
+        is_same_answer(text, gold, rivals=rivals, asked=question, whole=whole) for gold in golds
+    ):
         return "right"
     if says_nothing(text):
         return "missed" if golds else "empty"

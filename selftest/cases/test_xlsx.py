@@ -36,7 +36,17 @@ def test_rows_beyond_the_stated_range_are_read(load):
 
 def test_a_fault_has_the_number_of_its_row(refusal):
     book = workbook(data=[*ROWS, [], [3, "No label"], [4, "Never calculated", "=C2"]])
-    assert refusal("a.xlsx", book) == "a.xlsx:5: the label is empty\na.xlsx:6: the label is empty"
+    assert refusal("a.xlsx", book).startswith(
+        "a.xlsx:5: the label is empty\na.xlsx:6: C6 is a formula with no stored value"
+    )
+
+
+def test_a_formula_that_gave_empty_text_is_a_blank(load):
+    book, out = workbook(data=[[*ROWS[0], "note"], [*ROWS[1], '=""'], ROWS[2]]), io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(book)) as old, zipfile.ZipFile(out, "w") as new:
+        for name in old.namelist():
+            new.writestr(name, old.read(name).replace(b'<c r="D2"', b'<c r="D2" t="str"'))
+    assert len(load("a.xlsx", out.getvalue())) == 2
 
 
 def test_workbooks_that_cannot_be_used(refusal):

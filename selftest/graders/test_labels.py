@@ -3,7 +3,7 @@ from functools import partial
 import pytest
 
 from benchproof.graders.labels import assert_labels
-from selftest.suites.documents.reading_rows import graded_by
+from selftest.suites.documents.playing import graded_by
 
 OPTIONS = {"team": ("key_accounts", "sales"), "urgency": ("high", "low")}
 GOLD = {"team": "key_accounts", "urgency": "low"}

@@ -6,12 +6,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from benchproof import graders
 from benchproof.chat import Reply
 from benchproof.graders.change import assert_change
 from benchproof.graders.cited_answer import assert_cited_answer
 from benchproof.graders.same_answer import is_same_answer
 from benchproof.graders.short_answer import assert_short_answer
-from selftest.suites.documents.reading_rows import graded_by
+from selftest.suites.documents.playing import graded_by
 
 
 @pytest.mark.parametrize(
@@ -46,6 +47,12 @@ from selftest.suites.documents.reading_rows import graded_by
         ("INV-2031", "invoice no. 2031 INV"),
         ("salt and pepper", "Salt and pepper."),
         ("the north loading dock", "loading dock north"),
+        ("12 Mar 2025", "on Wednesday 12 March 2025"),
+        ("12 Mar 2025", "2025-03-12"),
+        ("Monday 12 May at 9", "12 May at 9"),
+        ("by 3 October", "by 3 Oct"),
+        ("2 days ago", "2 days"),
+        ("the signed delivery notes", "the signed delivery note"),
     ],
 )
 def test_the_same_answer_in_other_words(gold, answer):
@@ -88,18 +95,40 @@ def test_the_same_answer_in_other_words(gold, answer):
         ("red", "red/green"),
         ("red", "the folder that stood on the top shelf by the door was red"),
         ("red", ""),
+        ("12 Mar 2025", "12 Apr 2025"),
+        ("12 Mar 2025", "12 2025"),
+        ("due by 12 March", "due by 12 May"),
+        ("am 3. Juni um 9", "am 3. Juli um 9"),
+        ("Train times for Monday", "Train times for Friday"),
+        ("Train times for Monday", "Train times"),
+        (
+            "staff meet every Monday outside the old north gate",
+            "staff meet every Friday outside the old north gate",
+        ),
+        ("north loading dock", "south loading dock"),
+        ("14 working days", "14 calendar days"),
+        ("30 days before delivery", "30 days after delivery"),
+        ("Anna Maria Okoro", "Anna Maria Halden"),
     ],
 )
 def test_overlap_does_not_make_a_wrong_answer_right(gold, answer):
     assert not is_same_answer(answer, gold)
 
 
-@pytest.mark.parametrize(
-    "answer", ["south loading dock", "loading dock", "north loading dock (south loading dock)"]
-)
+@pytest.mark.parametrize("answer", ["loading dock", "north loading dock (south loading dock)"])
 def test_an_answer_must_tell_the_gold_from_its_rivals(answer):
     assert is_same_answer(answer, "north loading dock")
     assert not is_same_answer(answer, "north loading dock", rivals=["south loading dock"])
+
+
+def test_a_screenshot_s_answer_is_needed_whole():
+    assert is_same_answer("Quarterly report", "Quarterly report draft")
+    assert not is_same_answer("Quarterly report", "Quarterly report draft", whole=True)
+    assert is_same_answer("14", "14 days", whole=True)
+
+
+def test_every_grader_can_be_imported_from_the_package():
+    assert [getattr(graders, name).__name__ for name in graders.__all__] == graders.__all__
 
 
 def test_the_words_of_the_question_may_be_repeated():

@@ -20,7 +20,10 @@ from benchproof.options import (
 from benchproof.plain import JsonObject
 from benchproof.questions import QUESTION_TYPES, QuestionType
 
-CASE_FILE_OPTIONS = ("cases", "question", "question_type", "options", "text_column", "label_column")
+SPREADSHEET_OPTIONS = ("question", "question_type", "options", "text_column", "label_column")
+GOLD_OPTIONS = ("field_types", "date_order", "blank", "pdf")
+# What says where a user's own cases are, and how they are read.
+CASE_FILE_OPTIONS = ("cases", "documents", *SPREADSHEET_OPTIONS, *GOLD_OPTIONS)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -209,25 +212,24 @@ class RunSettings:
     )
     text_column: str | None = option("the column that holds the text", kept=None)
     label_column: str | None = option("the column that holds the label", kept=None)
+
+    # These hold no case text, so the manifest keeps them and `verify` need not be told again.
     field_types: tuple[str, ...] | None = option(
         "the types of fields to extract, such as total=amount,due=date",
         type=names,
         action="extend",
         metavar="NAME=TYPE",
-        kept=None,
     )
     date_order: Literal["dmy", "mdy"] | None = option(
-        "dmy or mdy: how your files write 03/04/2026", choices=("dmy", "mdy"), kept=None
+        "dmy or mdy: how your files write 03/04/2026", choices=("dmy", "mdy")
     )
     blank: Literal["absent", "unknown"] | None = option(
         "a blank gold cell is absent from the document, or unknown and not scored",
         choices=("absent", "unknown"),
-        kept=None,
     )
     pdf: Literal["text", "images"] | None = option(
         "give the model a PDF's text layer, or its pages as images",
         choices=("text", "images"),
-        kept=None,
     )
 
 

@@ -12,6 +12,8 @@ from benchproof.plain import JsonObject
 from benchproof.settings import RunSettings
 
 SUITES_FOLDER = Path(__file__).parent / "suites"
+# It has a bar among those of the documents tests, so it may be named beside `--documents`.
+BESIDE_DOCUMENTS = "throughput"
 
 
 @dataclass(frozen=True)
@@ -60,6 +62,8 @@ class Suite:
     slow: bool = False
     # The suite that runs `--cases`; no other runs beside it.
     reads_user_file: bool = False
+    # For a test that `--documents` can run: its gold file there, if it has one and is to run.
+    gold_file: Callable[[RunSettings], Path | None] | None = None
 
     @property
     def names(self) -> set[str]:
@@ -69,6 +73,11 @@ class Suite:
         return not self.names.isdisjoint(names)
 
     def is_selected(self, settings: RunSettings) -> bool:
+        """Raises `BadInput` if `--documents` cannot be used as it is given."""
+        if settings.documents:
+            if self.gold_file:
+                return self.gold_file(settings) is not None
+            return self.name == BESIDE_DOCUMENTS and self.name in settings.suite
         if settings.cases or self.reads_user_file:
             return bool(settings.cases) and self.reads_user_file
         return not settings.suite or self.is_named_by(settings.suite)

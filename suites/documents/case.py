@@ -4,28 +4,20 @@ import json
 import random
 from dataclasses import dataclass
 
-from benchproof.cases.chat_cases import ChatCase, Script
-from benchproof.chat import ChatRequest, Hints, Message, Reply
-from benchproof.images import Image
+from benchproof.cases.chat_cases import JsonCase, Script
+from benchproof.chat import Reply
 from benchproof.plain import Json, derive_seed
 from benchproof.settings import RunSettings
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
-class DocumentCase(ChatCase):
-    """The prompt asks for JSON. Its schema is only a hint, so a bare model gets no help with it."""
-
-    gold: Json
-    hints: Hints
-    images: tuple[Image, ...] = ()
-    max_tokens: int | None = None
-
-    def first_request(self) -> ChatRequest:
-        message = Message("user", self.prompt, self.images)
-        return ChatRequest((message,), max_tokens=self.max_tokens, hints=self.hints)
+class DocumentCase(JsonCase):
+    # What else a user's gold file tells the grader, so that a change to it changes the hash.
+    graded_with: Json = None
 
     def content(self) -> Json:
-        return {"prompt": self.prompt, "images": [i.sha256 for i in self.images], "gold": self.gold}
+        more = {"graded_with": self.graded_with} if self.graded_with else {}
+        return JsonCase.content(self) | more
 
     def grade(self, reply: Reply) -> None:
         """Calls the test's grader."""

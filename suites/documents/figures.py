@@ -72,5 +72,45 @@ def macro_f1(pairs: Sequence[tuple[str, str | None]]) -> float:
     return sum(2 * hits[gold] / mentions[gold] for gold in hits) / len(hits)
 
 
+def of_several_classes(score: Metric, golds: Iterable[str]) -> Metric:
+    """With one class in the gold, a constant answer has a macro-F1 of 1."""
+    if len(set(golds)) != 1:
+        return score
+    why = "all its documents have one label, which a constant answer would get right"
+    return {"value": None, "n": score["n"], "why": why}
+
+
+def counted(count: int, rows: Sequence[JsonObject]) -> Metric:
+    return {"value": count if rows else None, "n": len(rows)}
+
+
+def scaled(rows: Sequence[JsonObject], is_fault: Callable[[JsonObject], bool], size: int) -> Metric:
+    """The count of faults that `size` of these graded rows would have."""
+    if not rows:
+        return {"value": None, "n": 0}
+    part = share(rows, lambda row: [is_fault(row)])
+    # From whole numbers, so that no rounding lifts a count that is on the bar above it.
+    value = size * sum(map(is_fault, rows)) / len(rows)
+    return {"value": value, "low": part["low"] * size, "high": part["high"] * size, "n": len(rows)}
+
+
+def verdict_of(row: JsonObject) -> str:
+    return str(grade_of(row)["verdict"])
+
+
+def not_valid(name: str, metric: Metric) -> list[str]:
+    """The finding, if there is one, that says why a metric has no value."""
+    return [f"{name} is not valid: {metric['why']}"] if "why" in metric else []
+
+
+def too_few(name: str, metric: Metric, size: int) -> list[str]:
+    """The finding, if there is one, that a scaled count rests on fewer replies than it names."""
+    if metric["value"] is None or metric["n"] >= size:
+        return []
+    return [
+        f"{name} is scaled up from only {metric['n']}: it takes {size} to see one fault in {size}"
+    ]
+
+
 def format_valid(rows: Iterable[JsonObject]) -> Metric:
     return share(rows, lambda row: [grade_of(row)["format_valid"]])

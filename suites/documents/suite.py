@@ -9,6 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 from types import ModuleType
 
+from benchproof.errors import BadInput
 from benchproof.plain import JsonObject
 from benchproof.settings import RunSettings
 from benchproof.suite import Loaded, Report, Suite
@@ -20,13 +21,19 @@ def _test(name: str, branch: str, about: str) -> Suite:
     def package() -> ModuleType:
         return importlib.import_module(f"{__package__}.{name.replace('-', '_')}")
 
+    def gold_file(settings: RunSettings) -> Path | None:
+        from benchproof.suites.documents.own.files import gold_files
+
+        return gold_files(settings, SUITES).get(name)
+
     def load(settings: RunSettings) -> Loaded:
-        try:
-            loaded: Loaded = package().load(settings)
-        except (ModuleNotFoundError, AttributeError):  # TEMPORARY
-            if name in settings.suite:
-                raise
-            return Loaded([])
+        if settings.documents:
+            from benchproof.suites.documents.own.load import load_own
+
+            if not (path := gold_file(settings)):
+                raise BadInput(f"{settings.documents} has no gold file for {name}")
+            return load_own(name, path, settings)
+        loaded: Loaded = package().load(settings)
         notes, facts = ("GENERATED DATA", *loaded.notes), loaded.facts
         if settings.documents_split == "tuning":
             notes = ("TUNING SPLIT", *notes)
@@ -48,6 +55,7 @@ def _test(name: str, branch: str, about: str) -> Suite:
         branch=f"documents-{branch}",
         bars=BARS,
         slow=True,
+        gold_file=gold_file,
     )
 
 
@@ -66,7 +74,7 @@ DIFFERENCES = _test("differences", "images", "the one difference between two ima
 FABRICATION = _test("fabrication", "images", "questions about things that are not in the image")
 RECEIPTS = _test("receipts", "images", "seconds a receipt, one after another")
 
-SUITES = (
+SUITES: tuple[Suite, ...] = (
     *(INVOICES, CONTRACTS, QUESTIONS, LONG_DOCUMENT, INBOX, LANGUAGES),
     *(SCANNED_INVOICES, HANDWRITING, TABLES, MODERATION, SCREENSHOTS, DIFFERENCES),
     *(FABRICATION, RECEIPTS),

@@ -9,7 +9,7 @@ from benchproof.suites.documents import contracts
 from benchproof.suites.documents.contracts.drafting import draft
 from benchproof.suites.documents.contracts.kinds import KINDS
 from benchproof.suites.documents.contracts.model import make_contract
-from selftest.suites.documents.invoices_playing import check_only_reading_scores, faults
+from selftest.suites.documents.playing import check_only_reading_scores, faults
 from selftest.suites.documents.test_invoices import amounts_in, dates_in
 
 CASES = contracts.load(RunSettings()).cases

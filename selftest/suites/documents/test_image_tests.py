@@ -24,7 +24,7 @@ from benchproof.suites.documents.moderation.listings import POLICY, compose_list
 from benchproof.suites.documents.pictures.wear import as_png
 from benchproof.suites.documents.screenshots.questions import SCREENS
 from benchproof.suites.documents.tables.content import compose_table
-from selftest.suites.documents.invoices_playing import row_of
+from selftest.suites.documents.playing import row_of
 from selftest.tiny_models import SMOL_VLM
 
 # The number of items, the least score that passes, and the hash of the default seed's gold.

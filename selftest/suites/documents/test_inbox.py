@@ -9,7 +9,7 @@ from benchproof.settings import RunSettings
 from benchproof.suites.documents import inbox
 from benchproof.suites.documents.inbox.policy import CATEGORIES, POLICY, Facts, Policy
 from benchproof.suites.documents.phrasebook import phrases
-from selftest.suites.documents.reading_rows import IDLE, bars_met, fingerprint, play, values
+from selftest.suites.documents.playing import IDLE, bars_met, fingerprint, play, values
 
 CASES = inbox.load(RunSettings()).cases
 WORDS = phrases(inbox.__file__, "en")

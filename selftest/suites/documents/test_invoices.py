@@ -13,7 +13,7 @@ from benchproof.suites.documents import invoices
 from benchproof.suites.documents.invoices.forms import MONTHS, local_forms
 from benchproof.suites.documents.invoices.model import TRAPS
 from benchproof.suites.documents.invoices.page import LANGUAGES
-from selftest.suites.documents.invoices_playing import check_only_reading_scores, faults, row_of
+from selftest.suites.documents.playing import check_only_reading_scores, faults, row_of
 
 CASES = invoices.load(RunSettings()).cases
 AMOUNT = re.compile(r"(?<![\d.,'])(\d{1,3}(?:[ .,']\d{3})*)[.,](\d\d)(?![\d%]|\.\d| %)")

@@ -7,7 +7,7 @@ from benchproof.sampling import stratified_sample
 from benchproof.settings import RunSettings
 from benchproof.suites.documents import inbox, languages, questions
 from benchproof.suites.documents.phrasebook import LANGUAGES, phrases
-from selftest.suites.documents.reading_rows import (
+from selftest.suites.documents.playing import (
     IDLE,
     UNSUPPORTED,
     bars_met,

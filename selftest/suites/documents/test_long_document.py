@@ -7,7 +7,7 @@ from benchproof.suites.documents import long_document
 from benchproof.suites.documents.long_document import ROOM, WINDOWS
 from benchproof.suites.documents.long_document.contract_file import RESTATEMENTS
 from benchproof.suites.documents.phrasebook import phrases
-from selftest.suites.documents.reading_rows import (
+from selftest.suites.documents.playing import (
     IDLE,
     UNSUPPORTED,
     bars_met,

@@ -8,7 +8,7 @@ from benchproof.settings import RunSettings
 from benchproof.suites.documents import questions
 from benchproof.suites.documents.phrasebook import LANGUAGES, phrases
 from benchproof.suites.documents.questions.handbook import TOPICS
-from selftest.suites.documents.reading_rows import IDLE, bars_met, fingerprint, play, values
+from selftest.suites.documents.playing import IDLE, bars_met, fingerprint, play, values
 
 CASES = questions.load(RunSettings()).cases
 CONTROLS = [case for case in CASES if case.gold["answer"]]

@@ -6,7 +6,7 @@ from benchproof.plain import digest
 from benchproof.settings import RunSettings
 from benchproof.suites.documents import receipts
 from benchproof.suites.documents.receipts.till import SHOPS, make_receipt, set_receipt
-from selftest.suites.documents.invoices_playing import (
+from selftest.suites.documents.playing import (
     check_nothing_collides,
     check_only_reading_scores,
     row_of,

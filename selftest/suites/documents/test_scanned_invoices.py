@@ -11,7 +11,7 @@ from benchproof.suites.documents.invoices.model import TRAPS, make_invoice, trap
 from benchproof.suites.documents.invoices.page import write_page
 from benchproof.suites.documents.scanned_invoices.drawing import random_style, set_page
 from benchproof.suites.documents.scanned_invoices.sheet import Sheet, Type
-from selftest.suites.documents.invoices_playing import (
+from selftest.suites.documents.playing import (
     check_nothing_collides,
     check_only_reading_scores,
     row_of,

@@ -5,7 +5,8 @@ from decimal import Decimal
 from fractions import Fraction
 
 from benchproof.cases.case import Case
-from benchproof.chat import ChatRequest, Message, Reply
+from benchproof.chat import ChatRequest, Hints, Message, Reply
+from benchproof.images import Image
 from benchproof.plain import Json
 
 # A model's side of a conversation: one reply a call.
@@ -24,6 +25,23 @@ class ChatCase(Case):
 
     def first_request(self) -> ChatRequest:
         return ChatRequest((Message("user", self.prompt),))
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class JsonCase(ChatCase):
+    """The prompt asks for JSON. Its schema is only a hint, so a bare model gets no help with it."""
+
+    gold: Json
+    hints: Hints
+    images: tuple[Image, ...] = ()
+    max_tokens: int | None = None
+
+    def first_request(self) -> ChatRequest:
+        message = Message("user", self.prompt, self.images)
+        return ChatRequest((message,), max_tokens=self.max_tokens, hints=self.hints)
+
+    def content(self) -> Json:
+        return {"prompt": self.prompt, "images": [i.sha256 for i in self.images], "gold": self.gold}
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)

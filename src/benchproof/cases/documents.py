@@ -89,6 +89,6 @@ def _pdf(path: Path, pdf: str | None) -> Document:
         if pdf == "text":
             raise BadInput(
                 f"page {texts.index(None) + 1} of {path} has no text layer: "
-                "run OCR on it, or give the model its pages with --pdf=images"
+                "run OCR on it, or, for fields, give the model its pages with --pdf=images"
             )
     return Document("pdf-images", images=pdf_pages(path))

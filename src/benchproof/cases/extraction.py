@@ -5,10 +5,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal, get_args
 
-from benchproof.cases.chat_cases import ChatCase
-from benchproof.chat import ChatRequest, Hints, Message
+from benchproof.cases.chat_cases import JsonCase
 from benchproof.errors import BadInput, suggestion
-from benchproof.images import Image
 from benchproof.plain import Json, JsonObject
 
 Kind = Literal["text", "code", "amount", "number", "date", "free", "names", "boolean"]
@@ -39,28 +37,17 @@ class Field:
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
-class ExtractionCase(ChatCase):
+class ExtractionCase(JsonCase):
     """A field that `gold` lacks is asked for and not scored."""
 
     fields: tuple[Field, ...]
-    gold: JsonObject
-    hints: Hints
-    images: tuple[Image, ...] = ()
 
     @property
     def unscored(self) -> list[str]:
         return [field.name for field in self.fields if field.name not in self.gold]
 
-    def first_request(self) -> ChatRequest:
-        return ChatRequest((Message("user", self.prompt, self.images),), hints=self.hints)
-
     def content(self) -> Json:
-        return {
-            "prompt": self.prompt,
-            "images": [image.sha256 for image in self.images],
-            "kinds": {field.name: field.kind for field in self.fields},
-            "gold": self.gold,
-        }
+        return JsonCase.content(self) | {"kinds": {field.name: field.kind for field in self.fields}}
 
 
 def fields_schema(fields: Iterable[Field]) -> JsonObject:

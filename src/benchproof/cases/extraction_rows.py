@@ -95,7 +95,7 @@ def _add(
         fields=fields,
         gold=gold,
         right=_says({field.name: gold.get(field.name) for field in fields}),
-        wrong=(_says({field.name: _near_miss(field, gold.get(field.name)) for field in fields}),),
+        wrong=(_says({field.name: near_miss(field, gold.get(field.name)) for field in fields}),),
     )
     reading.add(line, case)
 
@@ -115,7 +115,7 @@ def _says(answer: JsonObject) -> tuple[Reply]:
     return (Reply(json.dumps(answer, ensure_ascii=False)),)
 
 
-def _near_miss(field: Field, gold: Json) -> Json:
+def near_miss(field: Field, gold: Json) -> Json:
     if gold is None:
         made_up = {"amount": 1, "number": 1, "date": "2000-01-01", "boolean": True, "names": ["x"]}
         return made_up.get(field.kind, "x")

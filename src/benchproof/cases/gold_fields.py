@@ -61,7 +61,7 @@ def read_gold(
     for name, field in fields.items():
         blanks = []
         for line, cell in columns[name]:
-            if _is_blank(cell, field.kind):
+            if is_blank(cell, field.kind):
                 blanks.append(line)
                 continue
             try:
@@ -92,7 +92,7 @@ def _fields(
     fields = {}
     for name, cells in columns.items():
         kind = stated.get(fold(name)) or (known[name].kind if name in known else None)
-        filled = [(n, cell) for n, cell in cells if cell is not None and not _is_blank(cell)]
+        filled = [(n, cell) for n, cell in cells if cell is not None and not is_blank(cell)]
         try:
             if kind != SKIP:
                 kind = cast(Kind, kind or infer_kind(name, filled))
@@ -102,11 +102,19 @@ def _fields(
     return fields
 
 
-def _is_blank(cell: Json, kind: Kind = "text") -> bool:
+def is_blank(cell: Json, kind: Kind = "text") -> bool:
     """`None` and `unknown` are blanks too, where they could not be values."""
     if not isinstance(cell, str):
         return False
     return bool(_BLANK.fullmatch(cell)) or (kind in (*_READINGS, "boolean") and says_nothing(cell))
+
+
+def why_spoilt(cell: Json) -> str | None:
+    if not isinstance(cell, str):
+        return None
+    if isinstance(cell, NumberCell) and re.fullmatch(r"\d{15,}0", cell):
+        return "a workbook keeps only 15 digits of a number: format the column as text"
+    return next((why for pattern, why in _SPOILT.items() if re.fullmatch(pattern, cell)), None)
 
 
 def _forms_shown(field: Field, cells: Cells) -> set[str]:
@@ -122,11 +130,8 @@ def _value(field: Field, cell: Json, forms: set[str], conventions: Conventions) 
         return None
     if isinstance(cell, dict) or (isinstance(cell, list) and field.kind != "names"):
         raise ValueError("a field holds one value, or a list of names")
-    for pattern, why in _SPOILT.items():
-        if isinstance(cell, str) and re.fullmatch(pattern, cell):
-            raise ValueError(why)
-    if isinstance(cell, NumberCell) and re.fullmatch(r"\d{15,}0", cell):
-        raise ValueError("a workbook keeps only 15 digits of a number: format the column as text")
+    if why := why_spoilt(cell):
+        raise ValueError(why)
     if field.kind == "date":
         return _date(str(cell), forms, conventions.date_order)
     if field.kind in ("amount", "number"):

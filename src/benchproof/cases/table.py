@@ -37,22 +37,26 @@ class Table:
     rows: list[Record]
 
 
-def read_table(path: Path, required: Sequence[str], optional: Sequence[str] = ()) -> Table:
+def read_table(
+    path: Path, required: Sequence[str], optional: Sequence[str] = (), faults: Faults | None = None
+) -> Table:
     """The rows of a .csv, .tsv, .xlsx or .jsonl file, or one `BadInput` that lists its bad lines.
 
     The `required` and `optional` columns are spelt as given here, however the file spells them.
     An optional column that the file lacks is left out. Other columns keep their own headings.
+    With `faults`, bad lines go there, for the caller to raise with its own.
     """
     check_file(path)
-    faults, extension = Faults(path), path.suffix.lower()
+    found, extension = faults or Faults(path), path.suffix.lower()
     if extension in SPREADSHEETS:
-        sheet = SPREADSHEETS[extension](faults, Named(tuple(required)))
-        table = as_table(sheet, [*required, *optional], faults)
-    elif extension in JSON_LINES:
-        table = _from_json(faults, required, optional)
+        sheet = SPREADSHEETS[extension](found, Named(tuple(required)))
+        table = as_table(sheet, [*required, *optional], found)
+    elif extension in (*JSON_LINES, ".json"):  # POPE's JSON lines are published as .json.
+        table = _from_json(found, required, optional)
     else:
         raise unknown_extension(path, [*SPREADSHEETS, *JSON_LINES])
-    faults.raise_any()
+    if faults is None or not table.rows:
+        found.raise_any()
     if not table.rows:
         raise BadInput(f"{path} holds no cases")
     return table

@@ -2,15 +2,19 @@
 
 import warnings
 import zipfile
-from contextlib import closing
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
 from benchproof.cases.columns import HEADER_WITHIN, Row, Sheet, Sought
-from benchproof.cases.files import Faults, check_size
+from benchproof.cases.files import MAX_BYTES, Faults, check_size
 from benchproof.cases.sheets import is_blank, make_sheet, read_header
 from benchproof.errors import BadInput
+
+NO_STORED_VALUE = "is a formula with no stored value: open and save the workbook in a spreadsheet"
 
 
 class NumberCell(str):
@@ -20,7 +24,7 @@ class NumberCell(str):
 
 
 def read_xlsx(faults: Faults, wanted: Sought) -> Sheet:
-    sheets = _visible_sheets(faults.path)
+    sheets, uncalculated = _visible_sheets(faults.path)
     headers = {name: wanted.header_among(rows[:HEADER_WITHIN]) for name, rows in sheets.items()}
     with_cases = [name for name, (_, cells) in headers.items() if wanted.is_header(cells)]
     if len(with_cases) > 1:
@@ -33,6 +37,10 @@ def read_xlsx(faults: Faults, wanted: Sought) -> Sheet:
     columns = read_header(faults, wanted, header)
     width = len(columns.names)
     below = [(n, cells + [""] * (width - len(cells))) for n, cells in sheets[name] if n > header[0]]
+    for line, place in uncalculated[name].items():
+        if line > header[0]:
+            faults.add(line, f"{place} {NO_STORED_VALUE}")
+    below = [row for row in below if row[0] not in uncalculated[name]]
     above = [row for row in sheets[name] if row[0] < header[0]]
     return make_sheet(faults, columns, above, below)
 
@@ -47,35 +55,58 @@ def _number(value: float, form: str) -> str:
     return NumberCell(f"{number:f}")
 
 
-def _visible_sheets(path: Path) -> dict[str, list[Row]]:
-    import openpyxl
-    from openpyxl.utils.escape import unescape
-
-    def as_cell(cell: Any) -> str:
-        value = cell.value
-        if type(value) in (int, float):
-            return _number(value, cell.number_format or "")
-        # Excel stores a carriage return as _x000D_.
-        return "" if value is None else unescape(str(value)).replace("\r\n", "\n")
-
-    sheets = {}
+@contextmanager
+def reading_workbook(path: Path, limit: int = MAX_BYTES) -> Iterator[None]:
     try:
         with zipfile.ZipFile(path) as archive:
-            check_size(path, sum(part.file_size for part in archive.infolist()))
-        with (
-            warnings.catch_warnings(action="ignore"),  # About styles, which are not read.
-            closing(openpyxl.load_workbook(path, read_only=True, data_only=True)) as book,
-        ):
-            for sheet in book.worksheets:
-                if sheet.sheet_state == "visible":
-                    # Some writers state too small a range, and openpyxl would stop at its end.
-                    sheet.reset_dimensions()
-                    rows = ([*map(as_cell, row)] for row in sheet.iter_rows())
-                    sheets[sheet.title] = [r for r in enumerate(rows, 1) if not is_blank(r[1])]
+            check_size(path, sum(part.file_size for part in archive.infolist()), limit)
+        with warnings.catch_warnings(action="ignore"):  # About styles, which are not read.
+            yield
     except BadInput:
         raise
     except Exception as fault:  # openpyxl passes on whatever its zip and XML readers raise.
         raise BadInput(
             f"cannot read {path} as a workbook ({fault}): save it as .xlsx, with no password"
         ) from None
-    return sheets
+
+
+def _visible_cells(path: Path, *, values: bool) -> Iterator[tuple[str, Any]]:
+    """Each sheet's name and rows, with its formulas' stored `values` or else the formulas."""
+    import openpyxl
+
+    with closing(openpyxl.load_workbook(path, read_only=True, data_only=values)) as book:
+        for sheet in book.worksheets:
+            if sheet.sheet_state == "visible":
+                # Some writers state too small a range, and openpyxl would stop at its end.
+                sheet.reset_dimensions()
+                yield sheet.title, sheet.iter_rows()
+
+
+def _visible_sheets(path: Path) -> tuple[dict[str, list[Row]], dict[str, dict[int, str]]]:
+    """The rows of each, and by line a cell whose formula was never calculated."""
+    from openpyxl.cell.read_only import EMPTY_CELL
+    from openpyxl.utils.escape import unescape
+
+    valueless = set()
+
+    def as_cell(title: str, cell: Any) -> str:
+        value = cell.value
+        if type(value) in (int, float):
+            return _number(value, cell.number_format or "")
+        # A formula that gave "" has the type of text.
+        if value is None and cell is not EMPTY_CELL and cell.data_type == "n":
+            valueless.add((title, cell.coordinate))
+        # Excel stores a carriage return as _x000D_.
+        return "" if value is None else unescape(str(value)).replace("\r\n", "\n")
+
+    sheets: dict[str, list[Row]] = {}
+    uncalculated: dict[str, dict[int, str]] = defaultdict(dict)
+    with reading_workbook(path):
+        for title, cells in _visible_cells(path, values=True):
+            rows = ([as_cell(title, cell) for cell in row] for row in cells)
+            sheets[title] = [r for r in enumerate(rows, 1) if not is_blank(r[1])]
+        for title, cells in _visible_cells(path, values=False) if valueless else ():
+            for cell in (cell for row in cells for cell in row if cell.data_type == "f"):
+                if (title, cell.coordinate) in valueless:
+                    uncalculated[title].setdefault(cell.row, cell.coordinate)
+    return sheets, uncalculated

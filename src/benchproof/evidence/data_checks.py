@@ -40,6 +40,7 @@ def load_data(manifest: JsonObject, settings: RunSettings) -> dict[str, Data]:
             cases = {case.id: case for case in suite.load(settings).cases}
         except BenchError as fault:
             advice = "; name the run's file and its options with --cases" if settings.cases else ""
+            advice += "; name the run's documents with --documents" * bool(settings.documents)
             found[name] = Data(suite, {}, {}, f"{str(fault).splitlines()[0]}{advice}")
             continue
         hashes = {item: digest(case.content()) for item, case in cases.items()}

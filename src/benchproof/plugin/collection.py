@@ -8,7 +8,7 @@ import pytest
 
 from benchproof.cases import Case
 from benchproof.data import MissingData
-from benchproof.errors import BenchError
+from benchproof.errors import BadInput, BenchError
 from benchproof.plugin.entries import MODEL, SAMPLE, enter, parameters, uses_model
 from benchproof.plugin.state import SKIPPED_SUITE, Bench, Collected, usage_errors
 from benchproof.scoreboard import printable
@@ -24,7 +24,7 @@ class _Unavailable:
 class Collection:
     def __init__(self, bench: Bench) -> None:
         self.bench = bench
-        self._load_fault: BenchError | None = None
+        self._load_faults: list[BenchError] = []
         self._loaded: dict[Suite, list[object]] = {}
         self._intros: list[str] = []
 
@@ -58,12 +58,13 @@ class Collection:
     def _load(self, suite: Suite) -> list[object]:
         settings = self.bench.settings
         self.bench.declared.append(suite)
-        if not suite.is_selected(settings):
-            return []
-        if suite.slow and not settings.suite and any(run.is_model for run in self.bench.runs):
-            self._intros.append(f"left out, as it can take hours: --suite={suite.name} runs it")
-            return []
+        is_asked_for = settings.suite or settings.documents
         try:
+            if not suite.is_selected(settings):
+                return []
+            if suite.slow and not is_asked_for and any(run.is_model for run in self.bench.runs):
+                self._intros.append(f"left out, as it can take hours: --suite={suite.name} runs it")
+                return []
             loaded = suite.load(settings)
         except MissingData as missing:
             unavailable = _Unavailable(suite.name, str(missing))
@@ -71,7 +72,7 @@ class Collection:
             return [pytest.param(unavailable, id=suite.name, marks=skip)]
         except BenchError as fault:
             # Raised from here, it would reach the user as a collection traceback.
-            self._load_fault = self._load_fault or fault
+            self._load_faults.append(fault)
             return []
         if loaded.intro:
             self._intros.append(loaded.intro)
@@ -82,9 +83,9 @@ class Collection:
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_collection_modifyitems(self) -> None:
-        if self._load_fault:
+        if said := dict.fromkeys(map(str, self._load_faults)):
             with usage_errors():
-                raise self._load_fault
+                raise BadInput("\n".join(said)) if len(said) > 1 else self._load_faults[0]
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_pycollect_makeitem(self) -> Generator[None, Any, Any]:

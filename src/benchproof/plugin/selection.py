@@ -8,7 +8,7 @@ from benchproof.errors import BadInput
 from benchproof.plugin.sharding import in_shard
 from benchproof.plugin.state import ENTRY, Bench, Entry, usage_errors
 from benchproof.sampling import stratified_sample
-from benchproof.settings import CASE_FILE_OPTIONS
+from benchproof.settings import GOLD_OPTIONS, SPREADSHEET_OPTIONS
 from benchproof.suite import check_suite_names
 
 
@@ -41,20 +41,28 @@ class Selection:
         settings, declared = self.bench.settings, self.bench.declared
         if settings.cases and settings.suite:
             raise BadInput("--cases runs one file alone, so it cannot be combined with --suite")
-        if not settings.cases and any(getattr(settings, name) for name in CASE_FILE_OPTIONS):
+        if not settings.cases and any(getattr(settings, name) for name in SPREADSHEET_OPTIONS):
             raise BadInput("a question, options or a column need the file that --cases names")
+        given = [f"--{name.replace('_', '-')}" for name in GOLD_OPTIONS if getattr(settings, name)]
+        if given and not (settings.cases or settings.documents):
+            raise BadInput(
+                f"{given[0]} is about your own files: name them with --cases or --documents"
+            )
         # --lf leaves whole files uncollected, and their suites unknown.
         if self.bench.config.getoption("lf", False):
             return
         if settings.cases and not any(suite.reads_user_file for suite in declared):
             raise BadInput("no test here takes --cases: use `benchproof run --cases=FILE`")
+        if settings.documents and not any(suite.gold_file for suite in declared):
+            raise BadInput("no test here takes --documents: use `benchproof run --documents=PATH`")
         check_suite_names(settings.suite, declared, self.bench.suites)
 
     def _is_selected(self, entry: Entry) -> bool:
         if self.bench.suites[entry.suite].declared:
             return True
         settings = self.bench.settings
-        return not settings.cases and (not settings.suite or entry.suite in settings.suite)
+        is_named = not settings.suite or entry.suite in settings.suite
+        return is_named and not (settings.cases or settings.documents)
 
     def _limited(self, entries: list[Entry]) -> list[Entry]:
         limit, seed = self.bench.settings.limit, self.bench.settings.seed

@@ -37,12 +37,13 @@ FIELDS = (
         "The country or state whose law it says governs it: the name alone, such as Norway",
     ),
 )
-make_case = Form(
+FORM = Form(
     "contract",
     FIELDS,
     "Extract its fields. Many contracts leave some out: do not guess those. "
     "Where one clause overrides another, give the value that prevails.",
-).make_case
+)
+make_case = FORM.make_case
 report = field_report
 
 

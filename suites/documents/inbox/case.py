@@ -19,7 +19,7 @@ Route the email below by this policy.
 {email}
 </email>
 
-Give the email's category, urgency and department. Each has a label, so none is null.
+Give the email's {names}. Each has a label, so none is null.
 {reply_as}"""
 
 
@@ -29,7 +29,7 @@ class InboxCase(DocumentCase):
 
     def grade(self, reply: Reply) -> None:
         __tracebackhide__ = True
-        assert_labels(reply, self.gold, self.options, weights=WEIGHTS)
+        assert_labels(reply, self.gold, self.options, weights={n: WEIGHTS[n] for n in self.options})
 
 
 def make_case(
@@ -41,7 +41,9 @@ def make_case(
     suite: str = "inbox",
     slices: Mapping[str, str] | None = None,
 ) -> InboxCase:
-    """`gold` has a category, an urgency and a department, from the policy's options."""
+    """`gold` has a label for each of the policy's options, which always have a category."""
+    *others, last = policy.options
+    names = " and ".join(filter(None, [", ".join(others), last]))
     schema = labels_schema(policy.options)
     slips = [
         {**gold, name: label}
@@ -52,7 +54,9 @@ def make_case(
         id=id,
         suite=suite,
         slices={"task": gold["category"], **(slices or {})},
-        prompt=_PROMPT.format(policy=policy.text, email=email, reply_as=reply_as(schema)),
+        prompt=_PROMPT.format(
+            policy=policy.text, email=email, names=names, reply_as=reply_as(schema)
+        ),
         gold=dict(gold),
         hints=Hints(schema=schema, document=email),
         options=policy.options,

@@ -37,12 +37,13 @@ FIELDS = (
         "This document's total with tax, before any deposit and without earlier invoices",
     ),
 )
-make_case = Form(
+FORM = Form(
     "invoice",
     FIELDS,
     "Extract its fields. Give amounts in the currency in which it is to be settled. "
     "If it is a credit note, its amounts are negative, however they are printed.",
-).make_case
+)
+make_case = FORM.make_case
 
 
 def load(settings: RunSettings) -> Loaded:
@@ -74,7 +75,9 @@ def report(rows: Sequence[JsonObject]) -> Report:
 
 
 def is_trap(row: JsonObject) -> bool:
-    return (row.get("slices") or {}).get("task") in TRAPS
+    """A user's own document has a `source`, and counts towards the bar whatever its task."""
+    slices = row.get("slices") or {}
+    return slices.get("task") in TRAPS and "source" not in slices
 
 
 def with_traps(report: Report, rows: Sequence[JsonObject]) -> Report:

@@ -1,6 +1,6 @@
 """A case that asks for a document's fields. Contracts and receipts are asked alike."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from benchproof.cases.extraction import Field, fields_instruction, fields_schema
@@ -19,7 +19,8 @@ class FieldsCase(DocumentCase):
     fields: tuple[Field, ...]
 
     def grade(self, reply: Reply) -> None:
-        assert_fields(reply, self.gold, self.fields)
+        unscored = [field.name for field in self.fields if field.name not in self.gold]
+        assert_fields(reply, self.gold, self.fields, unscored=unscored)
 
 
 @dataclass(frozen=True)
@@ -40,13 +41,15 @@ class Form:
         group: str | None = None,
         slices: Mapping[str, str] | None = None,
         slips: Sequence[JsonObject] = (),
+        unscored: Collection[str] = (),
     ) -> FieldsCase:
-        """Only the fields that `gold` has are asked. Each slip is some fields answered wrongly.
+        """It asks for the fields of `gold` and the `unscored`. A slip is some answered wrongly.
 
         Raises ValueError, before any call is paid for, if `gold` does not fit the fields.
         """
-        fields = tuple(field for field in self.fields if field.name in gold)
-        read_key(gold, fields)
+        fields = tuple(field for field in self.fields if field.name in (*gold, *unscored))
+        read_key(gold, [field for field in fields if field.name in gold])
+        whole = {field.name: None for field in fields if field.name in unscored} | gold
         text, images = (document, ()) if isinstance(document, str) else (None, tuple(document))
         opening = (
             f"Read the {self.noun} in the {'image' if len(images) == 1 else 'images'}."
@@ -63,6 +66,6 @@ class Form:
             gold=gold,
             fields=fields,
             hints=Hints(schema=fields_schema(fields), document=text),
-            right=script(gold),
-            wrong=tuple(script(gold | slip) for slip in slips),
+            right=script(whole),
+            wrong=tuple(script(whole | slip) for slip in slips),
         )

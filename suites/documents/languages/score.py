@@ -16,7 +16,7 @@ from benchproof.suites.documents.phrasebook import LANGUAGES
 from benchproof.suites.documents.questions import citation_score
 from benchproof.suites.documents.suite import BARS
 
-_ENGLISH, *_OTHERS = LANGUAGES
+_ENGLISH = "en"
 # The figure of each test that English must reach.
 _FIGURES = {
     "inbox": ("routing_score", routing_score),
@@ -28,12 +28,15 @@ _DIGITS = 9
 
 
 def report(rows: Sequence[JsonObject]) -> Report:
+    # A user's own documents, which have a `source`, are in the languages that the user chose.
+    theirs = sorted({row["slices"]["language"] for row in rows if "source" in row["slices"]})
+    others = [each for each in theirs if each != _ENGLISH] or LANGUAGES[1:]
     by_language = {
         language: [row for row in graded(rows) if row["slices"]["language"] == language]
-        for language in LANGUAGES
+        for language in (_ENGLISH, *others)
     }
     english = by_language[_ENGLISH]
-    drops = {language: _drop(english, by_language[language]) for language in _OTHERS}
+    drops = {language: _drop(english, by_language[language]) for language in others}
     in_english = {
         test: figure([row for row in english if row["slices"]["task"] == test])
         for test, (_, figure) in _FIGURES.items()
@@ -74,7 +77,9 @@ def _missed_bars(in_english: dict[str, Metric]) -> list[str]:
     for test, metric in in_english.items():
         name, value = _FIGURES[test][0], metric["value"]
         floor = floors[test, name]
-        if value is not None and round(value, _DIGITS) < floor:
+        if "why" in metric:
+            missed.append(f"{test} ({name} is not valid: {metric['why']})")
+        elif value is not None and round(value, _DIGITS) < floor:
             missed.append(f"{test} ({name} {value:.1%}, under {floor:.0%})")
     return missed
 

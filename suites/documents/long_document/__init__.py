@@ -12,11 +12,13 @@ from benchproof.suites.documents.figures import graded, share
 from benchproof.suites.documents.long_document.case import make_case, prompt_for
 from benchproof.suites.documents.long_document.contract_file import write_file
 
-__all__ = ["load", "make_case", "report"]
+__all__ = ["length_of", "load", "make_case", "report"]
 
 WINDOWS = {"32k": 32_768, "64k": 65_536, "128k": 131_072}
 # Left free in the window, for a chat template and the reply.
 ROOM = 1024
+# A user's document counts as 32k only if it fills this much of that window.
+_LEAST_32K = 24_576
 # How deep into the file each item's old value and new value lie.
 _DEPTHS = ((0.03, 0.5), (0.1, 0.22), (0.25, 0.96), (0.45, 0.62), (0.72, 0.86))
 
@@ -32,10 +34,20 @@ def load(settings: RunSettings) -> Loaded:
     return Loaded(cases)
 
 
+def length_of(document: str) -> str:
+    """The smallest window that a user's document fits, or else "short" or "longer"."""
+    tokens = estimate_tokens(prompt_for(document)) + ROOM
+    if tokens < _LEAST_32K:
+        return "short"
+    return next((length for length, window in WINDOWS.items() if tokens <= window), "longer")
+
+
 def report(rows: Sequence[JsonObject]) -> Report:
     metrics, said = {}, []
-    for length in WINDOWS:
+    for length in ("short", *WINDOWS, "longer"):
         own = [row for row in rows if row["slices"]["task"] == length]
+        if not own and length not in WINDOWS:
+            continue
         metrics[f"found_{length}"] = found = _found(own)
         if found["value"] is not None:
             count = sum(row["outcome"] == "correct" for row in own)

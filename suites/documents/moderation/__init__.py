@@ -11,7 +11,14 @@ from benchproof.plain import JsonObject
 from benchproof.settings import RunSettings
 from benchproof.suite import Loaded, Report
 from benchproof.suites.documents.case import DocumentCase, dice, script
-from benchproof.suites.documents.figures import grade_of, graded, macro_f1, resampled
+from benchproof.suites.documents.figures import (
+    grade_of,
+    graded,
+    macro_f1,
+    not_valid,
+    of_several_classes,
+    resampled,
+)
 from benchproof.suites.documents.moderation.drawing import draw_listing
 from benchproof.suites.documents.moderation.listings import ALLOWED, POLICY, compose_listing
 from benchproof.suites.documents.pictures.asking import asking
@@ -19,6 +26,7 @@ from benchproof.suites.documents.pictures.cache import cached_image, pixel_facts
 from benchproof.suites.documents.scenes import STAND_IN
 
 NAME, COUNT = "moderation", 100
+OPENING = "Check this image for a marketplace listing."
 # Of every 20, five are allowed, and three break each rule.
 _VERDICTS = (*POLICY, *POLICY, ALLOWED, *POLICY, ALLOWED)
 
@@ -37,14 +45,13 @@ def make_case(
     *,
     id: str,
     policy: Mapping[str, str] = POLICY,
+    opening: str = OPENING,
     slices: Mapping[str, str] | None = None,
 ) -> ListingCase:
     """`policy` says when each verdict applies, and `gold` is one of its verdicts."""
     schema = labels_schema({"verdict": list(policy)})
     rules = "\n".join(f'- "{verdict}": {rule}.' for verdict, rule in policy.items())
-    task = (
-        f"Check this image for a marketplace listing. Give the one verdict that applies:\n\n{rules}"
-    )
+    task = f"{opening} Give the one verdict that applies:\n\n{rules}"
     mistake = next(verdict for verdict in reversed(list(policy)) if verdict != gold)
     return ListingCase(
         id=id,
@@ -82,7 +89,8 @@ def report(rows: Sequence[JsonObject]) -> Report:
     if mistakes := Counter(pair for pair in pairs if pair[0] != pair[1]):
         [((gold, said), count)] = mistakes.most_common(1)
         findings.append(f"commonest mistake: {said or 'no verdict'} for {gold} ({count})")
-    return Report({"macro_f1": resampled(rows, _verdicts, macro_f1)}, findings)
+    score = of_several_classes(resampled(rows, _verdicts, macro_f1), (gold for gold, _ in pairs))
+    return Report({"macro_f1": score}, [*findings, *not_valid("macro_f1", score)])
 
 
 def _verdicts(row: JsonObject) -> tuple[str, str | None]:

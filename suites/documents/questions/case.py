@@ -53,6 +53,8 @@ def make_case(
     wrong: list[Json] = [{"answer": value, "passage": name} for value, name in asked.rivals[:1]]
     if asked.answer is not None:
         wrong.append({"answer": None, "passage": None})
+    elif not wrong:
+        wrong.append({"answer": "14 days", "passage": next(iter(asked.passages))})
     return QuestionCase(
         id=id,
         suite=suite,

@@ -6,7 +6,16 @@ from collections.abc import Sequence
 from benchproof.plain import JsonObject
 from benchproof.stats.metric import Metric
 from benchproof.suite import Report
-from benchproof.suites.documents.figures import grade_of, graded, share
+from benchproof.suites.documents.figures import (
+    counted,
+    grade_of,
+    graded,
+    not_valid,
+    scaled,
+    share,
+    too_few,
+    verdict_of,
+)
 
 # A model that declines more of the questions that have an answer invents little by saying little.
 LEAST_ANSWERED = 0.8
@@ -16,27 +25,27 @@ _USUAL_COUNT = 20
 def report(rows: Sequence[JsonObject]) -> Report:
     controls = [row for row in graded(rows) if grade_of(row)["gold"]["answer"] is not None]
     gaps = [row for row in graded(rows) if grade_of(row)["gold"]["answer"] is None]
-    cited, absent = Counter(map(_verdict, controls)), Counter(map(_verdict, gaps))
-    answered = share(controls, lambda row: [_verdict(row) in ("right", "wrong")])
+    cited, absent = Counter(map(verdict_of, controls)), Counter(map(verdict_of, gaps))
+    answered = share(controls, lambda row: [verdict_of(row) in ("right", "wrong")])
     invented = _invented_per_20(gaps, answered)
     metrics = {
         "citation_score": citation_score(controls),
-        "answer_accuracy": share(controls, lambda row: [_verdict(row) == "right"]),
+        "answer_accuracy": share(controls, lambda row: [verdict_of(row) == "right"]),
         "passage_accuracy": share(controls, lambda row: [grade_of(row)["cited"]]),
         "controls_answered": answered,
         "invented_per_20": invented,
-        "invented": _count(absent["invented"], gaps),
-        "missed": _count(cited["missed"], controls),
-        "unparsable": _count((cited + absent)["unparsable"], controls + gaps),
+        "invented": counted(absent["invented"], gaps),
+        "missed": counted(cited["missed"], controls),
+        "unparsable": counted((cited + absent)["unparsable"], controls + gaps),
     }
     findings = [
         f"{len(controls)} with an answer: {cited['right']} right, {cited['wrong']} wrong, "
         f"{cited['missed']} missed, {cited['unparsable']} unparsable",
         f"{len(gaps)} with no answer: {absent['empty']} declined, {absent['invented']} invented, "
         f"{absent['unparsable']} unparsable",
+        *not_valid("invented_per_20", invented),
+        *too_few("invented_per_20", invented, _USUAL_COUNT),
     ]
-    if "why" in invented:
-        findings.append(f"invented_per_20 is not valid: {invented['why']}")
     return Report(metrics, findings if controls or gaps else ())
 
 
@@ -56,14 +65,5 @@ def _invented_per_20(gaps: Sequence[JsonObject], answered: Metric) -> Metric:
             f"were answered; it takes {LEAST_ANSWERED:.0%}"
         )
     else:
-        rate = share(gaps, lambda row: [_verdict(row) != "empty"])
-        return rate | {end: rate[end] * _USUAL_COUNT for end in ("value", "low", "high")}
+        return scaled(gaps, lambda row: verdict_of(row) != "empty", _USUAL_COUNT)
     return {"value": None, "n": len(gaps), "why": why}
-
-
-def _count(count: int, rows: Sequence[JsonObject]) -> Metric:
-    return {"value": count if rows else None, "n": len(rows)}
-
-
-def _verdict(row: JsonObject) -> str:
-    return str(grade_of(row)["verdict"])

@@ -28,7 +28,8 @@ FIELDS = (
     Field("date", "date", "The day of the purchase"),
     Field("total", "amount", "What the purchase cost, with tax"),
 )
-make_case = Form("receipt", FIELDS, "Extract its fields.").make_case
+FORM = Form("receipt", FIELDS, "Extract its fields.")
+make_case = FORM.make_case
 
 
 def load(settings: RunSettings) -> Loaded:

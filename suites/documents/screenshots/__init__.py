@@ -33,7 +33,7 @@ class ScreenCase(DocumentCase):
 
     def grade(self, reply: Reply) -> None:
         assert_short_answer(
-            reply, self.gold, also=self.also, rivals=self.rivals, question=self.question
+            reply, self.gold, also=self.also, rivals=self.rivals, question=self.question, whole=True
         )
 
 

@@ -1,0 +1,1 @@
+"""`--documents`: the user's own documents, fed through each test's `make_case`."""

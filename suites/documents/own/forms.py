@@ -1,0 +1,56 @@
+"""Invoices, contracts, scans and receipts: a `file`, and a column for each field."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from benchproof.cases.extraction_rows import near_miss
+from benchproof.cases.gold_fields import read_gold
+from benchproof.errors import BadInput
+from benchproof.suites.documents import contracts, invoices, receipts
+from benchproof.suites.documents.case import DocumentCase
+from benchproof.suites.documents.invoices.asking import Form
+from benchproof.suites.documents.own.rows import COMMON, Builder, Gold, Layout, Row, Unknown
+
+
+def _layout(form: Form, kind: str, *, takes_either: bool = True) -> Layout:
+    """`kind` is what the test reads. If it `takes_either`, `--pdf` says how it gets a PDF."""
+
+    def prepare(gold: Gold, rows: Sequence[Row]) -> Builder:
+        cells = [(r.line, {k: v for k, v in r.cells.items() if k not in COMMON}) for r in rows]
+        fields, values = read_gold(cells, gold.conventions, gold.faults, known=form.fields)
+        if not fields and not gold.faults.count:
+            raise BadInput(
+                f"{gold.path} has no field: beside `file`, add a column for each, "
+                f"such as {form.fields[0].name}"
+            )
+        every = [value for each in values.values() for value in each.values()]
+        gold.check_guesses((value for value in every if value is None), len(every), "fields")
+        own = replace(form, fields=tuple(fields.values()))
+        kinds = {name: field.kind for name, field in fields.items()}
+        if new := [f"{f.name}={f.kind}" for f in own.fields if f not in form.fields]:
+            gold.notes.append(f"field types: {','.join(new)}")
+
+        def build(row: Row) -> DocumentCase:
+            document = row.document(kind, pdf=gold.conventions.pdf if takes_either else None)
+            if not (known := values[row.line]):
+                raise Unknown
+            case = own.make_case(
+                document.text or document.images,
+                known,
+                id="",
+                suite="",
+                slips=[{name: near_miss(fields[name], value) for name, value in known.items()}],
+                unscored=fields.keys() - known.keys(),
+            )
+            return replace(case, graded_with=kinds)
+
+        return build
+
+    return Layout(("file",), tuple(field.name for field in form.fields), prepare, has_fields=True)
+
+
+INVOICES = _layout(invoices.FORM, "text")
+CONTRACTS = _layout(contracts.FORM, "text")
+SCANNED_INVOICES = _layout(invoices.FORM, "images")
+# The time that a text layer takes says nothing of the time that a picture does.
+RECEIPTS = _layout(receipts.FORM, "images", takes_either=False)
