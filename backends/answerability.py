@@ -37,3 +37,11 @@ def _check_question(can: Capabilities, question: Question) -> None:
         raise Unsupported(
             "option count", f"{len(question.options)} options; the model takes {most}"
         )
+
+
+def check_timeable(backend: Backend) -> None:
+    """For the speed suites. A layer's repeats would time the prompt cache."""
+    if not (backend.is_model and backend.answers_live):
+        raise Unsupported("type", f"no model runs behind {backend.name}, so it has no speed")
+    if backend.layers:
+        raise Unsupported("type", "speed is that of the bare model: leave out --layer")

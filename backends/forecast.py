@@ -4,10 +4,11 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from benchproof.backends.answerability import check_answerable
+from benchproof.backends.answerability import check_answerable, check_timeable
 from benchproof.backends.base import Backend, verb_of
 from benchproof.cases import Case
 from benchproof.chat import ChatRequest
+from benchproof.decisions import DecisionRequest
 from benchproof.errors import Unsupported
 from benchproof.needs import Request, TimedCase
 from benchproof.plain import as_text
@@ -44,12 +45,19 @@ def forecast(
             continue
         request, calls = case.first_request(), case.turns
         try:
-            asked = [request] if isinstance(case, TimedCase) else _behind_layers(backend, request)
+            if isinstance(case, TimedCase):
+                check_timeable(backend)
+            asked = _behind_layers(backend, request)
             counts = [_checked_tokens(backend, each) for each in asked]
         except Unsupported as refusal:
             ahead.unsupported[refusal.reason] += 1
             continue
-        if rotate and not isinstance(request, ChatRequest) and request.question.type == "choice":
+        is_rotated = rotate and not isinstance(case, TimedCase)
+        if (
+            is_rotated
+            and isinstance(request, DecisionRequest)
+            and request.question.type == "choice"
+        ):
             calls *= len(request.question.options)
         is_layered = any(verb_of(request) in layer.verbs for layer in backend.layers)
         ahead.estimated += None in counts or case.turns > 1 or is_layered

@@ -8,9 +8,9 @@ from collections.abc import Awaitable, Callable, Coroutine, Mapping, Sequence
 from concurrent.futures import Future, wait
 from contextlib import AbstractAsyncContextManager, nullcontext
 from dataclasses import replace
-from typing import Any, TypeVar, cast
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
-from benchproof.attempts import LAYERED, Attempt, running
+from benchproof.attempts import Attempt, running
 from benchproof.backends.answerability import check_answerable
 from benchproof.backends.base import Backend, verb_of
 from benchproof.chat import ChatRequest, Message, Reply, Tool
@@ -18,10 +18,13 @@ from benchproof.decisions import Decision, DecisionRequest
 from benchproof.errors import BadInput, Unsupported
 from benchproof.images import Image
 from benchproof.masking import scrubbed
-from benchproof.needs import Request, TimedCase
+from benchproof.needs import Request
 from benchproof.plain import Json, JsonObject, derive_seed
 from benchproof.questions import Question
 from benchproof.settings import RunSettings
+
+if TYPE_CHECKING:
+    from benchproof.fixtures.contention.waiting import Guard
 
 BLOCKED_LOOP_S = 60
 
@@ -40,12 +43,13 @@ class BenchModel:
         settings: RunSettings,
         concurrency: int,
         names: Sequence[str] = (),
-        settle: Callable[[Attempt], Awaitable[None]] | None = None,
+        guard: "Guard | None" = None,
     ) -> None:
         self.backend = backend
         # What a case's `model` may say to mean this one.
         self.names = tuple(names)
-        self._settle = settle
+        self._guard = guard
+        self._is_one_at_a_time = concurrency == 1
         self._loop = loop
         self._settings = settings
         self._in_flight = 0
@@ -68,7 +72,7 @@ class BenchModel:
         # The row is written later, and the test may change its data meanwhile.
         state = state if isinstance(state, str) else copy.deepcopy(state)
         request = DecisionRequest(state, question, tuple(images), self._seed(attempt))
-        if "decide" in self._layered_verbs and _takes_layers(attempt):
+        if "decide" in self._layered_verbs:
             return cast(Decision, await self._on_own_loop(self._through_layers(attempt, request)))
         if self._settings.rotate_options and question.type == "choice":
             return await self._on_own_loop(self._decide_in_every_rotation(attempt, request))
@@ -90,42 +94,37 @@ class BenchModel:
         """As `chat`, for a request that is already put together."""
         attempt = _current_attempt()
         request = replace(request, seed=self._seed(attempt))
-        if "chat" in self._layered_verbs and _takes_layers(attempt):
+        if "chat" in self._layered_verbs:
             return cast(Reply, await self._on_own_loop(self._through_layers(attempt, request)))
         return await self._on_own_loop(self._call(attempt, self.backend.chat, request))
 
+    def for_timing(self, at_once: int) -> "BenchModel":
+        """The same model, with that many calls in flight and each question asked only once."""
+        settings = replace(self._settings, rotate_options=False)
+        return BenchModel(self.backend, self._loop, settings, at_once, self.names, self._guard)
+
+    async def look_back(self) -> None:
+        """After a case's timed calls: the guard marks it noisy if other work began meanwhile."""
+        if self._guard:
+            await self._guard.look_back(_current_attempt())
+
+    async def _settle(self, attempt: Attempt) -> None:
+        if self._guard and (attempt.is_timed or self._is_one_at_a_time):
+            await self._guard.settle(attempt)
+
     async def _through_layers(self, attempt: Attempt, request: Request) -> Decision | Reply:
-        """The model's calls go into `calls`, and what the test is given goes beside them."""
-        from benchproof.backends.layers.layer import through
+        from benchproof.backends.layers.recording import layered_answer
 
-        backend, calls = self.backend, list[JsonObject]()
-        given: JsonObject = {"verb": verb_of(request), "request": request.record()}
-
-        async def send(inner: Any, step: str) -> Any:
-            calls.append(call := {"step": step})
-            ask: Any = backend.chat if isinstance(inner, ChatRequest) else backend.decide
-            return await self._call(attempt, ask, inner, inner_call=call)
+        def call_model(inner: Any, record: JsonObject) -> Awaitable[Any]:
+            ask: Any = getattr(self.backend, verb_of(inner))
+            return self._call(attempt, ask, inner, inner_call=record)
 
         try:
-            if self._settle:
-                await self._settle(attempt)
-            answer: Decision | Reply = await through(
-                backend.layers, backend, send, attempt, request
-            )
+            await self._settle(attempt)
+            return await layered_answer(self.backend, attempt, request, call_model)
         except Exception as fault:
             _blame(attempt, fault)
             raise
-        finally:
-            for call in calls:
-                if "reply" not in call and "answer" not in call:
-                    call.setdefault("error", "its layer did not wait for it")
-        if attempt.fault is None:
-            for call in calls:
-                call |= {"recovered": True} if "error" in call else {}
-        if sizes := (answer.trace.extra or {}).get("image_sizes"):
-            given["extra"] = {"image_sizes": sizes}
-        attempt.facts.setdefault(LAYERED, []).append(given | answer.record() | _tokens(calls))
-        return answer
 
     async def _decide_in_every_rotation(
         self, attempt: Attempt, request: DecisionRequest
@@ -158,8 +157,7 @@ class BenchModel:
         try:
             check_answerable(self.backend, request)
             attempt.calls.append(call)
-            if self._settle:
-                await self._settle(attempt)
+            await self._settle(attempt)
             async with self._slots:
                 share_ms = self._share_ms(+1)
                 at_start, started = self._in_flight, time.perf_counter()
@@ -225,27 +223,10 @@ class BenchModel:
         wait([future])
 
 
-def _takes_layers(attempt: Attempt) -> bool:
-    """A speed case times single calls, which a layer's repeats would find in the prompt cache."""
-    if is_speed_case := isinstance(attempt.case, TimedCase):
-        attempt.steps["layers.bypassed"] = attempt.requests
-    return not is_speed_case
-
-
 def _blame(attempt: Attempt, fault: Exception) -> None:
     # An error outranks `unsupported`, which would let the run look complete.
     if attempt.fault is None or isinstance(attempt.fault, Unsupported):
         attempt.fault = fault
-
-
-def _tokens(calls: Sequence[JsonObject]) -> JsonObject:
-    """Sums, where every call that was answered has the count."""
-    answered = [call for call in calls if "error" not in call]
-    return {
-        name: sum(call[name] for call in answered)
-        for name in ("prompt_tokens", "output_tokens", "reasoning_tokens")
-        if answered and all(name in call for call in answered)
-    }
 
 
 def _current_attempt() -> Attempt:

@@ -12,13 +12,13 @@ from benchproof.data import file_sha256
 from benchproof.decisions import Decision, DecisionRequest
 from benchproof.errors import BadInput, CallFailed, Unsupported
 from benchproof.evidence.bundle import read_raw
-from benchproof.evidence.row_checks import layered
 from benchproof.export.answers import Answers, answers_an_export
 from benchproof.export.prompts import Prompt, why_not_exportable
 from benchproof.needs import Needs, Request
 from benchproof.plain import JsonObject
 from benchproof.questions import Question
 from benchproof.reading.choice import read_choice
+from benchproof.row_calls import asked_calls, layered
 from benchproof.settings import ModelSettings
 from benchproof.thinking import split_thinking
 from benchproof.trace import Trace
@@ -67,7 +67,7 @@ class RawReplay(Replay):
         steps = {s for row in self._rows.values() if layered(row) for s in row.get("steps", ())}
         self.stored_layers = sorted({step.rpartition(".")[0] for step in steps})
         for row in self._rows.values():
-            row["calls"] = [*(call for call in row["calls"] if "step" not in call), *layered(row)]
+            row["calls"] = asked_calls(row)
 
     def remarks(self) -> list[str]:
         return [f"as answered behind {' and '.join(self.stored_layers)}"] * bool(self.stored_layers)

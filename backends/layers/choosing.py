@@ -27,6 +27,12 @@ def layers_for(settings: ModelSettings) -> tuple[Layer, ...]:
     return tuple(_layer(spec, settings) for spec in settings.layer)
 
 
+def enlarged_side(settings: ModelSettings) -> int:
+    """The longest side that an image is scaled up to, or 0. It loads no layer of the user's."""
+    shipped = (_layer(s, settings) for s in settings.layer if s.partition(":")[0] in SHIPPED)
+    return max((layer.long_side for layer in shipped if isinstance(layer, Enlarge)), default=0)
+
+
 def _layer(spec: str, settings: ModelSettings) -> Layer:
     name, colon, argument = spec.partition(":")
     if name in SHIPPED:

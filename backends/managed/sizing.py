@@ -1,6 +1,7 @@
 """How much context a server needs for the selected cases, judged before it has a tokenizer."""
 
 import json
+import math
 import re
 from collections.abc import Iterable
 
@@ -13,6 +14,8 @@ _STEP = 1024
 # What a chat template and a decision's layout add to a prompt.
 _TEMPLATE = 1024
 _IMAGE = 4096
+# A model that reads an image at its own size spends a token on each square of this side.
+_PATCH_PIXELS = 28
 _LABEL = 64
 # A turn leaves its reply, without the thinking, and what answers it.
 _EARLIER_REPLY, _ANSWER_TO_IT = 4096, 1024
@@ -56,7 +59,7 @@ def _tokens(case: Case | None, settings: ModelSettings) -> int:
         return case.tokens
     request = case.first_request()
     text = json.dumps(request.record(), ensure_ascii=False, default=str)
-    images = _IMAGE * len(request.images)
+    images = _image_tokens(settings) * len(request.images) if request.images else 0
     prompt = _TEMPLATE + text_tokens(text) + images
     if not isinstance(request, ChatRequest):
         # Decisions carry no history. But a model that thinks even when asked not to is read by
@@ -67,3 +70,11 @@ def _tokens(case: Case | None, settings: ModelSettings) -> int:
     earlier = 0 if isinstance(case, TimedCase) else case.turns - 1
     history = earlier * (min(reply, _EARLIER_REPLY) + _ANSWER_TO_IT + images)
     return prompt + history + reply
+
+
+def _image_tokens(settings: ModelSettings) -> int:
+    if not settings.layer:
+        return _IMAGE
+    from benchproof.backends.layers.choosing import enlarged_side
+
+    return max(_IMAGE, math.ceil(enlarged_side(settings) / _PATCH_PIXELS) ** 2)

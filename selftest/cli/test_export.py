@@ -28,6 +28,21 @@ def fill_in(path, reply_to):
     book.save(path)
 
 
+def scoring(said, template):
+    return re.search(f"to score {template}: benchproof (.*)", said)[1]
+
+
+def test_one_prompt_is_counted_as_one_and_its_jsonl_has_a_command_too(project):
+    project.write_rows("t.jsonl", [ticket("a")])
+    said = project.benchproof("export", "--cases=t.jsonl").output
+    instructions = (project.folder / "export/README.txt").read_text()
+    assert ("1 prompt in" in said, instructions.startswith("1 prompt to")) == (True, True)
+    assert (command := scoring(said, "answers.jsonl")) == scoring(instructions, "answers.jsonl")
+    [row] = lines_of(project.folder / "export/answers.jsonl")
+    project.write_rows("export/answers.jsonl", [row | {"reply": "billing"}])
+    assert project.benchproof(*shlex.split(command)).outcomes == {"a": "correct"}
+
+
 def test_answers_from_a_spreadsheet_are_scored_as_a_model_s_but_not_timed(project):
     states = {"right": "refund", "twin": "refund", "wrong": "crash", "blank": "hum", "mute": "hm"}
     rows = [ticket(f"secret-{id}", f"<{state}>") for id, state in states.items()]
@@ -41,7 +56,7 @@ def test_answers_from_a_spreadsheet_are_scored_as_a_model_s_but_not_timed(projec
     sheet = project.folder / "export/answers.xlsx"
     fill_in(sheet, lambda prompt: replies.get(re.search("<(.*)>", prompt)[1]))
 
-    result = project.benchproof(*shlex.split(exported.output.rpartition("then: benchproof")[2]))
+    result = project.benchproof(*shlex.split(scoring(exported.output, "answers.xlsx")))
     outcomes = ["correct", "correct", "wrong", "error", "wrong"]
     assert [result.outcomes[row["id"]] for row in rows] == outcomes
     assert "the reply is blank" in result.by_id["secret-blank"]["message"]
@@ -75,7 +90,7 @@ def test_an_export_holds_the_cases_of_the_same_run_and_names_those_left_out(proj
 
 
 def test_text_stays_text_in_the_spreadsheet_or_else_is_in_a_file(tmp_path):
-    write_export(tmp_path, dict.fromkeys([FORMULA, LONG, BELL], "s"), "")
+    write_export(tmp_path, dict.fromkeys([FORMULA, LONG, BELL], "s"), {})
     sheet = openpyxl.load_workbook(tmp_path / "answers.xlsx").active
     rows = {row[0].value: row for row in sheet.iter_rows()}
     assert (rows[FORMULA.id][3].value, rows[FORMULA.id][3].data_type) == ("=1+1", "s")
@@ -95,7 +110,7 @@ def test_an_image_keeps_its_pixels_and_loses_its_metadata(tmp_path):
     notes.add_text("Description", "a green square")
     PIL.Image.new("RGB", (8, 8), "green").save(tmp_path / "in.png", pnginfo=notes)
     image = Image.load(tmp_path / "in.png")
-    write_export(tmp_path / "out", {Prompt("Colour?", (image,)): "s"}, "")
+    write_export(tmp_path / "out", {Prompt("Colour?", (image,)): "s"}, {})
     [written] = (tmp_path / "out/images").iterdir()
     assert b"green" not in written.read_bytes()
     assert Image.load(written).picture().tobytes() == image.picture().tobytes()

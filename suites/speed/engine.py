@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 
+from benchproof.errors import Unsupported
 from benchproof.graders import record_facts
 from benchproof.plain import Json, JsonObject
 from benchproof.scoreboard import table
@@ -22,6 +23,8 @@ from benchproof.suites.speed.figures import (
 from benchproof.suites.speed.memory import memory_in_use
 from benchproof.suites.speed.rig import Rig
 
+# With less, the server cut the prompt without saying so, and the figures are of another length.
+_LEAST_SHARE_READ = 0.8
 _COLUMNS = {
     "prompt_tokens": ("prompt", ",.0f"),
     "output_tokens": ("output", ",.0f"),
@@ -40,8 +43,14 @@ async def measure(rig: Rig, case: EngineCase, managed_url: str | None) -> None:
     record_facts(benchmark=str(case.length), length=case.length, reply_tokens=rig.reply_tokens)
     passage = prose.passage(case.seed, await rig.pieces_for(case))
     reply = await rig.model.send(prose.request(prose.prompt(passage), REPLY_TOKENS))
-    rig.check_room(reply.trace.prompt_tokens or 0)
+    read = reply.trace.prompt_tokens
+    rig.check_room(read or 0)
+    if read and read < case.length * _LEAST_SHARE_READ:
+        raise Unsupported(
+            "context", f"the server read {read} of about {case.length} tokens: raise its context"
+        )
     record_facts(**memory_in_use(rig, managed_url))
+    await rig.model.look_back()
 
 
 def report(rows: Rows) -> Report:

@@ -20,6 +20,7 @@ async def measure(rig: Rig, case: LatencyCase) -> None:
             await rig.ask(case.request(can))
     for _ in range(case.repeats):
         await rig.ask(case.request(can))
+    await rig.model.look_back()
     record_facts(benchmark=case.name, same_prompt=not isinstance(case.work, Stock))
     if start := rig.cold_start:
         own = {"calls": rig.attempt.calls, "contention": rig.attempt.contention or {}}

@@ -2,18 +2,19 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import pytest
 
 from benchproof.attempts import Attempt, running
+from benchproof.backends.answerability import check_timeable
 from benchproof.backends.recording import BenchModel
 from benchproof.chat import ChatRequest
 from benchproof.errors import Unsupported
 from benchproof.graders import record_facts
 from benchproof.needs import Request, TimedCase, afresh
 from benchproof.plugin.cold_start import COLD_STARTS, ColdStart
-from benchproof.plugin.state import BENCH, Run
+from benchproof.plugin.state import Run
 from benchproof.settings import ModelSettings
 from benchproof.stats.timings import WARM_UP
 from benchproof.suites.speed import prose
@@ -84,16 +85,10 @@ class Rig:
 @contextmanager
 def rigged(model: BenchModel, run: Run, config: pytest.Config, case: TimedCase) -> Iterator[Rig]:
     """The case sets how many calls are in flight, whatever --concurrency says."""
-    backend = model.backend
-    if not (backend.is_model and backend.answers_live):
-        raise Unsupported("type", f"no model runs behind {backend.name}, so it has no speed")
-    if backend.layers:
-        raise Unsupported("type", "speed is that of the bare model: leave out --layer")
-    bench, attempt = config.stash[BENCH], running.attempt()
+    check_timeable(model.backend)
+    attempt, cold_start = running.attempt(), config.stash.get(COLD_STARTS, {}).get(run)
     assert attempt is not None
-    settings = replace(bench.settings, rotate_options=False)
-    bare = BenchModel(backend, bench.loop, settings, case.at_once, run.names, model._settle)
-    rig = Rig(bare, run.model, attempt, config.stash.get(COLD_STARTS, {}).get(run))
+    rig = Rig(model.for_timing(case.at_once), run.model, attempt, cold_start)
     record_facts(in_process=rig.is_in_process)
     token = afresh.set(True)
     try:

@@ -60,6 +60,7 @@ async def measure(rig: Rig, case: SweepCase) -> None:
     started = time.perf_counter()
     await _send_all(rig, requests, case.at_once)
     record_facts(seconds=round(time.perf_counter() - started, 6))
+    await rig.model.look_back()
 
 
 async def _send_all(rig: Rig, requests: Iterable[ChatRequest], clients: int) -> None:

@@ -18,7 +18,6 @@ from benchproof import (
 )
 from benchproof.backends.layers import chunk, locate
 from benchproof.graders.point import point_instruction
-from benchproof.needs import TimedCase
 from benchproof.trace import Trace
 from selftest.backends.layers.speakers import Speaker, ask, picture, prompt, text_of
 
@@ -150,11 +149,6 @@ def test_seeds_do_not_follow_the_order_in_which_calls_end():
 def test_the_calls_of_a_timed_case_take_turns(timed, at_once):
     done = ask(Speaker(lambda _: asyncio.sleep(0, "a")), "vote", prompt(), timed=timed)
     assert max(call["concurrency"] for call in done.attempt.calls) == at_once
-
-
-def test_a_speed_case_times_the_bare_model_and_says_so():
-    done = ask(Speaker("a"), "vote", prompt(), case=TimedCase(id="a", suite="s"))
-    assert (len(done.attempt.calls), done.attempt.steps) == (1, {"layers.bypassed": 1})
 
 
 FILLER = "".join(

@@ -59,5 +59,15 @@ def test_the_longest_conversation_decides():
     assert context_for([decision(), None], settings) == 4096 + 1024
 
 
+def test_an_enlarged_image_gets_room_for_its_new_size():
+    cases = [decision(images=(Image(b"a"),))]
+
+    def context(*layers):
+        return context_for(cases, ModelSettings(layer=layers))
+
+    assert context("enlarge") == context("absent.py:own") == context()
+    assert context("vote", "enlarge:3584") == context() - 4096 + 128 * 128
+
+
 def test_long_contexts_get_fewer_slots():
     assert [slots_for(n) for n in (2048, 8192, 16384, 200_000)] == [4, 4, 2, 1]

@@ -6,6 +6,7 @@ from benchproof import BadInput, ChatRequest, DecisionRequest, Message, Question
 from benchproof.backends import Backend, Capabilities
 from benchproof.backends.answerability import check_answerable
 from benchproof.backends.forecast import forecast
+from benchproof.backends.layers.choosing import layers_for
 from benchproof.backends.managed.plan import plan_launch
 from benchproof.backends.mock import Mock
 from benchproof.needs import afresh
@@ -39,10 +40,23 @@ def test_a_managed_server_has_room(tmp_path, monkeypatch, suites, given, words, 
     assert launch.slots == slots
 
 
-def test_the_plan_counts_every_timed_call():
-    sweep = forecast(Mock(), cases_of(THROUGHPUT), ModelSettings())
+class Model(Mock):
+    is_model = True
+
+
+def test_the_plan_counts_every_timed_call_and_no_rotation():
+    sweep = forecast(Model(), cases_of(THROUGHPUT), ModelSettings())
     assert (sweep.calls, sweep.output_tokens) == (12 + 48 + 192, 252 * 200)
-    assert forecast(Mock(), cases_of(LATENCY, repeats=7), ModelSettings()).calls == 2 * (3 + 7)
+    latency = forecast(Model(), cases_of(LATENCY, repeats=7), ModelSettings(), rotate=True)
+    assert latency.calls == 2 * (3 + 7)
+
+
+def test_the_plan_counts_no_call_where_the_run_would_time_none():
+    layered = Model()
+    layered.layers = layers_for(ModelSettings(layer=("vote",)))
+    for backend in (Mock(), layered):
+        ahead = forecast(backend, cases_of(LATENCY), ModelSettings())
+        assert (ahead.calls, ahead.unsupported) == (0, {"type": 2})
 
 
 @pytest.mark.parametrize(

@@ -2,9 +2,11 @@
 
 import json
 import threading
+import time
 
 import pytest
 
+from benchproof.fixtures.contention.waiting import FRESH_S
 from selftest.backends.openai.chat_server import CHAT, delta, likeliest, refusal, usage
 from selftest.gguf_model import llama_server_binary, smol_gguf
 from selftest.project import ROOT, ticket
@@ -96,6 +98,52 @@ def test_the_family_against_a_server(run, project):
 
 def result_p50(suite):
     return suite["metrics"]["latency_p50_ms"]["value"]
+
+
+def test_compare_sets_each_kind_length_and_crowd_beside_its_own(run, project):
+    sizes = ["--suite=speed", "--repeats=1", "--engine-lengths=300,2000", "--sweep=1,2"]
+    # The cases set their own concurrency, so the runs' may differ.
+    runs = [run(*sizes, f"--concurrency={n}", "--hourly-price=2") for n in (1, 3)]
+    names = [each.bundle.run_id for each in runs]
+    tables = json.loads(project.benchproof("compare", *names, "--format=json", "--volume=9").output)
+    lines = {(line["suite"], line["figure"]): line for line in tables["effort"]}
+    assert lines.keys() >= {
+        ("latency", "decision_latency_p50_ms"),
+        ("latency", "chat_latency_p50_ms"),
+        ("engine", "prefill_tokens_per_s_at_2000"),
+        ("throughput", "output_tokens_per_s_at_2"),
+        ("throughput", "dollars_per_million_tokens_at_1"),
+    }
+    for (suite, figure), line in lines.items():
+        stored = [each.manifest["suites"][suite]["metrics"][figure]["value"] for each in runs]
+        assert [line["before"], line["after"]] == stored
+    assert not [line for line in tables["differences"] if line["kind"] == "prompts"]
+    assert [line.get("dollars") for line in tables["monthly"]] == [None] * 6
+
+
+def test_a_prompt_that_the_server_cut_gives_no_figure_for_its_length(run):
+    def reply(body):
+        return answer(body | {"messages": [{"content": body["messages"][-1]["content"][:6000]}]})
+
+    result = run("--suite=engine", "--engine-lengths=1000,3000", "--repeats=1", reply=reply)
+    assert result.outcomes == {"1000-0": "measured", "3000-0": "unsupported"}
+    assert result.metric("prefill_tokens_per_s_at_3000") is None
+
+
+def test_a_model_that_a_router_loads_during_the_timed_calls_spoils_them(run, project, server):  # noqa: F811
+    project.write("benchproof.toml", "[guard]\ncpu_cores = 1e6\ngpu_percent = 100\n")
+    loaded = []
+    server.on("GET /running", lambda _: {"running": loaded})
+
+    def reply(body):
+        if body["max_tokens"] == 200:
+            loaded.append({"model": "other"})
+            time.sleep(FRESH_S)
+        return answer(body)
+
+    sizes = ["--suite=engine", "--engine-lengths=300", "--repeats=1", "--model=m"]
+    result = run(*sizes, f"--router={server.url.removesuffix('/v1')}", reply=reply)
+    assert (result.metric("noisy_calls"), result.metric("ttft_p50_ms_at_300")) == (1, None)
 
 
 def test_failed_requests_are_errors_and_a_refused_switch_is_left_out(run):

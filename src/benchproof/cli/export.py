@@ -15,7 +15,7 @@ import pytest
 from benchproof.cli.run import own_arguments
 from benchproof.errors import BadInput
 from benchproof.export.prompts import Prompt, why_not_exportable
-from benchproof.export.writing import write_export
+from benchproof.export.writing import TEMPLATES, prompt_count, scoring_text, write_export
 from benchproof.options import add_options, given_options
 from benchproof.plugin.state import ENTRY, SKIPPED_SUITE, Entry
 from benchproof.scoreboard import printable, table
@@ -57,15 +57,15 @@ def main(arguments: Namespace) -> int:
     notes = [*_left_out_lines(left_out), *selected.skipped]
     if not prompts:
         raise BadInput("\n".join(["no case that can be exported is selected", *notes]))
-    command = _scoring_command(arguments, folder / "answers.xlsx")
+    commands = {name: _scoring_command(arguments, folder / name) for name in TEMPLATES}
     try:
-        write_export(folder, prompts, command)
+        write_export(folder, prompts, commands)
     except OSError as fault:
         raise BadInput(f"cannot write in {folder}: {fault.strerror}") from None
     counts = [[suite, str(count), ""] for suite, count in exported.items()]
     print("\n".join(table([["suite", "cases", ""], *counts])))
-    said = [f"{len(prompts)} different prompts in {folder}; README.txt there says how to answer"]
-    print(printable("\n".join([*notes, *said, f"then: {command}"])))
+    said = f"{prompt_count(prompts)} in {folder}; README.txt there says how to answer"
+    print(printable("\n".join([*notes, said, scoring_text(commands)])))
     return 0
 
 

@@ -4,22 +4,27 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from operator import attrgetter
 
-import numpy as np
-
 from benchproof.comparison.differences import why_not_measurements, why_not_timings
 from benchproof.comparison.pairing import Pair
-from benchproof.comparison.runs import Sample
+from benchproof.comparison.runs import SPEED_SUITES, Sample
 from benchproof.plain import JsonObject
+from benchproof.stats.quantiles import quantile_value
 from benchproof.stats.rows import ATTEMPTED
+from benchproof.stats.timings import sound
 from benchproof.stats.usage import FEWEST_FOR_P95, TOKEN_COUNTS
 
 _Items = Sequence[Sequence[Sample]]
 _Figures = dict[str, float | None]
+_ALL_NOISY = "every item was noisy on one side or the other: run again on a quiet machine"
+_ALL_SPOILT = "every item was cached or retried on one side or the other: see `benchproof show`"
 
 
 def effort(pair: Pair) -> Iterator[JsonObject]:
     """A figure that a difference makes meaningless has no values, and says why in `refused`."""
     every, quiet = pair.attempted, _undisturbed(*pair.attempted)
+    if any(sample.speed_row for sample in attempted_samples(every[0])):
+        yield from _speed_lines(pair, every, quiet)
+        return
     in_flight = [_most_in_flight(items) for items in every]
     # A measured score may be a timing, and that of a timed case is.
     is_timed = any(sample.timed for sample in attempted_samples(every[0]))
@@ -35,8 +40,40 @@ def effort(pair: Pair) -> Iterator[JsonObject]:
     for line in _lines(pair, _timings, quiet, why_not_timings(pair.runs, in_flight)):
         yield line if line["refused"] else line | label
     if every[0] and not quiet[0]:
-        why = "every item was noisy on one side or the other: run again on a quiet machine"
-        yield from _lines(pair, _timings, every, why)
+        yield from _lines(pair, _timings, every, _ALL_NOISY)
+
+
+def _speed_lines(
+    pair: Pair, every: tuple[_Items, _Items], quiet: tuple[_Items, _Items]
+) -> Iterator[JsonObject]:
+    """The suite's own figures. One over all its lengths, crowds or kinds of call describes none."""
+    report = SPEED_SUITES[pair.suite].report
+    assert report is not None
+
+    def figures(samples: Sequence[Sample]) -> _Figures:
+        metrics = report([s.speed_row for s in samples if s.speed_row]).metrics
+        has_levels = any("_at_" in name for name in metrics)
+        return {
+            name: metric["value"]
+            for name, metric in metrics.items()
+            # The others repeat one of these, or count the calls that were left out.
+            if ("_at_" in name if has_levels else "of" not in metric and name[-6:] != "_calls")
+        }
+
+    # Where a cache answered all of one side's calls, the other's would be of other prompts.
+    both = [each for each in zip(*quiet, strict=True) if all(map(_has_sound_call, each))]
+    timed: tuple[_Items, _Items] = [ours for ours, _ in both], [theirs for _, theirs in both]
+    # Each case sets its own concurrency, whatever the run's was.
+    refused = why_not_timings(pair.runs, [1, 1])
+    if not both:
+        timed, refused = every, refused or (_ALL_SPOILT if quiet[0] else _ALL_NOISY)
+    yield from _lines(pair, _noisy, every, None)
+    lines = list(_lines(pair, figures, timed, refused))
+    yield from lines or _lines(pair, _timings, timed, refused or _ALL_SPOILT)
+
+
+def _has_sound_call(samples: Sequence[Sample]) -> bool:
+    return bool(sound(sample.speed_row for sample in samples if sample.speed_row))
 
 
 def _lines(
@@ -46,8 +83,8 @@ def _lines(
     refused: str | None,
 ) -> Iterator[JsonObject]:
     before, after = (figures(attempted_samples(items)) for items in sides)
-    for name in before:
-        was, now = before[name], after[name]
+    for name in before | after:
+        was, now = before.get(name), after.get(name)
         # One call a case is the rule, and needs no line.
         if (was is None and now is None) or (name == "mean_calls" and was == now == 1):
             continue
@@ -106,15 +143,19 @@ def _amounts(samples: Sequence[Sample]) -> _Figures:
     """These and the timings are defined as the metrics of the same names are."""
     calls = [call for sample in samples for call in sample.calls]
     asking = sum(bool(sample.calls) for sample in samples)
-    guarded = [sample for sample in samples if sample.contention]
     return {
         "mean_calls": len(calls) / len(samples) if calls else None,
         **{
             f"mean_{name}": mean_of_all(list(map(attrgetter(name), calls)), asking)
             for name in TOKEN_COUNTS
         },
-        "noisy_samples": sum(sample.is_noisy for sample in guarded) if guarded else None,
+        **_noisy(samples),
     }
+
+
+def _noisy(samples: Sequence[Sample]) -> _Figures:
+    guarded = [sample for sample in samples if sample.contention]
+    return {"noisy_samples": sum(sample.is_noisy for sample in guarded) if guarded else None}
 
 
 def _cost(samples: Sequence[Sample]) -> _Figures:
@@ -128,14 +169,9 @@ def _timings(samples: Sequence[Sample]) -> _Figures:
     latencies = [call.latency_ms for call in timed]
     walls = [sample.wall_ms for sample in samples if sample.wall_ms is not None]
     return {
-        "latency_p50_ms": _quantile(latencies, 0.5),
-        "latency_p95_ms": _quantile(latencies, 0.95, FEWEST_FOR_P95),
-        "ttft_p50_ms": _quantile([call.ttft_ms for call in openings], 0.5),
-        "decode_tokens_per_s": _quantile([call.decode_tokens_per_s for call in timed], 0.5),
+        "latency_p50_ms": quantile_value(latencies, 0.5),
+        "latency_p95_ms": quantile_value(latencies, 0.95, FEWEST_FOR_P95),
+        "ttft_p50_ms": quantile_value([call.ttft_ms for call in openings], 0.5),
+        "decode_tokens_per_s": quantile_value([call.decode_tokens_per_s for call in timed], 0.5),
         "mean_wall_ms": mean_of_all(walls, len(walls)),
     }
-
-
-def _quantile(values: Sequence[float | None], quantile: float, fewest: int = 1) -> float | None:
-    known = [value for value in values if value is not None]
-    return float(np.quantile(known, quantile)) if len(known) >= fewest else None

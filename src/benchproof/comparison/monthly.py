@@ -30,6 +30,8 @@ def monthly(
         line = {"suite": suite, "run": side.name, "items": len(common), "volume": volume}
         if not common:
             found = [{"note": "no item was attempted by every side, with its rows at hand"}]
+        elif any(sample.speed_row for sample in samples[side]):
+            found = [{"note": "a speed suite's cases are repeats of a call, and no unit of work"}]
         elif side.name in hourly:
             is_model = all(run.manifest["backend"]["is_model"] for run in side.runs)
             hours = _hours_a_case(samples[side]) if is_model else None

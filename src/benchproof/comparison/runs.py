@@ -12,9 +12,12 @@ from benchproof.evidence.bundle import Bundle
 from benchproof.evidence.stored import current_manifest
 from benchproof.plain import JsonObject
 from benchproof.stats.timings import is_unrepresentative
+from benchproof.suites.speed.suite import SUITES
 from benchproof.verdicts import Outcome
 
+SPEED_SUITES = {suite.name: suite for suite in SUITES}
 _ABSENT = msgspec.Raw(b"")
+_TEXTS = ("request", "prompt", "reply")
 
 
 class Call(msgspec.Struct, gc=False):
@@ -57,6 +60,8 @@ class Sample(msgspec.Struct, gc=False):
     # Hashes of its first request, and of the text that this was rendered as.
     asked: int | None = None
     rendered: int | None = None
+    # The whole row without its texts, where a speed suite measured it.
+    speed_row: JsonObject | None = None
 
     @property
     def is_noisy(self) -> bool:
@@ -113,11 +118,15 @@ def _read_sample(line: bytes, file: str, number: int) -> Sample:
     except msgspec.DecodeError as fault:
         raise BadInput(f"{file}:{number}: this is not a row of evidence: {fault}") from None
     if sample.timed and sample.outcome == "measured":
-        whole = msgspec.json.decode(line)["calls"]
-        pairs = zip(sample.calls, whole, strict=True)
+        row = msgspec.json.decode(line)
+        pairs = zip(sample.calls, row["calls"], strict=True)
         sample.calls = tuple(call for call, each in pairs if not is_unrepresentative(each))
+        if sample.suite in SPEED_SUITES and "benchmark" in row.get("facts", ()):
+            bare = [{k: v for k, v in call.items() if k not in _TEXTS} for call in row["calls"]]
+            sample.speed_row = row | {"calls": bare}
     calls = sample.calls = tuple([c for c in sample.calls if c.error is None and not c.rotation])
-    if calls:
+    # A speed suite's prompts differ on purpose, to keep caches out.
+    if calls and not sample.speed_row:
         sample.asked = hash(bytes(calls[0].request))
         sample.rendered = hash(bytes(calls[0].prompt)) if calls[0].prompt else None
     for call in calls:

@@ -8,11 +8,13 @@ from decimal import Decimal
 from fractions import Fraction
 from itertools import product
 
-from benchproof.attempts import LAYERED
 from benchproof.decisions import Decision
 from benchproof.errors import BadInput
 from benchproof.plain import Json, JsonObject
 from benchproof.questions import Question, Rules
+from benchproof.row_calls import has_failed_call as has_failed_call
+from benchproof.row_calls import layered as layered
+from benchproof.row_calls import own_calls as own_calls
 from benchproof.thinking import split_thinking
 
 # A row does not say whose rules read it. Without its case, any one of them will do.
@@ -48,22 +50,6 @@ def exact(numeral: str) -> Fraction:
         raise ValueError("a grade's numbers have no exponent")
     top, _, bottom = numeral.partition("/")
     return Fraction(Decimal(top)) / Fraction(Decimal(bottom or 1))
-
-
-def own_calls(row: JsonObject) -> list[JsonObject]:
-    """What the test asked and was given: the model's answers, or where layers stood, theirs."""
-    bare = (call for call in row["calls"] if "step" not in call)
-    return [*(c for c in bare if "error" not in c and not c.get("rotation")), *layered(row)]
-
-
-def layered(row: JsonObject) -> list[JsonObject]:
-    given: list[JsonObject] = row.get("facts", {}).get(LAYERED, [])
-    return given
-
-
-def has_failed_call(row: JsonObject) -> bool:
-    """A refusal that a layer found a way round is no failure."""
-    return any("error" in call and not call.get("recovered") for call in row["calls"])
 
 
 def _misses(row: JsonObject) -> list[tuple[object, object]]:

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Sized
 from pathlib import Path
 
 from benchproof.export.answers import CELL_LENGTH, IN_FILE, NO_ANSWER, REFUSALS
@@ -10,13 +10,14 @@ from benchproof.export.prompts import Prompt
 from benchproof.images import Image
 from benchproof.plain import JsonObject
 
+TEMPLATES = _WORKBOOK, _LINES = ("answers.xlsx", "answers.jsonl")
 _COLUMNS = {"id": 21, "suite": 18, "images": 36, "prompt": 80, "reply": 80}
 # What a cell would lose or read as an escape.
 _NOT_FOR_A_CELL = re.compile(r"[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]|_x[0-9A-Fa-f]{4}_")
 _TOO_LONG, _NO_IMAGES = REFUSALS
 
 _INSTRUCTIONS = f"""\
-{{count}} prompts to put to one model
+{{count}} to put to one model
 
 For each row of answers.xlsx, or each line of answers.jsonl (fill in one of the two):
 
@@ -35,13 +36,22 @@ A blank reply counts as not done yet. Do not change the ids: each is the hash of
 images. A cell holds {CELL_LENGTH:,} characters, so use answers.jsonl if a reply is longer.
 prompts.jsonl holds every prompt in full, for a script.
 
-To score the answers, from the folder that the export was made in:
+Score the answers from the folder that the export was made in.
 
-    {{command}}
+{{scoring}}
 """
 
 
-def write_export(folder: Path, suites: Mapping[Prompt, str], command: str) -> None:
+def prompt_count(prompts: Sized) -> str:
+    return "1 prompt" if len(prompts) == 1 else f"{len(prompts)} different prompts"
+
+
+def scoring_text(commands: Mapping[str, str]) -> str:
+    """`commands`: for each of the templates, the one that scores it."""
+    return "\n".join(f"to score {name}: {command}" for name, command in commands.items())
+
+
+def write_export(folder: Path, suites: Mapping[Prompt, str], commands: Mapping[str, str]) -> None:
     """Each prompt with its suite. A suite's prompts are in the order of their hashes."""
     rows = []
     (folder / "prompts").mkdir(parents=True)
@@ -53,9 +63,9 @@ def write_export(folder: Path, suites: Mapping[Prompt, str], command: str) -> No
         ]
         rows.append({"id": prompt.id, "suite": suite, "images": images, "prompt": prompt.text})
     _write_lines(folder / "prompts.jsonl", rows)
-    _write_lines(folder / "answers.jsonl", [{"id": row["id"], "reply": ""} for row in rows])
-    _write_workbook(folder / "answers.xlsx", rows)
-    instructions = _INSTRUCTIONS.format(count=len(rows), command=command)
+    _write_lines(folder / _LINES, [{"id": row["id"], "reply": ""} for row in rows])
+    _write_workbook(folder / _WORKBOOK, rows)
+    instructions = _INSTRUCTIONS.format(count=prompt_count(rows), scoring=scoring_text(commands))
     (folder / "README.txt").write_bytes(instructions.encode(errors="replace"))
 
 

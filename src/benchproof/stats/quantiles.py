@@ -17,15 +17,23 @@ def quantile(values: Iterable[float | None], share: float, fewest: int = 1) -> M
     n = len(ordered)
     if n < fewest:
         return {"value": None, "low": None, "high": None, "n": n}
-    position = (n - 1) * share
-    below, above = ordered[math.floor(position)], ordered[math.ceil(position)]
     low, high = _rank(n, share), _rank(n, 1 - share)
     return {
-        "value": _finite(below + (above - below) * (position % 1)),
+        "value": quantile_value(ordered, share),
         "low": _finite(ordered[low - 1]) if low else None,
         "high": _finite(ordered[-high]) if high else None,
         "n": n,
     }
+
+
+def quantile_value(values: Iterable[float | None], share: float, fewest: int = 1) -> float | None:
+    """As `quantile`, without the interval."""
+    ordered = sorted(value for value in values if value is not None)
+    if len(ordered) < fewest:
+        return None
+    position = (len(ordered) - 1) * share
+    below, above = ordered[math.floor(position)], ordered[math.ceil(position)]
+    return _finite(below + (above - below) * (position % 1))
 
 
 def _rank(n: int, share: float) -> int:

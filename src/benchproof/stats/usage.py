@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from benchproof.stats.metric import Metric, Metrics, applicable, mean
+from benchproof.stats.quantiles import quantile_value
 from benchproof.stats.rows import ATTEMPTED, Call, Row, attempted, undisturbed
 
 # With fewer calls, a 95th percentile is the slowest call under another name.
@@ -94,11 +95,6 @@ def _timed_calls(rows: Sequence[Row]) -> list[Call]:
 
 def _percentile(calls: Sequence[Call], field: str, quantile: float, fewest: int = 1) -> Metric:
     used = [call for call in calls if getattr(call, field) is not None]
-    ordered = sorted(getattr(call, field) for call in used)
-    value = None
-    if len(ordered) >= fewest:
-        position = (len(ordered) - 1) * quantile
-        below, above = ordered[math.floor(position)], ordered[math.ceil(position)]
-        value = below + (above - below) * (position % 1)
+    value = quantile_value((getattr(call, field) for call in used), quantile, fewest)
     concurrency = max((call.concurrency for call in used if call.concurrency), default=None)
     return {"value": value, "n": len(used), "concurrency": concurrency}
