@@ -8,6 +8,7 @@ from benchproof.chat import Reply
 from benchproof.errors import WrongAnswer
 from benchproof.graders.structured import grading_object, read_object
 from benchproof.plain import Json, JsonObject
+from benchproof.reading.words import normalised
 
 Options = Mapping[str, Sequence[str]]
 
@@ -67,7 +68,7 @@ def _option(given: Json, labels: Sequence[str]) -> str | None:
 
 
 def _spelling(label: str) -> str:
-    return re.sub(r"[\s_-]+", " ", label.strip().casefold())
+    return re.sub(r"[\s_-]+", " ", normalised(label))
 
 
 def _verdict(given: Json, chosen: str | None, gold: str | None) -> str:

@@ -1,5 +1,7 @@
 """`--documents`: every test on a user's own files."""
 
+from datetime import date
+
 import pytest
 
 from benchproof.errors import BadInput
@@ -25,7 +27,7 @@ def load(folder):
         """From the folder, or from a gold file of this text."""
         path = folder
         if gold is not None:
-            path = folder / (name or "other.csv")
+            path = folder / f".{name or 'other.csv'}"  # Hidden, so that the folder still loads.
             path.write_text(gold)
         options = {"blank": "absent", "suite": (test,)} | options
         return TESTS[test].load(RunSettings(documents=str(path), **options))
@@ -110,6 +112,8 @@ def test_which_tests_run(folder):
         (None, {"documents_size": 2}, "--documents-size is for generated"),
         (None, {"documents_split": "tuning"}, "--documents-split is for generated"),
         ("reciepts.csv", {}, "reciepts.csv is named after no test. Did you mean"),
+        ("emails.csv", {}, "emails.csv is named after no test"),
+        ("receipt.json", {}, "receipt.json is named after no test"),
         ("receipts.xls", {}, "save it as .csv or .xlsx"),
         ("INBOX.csv", {}, "several files for inbox"),
     ],
@@ -238,10 +242,23 @@ def test_a_gold_table_is_the_same_in_every_form(folder, load):
     }
     head = [["Item", "Stock", None, "Price"], [None, "North", "South"]]
     rows = [*head, ["Bolt", 4, None, "1,20"], ["Nut", 7, 2, "0,35"]]
-    write_workbook(folder / "t.xlsx", rows, ["A1:A2", "B1:C1", "D1:D2"])
+    write_workbook(folder / "docs/t.xlsx", rows, ["A1:A2", "B1:C1", "D1:D2"])
     assert load("tables").cases[0].gold == gold
-    assert load("tables", "file,table,header_rows\nimg/1.png,t.xlsx,2\n").cases[0].gold == gold
+    assert load("tables", "file,table,header_rows\nimg/1.png,docs/t.xlsx,2\n").cases[0].gold == gold
     assert load("tables", lines([{"file": "img/1.png", **gold}]), "a.jsonl").cases[0].gold == gold
+
+
+def test_a_gold_table_may_lie_beside_the_gold_file(folder, load, refusal):
+    write_workbook(folder / "t.xlsx", [["Item", "Due"], ["Bolt", date(2026, 3, 4)]])
+    (folder / "tables.csv").write_text("file,table\nimg/1.png,t.xlsx\n")
+    assert "B2 of" in refusal("tables")
+    write_workbook(folder / "t.xlsx", [["Item", "Due"], ["Bolt", "4 March"]])
+    assert load("tables").cases[0].gold["rows"] == [["Bolt", "4 March"]]
+
+
+def test_a_policy_that_cannot_be_read_is_not_passed_over(folder, refusal):
+    (folder / "moderation-policy.csv").rename(folder / "moderation-policy.md")
+    assert "is no table" in refusal("moderation")
 
 
 def test_pope_rows_as_they_are_published(folder):
@@ -263,6 +280,7 @@ def test_pope_rows_as_they_are_published(folder):
     [
         ("scanned-invoices", "file,total_amount\ndocs/a.txt,1\n", "which reads images"),
         ("invoices", "file,total_amount\ndocs/a.txt,1\ndocs/a.txt,1\n", "already used on line 2"),
+        ("receipts", "file,date\nimg/1.png,13.03.2026\nimg/2.png,4/2/2026\n", "say --date-order"),
         ("moderation", "file,label\nimg/1.png,fase\n", "Did you mean"),
         ("inbox", "text,category,urgancy\nHi,order,1\n", "did you mean `urgency`"),
         ("handwriting", "file,text\nimg/1.png,...\n", "has no words"),

@@ -121,8 +121,19 @@ def _forms_shown(field: Field, cells: Cells) -> set[str]:
     """The decimal marks or date orders that some cell can only be read by."""
     if field.kind not in _READINGS:
         return set()
-    readings = (_READINGS[field.kind](cell) for _, cell in cells if type(cell) is str)
-    return {form for each in readings if len(each) == 1 for form in each}
+    texts = (cell for _, cell in cells if type(cell) is str)
+    readings = ((text, _READINGS[field.kind](text)) for text in texts)
+    return {
+        _order_in(text, form) if field.kind == "date" else form
+        for text, each in readings
+        if len(each) == 1
+        for form in each
+    }
+
+
+def _order_in(cell: str, order: str) -> str:
+    """13.03.2026 says nothing about 4/2/2026, as dots and slashes come from different countries."""
+    return f"{order} with dots" if re.search(r"\d\. ?\d\d?\.", cell) else order
 
 
 def _value(field: Field, cell: Json, forms: set[str], conventions: Conventions) -> Json:
@@ -153,7 +164,7 @@ def _date(cell: str, forms: set[str], order: str | None) -> str:
         raise ValueError("it is not one whole date: write it as YYYY-MM-DD")
     if order and order not in readings:
         raise ValueError(f"it is not in the order of --date-order={order}")
-    orders = [order] if order else [each for each in readings if each in forms]
+    orders = [order] if order else [each for each in readings if _order_in(cell, each) in forms]
     try:
         return str(readings[orders[0]] if len(orders) == 1 else read_date(cell))
     except ValueError as doubt:

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from benchproof.cases.files import MB, check_file, open_text
+from benchproof.cases.gold_fields import why_spoilt
 from benchproof.cases.table import unknown_extension
 from benchproof.cases.xlsx import NO_STORED_VALUE, reading_workbook
 from benchproof.errors import BadInput
@@ -25,6 +26,9 @@ def read_grid(path: Path) -> Grid:
     rows = [[cell.strip() for cell in row] for row in rows if any(map(str.strip, row))]
     if not rows:
         raise BadInput(f"{path} is empty")
+    for cell in (cell for row in rows for cell in row):
+        if why := why_spoilt(cell):
+            raise BadInput(f"a cell of {path} is {cell!r:.80}: {why}")
     columns = [column for column in zip(*rows, strict=True) if any(column)]
     return [list(row) for row in zip(*columns, strict=True)]
 

@@ -2,10 +2,11 @@
 
 import difflib
 import re
-from collections.abc import Sequence
-from pathlib import Path
+from collections.abc import Callable, Sequence
+from pathlib import Path, PureWindowsPath
 
 from benchproof.cases.files import check_file
+from benchproof.cases.table import read_table
 from benchproof.errors import BadInput, suggestion
 from benchproof.settings import RunSettings
 from benchproof.suite import BESIDE_DOCUMENTS, Suite
@@ -35,17 +36,16 @@ def gold_files(settings: RunSettings, tests: Sequence[Suite]) -> dict[str, Path]
 
 def in_folder(folder: Path, names: Sequence[str]) -> dict[str, Path]:
     found = {name: file for name in names if (file := file_named(folder, name))}
-    faults = []
+    faults, named_by_gold = [], _gold_tables(found.get("tables"))
     for file in _files(folder):
         name, extension = _name_of(file), file.suffix.lower()
         if extension not in (*_TABLES, *_DOUBTFUL) or name in (*found, *POLICIES):
             continue
         free = [each for each in (*names, *POLICIES) if each not in found]
-        meant = difflib.get_close_matches(name, free, 1, 0.8) if not re.search(r"\d", name) else []
+        is_near = extension == ".json" and difflib.get_close_matches(name, free, 1, 0.85)
         if name in names:
             faults.append(f"{file} is no gold file that can be read: save it as .csv or .xlsx")
-        # The gold of `tables` names further spreadsheets, which may lie beside it.
-        elif extension in _TABLES and (meant or "tables" not in found):
+        elif (extension in _TABLES or is_near) and not named_by_gold(file):
             faults.append(
                 f"{file} is named after no test. {suggestion(name, free)}"
                 "Rename it, or move it into a subfolder"
@@ -58,14 +58,26 @@ def in_folder(folder: Path, names: Sequence[str]) -> dict[str, Path]:
 
 
 def file_named(folder: Path, name: str) -> Path | None:
-    tables = (file for file in _files(folder) if file.suffix.lower() in (*_TABLES, ".json"))
-    files = [file for file in tables if _name_of(file) == name]
+    alike = [file for file in _files(folder) if _name_of(file) == name]
+    files = [file for file in alike if file.suffix.lower() in (*_TABLES, ".json")]
+    if alike and not files and name in POLICIES:
+        raise BadInput(f"{alike[0]} is no table: save the labels and their meanings as {name}.csv")
     if len(files) > 1:
         raise BadInput(
             f"{folder} has several files for {name} ({', '.join(file.name for file in files)}): "
             "keep one there, or give one to --documents"
         )
     return files[0] if files else None
+
+
+def _gold_tables(gold: Path | None) -> Callable[[Path], bool]:
+    """The gold of `tables` names further spreadsheets, which may lie beside it."""
+    try:
+        rows = read_table(gold, ["file"], ["table"]).rows if gold else []
+    except BadInput:  # That test reports it.
+        return lambda file: True
+    names = {PureWindowsPath(str(cells.get("table"))).name for _, cells in rows}
+    return lambda file: file.name in names
 
 
 def _check_options(settings: RunSettings, tests: Sequence[Suite]) -> None:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 
 from benchproof.cases.documents import Document
+from benchproof.cases.gold_fields import is_blank
 from benchproof.cases.spelling import fold
 from benchproof.errors import BadInput
 from benchproof.reading.words import tokens
@@ -38,7 +39,7 @@ def passages_of(row: Row) -> dict[str, str]:
 
 def cited_passage(row: Row, passages: Mapping[str, str], answer: str | None) -> str | None:
     """A blank `passage` is the only one that has the answer's words."""
-    cell = fold(row.cell("passage").strip("[]"))
+    cell = "" if is_blank(row.cell("passage")) else fold(row.cell("passage").strip("[]"))
     ids = {fold(name): name for name in passages}
     named = ids.get(cell) or ids.get(f"p{cell}")
     if answer is None:
