@@ -112,7 +112,9 @@ def _invocation(source: JsonObject, replay: JsonObject, label: str | None) -> Js
         "origin": kept.get("regraded_from", {}).get("origin", source["run_id"]),
         "graded_by": {"git": replay["git"], "benchproof": replay["packages"].get("benchproof")},
     }
-    given = {"label": label, "cases": replay["invocation"].get("cases")}
+    given = {"label": label} | {
+        key: replay["invocation"].get(key) for key in ("cases", "documents")
+    }
     return kept | {"regraded_from": regraded_from} | {k: v for k, v in given.items() if v}
 
 
