@@ -6,6 +6,8 @@ from benchproof.errors import Unsupported
 from benchproof.needs import Request
 from benchproof.questions import Question
 
+ONLY_BARE = "speed is that of the bare model: leave out --layer"
+
 
 def check_answerable(backend: Backend, request: Request) -> None:
     """Raises `Unsupported` with the reason. It needs no weights and makes no call."""
@@ -44,4 +46,4 @@ def check_timeable(backend: Backend) -> None:
     if not (backend.is_model and backend.answers_live):
         raise Unsupported("type", f"no model runs behind {backend.name}, so it has no speed")
     if backend.layers:
-        raise Unsupported("type", "speed is that of the bare model: leave out --layer")
+        raise Unsupported("type", ONLY_BARE)

@@ -202,6 +202,10 @@ def create(settings: ModelSettings) -> Backend:
         raise BadInput("the replay backend needs --model=FILE: a .raw file, or answers")
     if not settings.model.endswith(".raw"):
         is_of_export = answers_an_export(Path(settings.model).expanduser())
+        if is_of_export and settings.layer:
+            raise BadInput(
+                f"{settings.model} answers the exported prompts as they were: leave out --layer"
+            )
         return (ExportReplay if is_of_export else RowReplay)(settings.model)
     replay = RawReplay(settings.model)
     if replay.stored_layers and settings.layer:

@@ -37,10 +37,13 @@ def test_one_prompt_is_counted_as_one_and_its_jsonl_has_a_command_too(project):
     said = project.benchproof("export", "--cases=t.jsonl").output
     instructions = (project.folder / "export/README.txt").read_text()
     assert ("1 prompt in" in said, instructions.startswith("1 prompt to")) == (True, True)
-    assert (command := scoring(said, "answers.jsonl")) == scoring(instructions, "answers.jsonl")
+    command = scoring(said, "answers.jsonl")
+    assert command == scoring(instructions, "answers.jsonl")
     [row] = lines_of(project.folder / "export/answers.jsonl")
     project.write_rows("export/answers.jsonl", [row | {"reply": "billing"}])
     assert project.benchproof(*shlex.split(command)).outcomes == {"a": "correct"}
+    layered = project.benchproof(*shlex.split(command), "--layer=guided")
+    assert (layered.code, "leave out --layer" in layered.output) == (4, True)
 
 
 def test_answers_from_a_spreadsheet_are_scored_as_a_model_s_but_not_timed(project):

@@ -68,5 +68,7 @@ def _of(calls: Rows, verb: str) -> Rows:
 def _cold_start(rows: Rows) -> Metrics:
     """The rows of one process all tell of the same start; a resumed run has had several."""
     facts = [row["facts"] for row in quiet(rows) if "open_ms" in row["facts"]]
-    starts = {each["open_ms"]: each for each in facts}
-    return {name: median(field([*starts.values()], name)) for name in ("open_ms", "first_call_ms")}
+    starts = [*{each["open_ms"]: each for each in facts}.values()]
+    # Each start began with another case, and a decision's time says nothing of a reply's.
+    first_calls = field(starts, "first_call_ms") if len(starts) == 1 else []
+    return {"open_ms": median(field(starts, "open_ms")), "first_call_ms": median(first_calls)}

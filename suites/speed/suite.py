@@ -3,6 +3,7 @@
 import importlib
 from collections.abc import Sequence
 
+from benchproof.backends.answerability import ONLY_BARE
 from benchproof.errors import BadInput
 from benchproof.plain import JsonObject
 from benchproof.settings import RunSettings
@@ -58,7 +59,10 @@ def _reporter(name: str) -> Reporter:
         if not all(row.get("timed") for row in rows):
             return Report({})
         own: Reporter = importlib.import_module(f"benchproof.suites.speed.{name}").report
-        return own(rows)
+        found = own(rows)
+        if any(row.get("message") == ONLY_BARE for row in rows):
+            return Report(found.metrics, [ONLY_BARE])
+        return found
 
     return report
 

@@ -32,6 +32,14 @@ def values(suite, *rows):
     return {name: metric["value"] for name, metric in suite.report(rows).metrics.items()}
 
 
+def test_first_calls_of_different_starts_are_not_averaged():
+    first = row([call(verb="decide")], {"open_ms": 800.0, "first_call_ms": 50.0})
+    resumed = row([call()], {"open_ms": 900.0, "first_call_ms": 220.0})
+    assert values(LATENCY, first, first)["first_call_ms"] == 50
+    both = values(LATENCY, first, resumed)
+    assert (both["open_ms"], both["first_call_ms"]) == (850, None)
+
+
 def test_intervals_are_the_textbook_order_statistics():
     assert quantile(range(1, 101), 0.5) == {"value": 50.5, "low": 40, "high": 61, "n": 100}
     assert quantile(range(71), 0.95)["high"] is None

@@ -146,6 +146,12 @@ def test_a_model_that_a_router_loads_during_the_timed_calls_spoils_them(run, pro
     assert (result.metric("noisy_calls"), result.metric("ttft_p50_ms_at_300")) == (1, None)
 
 
+def test_behind_a_layer_the_summary_says_why_nothing_was_timed(run):
+    result = run("--suite=latency", "--layer=vote")
+    assert set(result.outcomes.values()) == {"unsupported"}
+    assert "leave out --layer" in result.output
+
+
 def test_failed_requests_are_errors_and_a_refused_switch_is_left_out(run):
     count = iter(range(100))
 
