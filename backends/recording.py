@@ -8,7 +8,7 @@ from collections.abc import Awaitable, Callable, Coroutine, Mapping, Sequence
 from concurrent.futures import Future, wait
 from contextlib import AbstractAsyncContextManager, nullcontext
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, TypeVar, cast
+from typing import Any, Protocol, TypeVar, cast
 
 from benchproof.attempts import Attempt, running
 from benchproof.backends.answerability import check_answerable
@@ -23,14 +23,19 @@ from benchproof.plain import Json, JsonObject, derive_seed
 from benchproof.questions import Question
 from benchproof.settings import RunSettings
 
-if TYPE_CHECKING:
-    from benchproof.fixtures.contention.waiting import Guard
-
 BLOCKED_LOOP_S = 60
 
 T = TypeVar("T")
 Asked = TypeVar("Asked", DecisionRequest, ChatRequest)
 Answered = TypeVar("Answered", Decision, Reply)
+
+
+class Guard(Protocol):
+    """Keeps timings apart from other work on the machine."""
+
+    async def settle(self, attempt: Attempt) -> None: ...
+    async def settle_again(self, attempt: Attempt) -> None: ...
+    async def look_back(self, attempt: Attempt) -> None: ...
 
 
 class BenchModel:
@@ -43,7 +48,7 @@ class BenchModel:
         settings: RunSettings,
         concurrency: int,
         names: Sequence[str] = (),
-        guard: "Guard | None" = None,
+        guard: Guard | None = None,
     ) -> None:
         self.backend = backend
         # What a case's `model` may say to mean this one.
@@ -102,6 +107,11 @@ class BenchModel:
         """The same model, with that many calls in flight and each question asked only once."""
         settings = replace(self._settings, rotate_options=False)
         return BenchModel(self.backend, self._loop, settings, at_once, self.names, self._guard)
+
+    async def settle_again(self) -> None:
+        """Between a case's timed calls: the guard waits for quiet once more."""
+        if self._guard:
+            await self._guard.settle_again(_current_attempt())
 
     async def look_back(self) -> None:
         """After a case's timed calls: the guard marks it noisy if other work began meanwhile."""

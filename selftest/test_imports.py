@@ -6,32 +6,51 @@ import pytest
 
 from selftest.project import ROOT
 
-# Each layer may import itself, the core, and these.
+PACKAGE = ROOT / "src/benchproof"
+# What each package may import. All may use the plain modules beside them, `cases` and `reading`.
+# "core" is those plain modules.
 ALLOWED = {
-    "suites": {"graders", "fixtures", "backends"},
-    "fixtures": {"backends", "graders"},
+    "core": set(),
+    "reading": set(),
+    "cases": set(),
+    "stats": set(),
+    "export": set(),
     "graders": set(),
-    "backends": set(),
+    "evidence": {"stats", "gates"},
+    "gates": {"stats", "evidence"},
+    "comparison": {"stats", "evidence"},
+    "report": {"stats", "evidence", "gates", "comparison"},
+    "backends": {"stats", "evidence", "export"},
+    "plugin": {"stats", "evidence", "gates", "comparison", "report"},
+    "fixtures": {"backends", "graders", "plugin"},
+    "suites": {"stats", "gates", "backends", "graders", "plugin", "fixtures"},
 }
-# The parts of the core that put the layers together.
-WIRING = ("cli", "plugin/__init__.py", "plugin/plan.py")
+# The parts that put the others together.
+WIRING = ("cli/", "__main__.py", "plugin/__init__.py", "plugin/plan.py", "plugin/xdist/gateways.py")
 
 
-def layers_imported(path):
+def imported(path):
     for node in ast.walk(ast.parse(path.read_text())):
-        names = [node.module or ""] if isinstance(node, ast.ImportFrom) else []
-        names += [alias.name for alias in node.names] if isinstance(node, ast.Import) else []
-        yield from (name.split(".")[1] for name in names if name.startswith("benchproof."))
+        if isinstance(node, ast.ImportFrom):
+            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+        elif isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
 
 
-@pytest.mark.parametrize("layer", [*ALLOWED, "src/benchproof"])
-def test_imports_run_one_way(layer):
-    forbidden = ALLOWED.keys() - ALLOWED.get(layer, set()) - {layer}
-    paths = [path for path in (ROOT / layer).rglob("*.py") if path.resolve() == path]
+def test_every_package_has_its_place():
+    folders = {path.name for path in PACKAGE.iterdir() if path.is_dir()} - {"__pycache__"}
+    assert folders == {*ALLOWED, "cli"} - {"core"}
+
+
+@pytest.mark.parametrize("package", ALLOWED)
+def test_imports_run_one_way(package):
+    forbidden = {*ALLOWED, "cli"} - ALLOWED[package] - {package, "cases", "reading"}
+    paths = list(PACKAGE.glob("*.py") if package == "core" else (PACKAGE / package).rglob("*.py"))
     assert paths
     for path in paths:
-        if not str(path.relative_to(ROOT / layer)).startswith(WIRING):
-            assert not forbidden & set(layers_imported(path)), path
+        if not str(path.relative_to(PACKAGE)).startswith(WIRING):
+            used = {name.split(".")[1] for name in imported(path) if name.startswith("benchproof.")}
+            assert not forbidden & used, path
 
 
 def test_a_mock_run_of_one_suite_imports_nothing_heavy(project):

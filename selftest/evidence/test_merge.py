@@ -132,3 +132,62 @@ def test_a_shard_that_cannot_be_is_a_usage_error(project, shard, said):
     result = prepared(project.folder).run(*RUN, f"--shard={shard}")
     assert (result.code, result.bundles) == (4, [])
     assert said in result.output
+
+
+def test_what_shards_count_is_added_up(shards, tmp_path):
+    for shard, replies, dirty in zip(
+        shards, ("1 reply", "4 replies", "4 replies"), (0, 1, 0), strict=True
+    ):
+
+        def change(manifest, replies=replies, dirty=dirty):
+            manifest["backend"]["remarks"] = ["thinking off", f"context ran out in {replies}"]
+            manifest["git"] = {"commit": "abc", "dirty": bool(dirty)}
+
+        edited(shard, change)
+    main(["merge", "artifacts"])
+    manifest = merged(tmp_path).read_manifest()
+    assert manifest["backend"]["remarks"] == ["thinking off", "context ran out in 9 replies"]
+    assert manifest["git"]["dirty"]
+
+
+def test_each_model_is_merged_with_its_pictures(project):
+    project.write(
+        "benchproof.toml", '[profiles.a]\nbackend="oracle"\n[profiles.b]\nbackend="decoy"'
+    )
+    for n in (1, 2):
+        words = ("--suite=handwriting", "--limit=4", "--model=a", "--model=b")
+        project.run(*words, f"--shard={n}/2", f"--results-dir=artifacts/{n}")
+    result = project.benchproof("merge", "artifacts")
+    manifests = [bundle.read_manifest() for bundle in result.bundles]
+    assert {m["backend"]["name"]: m["bars"][0]["value"] for m in manifests} == {
+        "oracle": 1,
+        "decoy": 0,
+    }
+    assert len(list((project.folder / "results" / "images").glob("[!.]*"))) == 4
+
+
+def test_shards_set_a_model_up_alike_and_one_may_be_all_skips(project):
+    model = """
+        from benchproof.backends.mock import Mock
+        class Model(Mock):
+            async def open(self, needs):
+                self.seen = len(needs.cases)
+            def identity(self):
+                return {"cases": self.seen}
+    """
+    project.write("own.py", model)
+    project.write_rows("t.jsonl", CASES[:3])
+    tests = """
+        @pytest.mark.scored
+        @pytest.mark.parametrize("case", load_cases("t.jsonl"))
+        async def test_it(bench_model, case):
+            if case.id == "t1":
+                pytest.skip("not today")
+            assert_choice(await bench_model.decide(case.state, case.question), case.label)
+    """
+    for n in (1, 2):
+        result = project.guest(tests, "--bench-backend=own:Model", f"--bench-shard={n}/2")
+        assert result.code == 0, result.output
+    result = project.benchproof("merge", "results")
+    assert (result.code, len(result.rows)) == (0, 2), result.output
+    assert result.manifest["skipped"] == {"t": "1 cases: not today"}

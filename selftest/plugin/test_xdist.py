@@ -75,7 +75,8 @@ def test_workers_give_one_bundle_with_the_scores_and_gates_of_one_process(projec
     assert (spread.code, spread.manifest["status"]) == (0, "complete")
     assert scores(spread) == scores(alone)
     assert [each["verdict"] for each in spread.manifest["gates"]] == ["pass"]
-    assert (project.folder / "junit.xml").read_text().count("<testcase ") == len(STATES) + 1
+    junit = (project.folder / "junit.xml").read_text()
+    assert (junit.count("<testcase "), "benchproof_backend" in junit) == (len(STATES) + 1, True)
     made = calls(project)
     assert Counter(call[0] for call in made) == Counter(STATES)
     assert len({call[1] for call in made}) == len(spread.manifest["workers"]) == 2
@@ -86,12 +87,46 @@ def test_workers_give_one_bundle_with_the_scores_and_gates_of_one_process(projec
     assert project.benchproof("verify", spread.bundle.run_id).code == 0
 
 
+def test_every_suite_has_the_same_figures_over_workers(project):
+    words = ("--backend=oracle", "--limit=2", "--doom-seeds=0")
+    alone, spread = project.run(*words), project.run(*words, "-n2")
+    assert (alone.code, spread.code) == (0, 0), spread.output
+    for key in ("suites", "bars", "skipped"):
+        assert spread.manifest[key] == alone.manifest[key]
+
+
+@pytest.mark.parametrize(
+    ("tests", "option", "said"),
+    [
+        ("def test_own(): import os; os._exit(1)", "--max-worker-restart=0", "did not finish"),
+        ("def test_own(): pytest.exit('enough')", "-q", "did not finish"),
+        ("def test_own(bad_end): pass", "-q", "1 error"),
+    ],
+)
+def test_a_hosts_test_that_ends_badly_fails_the_run(project, tests, option, said):
+    rest = """
+@pytest.fixture(scope="session")
+def bad_end():
+    yield
+    raise RuntimeError("no end")
+
+@pytest.mark.parametrize("n", range(40))
+async def test_model(bench_model, n):
+    await bench_model.decide("refund", TEAMS)
+"""
+    result = project.guest(rest + tests, "-p", "xdist", "-n1", "--bench-backend=mock", option)
+    assert (result.code, said in result.output) == (1, True), result.output
+
+
 def test_a_crash_loses_no_case_and_one_that_always_crashes_is_an_error(project):
     states = [*STATES[:20], "fatal once", *STATES[20:], "fatal", "last"]
     result = prepare(project, states).run(*RUN, "-n2")
     assert (result.code, len(result.rows)) == (1, len(states))
     [error] = [row for row in result.rows if row["outcome"] == "error"]
-    assert (error["id"], error["message"]) == ("t121", "it crashed its worker twice")
+    assert (error["id"], error["message"]) == (
+        "t121",
+        "it crashed its worker, also when it ran alone",
+    )
     assert "1 failed" in result.output
 
 
@@ -152,10 +187,11 @@ def test_each_model_gets_its_bundle_and_one_that_cannot_open_leaves_none(project
     assert "no weights" in result.output
 
 
-def test_a_failure_stops_every_worker_under_x(project):
-    result = prepare(project, ["broken", *STATES * 20]).run(*RUN, "-n2", "-x")
-    assert (result.code, result.manifest["status"]) == (1, "incomplete")
-    assert len(result.rows) < 2000
+@pytest.mark.parametrize("option", ["-x", "--sw"])
+def test_a_failure_can_stop_every_worker(project, option):
+    result = prepare(project, ["broken", *STATES * 20]).run(*RUN, "-n2", option)
+    assert (result.code != 0, result.manifest["status"]) == (True, "incomplete")
+    assert len(result.by_id) == len(result.rows) < 2000
 
 
 @pytest.fixture
@@ -175,7 +211,7 @@ def gateway(project):
 def test_a_socket_gateway_runs_cases_from_its_own_folder(project, gateway):
     option, elsewhere = gateway
     prepare(elsewhere)
-    result = prepare(project).run(*RUN, "--dist=load", option)
+    result = prepare(project).run(*RUN, option)
     assert (result.code, len(result.rows)) == (0, 120), result.output
     assert len(calls(elsewhere)) == 120
     assert not (elsewhere.folder / "results").exists()
@@ -186,3 +222,10 @@ def test_a_worker_with_other_data_is_refused(project):
     result = prepare(project).run(*RUN, "--dist=load", f"--tx=popen//chdir={elsewhere.folder}")
     assert (result.code, result.bundles) == (4, [])
     assert "has other cases than this process" in result.output
+
+
+def test_a_worker_that_lacks_a_file_is_named(project):
+    (elsewhere := project.folder / "elsewhere").mkdir()
+    result = prepare(project).run(*RUN, f"--tx=popen//chdir={elsewhere}")
+    assert (result.code, result.bundles) == (4, [])
+    assert "on worker gw0: " in result.output

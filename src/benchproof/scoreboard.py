@@ -168,14 +168,15 @@ def _effort_table(results: JsonObject, heading: str = "suite") -> list[str]:
     rows = [[heading, *header, ""]]
     for name, result in results.items():
         counts, metrics = result["counts"], result["metrics"]
-        is_generated = {"cut_off_rate", "mean_output_tokens"} <= metrics.keys()
+        graded = counts["correct"] + counts["wrong"]
+        # A row that only measures may hold many calls, and its suite has figures of its own.
+        is_generated = graded and {"cut_off_rate", "mean_output_tokens"} <= metrics.keys()
         if not (is_generated or metrics.keys() & {"cost", "mean_calls"}):
             continue
         read, written, wall_ms = (
             metrics.get(f"mean_{each}", {}).get("value")
             for each in ("prompt_tokens", "output_tokens", "wall_ms")
         )
-        graded = counts["correct"] + counts["wrong"]
         rows.append(
             [
                 name,

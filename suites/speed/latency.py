@@ -19,6 +19,7 @@ async def measure(rig: Rig, case: LatencyCase) -> None:
         for _ in range(case.turns - case.repeats):
             await rig.ask(case.request(can))
     for _ in range(case.repeats):
+        await rig.model.settle_again()
         await rig.ask(case.request(can))
     await rig.model.look_back()
     record_facts(benchmark=case.name, same_prompt=not isinstance(case.work, Stock))

@@ -6,9 +6,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 from benchproof.decisions import Decision
-from benchproof.evidence.row_checks import own_calls
 from benchproof.plain import JsonObject
 from benchproof.questions import Question
+from benchproof.row_calls import own_calls
 from benchproof.stats import calibration
 from benchproof.stats.intervals import proportion
 from benchproof.stats.metric import Metric, Metrics

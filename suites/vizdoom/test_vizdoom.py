@@ -26,10 +26,12 @@ def play_episode(request: pytest.FixtureRequest, bench_run: Run) -> Iterator[Pla
 
     bench = request.config.stash[BENCH]
     assert bench_run.recorder is not None
-    run_id, settings = bench_run.recorder.bundle.run_id, bench.settings
+    bundle, settings = bench_run.recorder.bundle, bench.settings
     saving = Saving(
-        dagger=Path(settings.dagger_out, run_id).expanduser() if settings.dagger_out else None,
-        videos=bench.results_dir / f"{run_id}.videos" if settings.doom_video else None,
+        dagger=Path(settings.dagger_out, bundle.run_id).expanduser()
+        if settings.dagger_out
+        else None,
+        videos=bundle.videos_folder if settings.doom_video else None,
     )
 
     async def play_episode(model: BenchModel, episode: "Episode") -> None:

@@ -1,6 +1,8 @@
 """`benchproof merge`: the shards of a run as one bundle. Its exit code is that of the gates."""
 
+import shutil
 from argparse import ArgumentParser, Namespace
+from collections import defaultdict
 from pathlib import Path
 
 from benchproof.errors import BadInput
@@ -8,6 +10,7 @@ from benchproof.evidence.bundle import Bundle
 from benchproof.evidence.merging import merge
 from benchproof.gates.job_summary import append_job_summary
 from benchproof.options import add_options
+from benchproof.report.image_store import ImageStore
 from benchproof.scoreboard import printable, run_lines, title
 from benchproof.settings import RunSettings, run_settings
 
@@ -21,13 +24,41 @@ def main(arguments: Namespace) -> int:
     settings = run_settings(arguments)
     folder = Path(settings.results_dir).expanduser()
     shards = [bundle for named in arguments.shards for bundle in _named(named, folder)]
+    verdicts = [_merge(group, folder, settings) for group in _by_model(shards)]
+    return int(not all(verdicts))
+
+
+def _by_model(shards: list[Bundle]) -> list[list[Bundle]]:
+    """A run of several models leaves a set of shards for each."""
+    groups, count = defaultdict(list), 0
+    for shard in shards:
+        manifest = shard.read_manifest()
+        count = max(count, manifest.get("shard", {}).get("count", 0))
+        given = manifest["settings"] | manifest["invocation"]
+        groups[given.get("profile") or given.get("model")].append(shard)
+    return list(groups.values()) if len(shards) > count else [shards]
+
+
+def _merge(shards: list[Bundle], folder: Path, settings: RunSettings) -> bool:
     bundle = merge(shards, folder, settings.label)
     manifest = bundle.read_manifest()
     lines = [title(manifest["backend"]), *run_lines(manifest)]
     print("\n".join([*lines, printable(f"evidence: {bundle.manifest_path}")]))
+    try:
+        _gather_pictures(shards, bundle)
+    except OSError as fault:
+        print(printable(f"not every picture was kept for the report: {fault}"))
     append_job_summary(settings.job_summary, Path.cwd(), manifest, "", manifest["gates"])
     has_passed = all(gate["verdict"] == "pass" for gate in manifest["gates"])
-    return int(not has_passed or manifest["status"] != "complete")
+    return has_passed and manifest["status"] == "complete"
+
+
+def _gather_pictures(shards: list[Bundle], whole: Bundle) -> None:
+    for shard in shards:
+        images = (ImageStore(shard.folder).folder, ImageStore(whole.folder).folder)
+        for source, target in (images, (shard.videos_folder, whole.videos_folder)):
+            if source.is_dir() and source.resolve() != target.resolve():
+                shutil.copytree(source, target, dirs_exist_ok=True)
 
 
 def _named(named: str, results: Path) -> list[Bundle]:

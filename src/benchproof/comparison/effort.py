@@ -6,7 +6,8 @@ from operator import attrgetter
 
 from benchproof.comparison.differences import why_not_measurements, why_not_timings
 from benchproof.comparison.pairing import Pair
-from benchproof.comparison.runs import SPEED_SUITES, Sample
+from benchproof.comparison.runs import Sample
+from benchproof.evidence.figures import built_in_reporters
 from benchproof.plain import JsonObject
 from benchproof.stats.quantiles import quantile_value
 from benchproof.stats.rows import ATTEMPTED
@@ -47,7 +48,7 @@ def _speed_lines(
     pair: Pair, every: tuple[_Items, _Items], quiet: tuple[_Items, _Items]
 ) -> Iterator[JsonObject]:
     """The suite's own figures. One over all its lengths, crowds or kinds of call describes none."""
-    report = SPEED_SUITES[pair.suite].report
+    report = built_in_reporters()[pair.suite]
     assert report is not None
 
     def figures(samples: Sequence[Sample]) -> _Figures:

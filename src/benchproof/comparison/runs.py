@@ -9,13 +9,12 @@ import msgspec
 
 from benchproof.errors import BadInput
 from benchproof.evidence.bundle import Bundle
+from benchproof.evidence.figures import built_in_reporters
 from benchproof.evidence.stored import current_manifest
 from benchproof.plain import JsonObject
 from benchproof.stats.timings import is_unrepresentative
-from benchproof.suites.speed.suite import SUITES
 from benchproof.verdicts import Outcome
 
-SPEED_SUITES = {suite.name: suite for suite in SUITES}
 _ABSENT = msgspec.Raw(b"")
 _TEXTS = ("request", "prompt", "reply")
 
@@ -121,7 +120,7 @@ def _read_sample(line: bytes, file: str, number: int) -> Sample:
         row = msgspec.json.decode(line)
         pairs = zip(sample.calls, row["calls"], strict=True)
         sample.calls = tuple(call for call, each in pairs if not is_unrepresentative(each))
-        if sample.suite in SPEED_SUITES and "benchmark" in row.get("facts", ()):
+        if "benchmark" in row.get("facts", ()) and sample.suite in built_in_reporters():
             bare = [{k: v for k, v in call.items() if k not in _TEXTS} for call in row["calls"]]
             sample.speed_row = row | {"calls": bare}
     calls = sample.calls = tuple([c for c in sample.calls if c.error is None and not c.rotation])

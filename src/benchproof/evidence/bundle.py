@@ -60,6 +60,10 @@ class Bundle:
     def raw_path(self) -> Path:
         return self.folder / f"{self.run_id}.raw"
 
+    @property
+    def videos_folder(self) -> Path:
+        return self.folder / f"{self.run_id}.videos"
+
     def read_manifest(self) -> JsonObject:
         try:
             manifest = json.loads(self.manifest_path.read_bytes())

@@ -7,8 +7,9 @@ from fractions import Fraction
 from benchproof.cases import Case, DecisionCase
 from benchproof.cases.chat_cases import NumberCase, TextChoiceCase
 from benchproof.errors import BenchError
-from benchproof.evidence.row_checks import exact, own_calls
+from benchproof.evidence.row_checks import exact
 from benchproof.plain import JsonObject, digest
+from benchproof.row_calls import own_calls
 from benchproof.settings import RunSettings
 from benchproof.suite import Suite, built_in_suites
 
@@ -29,9 +30,11 @@ def load_data(manifest: JsonObject, settings: RunSettings) -> dict[str, Data]:
     suites = built_in_suites()
     found = {}
     for name, stored in manifest["suites"].items():
-        if settings.cases:
+        named = [s for s in suites if s.name == name and not s.reads_user_file]
+        # With --repeats, a built-in suite times the file's cases.
+        if settings.cases and not (named and settings.repeats and len(manifest["suites"]) > 1):
             suite = next(suite for suite in suites if suite.reads_user_file)
-        elif named := [s for s in suites if s.name == name and not s.reads_user_file]:
+        elif named:
             suite = named[0]
         else:
             found[name] = Data(None, {}, {}, "it is not a built-in suite")

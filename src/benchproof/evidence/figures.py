@@ -2,13 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
+from functools import cache
 
 from benchproof.plain import JsonObject
 from benchproof.suite import Reporter, built_in_suites
 from benchproof.verdicts import OUTCOMES
 
 
-def built_in_reporters() -> dict[str, Reporter]:
+@cache
+def built_in_reporters() -> Mapping[str, Reporter]:
     return {suite.name: suite.report for suite in built_in_suites() if suite.report}
 
 

@@ -10,6 +10,7 @@ from benchproof.evidence.figures import built_in_reporters
 from benchproof.evidence.recorder import Recorder
 from benchproof.evidence.resuming import changes_between, gates_asked, model_differences
 from benchproof.evidence.stored import current_manifest
+from benchproof.evidence.tallies import added_up
 from benchproof.gates.baseline import Baseline, load_baseline
 from benchproof.gates.gate import some
 from benchproof.gates.judging import judge
@@ -36,6 +37,10 @@ def merge(bundles: Sequence[Bundle], folder: Path, label: str | None) -> Bundle:
     bundle = Bundle.new(folder, label or first["backend"]["model"] or first["backend"]["name"])
     recorder = Recorder(bundle, _plan(manifests, label), Path.cwd(), None)
     recorder.manifest |= {key: first[key] for key in ("git", "packages", "hardware")}
+    if first["git"]:
+        recorder.manifest["git"] = first["git"] | {
+            "dirty": any(m["git"]["dirty"] for m in manifests)
+        }
     recorder.manifest["started"] = min(each["started"] for each in manifests)
     try:
         for _, shard in shards:
@@ -132,18 +137,25 @@ def _plan(manifests: Sequence[JsonObject], label: str | None) -> JsonObject:
     invocation = {key: value for key, value in first["invocation"].items() if key != "shard"}
     gating = _gating([each["gating"] for each in manifests if "gating" in each])
     optional = {"gating": gating, "bars": first.get("bars")}
-    kept = ("run_id", "raw_sha256", "hardware", "packages")
+    kept = ("run_id", "raw_sha256", "git", "hardware", "packages")
     return {
-        "backend": first["backend"]
-        | ({"remarks": list(dict.fromkeys(remarks))} if remarks else {}),
+        "backend": first["backend"] | ({"remarks": added_up(remarks)} if remarks else {}),
         "settings": first["settings"],
         "invocation": invocation | ({"label": label} if label else {}),
         "selection": first["selection"],
         **{key: value for key, value in optional.items() if value},
         "merged_from": [{key: each[key] for key in kept} for each in manifests],
-        "skipped": {name: why for each in manifests for name, why in each["skipped"].items()},
+        "skipped": _skipped(manifests),
         "suites": {name: _suite_plan(name, manifests) for name in first["suites"]},
     }
+
+
+def _skipped(manifests: Sequence[JsonObject]) -> dict[str, str]:
+    reasons = defaultdict(list)
+    for manifest in manifests:
+        for name, why in manifest["skipped"].items():
+            reasons[name].append(why)
+    return {name: "; ".join(added_up(each)) for name, each in reasons.items()}
 
 
 def _suite_plan(name: str, manifests: Sequence[JsonObject]) -> JsonObject:

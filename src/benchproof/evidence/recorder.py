@@ -91,7 +91,7 @@ class Recorder:
         for name, stop in stopped_early.items():
             suites[name]["stopped_early"] = stop
         not_needed = sum(stop["not_run"] for stop in stopped_early.values())
-        faults = _shortfalls(suites, skipped_cases + not_needed)
+        faults = _shortfalls(suites, skipped_cases + not_needed, "shard" in self.manifest)
         # What a server last said may quote a case, and a manifest holds no case text.
         stopped = stopped and stopped.partition("; the last: ")[0]
         if self._earlier:
@@ -140,7 +140,7 @@ class Recorder:
             ) from None
 
 
-def _shortfalls(suites: JsonObject, skipped_cases: int) -> list[str]:
+def _shortfalls(suites: JsonObject, skipped_cases: int, is_shard: bool) -> list[str]:
     recorded, errors = (
         sum(s["counts"][key] for s in suites.values()) for key in ("total", "error")
     )
@@ -152,7 +152,8 @@ def _shortfalls(suites: JsonObject, skipped_cases: int) -> list[str]:
         faults.append(f"{planned - recorded} of {planned} cases did not run")
     if recorded > planned:
         faults.append(f"{recorded} rows for {planned} cases: a plugin repeated some")
-    if not planned:
+    # Whether anything ran is for the merge to say.
+    if not planned and not (is_shard and suites):
         faults.append("every case was skipped")
     return faults
 

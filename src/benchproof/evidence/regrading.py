@@ -6,9 +6,9 @@ from pathlib import Path
 from benchproof.attempts import LAYERED
 from benchproof.evidence.bundle import Bundle, RawWriter, read_raw
 from benchproof.evidence.figures import figures_of, with_figures
-from benchproof.evidence.row_checks import has_failed_call, layered
 from benchproof.gates.shipped import with_verdicts
 from benchproof.plain import JsonObject, as_text
+from benchproof.row_calls import has_failed_call, layered
 from benchproof.suite import Reporter
 
 # A suite, an id and a sample.

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from benchproof.evidence.bundle import Bundle, read_raw
-from benchproof.evidence.row_checks import own_calls
 from benchproof.gates.shipped import bars_of
 from benchproof.gates.thresholds import Bar
 from benchproof.plain import JsonObject
+from benchproof.row_calls import own_calls
 from benchproof.scoreboard import one_line, table, title
 
 

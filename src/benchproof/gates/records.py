@@ -6,8 +6,8 @@ from typing import Annotated, Literal
 
 import msgspec
 
-from benchproof.evidence.row_checks import own_calls
 from benchproof.plain import Json, JsonObject, digest
+from benchproof.row_calls import own_calls
 
 Share = Annotated[float, msgspec.Meta(ge=0, le=1)]
 

@@ -71,6 +71,8 @@ def _recording_features(bench: Bench) -> list[object]:
     features: list[object] = [each(bench) for each in (Evidence, KeptImages, Progress, Summary)]
     if bench.settings.report:
         features.append(HtmlReport(bench))
+    if bench.config.getoption("tx", None) and bench.config.option.dist == "no":
+        bench.config.option.dist = "load"
     if bench.settings.plan or bench.config.getoption("setuponly", False):
         # These make no call, so there is nothing for workers to do.
         bench.config.option.dist = "no"

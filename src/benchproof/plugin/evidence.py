@@ -5,6 +5,7 @@ from collections.abc import Generator, Iterable
 from functools import partial
 
 import pytest
+from _pytest.junitxml import xml_key
 
 from benchproof.evidence.bundle import Bundle
 from benchproof.evidence.recorder import Recorder
@@ -12,6 +13,7 @@ from benchproof.options import recorded
 from benchproof.plain import JsonObject, digest
 from benchproof.plugin.resume import restore
 from benchproof.plugin.state import SKIPPED_SUITE, Bench, Entry, Run, usage_errors
+from benchproof.scoreboard import title
 
 
 def _ids(entries: Iterable[Entry]) -> dict[str, list[str]]:
@@ -116,6 +118,9 @@ class Evidence:
                     run.recorder.manifest["skipped"][suite] = f"{count} cases: {reason}"
                 judge = partial(self._judge, run, run.recorder.bundle)
                 run.recorder.close(skips.total(), run.stopped, reporters, run.stopped_early, judge)
+                if junit := session.config.stash.get(xml_key, None):
+                    backend = title(run.recorder.manifest["backend"])
+                    junit.add_global_property("benchproof_backend", backend)
                 has_gates = has_gates or bool(run.recorder.manifest["gates"])
             if not run.is_complete and session.exitstatus == pytest.ExitCode.OK:
                 session.exitstatus = pytest.ExitCode.TESTS_FAILED

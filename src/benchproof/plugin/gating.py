@@ -10,6 +10,7 @@ import msgspec
 import pytest
 
 from benchproof.errors import BadInput, suggestion
+from benchproof.evidence.figures import built_in_reporters
 from benchproof.gates.baseline import Baseline, load_baseline
 from benchproof.gates.shipped import shipped_with
 from benchproof.gates.thresholds import BUILT_IN, METRICS, Bar, read_bars
@@ -115,6 +116,14 @@ class Gating:
             if bar.metric not in METRICS and not (suite.declared and suite.declared.report):
                 hint = suggestion(bar.metric, METRICS)
                 return f"{name} has no metric {bar.metric!r}. {hint}docs/metrics.md lists them"
+            if (
+                bench.settings.shard
+                and bar.metric not in METRICS
+                and name not in built_in_reporters()
+            ):
+                return (
+                    f"{bar.metric} is of {name}'s own report, which a merge of shards cannot make"
+                )
             cases = self._slices[name]
             if bar.slice and is_all_seen and not any(bar.holds(dict(each)) for each in cases):
                 slices = sorted({f"{k}={v}" for each in cases for k, v in each.items()})

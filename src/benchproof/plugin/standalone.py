@@ -5,6 +5,7 @@ A guest leaves this out, because `--seed` or `--backend` would clash with its ho
 
 import gc
 import signal
+import threading
 from collections.abc import Callable, Generator
 from functools import partial
 from types import FrameType
@@ -27,6 +28,8 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     group = parser.getgroup("benchproof-short", "benchproof, short spellings", after="benchproof")
     for table in (ModelSettings, RunSettings):
         add_options(group.addoption, table)
+    if parser.prog == "pytest.main()":
+        parser.prog = "benchproof run"
 
 
 def pytest_sessionstart(session: pytest.Session) -> None:
@@ -57,8 +60,10 @@ def pytest_sessionfinish(session: pytest.Session) -> Generator[None]:
 
 
 def _on_interruption(handler: Callable[[int, FrameType | None], object]) -> None:
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, handler)
+    # A remote worker may run on another thread, where no handler can be set.
+    if threading.current_thread() is threading.main_thread():
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, handler)
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -73,6 +78,8 @@ def pytest_runtestloop(session: pytest.Session) -> None:
     if config.stash[BENCH].runs or config.option.collectonly:
         return
     if any(ENTRY in item.stash or item.get_closest_marker("cases") for item in session.items):
+        if config.stash[BENCH].settings.resume is not None:
+            raise pytest.UsageError("--resume needs the run's model and other options again")
         raise pytest.UsageError(
             "name a model with --model=NAME, or try the suites without one with --backend=mock"
         )

@@ -184,8 +184,10 @@ class Bench:
                 entry.run.entries.append(entry)
         is_debugging = any(self.config.getoption(name, False) for name in ("usepdb", "trace"))
         for run in self.runs:
+            # The needs decide how a model is set up, which must be the same in every shard.
+            whole = self.before_sharding or run.entries
             run.needs = Needs(
-                cases=[entry.case for entry in run.entries if entry.case],
+                cases=[entry.case for entry in whole if entry.case and entry.run is run],
                 concurrency=1 if is_debugging else self.settings.concurrency,
             )
 

@@ -12,6 +12,7 @@ import PIL.Image
 import PIL.ImageSequence
 
 from benchproof.errors import BadInput
+from benchproof.evidence.bundle import Bundle
 from benchproof.plain import JsonObject
 from benchproof.report.image_store import ImageStore, failures_first
 from benchproof.report.runs import Shown
@@ -34,7 +35,9 @@ class Pictures:
         """An image goes by its hash, and a replay by the number of its row."""
         if run not in self._replays:
             folder = run.stored.bundle.folder
-            videos = (folder / f"{name}.videos" for name in (run.stored.origin, run.stored.id))
+            videos = (
+                Bundle(folder, name).videos_folder for name in (run.stored.origin, run.stored.id)
+            )
             near = (each for each in videos if each.parent == folder)
             self._replays[run] = {path.stem: path for each in near for path in each.glob("*.gif")}
         name = f"{row['id']}-sample{row['sample']}" if row["sample"] else row["id"]

@@ -1,6 +1,7 @@
 """The controller: deals each model's cases to the workers, and records what they send."""
 
 import socket
+import time
 from collections import deque
 from collections.abc import Callable
 from contextlib import AbstractContextManager, suppress
@@ -10,11 +11,13 @@ import pytest
 
 from benchproof.errors import BadInput, BenchError
 from benchproof.plain import Json, JsonObject
+from benchproof.plugin.cold_start import COLD_STARTS
 from benchproof.plugin.state import ENTRY, Bench, ManagedServer, Run
 from benchproof.plugin.xdist import fingerprint
 from benchproof.plugin.xdist.crew import Crew, Member
 from benchproof.plugin.xdist.dealing import Batch, after_a_crash, batches
 from benchproof.plugin.xdist.pooling import Pool
+from benchproof.plugin.xdist.running import tear_down, why_to_stop
 from benchproof.scoreboard import printable
 
 Serving = Callable[[pytest.Config, Run], AbstractContextManager[ManagedServer | None]]
@@ -68,7 +71,14 @@ class Controller:
             raise
         finally:
             self.crew.dismiss()
+        why = self._pool.run.stopped
         self.crew.see_out()
+        # A bundle says which of its cases did not run. Nothing would say so of other tests.
+        others = (i for i, item in enumerate(session.items) if ENTRY not in item.stash)
+        if unheard := set(others) - self._reported:
+            said = f"{len(unheard)} tests did not finish: {why or 'a worker ended'}"
+            session.shouldfail = session.shouldfail or said
+            raise session.Failed(said)
         return True
 
     def _run(self, run: Run) -> None:
@@ -81,10 +91,13 @@ class Controller:
         self._until(lambda: all(member.host for member in self.crew.members.values()))
         if not here and not away:
             return
+        started = time.perf_counter()
         # Among several models, one whose server does not start is skipped.
         with suppress(pytest.skip.Exception), self._serving(self.bench.config, run) as run.server:
+            if starts := self.bench.config.stash.get(COLD_STARTS, None):
+                starts[run].open_ms += (time.perf_counter() - started) * 1000
             self._deal(run, away)
-            self._run_here([self._session.items[index] for index in here])
+            self._run_here(here)
         self._pool.finish()
 
     def _must_stay(self, item: pytest.Item) -> bool:
@@ -104,7 +117,7 @@ class Controller:
         workers = min(workers, len(self._waiting))
 
         def has_ended() -> bool:
-            run.stopped = run.stopped or crew.halted
+            run.stopped = run.stopped or crew.halted or why_to_stop(self._session)
             if run.stopped and not self._pool.is_stopping:
                 self._pool.is_stopping = True
                 for member in crew.members.values():
@@ -134,7 +147,8 @@ class Controller:
             sharing = min(sum(each.host == member.host for each in members), workers)
             threads = max(member.hardware["cores"] // sharing, 1)
             server = run.server and astuple(run.server)
-            member.order("begin", self.bench.runs.index(run), server, workers, threads)
+            run_id = run.recorder.bundle.run_id if run.recorder else ""
+            member.order("begin", self.bench.runs.index(run), run_id, server, workers, threads)
             member.has_begun = True
         member.batch = self._waiting.popleft()
         member.order("batch", [(index, self._verdict(index)) for index in member.batch.indices])
@@ -143,14 +157,15 @@ class Controller:
         entry = self._session.items[index].stash.get(ENTRY, None)
         return astuple(entry.verdict) if entry and entry.verdict else None
 
-    def _run_here(self, items: list[pytest.Item]) -> None:
-        session = self._session
+    def _run_here(self, indices: list[int]) -> None:
+        items = [self._session.items[index] for index in indices]
         self.bench.line_up(items)
-        for item, following in zip(items, [*items[1:], None], strict=False):
-            if session.shouldfail or session.shouldstop or self._pool.run.stopped:
-                break
+        for index, item, following in zip(indices, items, [*items[1:], None], strict=False):
+            if why_to_stop(self._session) or self._pool.run.stopped:
+                tear_down(item)
+                return
             item.config.hook.pytest_runtest_protocol(item=item, nextitem=following)
-        session._setupstate.teardown_exact(None)
+            self._reported.add(index)
 
     def _until(self, is_so: Callable[[], bool]) -> None:
         while not is_so():
@@ -190,6 +205,7 @@ class Controller:
         unfinished = [index for index in member.batch.indices if index not in self._reported]
         if member.batch.is_suspect and unfinished and not self._verdict(unfinished[0]):
             self._pool.crashed(self._session.items[unfinished[0]])
+            self._reported.add(unfinished[0])
             return
         judged = [index for index in unfinished if self._verdict(index)]
         unjudged = [index for index in unfinished if not self._verdict(index)]

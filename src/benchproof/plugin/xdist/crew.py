@@ -1,5 +1,6 @@
 """The controller's hold on xdist: its workers, their messages and its event loop."""
 
+import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -10,6 +11,7 @@ import execnet
 import msgspec
 import pytest
 
+from benchproof.errors import BadInput
 from benchproof.plain import Json, JsonObject
 from benchproof.plugin.xdist import CHANNEL
 from benchproof.plugin.xdist.dealing import Batch
@@ -57,6 +59,7 @@ class Crew:
     def __init__(self, config: pytest.Config) -> None:
         self.config = config
         self.members: dict[object, Member] = {}
+        self._last_down = ""
         self._inbox: SimpleQueue[tuple[Member, list[Json]]] = SimpleQueue()
 
     @property
@@ -78,6 +81,7 @@ class Crew:
     @pytest.hookimpl(optionalhook=True)
     def pytest_testnodedown(self, node: object) -> None:
         if member := self.members.pop(node, None):
+            self._last_down = member.name
             self._inbox.put((member, ["gone"]))
 
     def take_over(self) -> None:
@@ -90,12 +94,18 @@ class Crew:
     def halted(self) -> str | None:
         """Why xdist wants no further case to start, as after `-x` or too many crashes."""
         if self._xdist.shouldstop:
-            return str(self._xdist.shouldstop)
+            return re.sub(r"<WorkerController (\w+)>", r"worker \1", str(self._xdist.shouldstop))
         return "too many workers crashed" if self._xdist.shuttingdown or not self.members else None
 
     def wait(self) -> None:
         """For one event, be it a test's report or a message."""
-        self._xdist.loop_once()
+        try:
+            self._xdist.loop_once()
+        except pytest.UsageError as fault:
+            raise BadInput(f"on worker {self._last_down}: {fault}") from None
+        # xdist calls no hook for a worker that ends in an internal error.
+        for node in self.members.keys() - self._xdist._active_nodes:
+            self.pytest_testnodedown(node)
 
     def messages(self) -> Iterator[tuple[Member, list[Json]]]:
         while not self._inbox.empty():

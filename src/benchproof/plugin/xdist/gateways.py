@@ -1,9 +1,11 @@
 """Workers that are reached by `--tx`: each runs the same command, on its own installation."""
 
 import shlex
+from collections.abc import Generator
 from dataclasses import replace
 from typing import Any
 
+import execnet
 import pytest
 
 from benchproof.cli.run import own_arguments
@@ -24,6 +26,13 @@ class Gateways:
         self.config = config
         self._given = config.invocation_params
         self._copies = bool(config.getoption("rsyncdir", None) or config.getini("rsyncdirs"))
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_sessionstart(self) -> Generator[None]:
+        try:
+            return (yield)
+        except (ConnectionError, execnet.HostNotFound) as fault:
+            raise pytest.UsageError(f"cannot reach a worker that --tx names: {fault}") from None
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_xdist_setupnodes(self, specs: list[Any]) -> None:

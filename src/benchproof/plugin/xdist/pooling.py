@@ -7,12 +7,13 @@ import pytest
 
 from benchproof.errors import BadInput, CallFailed
 from benchproof.evidence.resuming import model_differences
+from benchproof.evidence.tallies import added_up
 from benchproof.plain import JsonObject
 from benchproof.plugin.lifecycle import begin, finish, keep
 from benchproof.plugin.state import ENTRY, Bench, Entry, Run
 from benchproof.verdicts import Verdict
 
-_CRASHED = "it crashed its worker twice"
+_CRASHED = "it crashed its worker, also when it ran alone"
 
 
 class Pool:
@@ -59,4 +60,4 @@ class Pool:
             manifest["workers"] = self._workers
             manifest["packages"] |= self._workers[0]["packages"]
             if remarks := [*manifest["backend"].get("remarks", []), *self._remarks]:
-                manifest["backend"]["remarks"] = list(dict.fromkeys(remarks))
+                manifest["backend"]["remarks"] = added_up(remarks)

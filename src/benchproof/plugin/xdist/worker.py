@@ -10,19 +10,21 @@ from typing import Any, cast
 import msgspec
 import pytest
 
-from benchproof.evidence.bundle import encode_row
+from benchproof.evidence.bundle import Bundle, encode_row
 from benchproof.evidence.environment import hardware, loaded_packages
 from benchproof.evidence.recorder import Recorder
 from benchproof.plain import Json, JsonObject
 from benchproof.plugin.state import ENTRY, Bench, Entry, ManagedServer, Run
 from benchproof.plugin.xdist import CHANNEL, fingerprint
+from benchproof.plugin.xdist.running import tear_down, why_to_stop
 from benchproof.verdicts import Verdict
 
 
 class _Relay:
     """Stands where a run's `Recorder` would."""
 
-    def __init__(self, worker: "Worker") -> None:
+    def __init__(self, worker: "Worker", bundle: Bundle) -> None:
+        self.bundle = bundle
         self.manifest: JsonObject = {}
         self._worker = worker
 
@@ -41,6 +43,7 @@ class Worker:
         self._orders: SimpleQueue[list[Json]] = SimpleQueue()
         self._indices: dict[pytest.Item, int] = {}
         self._run: Run | None = None
+        self._last: pytest.Item | None = None
         bench.is_worker = True
         bench.listeners.append(self._send_row)
 
@@ -77,10 +80,13 @@ class Worker:
             getattr(self, f"_{name}")(session, *arguments)
 
     def _begin(
-        self, _: pytest.Session, index: int, server: Json, workers: int, threads: int
+        self, _: pytest.Session, index: int, run_id: str, server: Json, workers: int, threads: int
     ) -> None:
         run = self._run = self.bench.runs[index]
-        run.recorder, run.workers = cast(Recorder, _Relay(self)), workers
+        run.recorder, run.workers = (
+            cast(Recorder, _Relay(self, Bundle(self.bench.results_dir, run_id))),
+            workers,
+        )
         run.server = ManagedServer(*server) if server else None
         if "OMP_NUM_THREADS" not in os.environ:
             os.environ["OMP_NUM_THREADS"] = str(threads)
@@ -99,21 +105,26 @@ class Worker:
         # With the session as the next item, only its own fixtures outlive the batch.
         for item, following in zip(items, [*items[1:], session], strict=True):
             entry = item.stash.get(ENTRY, None)
-            if self._run and self._run.stopped and entry not in self.bench.tasks:
+            # Once pytest wants to stop it tears everything down, and a case would run again.
+            is_finished_ahead = entry in self.bench.tasks and not why_to_stop(session)
+            if self._run and self._run.stopped and not is_finished_ahead:
                 continue
             cast(Any, xdist).item_index = self._indices[item]
             item.config.hook.pytest_runtest_protocol(item=item, nextitem=following)
-            if self._run and session.shouldfail:
-                self._run.stopped = self._run.stopped or str(session.shouldfail)
+            self._last = item
+            if self._run:
+                self._run.stopped = self._run.stopped or why_to_stop(session)
             if entry and entry.skipped:
                 self.send("skipped", self._indices[item], entry.skipped)
-        session._setupstate.teardown_exact(cast(pytest.Item, session))
+        if self._last:
+            tear_down(self._last, keeping_session=True)
         self.send("done", self._run and self._run.stopped)
 
-    def _close(self, session: pytest.Session) -> None:
+    def _close(self, _: pytest.Session) -> None:
         """Frees the model, which then says all it knows."""
         assert self._run is not None
         assert self._run.recorder is not None
-        session._setupstate.teardown_exact(None)
+        if self._last:
+            tear_down(self._last)
         self.send("closed", self._run.recorder.manifest.get("backend"), loaded_packages())
         self._run = None
