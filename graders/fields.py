@@ -13,13 +13,7 @@ from benchproof.graders.reply import clip
 from benchproof.plain import Json, JsonObject
 
 AMOUNT_TOLERANCE = Decimal("0.01")
-FREE_TEXT_F1 = 0.6
 EXTRA_NAMES = 2
-_LEGAL_WORDS = (
-    "and ab ag as bv co company corp corporation gmbh inc incorporated kg limited llc llp lp ltd"
-    " nv oy plc pty sa sarl sas se sl spa srl ug"
-)
-_LEGAL_FORMS = frozenset(_LEGAL_WORDS.split())
 
 
 def assert_fields(
@@ -116,35 +110,19 @@ def _verdict(field: Field, gold: Json, answer: Json) -> tuple[str, str]:
 
 
 def _is_same(field: Field, gold: Json, answer: Json) -> bool:
-    from benchproof.graders.swapped import swaps_a_word, with_calendar
-    from benchproof.reading.words import token_f1, tokens
+    from benchproof.graders.names import has_every_name
+    from benchproof.graders.same_text import is_same_text
+    from benchproof.reading.field_values import is_same_code
 
     if field.kind == "amount":
         return bool(abs(answer - gold) <= AMOUNT_TOLERANCE)
     if field.kind == "free":
-        said, wanted = (with_calendar(tokens(text)) for text in (answer, gold))
-        return token_f1(gold, answer) >= FREE_TEXT_F1 and not swaps_a_word(said, wanted)
+        return is_same_text(answer, gold)
+    if field.kind == "code":
+        return is_same_code(answer, gold)
     if field.kind == "names":
-        return len(answer) <= len(gold) + EXTRA_NAMES and _has_every_name(gold, answer)
+        return len(answer) <= len(gold) + EXTRA_NAMES and has_every_name(gold, answer)
     return bool(answer == gold)
-
-
-def _has_every_name(gold: list[tuple[str, ...]], answer: list[tuple[str, ...]]) -> bool:
-    """One to one. A legal form may be left off on one side, but Acme Ltd is not Acme Inc."""
-    spare = [name for name in answer if name not in gold]
-    for name in (name for name in gold if name not in answer):
-        alike = [each for each in spare if each == _stem(name) or _stem(each) == name]
-        if not alike:
-            return False
-        spare.remove(alike[0])
-    return True
-
-
-def _stem(name: tuple[str, ...]) -> tuple[str, ...]:
-    end = len(name)
-    while end > 1 and name[end - 1] in _LEGAL_FORMS:
-        end -= 1
-    return name[:end]
 
 
 def _as_json(value: object) -> Json:

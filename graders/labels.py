@@ -8,7 +8,7 @@ from benchproof.chat import Reply
 from benchproof.errors import WrongAnswer
 from benchproof.graders.structured import grading_object, read_object
 from benchproof.plain import Json, JsonObject
-from benchproof.reading.words import normalised
+from benchproof.reading.words import folded, in_us_spelling, normalised
 
 Options = Mapping[str, Sequence[str]]
 
@@ -31,7 +31,7 @@ def assert_labels(
     weights: Mapping[str, float] | None = None,
     nullable: bool = False,
 ) -> None:
-    """Case and spacing do not matter, but a label is given whole and alone.
+    """Case, spacing, accents and US spelling do not matter, but a label is whole and alone.
 
     Partial credit is the weighted share of names that are right. The grade's `labels` says for
     each name "right", "empty" (null on both sides), "wrong", "missed", "invented" or "unparsable",
@@ -64,11 +64,20 @@ def assert_labels(
 def _option(given: Json, labels: Sequence[str]) -> str | None:
     if type(given) not in (str, int):  # A label such as "1" may come back as a number.
         return None
-    return next((label for label in labels if _spelling(label) == _spelling(str(given))), None)
+    # The closest reading first, since two options may differ only in what a looser one drops.
+    for spelling in (_spelling, _loose_spelling):
+        alike = [label for label in labels if spelling(label) == spelling(str(given))]
+        if alike:
+            return alike[0] if spelling is _spelling or len(alike) == 1 else None
+    return None
 
 
 def _spelling(label: str) -> str:
     return re.sub(r"[\s_-]+", " ", normalised(label))
+
+
+def _loose_spelling(label: str) -> str:
+    return re.sub(r"(?<=[a-z]) (?=[a-z])", "", in_us_spelling(folded(_spelling(label))))
 
 
 def _verdict(given: Json, chosen: str | None, gold: str | None) -> str:

@@ -7,7 +7,7 @@ from benchproof.errors import WrongAnswer
 from benchproof.graders.same_answer import is_same_answer
 from benchproof.graders.structured import grading_object, read_object
 from benchproof.plain import Json, JsonObject, as_text
-from benchproof.reading.words import says_nothing
+from benchproof.reading.refusals import is_refusal
 
 PASSES = ("right", "empty")
 
@@ -68,6 +68,6 @@ def judge_answer(
         is_same_answer(text, gold, rivals=rivals, asked=question, whole=whole) for gold in golds
     ):
         return "right"
-    if says_nothing(text):
+    if is_refusal(text):
         return "missed" if golds else "empty"
     return "wrong" if golds else "invented"

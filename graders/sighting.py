@@ -4,7 +4,6 @@ The grade's `verdict` is "right", "empty" (rightly not there), "wrong", "missed"
 "unparsable", and its `is_there` says whether the thing is.
 """
 
-import re
 from collections.abc import Sequence
 
 from benchproof.chat import Reply
@@ -12,22 +11,11 @@ from benchproof.errors import WrongAnswer
 from benchproof.graders.labels import labels_schema
 from benchproof.graders.short_answer import ANSWER_SCHEMA, PASSES, judge_answer, required
 from benchproof.graders.structured import grading_object, read_object
-from benchproof.plain import Json, as_text
-from benchproof.reading.words import normalised, says_nothing
+from benchproof.plain import as_text
+from benchproof.reading.refusals import is_refusal
+from benchproof.reading.words import normalised
 
 PRESENCE_SCHEMA = labels_schema({"answer": ("yes", "no")})
-_DENIAL = re.compile(
-    r"(?:there(?: is|'s| are) )?no\b(?!\.? ?\d)|there (?:is|are)(?: not|n't)\b"
-    r"|(?:(?:[a-z-]+ ){1,4}(?:is|are) )?(?:blank|empty|hidden|covered|redacted|blacked out"
-    r"|missing|absent|illegible|unreadable|not (?:visible|shown|present|there|in|on|listed|legible"
-    r"|readable|pictured|filled|provided|available))\b"
-    r"|(?:i |it |the (?:[a-z-]+ ){1,2})?(?:(?:do|does|can) ?not|don't|doesn't|can't)"
-    r" (?:see|show|contain|have|find|tell|read|appear|be (?:seen|read|found|determined))\b"
-)
-# One clause without a figure, which leaves no room for a guess.
-_ONE_CLAUSE = re.compile(
-    r"(?!.* (?:and|but|though|it|probably|maybe|perhaps|likely)\b)(?:no, (?=there))?[a-z '\"-]*\.?"
-)
 
 
 def assert_sighting(
@@ -38,10 +26,10 @@ def assert_sighting(
     rivals: Sequence[str] = (),
     question: str = "",
 ) -> None:
-    """As `assert_short_answer`, but a denial in words counts as null.
+    """As `assert_short_answer`, but a denial of the thing counts as null too.
 
     "There is no mug in the image" invents nothing. A denial that goes on, as in "no mug, but it
-    would be red", is neither a refusal nor an answer, and is unparsable.
+    would be red", is a guess like any other.
     """
     __tracebackhide__ = True
     golds = [] if gold is None else [gold, *also]
@@ -50,7 +38,9 @@ def assert_sighting(
     ) as facts:
         given = required(read_object(reply, facts), "answer")
         verdict = judge_answer(given, golds, rivals, question)
-        if verdict not in PASSES and _denies(given):
+        if verdict not in PASSES and (
+            given is False or is_refusal(as_text(given), of_a_thing=True)
+        ):
             verdict = "missed" if golds else "empty"
         facts["verdict"] = verdict
         _require_pass(verdict)
@@ -71,17 +61,6 @@ def assert_presence(reply: Reply | str, is_there: bool) -> None:
         else:
             raise WrongAnswer("invalid", "the answer is neither yes nor no")
         _require_pass(facts["verdict"])
-
-
-def _denies(given: Json) -> bool:
-    __tracebackhide__ = True
-    if given is None or given is False or says_nothing(as_text(given)):
-        return True
-    text = normalised(as_text(given))
-    denial = _DENIAL.match(text)
-    if denial and not _ONE_CLAUSE.fullmatch(text):
-        raise WrongAnswer("invalid", "the answer denies the thing, and then says more")
-    return bool(denial)
 
 
 def _require_pass(verdict: str) -> None:

@@ -22,7 +22,7 @@ TABLE_SCHEMA: JsonObject = {
 }
 CELL_VERDICTS = ("right", "wrong", "missed", "invented", "extra")
 MAX_ROWS = 1000
-_SPACE_BY_A_SIGN = re.compile(r" (?!\w)|(?<!\w) ")
+_SPACE_BY_A_SIGN = re.compile(r" (?!\w)|(?<!\w) |(?<=\d) (?=[^\W\d])")
 _PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,2}(?:,\d{3})+|[1-9]\d*)(?:\.\d+)?")
 
 # A cell as it is compared. A blank one is None.
@@ -33,7 +33,7 @@ def assert_table(reply: Reply | str, columns: Row, rows: Sequence[Row]) -> None:
     """Grades `{"columns": [...], "rows": [[...], ...]}`, where null or "" is a blank cell.
 
     Rows are matched one to one in any order, and a row's cells by position. Cells are compared as
-    text, without regard to case or to spaces beside a sign; a JSON number is compared by value.
+    text, but for case and spaces beside a sign or unit; a JSON number is compared by value.
     The grade's `cells` counts those that are right, wrong, missed, invented (in a blank) and
     extra (outside the table), and the partial credit is the share of these that is right. A cell
     that is blank on both sides earns nothing, or a sparse table would be passed without reading.

@@ -12,15 +12,16 @@ from benchproof.reading.words import normalised, token_f1
 TRANSCRIPT_SCHEMA = texts_schema("text")
 # A mark that stands before a digit, and after no letter, is part of a number.
 _PUNCTUATION = re.compile(r"""[;!?"]|[.,:](?!\d)|(?<=[^\W\d])[.,:]""")
-_PIECE = re.compile(r"\w+|\S")
+_PIECE = re.compile(r"\d+|[^\W\d]+|\S")
+_MARK_IN_A_NUMBER = re.compile(r"(?<=\d) ?([.,:]) ?(?=\d)")
 
 
 def assert_transcript(reply: Reply | str, gold: str) -> None:
     """Grades `{"text": ...}`. Every word and number must be right, and in order.
 
-    Case, spacing beside a sign and sentence punctuation do not matter, as a hand leaves them in
-    doubt; but `12.50` is not `1250`, and `-5` is not `5`. The grade keeps `token_f1`, which is
-    also the partial credit.
+    Case, spacing beside a sign or unit, and sentence punctuation do not matter, as a hand leaves
+    them in doubt; but `12.50` is not `1250`, and `-5` is not `5`. The grade keeps `token_f1`,
+    which is also the partial credit.
     """
     __tracebackhide__ = True
     if not _pieces(gold):
@@ -32,10 +33,14 @@ def assert_transcript(reply: Reply | str, gold: str) -> None:
         if isinstance(given, list | dict):
             raise WrongAnswer("invalid", "the text is not a string")
         text = as_text(given)
-        is_right = _pieces(text) == _pieces(gold)
+        is_right = _pieces(text) == _pieces(gold) or _closed_up(text) == _closed_up(gold)
         facts["token_f1"] = overlap = 1.0 if is_right else token_f1(text, gold)
         if not is_right:
             raise WrongAnswer("mismatch", "the line differs", overlap)
+
+
+def _closed_up(text: str) -> list[str]:
+    return _pieces(_MARK_IN_A_NUMBER.sub(r"\1", normalised(text)))
 
 
 def _pieces(text: str) -> list[str]:

@@ -135,8 +135,8 @@ def test_a_gold_that_cannot_be_graded_is_refused():
         ("Nora Lind", "invented", "wrong"),
         ("blue and does not have a tag", "invented", "wrong"),
         (0, "invented", "wrong"),
-        ("no mug, but it would be red", "unparsable", "unparsable"),
-        ("hidden 4432", "unparsable", "unparsable"),
+        ("no mug, but it would be red", "invented", "wrong"),
+        ("hidden 4432", "invented", "wrong"),
     ],
 )
 def test_a_sighting(answer, if_absent, if_red):

@@ -133,7 +133,7 @@ def test_every_grader_can_be_imported_from_the_package():
 
 def test_the_words_of_the_question_may_be_repeated():
     asked = "Who is the site manager of depot 7?"
-    for answer in ("Mara Okoro, site manager", "Depot 7 is run by Mara Okoro"):
+    for answer in ("Mara Okoro, Site Manager", "Depot 7 is run by Mara Okoro"):
         assert is_same_answer(answer, "Mara Okoro", asked=asked)
         assert not is_same_answer(answer, "Mara Okoro")
 

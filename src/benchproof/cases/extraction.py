@@ -19,9 +19,10 @@ _JSON_TYPES = {"amount": "number", "number": "number", "names": "array", "boolea
 class Field:
     """`kind` says when two values are the same one.
 
-    text: equal but for case, spacing, commas and full stops. code: an identifier, equal but for
-    case and spaces. amount: money, within 0.01. number: equal. date: the same day. free: token F1
-    of 0.6 or more. names: a list that has every gold name and at most two more. boolean: equal.
+    text: equal but for case, accents, spacing, commas and full stops. code: an identifier, equal
+    but for case, spaces and marks that only group it. amount: money, within 0.01. number: equal.
+    date: the same day. free: token F1 of 0.6 or more, and no plain contradiction. names: a list
+    that has every gold name and at most two more. boolean: equal.
     """
 
     name: str

@@ -7,7 +7,8 @@ from decimal import Decimal
 from benchproof.plain import Json
 from benchproof.reading.amounts import read_amount
 from benchproof.reading.dates import read_date
-from benchproof.reading.words import normalised, says_nothing, tokens
+from benchproof.reading.refusals import is_refusal
+from benchproof.reading.words import folded, normalised, tokens
 
 BOOLEANS = {
     **dict.fromkeys(
@@ -16,13 +17,21 @@ BOOLEANS = {
     **dict.fromkeys(("false", "no", "n", "falsch", "nein", "falso", "faux", "non"), False),
 }
 _STOP = re.compile(r"(?<!\d)[.,]|[.,](?!\d)")
-_ROLE = re.compile(r"""\((?:the |hereinafter )*"[^()]*"\)$""")
+_BETWEEN_LETTERS = re.compile(r"(?<=[^\W\d])[ -](?=[^\W\d])")
+_ROLE_WORDS = r"(?:the |as |hereinafter )*(?:[a-z]+ )?(?:[a-z]+(?:[eo]r|ee|[ae]nt)|party(?: \w)?)"
+_ROLE = re.compile(
+    rf"""\((?:(?:the |hereinafter )*["'][^()]*["']|{_ROLE_WORDS})\)$|(?:, as| -) {_ROLE_WORDS}$"""
+)
+_BESIDE_A_PREFIX = re.compile(r"(?<=[a-z])[-./](?=\d)|(?<=\d)[-./](?=[a-z])")
+_GROUP_MARK = re.compile(r"(?<=\d\d)[-./](?=\d\d)")
+# A number this long is grouped for the eye, as a tax number is. In 1.10 the point has a meaning.
+_GROUPED_DIGITS = 8
 
 
 def is_null(value: Json) -> bool:
     """null, and what models write for it: "", "N/A", [] and the like. Never 0 or false."""
     items = value if isinstance(value, list) else [value]
-    return all(item is None or (isinstance(item, str) and says_nothing(item)) for item in items)
+    return all(item is None or (isinstance(item, str) and is_refusal(item)) for item in items)
 
 
 def read_value(kind: str, value: Json) -> Json:
@@ -34,6 +43,14 @@ def read_value(kind: str, value: Json) -> Json:
     return _READERS[kind](value)
 
 
+def is_same_code(a: str, b: str) -> bool:
+    """Of two codes as they are read. A long one's group marks may be left out, but not moved."""
+    groups = [_GROUP_MARK.split(code) for code in (a, b)]
+    if sum(map(str.isdigit, a)) < _GROUPED_DIGITS:
+        return a == b
+    return groups[0] == groups[1] or "".join(groups[0]) == b or "".join(groups[1]) == a
+
+
 def _written(value: Json) -> str:
     if isinstance(value, bool) or not isinstance(value, str | int | float | Decimal):
         raise ValueError("it is not text")
@@ -41,11 +58,13 @@ def _written(value: Json) -> str:
 
 
 def _text(value: Json) -> str:
-    return " ".join(_STOP.sub(" ", normalised(_written(value))).split())
+    text = _STOP.sub(" ", folded(_written(value))).replace("&", " and ")
+    return _BETWEEN_LETTERS.sub("", " ".join(text.split()))
 
 
 def _code(value: Json) -> str:
-    return normalised(_written(value)).replace(" ", "").removeprefix("#").removesuffix(".")
+    code = normalised(_written(value)).replace(" ", "").removeprefix("#").removesuffix(".")
+    return _BESIDE_A_PREFIX.sub("", code)
 
 
 def _number(value: Json, is_money: bool = False) -> Decimal:
@@ -68,9 +87,9 @@ def _boolean(value: Json) -> bool:
 
 
 def _names(value: Json) -> list[tuple[str, ...]]:
-    """Each distinct name as its words, without a defined term such as (the "Buyer") after it."""
+    """Each distinct name as its words, without a role such as (the "Buyer") after it."""
     given = value if isinstance(value, list) else re.split(r"[;\n]", _written(value))
-    written = (normalised(_written(name)) for name in given if name is not None)
+    written = (folded(_written(name)) for name in given if name is not None)
     # S.A. is SA, and & is and.
     plain = (_ROLE.sub("", name).replace(".", "").replace("&", " and ") for name in written)
     return list(dict.fromkeys(filter(None, (tuple(tokens(name)) for name in plain))))
@@ -82,7 +101,7 @@ _READERS: dict[str, Callable[[Json], Json]] = {
     "amount": lambda value: _number(value, is_money=True),
     "number": _number,
     "date": lambda value: read_date(_written(value)),
-    "free": lambda value: " ".join(tokens(_written(value))),
+    "free": lambda value: _written(value).strip() if tokens(_written(value)) else "",
     "names": _names,
     "boolean": _boolean,
 }

@@ -24,11 +24,28 @@ _NOTHING = re.compile(
     r"|n/d|no (?:aplica|consta|disponible|especificado|indicado)|desconocido"
     r"|s/o|néant|inconnu|sans objet|non (?:applicable|disponible|indiqué|précisé|spécifié)"
 )
+_BRITISH = re.compile(
+    r"(?:(?<=colo)|(?<=favo)|(?<=flavo)|(?<=labo)|(?<=neighbo)|(?<=behavio)|(?<=harbo))ur"
+    r"|(?:(?<=cent)|(?<=met)|(?<=lit)|(?<=theat)|(?<=fib))re(?=s?\b)|(?<=\bgr)ey\b"
+    r"|(?:(?<=licen)|(?<=defen)|(?<=offen))ce|(?<=catalo)gue|(?<=[a-z]{4})is(?=ation|e[ds]?\b|ing)"
+)
+_AMERICAN = {"ur": "r", "re": "er", "ey": "ay", "ce": "se", "gue": "g", "is": "iz"}
 
 
 def normalised(text: str) -> str:
     """In one case, with single spaces and plain quotes and dashes. Accents are kept."""
     return " ".join(unicodedata.normalize("NFKC", text.translate(_PLAIN)).casefold().split())
+
+
+def folded(text: str) -> str:
+    """Normalised, and without the accents of Latin letters."""
+    letters = unicodedata.normalize("NFD", normalised(text))
+    return unicodedata.normalize("NFC", re.sub(r"(?<=[a-z])[\u0300-\u036f]+", "", letters))
+
+
+def in_us_spelling(text: str) -> str:
+    """Of a normalised text, for comparing only: the common differences, such as colour."""
+    return _BRITISH.sub(lambda found: _AMERICAN[found[0]], text)
 
 
 def tokens(text: str) -> list[str]:
