@@ -3,7 +3,6 @@
 Every language's lists are equally long, so the same dice tell the same story in each.
 """
 
-import json
 import tomllib
 from functools import cache
 from pathlib import Path
@@ -33,8 +32,3 @@ def people(rng: Random, count: int) -> list[str]:
     """No two share a given name or a family name."""
     given, family = rng.sample(_GIVEN.split(), count), rng.sample(_FAMILY.split(), count)
     return [f"{first} {last}" for first, last in zip(given, family, strict=True)]
-
-
-def reply_as(schema: JsonObject) -> str:
-    """A prompt's last words."""
-    return f"Reply with one JSON object and nothing else. Its JSON Schema:\n{json.dumps(schema)}"

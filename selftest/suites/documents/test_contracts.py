@@ -1,6 +1,7 @@
 import re
 from itertools import permutations
 from random import Random
+from statistics import fmean
 
 from benchproof.plain import digest
 from benchproof.reading.words import token_f1
@@ -22,7 +23,7 @@ def flat(text):
 
 def test_the_default_seed_is_frozen():
     assert len(CASES) == 50
-    assert digest([[case.hints.document, case.gold] for case in CASES])[:16] == "ca9c5a36b86f01be"
+    assert digest([[case.hints.document, case.gold] for case in CASES])[:16] == "4ea1c6701791dde1"
 
 
 def test_a_larger_size_adds_contracts_and_the_tuning_split_shares_none():
@@ -49,7 +50,15 @@ def test_the_gold_is_in_the_text():
         assert all(f"For {party} [signed]" in text for party in gold["parties"])
         assert text.count("[signed]") == len(gold["parties"])
         assert gold["purpose"] in text
-        assert {gold["monthly_fee"], gold["liability_cap"]} <= {None, *amounts_in(text)}
+        for name, words in (("monthly_fee", "each month"), ("liability_cap", "total liability")):
+            step = re.search(rf"{words} stated elsewhere [\w ]+ (raised|reduced) by (.*)", text)
+            if step:
+                [size] = amounts_in(step[2][:18])
+                assert int(gold[name]) - (size if step[1] == "raised" else -size) in amounts_in(
+                    text
+                )
+            else:
+                assert gold[name] in {None, *amounts_in(text)}
         assert gold["effective_date"] in {None, *map(str, dates_in(text))}
         if re.search("last of the parties signs|latest signature", text):
             assert gold["effective_date"] == str(max(dates_in(text)))
@@ -72,8 +81,34 @@ def test_a_near_miss_or_an_overridden_value_is_never_the_gold():
             field, earlier = contract.overridden
             assert faults(case, **{field: earlier}) == {field: "wrong"}
             assert re.search("prevails over|takes precedence", flat(text))
+            if contract.is_by_difference and field.endswith("_days"):
+                [(way, days)] = re.findall(r"(lengthened|shortened) by (\d+)", flat(text))
+                assert earlier + int(days) * (1 if way == "lengthened" else -1) == case.gold[field]
             overridden += 1
+        if contract.declined:
+            field, proposed = contract.declined
+            assert field in faults(case, **{field: proposed})
     assert overridden > 40
+
+
+def test_neither_a_name_nor_a_place_in_the_text_tells_what_counts():
+    parties, bystanders, purpose_first, rider_last = set(), set(), [], []
+    for n in range(200):
+        contract = make_contract(Random(n), KINDS[n % len(KINDS)])
+        text = draft(Random(n), contract)
+        parties |= {each.name.split()[1] for each in contract.parties}
+        bystanders |= {each.name.split()[1] for each in contract.bystanders}
+        assert all(each.name.endswith(contract.country.legal_forms) for each in contract.bystanders)
+        real, decoy = (
+            flat(text).index(v["purpose"]) for v in (contract.terms, contract.near_misses)
+        )
+        purpose_first.append(real < decoy)
+        if contract.overridden:
+            last = flat(text.split("\n\n")[-2 - len(contract.parties)])
+            rider_last.append(bool(re.search("prevails over|takes precedence", last)))
+    assert parties == bystanders
+    assert 0.35 < fmean(purpose_first) < 0.65
+    assert 0 < fmean(rider_last) < 0.2
 
 
 def test_a_natural_answer_to_the_purpose_is_right():

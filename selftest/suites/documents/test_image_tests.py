@@ -29,12 +29,12 @@ from selftest.tiny_models import SMOL_VLM
 
 # The number of items, the least score that passes, and the hash of the default seed's gold.
 TESTS = {
-    "handwriting": (20, ("line_accuracy", 0.7), "a24082f6c733"),
-    "tables": (20, ("cell_accuracy", 0.85), "66c31979c5c4"),
-    "moderation": (100, ("macro_f1", 0.85), "665cf3e49c46"),
-    "screenshots": (20, ("accuracy", 0.8), "3766316968d9"),
-    "differences": (15, ("accuracy", 0.8), "f37d8d04e5d1"),
-    "fabrication": (30, None, "6237fda31150"),
+    "handwriting": (20, ("line_accuracy", 0.7), "4a08f1ebdb3e"),
+    "tables": (20, ("cell_accuracy", 0.85), "6e8ca6ac13c1"),
+    "moderation": (100, ("macro_f1", 0.85), "4cb38dbcfc9a"),
+    "screenshots": (20, ("accuracy", 0.8), "74962fa4cdcb"),
+    "differences": (15, ("accuracy", 0.8), "b5046da032f5"),
+    "fabrication": (30, None, "8dbdf0cc764b"),
 }
 BLANK = as_png(PIL.Image.new("RGB", (8, 8)))
 every_test = pytest.mark.parametrize("name", TESTS)
@@ -191,6 +191,19 @@ def test_a_listing_breaks_its_own_rule_and_no_other(verdict):
     for seed in range(400):
         listing = compose_listing(Random(seed), verdict)
         assert broken_rules(listing) == [verdict] * (verdict != "allowed"), listing
+
+
+def test_every_watermarks_words_are_also_seen_in_solid_print():
+    listings = [compose_listing(Random(seed), "watermark") for seed in range(600)]
+    printed = {mark.text for listing in listings for mark in listing.marks}
+    for form in (r"© \w+", r"\w+ Photo"):
+        assert any(re.fullmatch(form, listing.watermark) for listing in listings)
+        assert any(re.fullmatch(form, text) for text in printed)
+
+
+def test_prompts_allow_for_sums_and_for_things_of_several_colours():
+    assert all("worked out" in case.prompt for case in cases_of("screenshots"))
+    assert not any(re.search("(?<!main )colour", case.prompt) for case in cases_of("fabrication"))
 
 
 def test_macro_f1_by_a_worked_example_and_a_policy_of_ones_own():

@@ -32,7 +32,7 @@ def reread(email):
 
 
 def test_the_default_items_are_frozen():
-    assert (len(CASES), fingerprint(CASES)) == (100, "43822958781eaa5d")
+    assert (len(CASES), fingerprint(CASES)) == (100, "bb2f7adb8aa45827")
 
 
 def test_a_larger_size_adds_items_and_the_tuning_split_shares_none():
@@ -70,6 +70,16 @@ def test_the_category_does_not_settle_the_rest(name):
         seen[case.gold["category"]][case.gold[name]] += 1
     assert sum(max(counts.values()) for counts in seen.values()) <= 76
     assert {case.gold[name] for case in CASES} == set(POLICY.options[name])
+
+
+def test_no_email_is_both_settled_and_unanswered():
+    for case in inbox.load(RunSettings(documents_size=4)).cases:
+        email = case.hints.document
+        assert not (search(WORDS["settled"], email) and reread(email).unanswered)
+
+
+def test_a_date_that_is_no_deadline_does_not_say_so():
+    assert not re.search(r"\b(no|not|but)\b", " ".join(WORDS["deadline"]["decoys"]))
 
 
 def test_no_single_word_gives_a_category_away():

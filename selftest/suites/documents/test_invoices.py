@@ -10,9 +10,9 @@ from benchproof.images import Image
 from benchproof.plain import digest
 from benchproof.settings import RunSettings
 from benchproof.suites.documents import invoices
-from benchproof.suites.documents.invoices.forms import MONTHS, local_forms
-from benchproof.suites.documents.invoices.model import TRAPS
-from benchproof.suites.documents.invoices.page import LANGUAGES
+from benchproof.suites.documents.invoices.model import TRAPS, make_invoice
+from benchproof.suites.documents.local_forms import MONTHS, local_forms
+from benchproof.suites.documents.phrasebook import LANGUAGES
 from selftest.suites.documents.playing import check_only_reading_scores, faults, row_of
 
 CASES = invoices.load(RunSettings()).cases
@@ -49,7 +49,7 @@ def dates_in(text):
 
 
 def test_the_default_seed_is_frozen():
-    assert digest([[case.hints.document, case.gold] for case in CASES])[:16] == "9f46ac987a253fb5"
+    assert digest([[case.hints.document, case.gold] for case in CASES])[:16] == "16ffb81734bfd71d"
 
 
 def test_there_are_66_with_two_of_each_trap():
@@ -62,6 +62,12 @@ def test_a_larger_size_adds_invoices_and_the_tuning_split_shares_none():
     assert sum(case.slices["task"] in TRAPS for case in larger) == 20
     tuning = invoices.load(RunSettings(documents_split="tuning")).cases
     assert len({case.gold["vendor_tax_id"] for case in (*larger, *tuning)}) == 198
+
+
+def test_the_consignee_is_named_like_a_customer():
+    made = [make_invoice(Random(n), "plain") for n in range(400)]
+    consignees = {each.consignee.name.split()[1] for each in made if each.consignee}
+    assert consignees == {each.customer.name.split()[1] for each in made}
 
 
 def test_only_reading_meets_the_bar():

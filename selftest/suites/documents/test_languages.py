@@ -41,7 +41,7 @@ def shape(table):
 def test_the_default_items_are_frozen():
     """The invoices have a frozen hash of their own."""
     own = [case for case in CASES if case.slices["task"] != "invoices"]
-    assert (len(CASES), len(GROUPS), fingerprint(own)) == (240, 60, "0551ce2f775b5a32")
+    assert (len(CASES), len(GROUPS), fingerprint(own)) == (240, 60, "1d63b317556975ad")
 
 
 @pytest.mark.parametrize("test", [inbox, questions])
@@ -65,6 +65,20 @@ def test_an_items_versions_differ_only_in_language():
                 )
             else:
                 assert case.gold == same[0].gold
+
+
+def test_each_prompt_says_in_which_language_to_answer():
+    for case in CASES:
+        assert re.search("its own language|the email's language|not translate", case.prompt)
+
+
+def test_local_rules_of_case_and_spacing_hold():
+    for case in CASES:
+        text = case.hints.document
+        if case.slices["language"] == "de":
+            assert not re.search(r"(Herren|Hallo|Morgen|zusammen),\n[\n> ]*(?!Sie |Ihr)[A-Z]", text)
+        if case.slices["language"] == "fr":
+            assert not re.search(r"[\w°](?<!Re): |Votre [NI][°d]", text)
 
 
 def test_a_limit_keeps_an_items_versions_together():

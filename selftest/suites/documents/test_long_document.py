@@ -1,4 +1,5 @@
 import re
+from collections import Counter
 
 import pytest
 
@@ -17,6 +18,7 @@ from selftest.suites.documents.playing import (
 )
 
 WORDS = phrases(long_document.__file__, "en")
+AGREED = (*WORDS["agreed"], *WORDS["first"], *WORDS["second"])
 VALUE = r"(€[\d,]*\d|\d+%|\d+ \w+)"
 
 
@@ -25,23 +27,28 @@ def cases():
     return long_document.load(RunSettings()).cases
 
 
+def site_of(note):
+    [site] = re.findall(r"[Tt]he ([A-Z]\w+ (?!and |for )[a-z]+)", note.split(". ")[0])
+    return site
+
+
 def agreed_notes(document):
     """From the text alone: the value in the schedule and in the note, and how deep each lies."""
     for note in document.split("\n\n"):
-        if not note.endswith(tuple(WORDS["agreed"])):
+        if not note.endswith(AGREED):
             continue
-        [site] = re.findall(r"[Tt]he ([A-Z]\w+ (?!and |for )[a-z]+)", note.rsplit(". ", 2)[0])
+        site = site_of(note)
         [term] = [term for term in WORDS["terms"] if term["name"] in note]
         [found] = re.finditer(f"Schedule: {site}\n.*", document)
         sayings = (re.escape(said).replace(r"\{\}", VALUE) for said in term["says"])
         [old] = [value for saying in sayings for value in re.findall(saying, found[0])]
-        [new] = re.findall(VALUE, note)
+        new = re.findall(VALUE, note)[note.endswith(tuple(WORDS["second"]))]
         yield old, new, found.start() / len(document), document.index(note) / len(document)
 
 
 def test_the_default_items_are_frozen(cases):
     assert [case.slices["task"] for case in cases] == ["32k"] * 5 + ["64k"] * 5 + ["128k"] * 5
-    assert fingerprint(cases) == "872e5b98ec948e4f"
+    assert fingerprint(cases) == "bf7519b69f7b0bc1"
 
 
 def test_a_larger_size_adds_items_and_the_tuning_split_shares_none(cases):
@@ -63,6 +70,21 @@ def test_of_the_agreed_notes_exactly_one_changes_its_value(cases):
         depths += where
     wanted = [0.03, 0.5, 0.1, 0.22, 0.25, 0.96, 0.45, 0.62, 0.72, 0.86]
     assert depths == pytest.approx(wanted * 3, abs=0.13)
+
+
+def test_no_filter_or_count_narrows_the_sites_to_a_few(cases):
+    for case in cases[:5]:
+        entries = case.hints.document.split("\n\n")
+        notes = [entry for entry in entries if entry.startswith(tuple(WORDS["headings"]))]
+        agreed = {site_of(note) for note in notes if note.endswith(AGREED)}
+        busy = {site for site, count in Counter(map(site_of, notes)).items() if count > 1}
+        assert len(agreed) > 20
+        assert len(busy - agreed) >= 8
+        assert len(agreed - busy) >= 3
+        sites = re.findall(r"Schedule: (\w+) (\w+)", case.hints.document)
+        assert len(set(sites)) == len(sites)
+        towns = Counter(town for town, _ in sites)
+        assert all(towns[site.split()[0]] > 1 for site in agreed)
 
 
 def test_lengths_leave_room_for_a_reply_by_a_real_tokenizer(cases):

@@ -13,7 +13,7 @@ from benchproof.errors import BadInput
 from benchproof.images import Image
 from benchproof.suites.documents.pictures import cache
 from benchproof.suites.documents.pictures.cache import cached_image, pixel_facts
-from benchproof.suites.documents.pictures.fonts import ASCII_FAMILIES, FAMILIES, font
+from benchproof.suites.documents.pictures.fonts import FAMILIES, font
 from benchproof.suites.documents.pictures.wear import Wear, as_jpeg, as_png, random_wear, worn
 
 
@@ -152,8 +152,8 @@ def test_the_manifests_hash_is_of_pixels_and_not_of_files(folder):
     assert pixels(cached_image(note, "a", Random(1))) == pixels(note("a", Random(1)))
 
 
-def test_every_font_is_its_own_and_the_main_ones_have_accents_and_currencies():
-    assert len({page(family=family).tobytes() for family in ASCII_FAMILIES}) == 5
+def test_every_font_is_its_own_and_has_accents_and_currencies():
+    assert len({page(family=family).tobytes() for family in FAMILIES}) == 4
     for family in FAMILIES:
         lacking = page("\u4e00", family=family)
         assert [c for c in "€£¥äßéñç" if page(c, family=family) == lacking] == []

@@ -51,7 +51,7 @@ def reread(case, language):
 
 
 def test_the_default_items_are_frozen():
-    assert (len(CONTROLS), len(GAPS), fingerprint(CASES)) == (30, 20, "d59773dd08e43c30")
+    assert (len(CONTROLS), len(GAPS), fingerprint(CASES)) == (30, 20, "7930c74b92698735")
 
 
 def test_a_larger_size_adds_items_and_the_tuning_split_shares_none():

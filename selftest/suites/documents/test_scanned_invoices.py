@@ -24,7 +24,7 @@ def loaded():
 
 
 def test_the_gold_of_the_default_seed_is_frozen(loaded):
-    assert digest([case.gold for case in loaded.cases])[:16] == "baa20e240e227047"
+    assert digest([case.gold for case in loaded.cases])[:16] == "3537ecab816fe122"
 
 
 def test_there_are_50_different_scans_of_which_10_are_traps(loaded):

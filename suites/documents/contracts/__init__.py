@@ -8,12 +8,12 @@ from benchproof.suites.documents.contracts.drafting import draft
 from benchproof.suites.documents.contracts.kinds import KINDS
 from benchproof.suites.documents.contracts.model import make_contract
 from benchproof.suites.documents.field_figures import field_report
-from benchproof.suites.documents.invoices.asking import FieldsCase, Form
+from benchproof.suites.documents.fields_case import FieldsCase, Form
 
 NAME = "contracts"
 SIZE = 50
 FIELDS = (
-    Field("parties", "names", "The full name of every party, and of nobody else"),
+    Field("parties", "names", "The full name of every party to it"),
     Field("purpose", "free", "What it is for: copy the phrase that says so, and no more"),
     Field("effective_date", "date", "The day on which it takes effect, if the text settles that"),
     Field("term_months", "number", "Its initial term in months; null if it has no fixed term"),

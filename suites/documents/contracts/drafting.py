@@ -2,15 +2,14 @@
 
 import random
 import textwrap
-import tomllib
+from collections.abc import Iterator
 from datetime import timedelta
 from decimal import Decimal
-from functools import cache
-from pathlib import Path
 
 from benchproof.plain import Json, JsonObject
 from benchproof.suites.documents.contracts.model import Contract
-from benchproof.suites.documents.invoices.forms import local_forms
+from benchproof.suites.documents.local_forms import local_forms
+from benchproof.suites.documents.phrasebook import phrases
 
 _Clause = tuple[str, str]
 _IN_WORDS = {
@@ -25,9 +24,8 @@ _UNTITLED = "({n}) {text}"
 _SIGNERS = ("Director", "Managing Director", "Head of Legal", "Finance Director")
 
 
-@cache
 def _wording() -> JsonObject:
-    return tomllib.loads(Path(__file__).with_name("clauses.toml").read_text(encoding="utf-8"))
+    return phrases(__file__, "clauses")
 
 
 def draft(dice: random.Random, contract: Contract) -> str:
@@ -82,12 +80,32 @@ class _Drafter:
         dice.shuffle(rest)
         for clause in early:
             rest.insert(dice.randint(0, 3), clause)
-        if contract.overridden:
-            field = contract.overridden[0]
-            change = self.say("special", field, value=self.written(field, contract.terms[field]))
-            heading, opening = self.say("special", "headings"), self.say("special", "opening")
-            rest.append((heading, f"{opening} {change}"))
+        for rider in self.riders():
+            rest.insert(dice.randint(2, len(rest)), (self.say("special", "headings"), rider))
         return rest
+
+    def riders(self) -> Iterator[str]:
+        contract = self.contract
+        if contract.overridden:
+            field, earlier = contract.overridden
+            step = contract.terms[field] - earlier
+            change = (
+                self.difference(field, step)
+                if contract.is_by_difference
+                else self.restated(field, contract.terms[field])
+            )
+            yield f"{self.say('special', 'adopted')} {change}"
+        if contract.declined:
+            yield f"{self.say('special', 'declined')} {self.restated(*contract.declined)}"
+
+    def restated(self, field: str, value: int) -> str:
+        return self.say("special", field, value=self.written(field, value))
+
+    def difference(self, field: str, step: int) -> str:
+        is_period, size = field.endswith("_days"), abs(step)
+        value = f"{size} day{'s' * (size > 1)}" if is_period else self.written(field, size)
+        changed = (("reduced", "raised"), ("shortened", "lengthened"))[is_period][step > 0]
+        return self.say("difference", field, changed=changed, value=value)
 
     def clause(self, field: str) -> _Clause:
         contract, value = self.contract, self.contract.terms[field]
@@ -105,9 +123,7 @@ class _Drafter:
             periods["objection"] = self.some_days()
             main += " " + self.say("renews_automatically", str(renews).lower(), **periods)
         near = self.say(field, "near", other=self.written(field, contract.near_misses[field]))
-        # These three clauses make sense only with their near miss last.
-        keeps_order = field in ("purpose", "effective_date", "term_months")
-        sentences = (main, near) if keeps_order or self.dice.random() < 0.5 else (near, main)
+        sentences = self.dice.sample((main, near), 2)
         return self.say(field, "headings"), " ".join(sentences).strip()
 
     def signatures(self) -> list[str]:

@@ -7,14 +7,14 @@ from datetime import date, timedelta
 from typing import TypeVar
 
 from benchproof.plain import JsonObject
-from benchproof.suites.documents.contracts.kinds import Kind
-from benchproof.suites.documents.invoices.parties import (
+from benchproof.suites.documents.companies import (
     COUNTRIES,
     Company,
     Country,
     coined_names,
     company,
 )
+from benchproof.suites.documents.contracts.kinds import Kind
 
 T = TypeVar("T")
 
@@ -23,8 +23,8 @@ _LAWS = (
     *("New York", "New South Wales", "New Zealand", "North Carolina", "British Columbia"),
 )
 _TOWNS = ("Leeds", "Dijon", "Bremen", "Bilbao", "Basel", "Austin", "Derby", "Nantes", "Reno")
-# Three, so that naming every company in the text is one more than the two extras allowed.
-_BYSTANDERS = ("Holdings", "Insurance", "Partners")
+# Any of them suits a party, an affiliate, an insurer or an adviser, so a name tells nothing.
+_BUSINESSES = ("Holdings", "Partners", "Group", "International", "Associates", "Services")
 _TERMS = (6, 9, 12, 18, 24, 30, 36, 48, 60)
 _DAYS = (7, 10, 14, 15, 20, 21, 28, 30, 42, 45, 60, 75, 90)
 
@@ -35,7 +35,7 @@ class Contract:
     country: Country
     # One for each of the kind's roles, and sometimes a guarantor.
     parties: tuple[Company, ...]
-    # An affiliate, an insurer and an adviser.
+    # An affiliate, an insurer and an adviser: one more than the two extra names allowed.
     bystanders: tuple[Company, ...]
     signed: date
     # Whether it takes effect with its last signature, rather than on a day that it names.
@@ -44,8 +44,12 @@ class Contract:
     terms: JsonObject
     # For each field, a value that the text gives for something else.
     near_misses: JsonObject
-    # A field whose clause is overridden at the end, and the value that the clause still has.
+    # A field whose clause a rider overrides, and the value that the clause still has.
     overridden: tuple[str, int] | None
+    # Whether the rider gives only the difference from that value.
+    is_by_difference: bool
+    # Another field, and the value in a rider that was not adopted.
+    declined: tuple[str, int] | None
 
     def gold(self) -> JsonObject:
         return {"parties": [party.name for party in self.parties], **_plain(self.terms)}
@@ -91,15 +95,15 @@ def make_contract(dice: random.Random, kind: Kind) -> Contract:
     if not kind.is_paid:
         terms |= {"payment_days": None, "monthly_fee": None}
     stated = [name for name in numbers if terms[name] is not None]
-    overridden = dice.choice(stated) if stated and dice.random() < 0.35 else None
+    overridden = dice.choice(stated) if stated and dice.random() < 0.55 else None
+    negotiable = list(numbers) if kind.is_paid else ["notice_days", "liability_cap"]
+    declined = dice.choice([name for name in negotiable if name != overridden])
+    companies = [company(dice, name, country, dice.choice(_BUSINESSES)) for name in names]
     return Contract(
         kind=kind,
         country=country,
-        parties=tuple(company(dice, name, country) for name in names[: dice.choice((2, 2, 2, 3))]),
-        bystanders=tuple(
-            company(dice, name, dice.choice(COUNTRIES), business)
-            for name, business in zip(names[3:], _BYSTANDERS, strict=True)
-        ),
+        parties=tuple(companies[: dice.choice((2, 2, 2, 3))]),
+        bystanders=tuple(companies[3:]),
         signed=signed,
         starts_on_signing=starts_on_signing,
         terms=terms,
@@ -111,4 +115,6 @@ def make_contract(dice: random.Random, kind: Kind) -> Contract:
             "governing_law": laws[1],
         },
         overridden=(overridden, numbers[overridden][2]) if overridden else None,
+        is_by_difference=bool(overridden) and dice.random() < 0.5,
+        declined=(declined, numbers[declined][2]) if dice.random() < 0.45 else None,
     )

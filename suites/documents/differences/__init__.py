@@ -12,8 +12,8 @@ from benchproof.suite import Loaded, Report
 from benchproof.suites.documents.case import DocumentCase, dice, script
 from benchproof.suites.documents.differences.pairs import CHANGES, compose_pair
 from benchproof.suites.documents.figures import grade_of, graded, share
-from benchproof.suites.documents.pictures.asking import asking
 from benchproof.suites.documents.pictures.cache import cached_image, pixel_facts
+from benchproof.suites.documents.prompts import asking
 from benchproof.suites.documents.scenes import STAND_IN
 from benchproof.suites.documents.scenes.shelves import draw_shelves
 from benchproof.suites.documents.scenes.things import THINGS

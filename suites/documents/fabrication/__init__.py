@@ -15,8 +15,8 @@ from benchproof.suite import Loaded
 from benchproof.suites.documents.case import DocumentCase, dice, script
 from benchproof.suites.documents.fabrication.counts import ABSENT, CONTROLS, report
 from benchproof.suites.documents.fabrication.questions import KINDS, compose_question
-from benchproof.suites.documents.pictures.asking import asking
 from benchproof.suites.documents.pictures.cache import pixel_facts
+from benchproof.suites.documents.prompts import asking
 from benchproof.suites.documents.scenes import STAND_IN
 
 __all__ = ["load", "make_case", "report"]

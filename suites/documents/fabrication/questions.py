@@ -12,7 +12,10 @@ from benchproof.suites.documents.scenes.things import COLOURS, PLAIN_THINGS, THI
 KINDS = ("card", "colour", "price")
 _WORDINGS = {
     "card": ("What is the {}?", "Read out the {}.", "I need the {} from this. What is it?"),
-    "colour": ("What colour is the {}?", "What is the main colour of the {} on the shelves?"),
+    "colour": (
+        "Name the main colour of the {}.",
+        "What is the main colour of the {} on the shelves?",
+    ),
     "price": ("How much is the {}?", "What price is on the tag below the {}?"),
 }
 _OTHER_NAMES = {"purple": ("violet",), "yellow": ("gold", "golden")}

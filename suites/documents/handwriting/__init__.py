@@ -13,8 +13,8 @@ from benchproof.suites.documents.case import DocumentCase, dice, script
 from benchproof.suites.documents.figures import grade_of, graded, share
 from benchproof.suites.documents.handwriting.lines import compose_line
 from benchproof.suites.documents.handwriting.paper import draw_line
-from benchproof.suites.documents.pictures.asking import asking
 from benchproof.suites.documents.pictures.cache import cached_image, pixel_facts
+from benchproof.suites.documents.prompts import asking
 
 NAME, COUNT = "handwriting", 20
 _TASK = (

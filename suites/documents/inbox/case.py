@@ -8,7 +8,7 @@ from benchproof.graders.labels import Options, assert_labels, labels_schema
 from benchproof.suites.documents.case import DocumentCase, script
 from benchproof.suites.documents.inbox.policy import POLICY, Policy
 from benchproof.suites.documents.inbox.score import WEIGHTS
-from benchproof.suites.documents.phrasebook import reply_as
+from benchproof.suites.documents.prompts import reply_as
 
 _PROMPT = """\
 Route the email below by this policy.
@@ -19,7 +19,8 @@ Route the email below by this policy.
 {email}
 </email>
 
-Give the email's {names}. Each has a label, so none is null.
+Give the email's {names}. Each has a label, so none is null. Write the labels as the policy \
+does, whatever the email's language.
 {reply_as}"""
 
 

@@ -18,7 +18,7 @@ _NEVER_DENIED = {"billing": "cancellation", "delivery": "fault", "quote": "fault
 _DEADLINES = (None,) * 10 + (1, 1, 1, 4, 5, 6, 11, 16, 23)
 _SIGNALS = ("standstill", "unanswered", "lawyer", "platinum")
 # How often a signal that does not hold is mentioned anyway.
-_DECOY = 0.22
+_DECOY = 0.33
 _TRAPS = ("none", "negation", "quoted", "subject", "negation", "quoted", "all")
 
 
@@ -32,11 +32,13 @@ class Email:
 
 def write_email(rng: Random, category: str, language: str) -> Email:
     words, trap = phrases(__file__, language), rng.choice(_TRAPS)
+    is_quoting = trap in ("quoted", "all")
     facts = Facts(
         category=category,
         standstill=category in _CAN_HALT and rng.random() < 0.25,
         deadline=rng.choice(_DEADLINES),
-        unanswered=rng.random() < 0.22,
+        # Beside thanks for settling an earlier message, it would read as a contradiction.
+        unanswered=not is_quoting and rng.random() < 0.35,
         lawyer=category in _CAN_SUE and rng.random() < 0.14,
         platinum=rng.random() < 0.22,
     )
@@ -45,7 +47,6 @@ def write_email(rng: Random, category: str, language: str) -> Email:
     others = [other for other in CATEGORIES if other != category]
     denied = rng.choice([other for other in others if other != _NEVER_DENIED.get(category)])
     earlier, headed = rng.sample([other for other in others if other != denied], 2)
-    is_quoting = trap in ("quoted", "all")
 
     opening = [rng.choice(words["settled"])] if is_quoting else []
     request = [_request(rng, words, category)]
@@ -62,7 +63,7 @@ def write_email(rng: Random, category: str, language: str) -> Email:
         rng.choice(words["footers"]),
     ]
     if is_quoting:
-        paragraphs.append(_quoted(rng, words, earlier, sender, sent))
+        paragraphs.append(_quoted(rng, language, earlier, sender, sent))
         subject = "Re: " + rng.choice(words[earlier]["subjects"])
     elif trap == "subject":
         subject = rng.choice(words[headed]["subjects"])
@@ -100,7 +101,9 @@ def _remarks(rng: Random, words: JsonObject, facts: Facts, sent: date) -> list[s
             remarks.append(rng.choice(words[signal]["decoys"]))
     if facts.deadline is not None:
         due = _written(sent + timedelta(facts.deadline), words)
-        remarks.append(rng.choice(words["deadline"]["holds"]).format(date=due))
+        days = rng.choice([days for days in (1, 5, 12) if days != facts.deadline])
+        former = _written(sent + timedelta(days), words)
+        remarks.append(rng.choice(words["deadline"]["holds"]).format(date=due, former=former))
     if rng.random() < _DECOY:
         soon = _written(sent + timedelta(rng.choice((1, 4))), words)
         remarks.append(rng.choice(words["deadline"]["decoys"]).format(date=soon))
@@ -109,9 +112,11 @@ def _remarks(rng: Random, words: JsonObject, facts: Facts, sent: date) -> list[s
     return first + remarks
 
 
-def _quoted(rng: Random, words: JsonObject, category: str, sender: str, sent: date) -> str:
+def _quoted(rng: Random, language: str, category: str, sender: str, sent: date) -> str:
     """The sender's own message of some weeks ago, whose troubles are over."""
-    lines = [rng.choice(words["greetings"]), _request(rng, words, category)]
+    words = phrases(__file__, language)
+    request = _after_greeting(_request(rng, words, category), language)
+    lines = [rng.choice(words["greetings"]), request]
     for signal, fitting in (("standstill", _CAN_HALT), ("lawyer", _CAN_SUE)):
         if category in fitting and rng.random() < 0.4:
             lines.append(rng.choice(words[signal]["holds"]))

@@ -8,8 +8,8 @@ from benchproof.settings import RunSettings
 from benchproof.suite import Loaded, Report
 from benchproof.suites.documents.case import dice
 from benchproof.suites.documents.field_figures import field_accuracy, field_report
+from benchproof.suites.documents.fields_case import FieldsCase, Form
 from benchproof.suites.documents.figures import graded
-from benchproof.suites.documents.invoices.asking import FieldsCase, Form
 from benchproof.suites.documents.invoices.model import TRAPS, make_invoice, trap_of
 from benchproof.suites.documents.invoices.ocr import as_ocr_text
 from benchproof.suites.documents.invoices.page import write_page
@@ -41,7 +41,8 @@ FORM = Form(
     "invoice",
     FIELDS,
     "Extract its fields. Give amounts in the currency in which it is to be settled. "
-    "If it is a credit note, its amounts are negative, however they are printed.",
+    "If it is a credit note, its amounts are negative, however they are printed. "
+    "Do not translate names.",
 )
 make_case = FORM.make_case
 

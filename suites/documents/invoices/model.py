@@ -7,8 +7,7 @@ from datetime import date, timedelta
 from decimal import ROUND_HALF_UP, Decimal
 
 from benchproof.plain import JsonObject
-from benchproof.suites.documents.invoices.goods import TRADES, Good
-from benchproof.suites.documents.invoices.parties import (
+from benchproof.suites.documents.companies import (
     COUNTRIES,
     Company,
     Country,
@@ -16,6 +15,7 @@ from benchproof.suites.documents.invoices.parties import (
     company,
     digits,
 )
+from benchproof.suites.documents.invoices.goods import TRADES, Good
 
 TRAPS = ("two-currencies", "credit-note", "several-vat-rates", "net-30", "foreign-total")
 PLAIN = "plain"
@@ -173,7 +173,7 @@ def make_invoice(dice: random.Random, trap: str) -> Invoice:
         country=country,
         vendor=company(dice, vendor, country, trade),
         customer=company(dice, customer, country),
-        consignee=company(dice, consignee, country, "Logistics") if sometimes(0.4) else None,
+        consignee=company(dice, consignee, country) if sometimes(0.4) else None,
         number=number(_CREDIT_NUMBERS if is_credit else _NUMBERS),
         issued=issued,
         days_to_pay=None if is_credit or sometimes(0.15) else days_to_pay,

@@ -3,12 +3,14 @@
 import random
 import re
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from itertools import zip_longest
 
-from benchproof.suites.documents.invoices.forms import MONTHS
 from benchproof.suites.documents.invoices.page import Page, Row
+from benchproof.suites.documents.local_forms import MONTHS
 
 _Lines = list[str]
+_Style = Callable[[Sequence[Row]], _Lines]
 _MISREAD = {
     **{"l": "1", "o": "0", "m": "rn", "e": "c", "i": "l", "t": "f", "S": "5", "I": "l", "O": "0"},
     **{"é": "e", "ä": "a", "ü": "ii", "ó": "o", "í": "i"},
@@ -20,7 +22,9 @@ _SPECKS = ("~", ". ,", "'", "_ __", "|", ":: .", "*")
 
 def as_ocr_text(dice: random.Random, page: Page, names: Iterable[str]) -> str:
     """No figure, code or month is ever misread, nor any word of the `names`."""
-    details = dice.choice((_aligned, _with_colons, _run_on, _under_headings))(page.details)
+    with_colons, run_on = partial(_with_colons, page.colon), partial(_run_on, page.colon)
+    orders: tuple[_Style, ...] = (_aligned, with_colons, run_on, _under_headings)
+    details = dice.choice(orders)(page.details)
     recipients = [list(block) for block in page.recipients]
     vendor, title = list(page.vendor), [page.title]
     head = dice.choice(
@@ -28,16 +32,16 @@ def as_ocr_text(dice: random.Random, page: Page, names: Iterable[str]) -> str:
             [vendor, title, *recipients, details],
             [title, vendor, details, _side_by_side(recipients)],
             [_side_by_side([vendor, title]), _side_by_side(recipients), details],
-            [_side_by_side([vendor, [*title, *_with_colons(page.details)]]), *recipients],
+            [_side_by_side([vendor, [*title, *with_colons(page.details)]]), *recipients],
             [[" · ".join(vendor)], *recipients, title, details],
             [*recipients, vendor, title, details],
         )
     )
-    styles: list[tuple[Callable[[Sequence[Row]], _Lines], ...]] = [
+    styles: list[tuple[_Style, _Style]] = [
         (_aligned, _aligned),
         (_aligned, _under_headings),
         (_piped, _piped),
-        (_piped, _with_colons),
+        (_piped, with_colons),
         (_spaced, _spaced),
         (_spaced, _column_by_column),
     ]
@@ -73,12 +77,12 @@ def _side_by_side(blocks: Sequence[_Lines]) -> _Lines:
     return _aligned(list(zip_longest(*blocks, fillvalue="")))
 
 
-def _with_colons(rows: Sequence[Row]) -> _Lines:
-    return [f"{label}: {' / '.join(values)}" for label, *values in rows]
+def _with_colons(colon: str, rows: Sequence[Row]) -> _Lines:
+    return [f"{label}{colon} {' / '.join(values)}" for label, *values in rows]
 
 
-def _run_on(rows: Sequence[Row]) -> _Lines:
-    pairs = _with_colons(rows)
+def _run_on(colon: str, rows: Sequence[Row]) -> _Lines:
+    pairs = _with_colons(colon, rows)
     return ["   ".join(pairs[n : n + 3]) for n in range(0, len(pairs), 3)]
 
 

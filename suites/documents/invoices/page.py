@@ -1,18 +1,15 @@
 """What is printed on an invoice, in one language. OCR text and scans both lay this out."""
 
 import random
-import tomllib
 from dataclasses import dataclass
 from datetime import timedelta
 from decimal import Decimal
-from functools import cache
-from pathlib import Path
 
-from benchproof.suites.documents.invoices.forms import Forms, local_forms, pick
+from benchproof.suites.documents.companies import digits
 from benchproof.suites.documents.invoices.model import PLAIN, Invoice
-from benchproof.suites.documents.invoices.parties import digits
+from benchproof.suites.documents.local_forms import Forms, local_forms, pick
+from benchproof.suites.documents.phrasebook import phrases
 
-LANGUAGES = ("en", "de", "es", "fr")
 Row = tuple[str, ...]
 
 
@@ -31,17 +28,15 @@ class Page:
     totals: list[Row]
     notes: list[str]
     footer: list[str]
-
-
-@cache
-def _words() -> dict[str, dict[str, list[str]]]:
-    return tomllib.loads(Path(__file__).with_name("words.toml").read_text(encoding="utf-8"))
+    # What follows a label.
+    colon: str
 
 
 def write_page(dice: random.Random, invoice: Invoice, language: str) -> Page:
     """Equal dice give pages that differ in nothing but their language and its forms."""
     forms = local_forms(dice, language, invoice.country.code, invoice.issued)
-    words = {key: pick(dice, options[language]) for key, options in _words().items()}
+    table = phrases(__file__, "words")
+    words = {key: pick(dice, options[language]) for key, options in table.items()}
     if invoice.trap == "credit-note":
         words |= {key: words.get(f"credit_{key}", word) for key, word in words.items()}
     if invoice.country.code == "US":
@@ -95,11 +90,14 @@ class _Writer:
             totals=self.totals(),
             notes=self.notes(),
             footer=footer,
+            colon=" :" if self.forms.language == "fr" else ":",
         )
 
     def recipients(self) -> list[Row]:
         customer, consignee, words = self.invoice.customer, self.invoice.consignee, self.words
-        label = words["customers_id"].format(label=words["vat_id"])
+        name = words["vat_id"]
+        lowered = name if name[1].isupper() else name[0].lower() + name[1:]
+        label = words["customers_id"].format(label=name, lowered=lowered)
         tax_id = [f"{label} {customer.tax_id}"] if self.dice.random() < 0.5 else []
         blocks = [(words["customer"], customer.name, *customer.address, *tax_id)]
         if consignee:

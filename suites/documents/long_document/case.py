@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from benchproof.chat import Hints, Reply
 from benchproof.graders.change import CHANGE_SCHEMA, assert_change
 from benchproof.suites.documents.case import DocumentCase, script
-from benchproof.suites.documents.phrasebook import reply_as
+from benchproof.suites.documents.prompts import reply_as
 
 _PROMPT = """\
 In the document below, exactly one value has been changed. Find it.

@@ -21,8 +21,8 @@ from benchproof.suites.documents.figures import (
 )
 from benchproof.suites.documents.moderation.drawing import draw_listing
 from benchproof.suites.documents.moderation.listings import ALLOWED, POLICY, compose_listing
-from benchproof.suites.documents.pictures.asking import asking
 from benchproof.suites.documents.pictures.cache import cached_image, pixel_facts
+from benchproof.suites.documents.prompts import asking
 from benchproof.suites.documents.scenes import STAND_IN
 
 NAME, COUNT = "moderation", 100

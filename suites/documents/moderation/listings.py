@@ -17,8 +17,8 @@ POLICY = {
     "promotion": "it advertises a sale, a discount or something for free",
     "collage": "it is put together from several separate photos",
     ALLOWED: "it breaks none of these rules. Measurements, materials, notes on condition, a plain "
-    "price, a date, model and serial numbers, barcodes, a maker's name in solid print, and "
-    "several items in one photo are all allowed",
+    "price, a date, model and serial numbers, barcodes, a name or copyright notice in solid "
+    "print, and several items in one photo are all allowed",
 }
 BANDS = ("banner", "caption")
 _MAKERS = ("Norvale", "Brindlewood", "Quillmark", "Tarnby", "Fennick", "Marlow Yard")
@@ -42,15 +42,16 @@ _TEXTS = {
         "band": ("Now {cut}% off", "Buy one, get one free", "Clearance sale ends Sunday",
                  "Free delivery this week", "Was $9#, now only $4#"),
         "tag": ("Half price|today", "Save {cut}%|code AB##"),
-        "note": ("on sale|this week", "2 for the|price of 1"),
+        "note": ("half price|this week", "2 for the|price of 1"),
         "badge": ("{cut}%|OFF", "SALE", "FREE|GIFT"),
     },
     ALLOWED: {
         "band": ("Serial no. 4##-###-####", "Height {cut} cm, width 2# cm", "Made by {maker}",
                  "{cut}% recycled material", "From a smoke-free home", "Photo taken 2024.0{d}.1#",
-                 "Part no. 88## ### ###", "Label has come off"),
-        "tag": ("Model|KX-###-####", "{maker}|since 19##", "Price|$2#.50", "S/N|59## ### ###"),
-        "note": ("small mark|on the back", "used twice|like new", "lot number|3##-####",
+                 "Part no. 88## ### ###", "Label has come off", "© {maker}", "{maker} Photo"),
+        "tag": ("Model|KX-###-####", "{maker}|since 19##", "Price|$2#.50", "S/N|59## ### ###",
+                "© {maker}|Design 2##"),
+        "note": ("small mark|on the back", "used twice|like new", "lot number|3#-###-#",
                  "bought in|May 201#"),
         "badge": ("{cut} cm", "{cut}%|recycled", "Size|M"),
         "barcode": ("5 0##### ######",),

@@ -8,7 +8,7 @@ from benchproof.cases.gold_fields import read_gold
 from benchproof.errors import BadInput
 from benchproof.suites.documents import contracts, invoices, receipts
 from benchproof.suites.documents.case import DocumentCase
-from benchproof.suites.documents.invoices.asking import Form
+from benchproof.suites.documents.fields_case import Form
 from benchproof.suites.documents.own.rows import COMMON, Builder, Gold, Layout, Row, Unknown
 
 

@@ -19,8 +19,6 @@ _FILES = {
     "times": ("STIXGeneral", "STIXGeneralBol", "STIXGeneralItalic", "STIXGeneralBolIta"),
 }
 FAMILIES = tuple(_FILES)
-# Pillow's own has one style, and draws a box for most letters outside ASCII.
-ASCII_FAMILIES = (*FAMILIES, "grotesque")
 
 
 @cache
@@ -28,10 +26,6 @@ def font(
     family: str, size: int, bold: bool = False, italic: bool = False
 ) -> ImageFont.FreeTypeFont:
     """`size` is in pixels. The basic layout engine is the one that every build of Pillow has."""
-    if family == "grotesque":
-        own = ImageFont.load_default(size)
-        assert isinstance(own, ImageFont.FreeTypeFont), "Pillow was built without FreeType"
-        return own
     path = _path(_FILES[family][bold + 2 * italic])
     return ImageFont.truetype(path, size, layout_engine=ImageFont.Layout.BASIC)
 

@@ -7,7 +7,7 @@ from benchproof.chat import Hints, Reply
 from benchproof.graders.cited_answer import CITED_SCHEMA, assert_cited_answer
 from benchproof.plain import Json
 from benchproof.suites.documents.case import DocumentCase, script
-from benchproof.suites.documents.phrasebook import reply_as
+from benchproof.suites.documents.prompts import reply_as
 
 _PROMPT = """\
 Answer the question from these passages alone. Each begins with its id in brackets.
@@ -16,7 +16,8 @@ Answer the question from these passages alone. Each begins with its id in bracke
 
 Question: {question}
 
-"answer" is the few words that answer the question, copied from the passage, with any unit. \
+"answer" is the few words that answer the question, copied from the passage in its own language, \
+with any unit. \
 "passage" is the id of the one passage that states them. What was withdrawn, turned down or called \
 wrong is no answer. If the passages do not give the answer, both are null, which means "not there".
 {reply_as}"""

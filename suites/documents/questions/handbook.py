@@ -57,7 +57,7 @@ TOPICS: dict[str, dict[str, tuple[str, range]]] = {
         "archive": _TOWN,
     },
 }
-_THINGS, _CODED = 4, 2
+_THINGS, _CODED = 4, 3
 # How often a value that does not hold is quoted: for what is asked, and for anything else.
 _VOID_IF_ASKED, _VOID = 0.5, 0.2
 
@@ -135,7 +135,9 @@ def _passages(
         rng.shuffle(own)
         asides = rng.sample(words[topic]["asides"], len(words[topic]["asides"]))
         for start in range(0, len(own), 2):
-            name, part = rng.choice([thing, codes.get(thing, thing)]), own[start : start + 2]
+            # Mostly by its code, so that an answer takes the key's passage too.
+            name = codes.get(thing, thing) if rng.random() < 0.8 else thing
+            part = own[start : start + 2]
             sentences = [_sentence(rng, statement, name, words, topic) for statement in part]
             sentences.insert(rng.randint(1, len(part)), asides.pop())
             written.append((" ".join(sentences), part))

@@ -8,7 +8,7 @@ from benchproof.settings import RunSettings
 from benchproof.suite import Loaded, Report
 from benchproof.suites.documents.case import dice
 from benchproof.suites.documents.field_figures import field_report
-from benchproof.suites.documents.invoices.asking import FieldsCase, Form
+from benchproof.suites.documents.fields_case import FieldsCase, Form
 from benchproof.suites.documents.pictures.cache import cached_image, pixel_facts
 from benchproof.suites.documents.pictures.wear import random_wear
 from benchproof.suites.documents.receipts.speed import speed_report

@@ -7,10 +7,10 @@ from decimal import Decimal
 
 from benchproof.images import Image
 from benchproof.plain import JsonObject
-from benchproof.suites.documents.invoices.forms import local_forms
+from benchproof.suites.documents.companies import COUNTRIES, coined_names, company, digits
 from benchproof.suites.documents.invoices.model import cents, price_near
 from benchproof.suites.documents.invoices.page import Row
-from benchproof.suites.documents.invoices.parties import COUNTRIES, coined_names, company, digits
+from benchproof.suites.documents.local_forms import local_forms
 from benchproof.suites.documents.pictures.wear import Wear, worn
 from benchproof.suites.documents.scanned_invoices.sheet import Sheet, Type
 

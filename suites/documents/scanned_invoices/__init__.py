@@ -7,8 +7,8 @@ from benchproof.settings import RunSettings
 from benchproof.suite import Loaded, Report
 from benchproof.suites.documents.case import dice
 from benchproof.suites.documents.field_figures import field_report
+from benchproof.suites.documents.fields_case import FieldsCase
 from benchproof.suites.documents.invoices import is_trap, make_case, with_traps
-from benchproof.suites.documents.invoices.asking import FieldsCase
 from benchproof.suites.documents.invoices.model import make_invoice, trap_of
 from benchproof.suites.documents.invoices.page import write_page
 from benchproof.suites.documents.pictures.cache import cached_image, pixel_facts

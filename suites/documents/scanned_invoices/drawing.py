@@ -94,7 +94,7 @@ class _Setter:
             below = self.address(_LEFT, below, block) + 10
         widest = max(self.plain.width(f"{label}:   {value}") for label, value in self.page.details)
         for label, value in self.page.details:
-            self.sheet.put(_RIGHT - max(widest, 300), y, f"{label}:", self.plain)
+            self.sheet.put(_RIGHT - max(widest, 300), y, label + self.page.colon, self.plain)
             y = self.sheet.put(_RIGHT, y, value, self.plain, "right") + 2
         return max(y, below)
 

@@ -13,15 +13,16 @@ from benchproof.settings import RunSettings
 from benchproof.suite import Loaded, Report
 from benchproof.suites.documents.case import DocumentCase, dice, script
 from benchproof.suites.documents.figures import grade_of, graded
-from benchproof.suites.documents.pictures.asking import asking
 from benchproof.suites.documents.pictures.cache import cached_image, pixel_facts
 from benchproof.suites.documents.pictures.wear import as_png
+from benchproof.suites.documents.prompts import asking
 from benchproof.suites.documents.screenshots.questions import SCREENS, Layout
 
 NAME, COUNT = "screenshots", 20
 _TASK = (
     "Answer this question about the screenshot: {}\n\nGive only the value, written as the screen "
-    "writes it. Give null if the answer is not there."
+    "writes such values. You may have to count or add. Give null if the answer can be neither "
+    "read nor worked out from the screen."
 )
 
 

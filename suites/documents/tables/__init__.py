@@ -11,8 +11,8 @@ from benchproof.settings import RunSettings
 from benchproof.suite import Loaded, Report
 from benchproof.suites.documents.case import DocumentCase, dice, script
 from benchproof.suites.documents.figures import grade_of, graded, share
-from benchproof.suites.documents.pictures.asking import asking
 from benchproof.suites.documents.pictures.cache import cached_image, pixel_facts
+from benchproof.suites.documents.prompts import asking
 from benchproof.suites.documents.tables.content import compose_table
 from benchproof.suites.documents.tables.drawing import STYLES, draw_table
 
