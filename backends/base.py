@@ -101,3 +101,7 @@ def _title(layer: JsonObject) -> str:
     name = f"{layer['name']}:{layer['argument']}" if "argument" in layer else layer["name"]
     version = f"v{layer['version']}" if "version" in layer else f"#{layer['source_sha256']:.8}"
     return f"{name} {version}"
+
+
+def context_remark(replies: int) -> str:
+    return f"context ran out in {replies} {'reply' if replies == 1 else 'replies'}"

@@ -60,3 +60,5 @@ def test_a_mock_run_of_one_suite_imports_nothing_heavy(project):
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "numpy" in imported
     assert not imported & {"torch", "scipy", "aiohttp", "hypothesis", "jsonschema", "PIL", "jinja2"}
+    on_demand = ("plugin.plan", "plugin.report", "plugin.gating", "comparison", "report.page")
+    assert not imported & {f"benchproof.{name}" for name in on_demand}

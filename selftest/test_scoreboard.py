@@ -1,6 +1,7 @@
 import pytest
 
-from benchproof.scoreboard import gate_lines, printable, table, title
+from benchproof.scoreboard import gate_lines, title
+from benchproof.terminal import printable, table
 
 
 @pytest.mark.parametrize("text", ["::error::x", "a\n  ::error::x", "a ##[error]x", "##vso[task.x]"])

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import torch
 
-from benchproof.backends.base import Backend, Capabilities
+from benchproof.backends.base import Backend, Capabilities, context_remark
 from benchproof.backends.batching import Batcher
 from benchproof.backends.hf.checkpoint import Checkpoint
 from benchproof.backends.hf.conversation import ChatPrompt, Conversation
@@ -120,7 +120,7 @@ class CausalModel(Backend):
             f"no thinking switch for --thinking={asked}": self._chats and asked and thinks is None,
             "decisions without thinking": self._decides and (asked == "on" or chat_thinks),
             "schema not enforced": self._was_given_a_schema,
-            f"context ran out in {full} {'reply' if full == 1 else 'replies'}": full,
+            context_remark(full): full,
         }
         return [remark for remark, applies in said.items() if applies]
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from benchproof.backends.base import Backend, Capabilities
+from benchproof.backends.base import Backend, Capabilities, context_remark
 from benchproof.backends.http import Client
 from benchproof.backends.openai import features
 from benchproof.backends.openai.connecting import connect
@@ -127,7 +127,7 @@ class ChatServerModel(Backend):
         if self._tried.get("schema") in ("ignored", "refused"):
             remarks.append("schema not enforced")
         if full := sum(generator.counts["context_full"] for generator in used.values()):
-            remarks.append(f"context ran out in {full} {'reply' if full == 1 else 'replies'}")
+            remarks.append(context_remark(full))
         return remarks
 
     def _learnt(self) -> JsonObject:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from benchproof.scoreboard import visible
+from benchproof.terminal import visible
 
 # Anywhere: markup, HTML, entities, maths, and what GitHub turns into a link, a mention or an emoji.
 # At the start: a list item or a rule. An underscore inside a word is plain already.

@@ -1,45 +1,15 @@
 """A manifest as text: the table that ends a run, and what `benchproof show` prints."""
 
-import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from benchproof.plain import JsonObject
+from benchproof.terminal import one_line as one_line
+from benchproof.terminal import percent_range
+from benchproof.terminal import printable as printable
+from benchproof.terminal import table as table
 
 NOT_A_MODEL = "NOT A MODEL"
 _DETAILS_SHOWN = 10
-# GitHub Actions and Azure Pipelines obey `::NAME` at the start of a line, and `##[NAME`.
-_CI_COMMAND = re.compile(r"^ *:(?=:)|##(?=(?:vso)?\[)", re.MULTILINE)
-
-
-def visible(text: str) -> str:
-    """Text from a file or a model, with its control characters spelt out."""
-    if text.isprintable():
-        return text
-    return "".join(c if c.isprintable() or c == "\n" else repr(c)[1:-1] for c in text)
-
-
-def printable(text: str) -> str:
-    """With nothing left in it that a terminal or a CI log would act on."""
-    return _CI_COMMAND.sub(r"\g<0>\\", visible(text))
-
-
-def one_line(text: str) -> str:
-    """For a name within a line, where a line break could forge the next."""
-    return printable(text).replace("\n", " ")
-
-
-def table(rows: Sequence[Sequence[str]], text_columns: int = 1) -> list[str]:
-    """Lines in which the first columns and the last align left, and the figures between right."""
-    cells = [[one_line(cell) for cell in row] for row in rows]
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    figures = range(text_columns, len(widths) - 1)
-    return [
-        "  ".join(
-            cell.rjust(width) if index in figures else cell.ljust(width)
-            for index, (cell, width) in enumerate(zip(row, widths, strict=True))
-        ).rstrip()
-        for row in cells
-    ]
 
 
 def title(backend: JsonObject) -> str:
@@ -66,7 +36,7 @@ def score_rows(
                 name,
                 str(counts["correct"] + counts["wrong"] or counts["measured"]),
                 _figure(metrics, "accuracy", ".1%"),
-                f"{accuracy['low'] * 100:.1f}-{accuracy['high']:.1%}" if has_interval else "-",
+                percent_range(accuracy["low"], accuracy["high"]) if has_interval else "-",
                 _figure(metrics, "chance", ".1%"),
                 _figure(metrics, "brier", ".3f"),
                 _figure(metrics, "ece", ".3f"),

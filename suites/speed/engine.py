@@ -5,7 +5,6 @@ from collections import defaultdict
 from benchproof.errors import Unsupported
 from benchproof.graders import record_facts
 from benchproof.plain import Json, JsonObject
-from benchproof.scoreboard import table
 from benchproof.stats.metric import Metric, Metrics
 from benchproof.stats.timings import quiet, sound
 from benchproof.suite import Report
@@ -22,6 +21,7 @@ from benchproof.suites.speed.figures import (
 )
 from benchproof.suites.speed.memory import memory_in_use
 from benchproof.suites.speed.rig import Rig
+from benchproof.terminal import table
 
 # With less, the server cut the prompt without saying so, and the figures are of another length.
 _LEAST_SHARE_READ = 0.8

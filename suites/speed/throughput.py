@@ -11,7 +11,6 @@ from benchproof.errors import BackendDown, CallFailed
 from benchproof.graders import record_facts
 from benchproof.plain import JsonObject, derive_seed
 from benchproof.pricing import PRICES
-from benchproof.scoreboard import table
 from benchproof.settings import ModelSettings
 from benchproof.stats.metric import Metric, Metrics
 from benchproof.stats.timings import is_cached, is_noisy, quiet, retries, samples, sound
@@ -28,6 +27,7 @@ from benchproof.suites.speed.figures import (
     usual_figures,
 )
 from benchproof.suites.speed.rig import WARM_UP_REPLY_TOKENS, Rig
+from benchproof.terminal import table
 
 _TURNS_TO_SEND = 8
 _COLUMNS = {

@@ -8,7 +8,7 @@ import sys
 from collections.abc import Sequence
 
 from benchproof.errors import BenchError
-from benchproof.scoreboard import printable
+from benchproof.terminal import printable
 from benchproof.version import __version__
 
 _COMMANDS = {

@@ -11,6 +11,7 @@ from benchproof.stats.recalibration import (
     fit_threshold,
     read_decided,
 )
+from benchproof.terminal import percent_range
 
 
 def calibration_lines(rows: Sequence[JsonObject], target: float) -> Iterator[str]:
@@ -51,7 +52,7 @@ def _threshold(decisions: Sequence[Decided], target: float) -> Iterator[str]:
     value, low, high = (fit.accuracy[key] for key in ("value", "low", "high"))
     yield (
         f"threshold {fit.value!r} for {target:.1%}: accuracy {value:.1%} "
-        f"({low * 100:.1f}-{high:.1%}) at coverage {fit.coverage:.1%} of {fit.n} answers"
+        f"({percent_range(low, high)}) at coverage {fit.coverage:.1%} of {fit.n} answers"
     )
     yield "  it applies to confidence as the model gave it, before any temperature"
     if value < target:

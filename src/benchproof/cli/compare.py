@@ -12,8 +12,8 @@ from benchproof.comparison.tables import Comparison
 from benchproof.errors import BadInput, suggestion
 from benchproof.evidence.faults import APPLIES, read_faults
 from benchproof.options import add_options, amount, count, names
-from benchproof.scoreboard import printable
 from benchproof.settings import RunSettings, run_settings
+from benchproof.terminal import printable
 
 _LONG_TABLES = ("items", "samples")
 

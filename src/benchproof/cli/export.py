@@ -18,8 +18,8 @@ from benchproof.export.prompts import Prompt, why_not_exportable
 from benchproof.export.writing import TEMPLATES, prompt_count, scoring_text, write_export
 from benchproof.options import add_options, given_options
 from benchproof.plugin.state import ENTRY, SKIPPED_SUITE, Entry
-from benchproof.scoreboard import printable, table
 from benchproof.settings import CASE_FILE_OPTIONS, RunSettings
+from benchproof.terminal import printable, table
 
 # The options that choose cases, or change what they ask.
 _SELECTING = (

@@ -11,8 +11,9 @@ from benchproof.evidence.merging import merge
 from benchproof.gates.job_summary import append_job_summary
 from benchproof.options import add_options
 from benchproof.report.image_store import ImageStore
-from benchproof.scoreboard import printable, run_lines, title
+from benchproof.scoreboard import run_lines, title
 from benchproof.settings import RunSettings, run_settings
+from benchproof.terminal import printable
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -26,9 +26,10 @@ from benchproof.evidence.stored import current_manifest, settings_of
 from benchproof.options import add_options
 from benchproof.plain import JsonObject
 from benchproof.plugin.state import BENCH, ENTRY, SKIPPED_SUITE, Run
-from benchproof.scoreboard import printable, run_lines, table, title
+from benchproof.scoreboard import run_lines, title
 from benchproof.settings import CASE_FILE_OPTIONS, RunSettings, run_settings
 from benchproof.suite import Reporter, built_in_suites
+from benchproof.terminal import printable, table
 
 _CHANGES_SHOWN = 20
 _ADVICE = (

@@ -9,8 +9,8 @@ from benchproof.evidence.bundle import Bundle
 from benchproof.options import add_options, amount
 from benchproof.report.page import write_report
 from benchproof.report.pictures import BUDGET_MB
-from benchproof.scoreboard import printable
 from benchproof.settings import RunSettings, run_settings
+from benchproof.terminal import printable
 
 
 def add_arguments(parser: ArgumentParser) -> None:

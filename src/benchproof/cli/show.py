@@ -14,17 +14,10 @@ from benchproof.evidence.stored import current_manifest
 from benchproof.gates.lanes import failures, lane_names, lanes_table
 from benchproof.options import add_options, share
 from benchproof.plain import JsonObject, as_text
-from benchproof.scoreboard import (
-    metrics_table,
-    models_table,
-    printable,
-    run_lines,
-    score_table,
-    table,
-    title,
-)
+from benchproof.scoreboard import metrics_table, models_table, run_lines, score_table, title
 from benchproof.settings import RunSettings, run_settings
 from benchproof.suite import check_suite_names
+from benchproof.terminal import printable, table
 
 _TARGET_ACCURACY = 0.95
 _FOR_ONE_RUN = ("suite", "slices", "metrics", "misses", "faults", "calibration", "target_accuracy")

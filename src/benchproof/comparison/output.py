@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from benchproof import markdown, scoreboard
+from benchproof import markdown, terminal
 from benchproof.plain import Json, JsonObject, as_text
 
 FORMATS = ("table", "markdown", "json", "csv")
@@ -124,7 +124,7 @@ def as_csv(name: str, records: Iterable[JsonObject]) -> str:
 
 
 def as_lines(tables: Tables, *, is_markdown: bool, is_brief: bool) -> Iterator[str]:
-    draw: Callable[..., list[str]] = markdown.table if is_markdown else scoreboard.table
+    draw: Callable[..., list[str]] = markdown.table if is_markdown else terminal.table
     for name, given in tables.items():
         layout, records = LAYOUTS[name], list(given)
         if not records and is_brief:
@@ -169,6 +169,6 @@ def _figure(value: float | None, style: str) -> str:
 def _csv_cell(value: Json) -> Json:
     if value is None or type(value) in (int, float):
         return value
-    text = scoreboard.visible(as_text(value))
+    text = terminal.visible(as_text(value))
     # A spreadsheet would run it as a formula.
     return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text

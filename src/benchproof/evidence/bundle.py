@@ -14,6 +14,7 @@ from typing import BinaryIO
 import msgspec
 
 from benchproof.data import file_sha256
+from benchproof.drafts import replacing
 from benchproof.errors import BadInput
 from benchproof.evidence import FORMAT
 from benchproof.plain import Json, JsonObject
@@ -78,16 +79,10 @@ class Bundle:
         return manifest
 
     def write_manifest(self, manifest: JsonObject) -> None:
-        """A reader sees the old manifest or the new one, never a part."""
-        draft = self.folder / f".{self.run_id}.draft"
-        try:
-            with draft.open("w") as file:
-                file.write(json.dumps(manifest, indent=1, allow_nan=False) + "\n")
-                file.flush()
-                os.fsync(file.fileno())
-            draft.replace(self.manifest_path)
-        finally:
-            draft.unlink(missing_ok=True)
+        with replacing(self.manifest_path) as draft, draft.open("w") as file:
+            file.write(json.dumps(manifest, indent=1, allow_nan=False) + "\n")
+            file.flush()
+            os.fsync(file.fileno())
 
     def raw_sha256(self) -> str:
         return file_sha256(self.raw_path)

@@ -7,7 +7,8 @@ from benchproof.gates.shipped import bars_of
 from benchproof.gates.thresholds import Bar
 from benchproof.plain import JsonObject
 from benchproof.row_calls import own_calls
-from benchproof.scoreboard import one_line, table, title
+from benchproof.scoreboard import title
+from benchproof.terminal import one_line, table
 
 
 def lane_names(manifests: Sequence[JsonObject]) -> list[str]:

@@ -19,9 +19,7 @@ from benchproof.plugin.express import Express
 from benchproof.plugin.kept_images import KeptImages
 from benchproof.plugin.lookahead import LookAhead
 from benchproof.plugin.outcomes import Outcomes
-from benchproof.plugin.plan import Plan
 from benchproof.plugin.progress import Progress
-from benchproof.plugin.report import HtmlReport
 from benchproof.plugin.selection import Selection
 from benchproof.plugin.state import BENCH, Bench, Run, usage_errors
 from benchproof.plugin.summary import Summary
@@ -70,6 +68,8 @@ def _recording_features(bench: Bench) -> list[object]:
         return []
     features: list[object] = [each(bench) for each in (Evidence, KeptImages, Progress, Summary)]
     if bench.settings.report:
+        from benchproof.plugin.report import HtmlReport
+
         features.append(HtmlReport(bench))
     if bench.config.getoption("tx", None) and bench.config.option.dist == "no":
         bench.config.option.dist = "load"
@@ -77,6 +77,8 @@ def _recording_features(bench: Bench) -> list[object]:
         # These make no call, so there is nothing for workers to do.
         bench.config.option.dist = "no"
     if bench.settings.plan:
+        from benchproof.plugin.plan import Plan
+
         features.append(Plan(bench))
     return features + (_controller_features(bench) if xdist.is_controller(bench.config) else [])
 

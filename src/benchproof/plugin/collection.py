@@ -11,8 +11,8 @@ from benchproof.data import MissingData
 from benchproof.errors import BadInput, BenchError
 from benchproof.plugin.entries import MODEL, SAMPLE, enter, parameters, uses_model
 from benchproof.plugin.state import SKIPPED_SUITE, Bench, Collected, usage_errors
-from benchproof.scoreboard import printable
 from benchproof.suite import Suite
+from benchproof.terminal import printable
 
 
 @dataclass(frozen=True)

@@ -11,8 +11,9 @@ from benchproof.gates.job_summary import append_job_summary
 from benchproof.gates.judging import judge
 from benchproof.plain import JsonObject
 from benchproof.plugin.state import Bench, Run
-from benchproof.scoreboard import gate_name, printable
+from benchproof.scoreboard import gate_name
 from benchproof.stats.rows import ATTEMPTED
+from benchproof.terminal import printable
 
 _FILE = "gates"
 

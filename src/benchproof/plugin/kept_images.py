@@ -5,9 +5,9 @@ import pytest
 from benchproof.cases import Case
 from benchproof.errors import BadInput
 from benchproof.plain import JsonObject
+from benchproof.plugin.announcing import announce
 from benchproof.plugin.state import Bench, Entry
 from benchproof.report.image_store import ImageStore, failures_first, images_in
-from benchproof.scoreboard import printable
 
 # More than a page has room for, and a fifth of ScreenSpot's screens.
 MOST_BYTES = 256_000_000
@@ -38,6 +38,4 @@ class KeptImages:
                 if total >= MOST_BYTES:
                     break
         except (OSError, BadInput, NotImplementedError) as fault:
-            why = f"\nbenchproof: not every image was kept for the report: {fault!r}"
-            if terminal := session.config.pluginmanager.get_plugin("terminalreporter"):
-                terminal.line(printable(why))
+            announce(session.config, f"not every image was kept for the report: {fault!r}")

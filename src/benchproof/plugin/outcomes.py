@@ -8,7 +8,7 @@ from benchproof.attempts import running
 from benchproof.errors import BenchError, ParityMismatch, WrongAnswer
 from benchproof.plugin.lifecycle import begin, finish
 from benchproof.plugin.state import ENTRY, Bench, Entry
-from benchproof.scoreboard import printable
+from benchproof.terminal import printable
 from benchproof.verdicts import Verdict, unwrapped
 
 _STATUS = {

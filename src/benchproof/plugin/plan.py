@@ -7,8 +7,8 @@ import pytest
 from benchproof.backends import create_backend
 from benchproof.backends.forecast import forecast
 from benchproof.plugin.state import Bench, Run, usage_errors
-from benchproof.scoreboard import one_line, table
 from benchproof.settings import ModelSettings
+from benchproof.terminal import one_line, table
 
 
 class Plan:

@@ -2,12 +2,12 @@
 
 import time
 from collections import Counter
-from contextlib import nullcontext
 from datetime import timedelta
 
 from benchproof.plain import JsonObject
+from benchproof.plugin.announcing import announce
 from benchproof.plugin.state import Bench, Entry, Run
-from benchproof.scoreboard import NOT_A_MODEL, printable
+from benchproof.scoreboard import NOT_A_MODEL
 
 EVERY_S = 10.0
 
@@ -28,7 +28,7 @@ class Progress:
         self._outcomes[entry.suite, row["outcome"]] += 1
         if now - self._shown >= EVERY_S:
             self._shown = now
-            self._show(self._line(entry, now))
+            announce(self.bench.config, self._line(entry, now))
 
     def _line(self, entry: Entry, now: float) -> str:
         run = entry.run
@@ -43,13 +43,4 @@ class Progress:
             parts.append(f"{entry.suite} {right / (right + wrong):.1%} of {right + wrong}{mark}")
         if errors := sum(n for (_, outcome), n in self._outcomes.items() if outcome == "error"):
             parts.append(f"{errors} errors")
-        return printable(f"benchproof: {', '.join(parts)}, about {time_left} left")
-
-    def _show(self, line: str) -> None:
-        plugins = self.bench.config.pluginmanager
-        terminal, capture = map(plugins.get_plugin, ("terminalreporter", "capturemanager"))
-        if terminal is not None:
-            with capture.global_and_fixture_disabled() if capture else nullcontext():
-                writer = self.bench.config.get_terminal_writer()
-                writer.line(f"\n{line}" if writer.width_of_current_line else line)
-                writer.flush()
+        return f"{', '.join(parts)}, about {time_left} left"

@@ -5,15 +5,15 @@ from pathlib import Path
 
 import pytest
 
+from benchproof.comparison.sides import find_sides
 from benchproof.errors import BadInput
 from benchproof.plugin.state import Bench
-from benchproof.scoreboard import printable
+from benchproof.report.page import check_target, write_report
+from benchproof.terminal import printable
 
 
 class HtmlReport:
     def __init__(self, bench: Bench) -> None:
-        from benchproof.report.page import check_target
-
         self.bench = bench
         self._name = str(bench.settings.report)
         self._path = bench.config.invocation_params.dir / Path(self._name).expanduser()
@@ -22,9 +22,6 @@ class HtmlReport:
 
     @pytest.hookimpl(trylast=True)
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
-        from benchproof.comparison.sides import find_sides
-        from benchproof.report.page import write_report
-
         if hasattr(session.config, "workerinput"):
             return
         paths = [str(run.recorder.bundle.manifest_path) for run in self.bench.runs if run.recorder]

@@ -3,11 +3,9 @@
 import asyncio
 import sys
 from collections.abc import Awaitable, Callable, Coroutine, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
-from contextvars import copy_context
 from dataclasses import dataclass, field
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -19,9 +17,10 @@ from benchproof.errors import BenchError
 from benchproof.evidence.recorder import Recorder
 from benchproof.needs import Needs
 from benchproof.plain import JsonObject
-from benchproof.scoreboard import printable
+from benchproof.plugin.loop import new_loop, run_until_done
 from benchproof.settings import ModelSettings, RunSettings
 from benchproof.suite import Suite
+from benchproof.terminal import printable
 from benchproof.verdicts import Verdict
 
 if TYPE_CHECKING:
@@ -130,11 +129,6 @@ class Collected:
     facts: JsonObject = field(default_factory=dict)
 
 
-class _ThreadsThatKeepTheirCase(ThreadPoolExecutor):
-    def submit(self, function: Callable[..., T], /, *args: Any, **kwargs: Any) -> Future[T]:
-        return super().submit(partial(copy_context().run, function, *args, **kwargs))
-
-
 class Bench:
     def __init__(self, config: pytest.Config, settings: RunSettings, runs: list[Run]) -> None:
         self.config = config
@@ -198,23 +192,12 @@ class Bench:
     @cached_property
     def loop(self) -> asyncio.AbstractEventLoop:
         """It turns only while pytest waits for a case, so no other test shares time with it."""
-        loop = asyncio.new_event_loop()
-        loop.set_default_executor(_ThreadsThatKeepTheirCase())
+        loop = new_loop()
         self.config.add_cleanup(loop.close)
         return loop
 
     def wait(self, work: Awaitable[T]) -> T:
-        """As `run_until_complete`, which fails if Ctrl-C has left a request to stop queued."""
-        future = asyncio.ensure_future(work, loop=self.loop)
-        future.add_done_callback(lambda _: self.loop.stop())
-        try:
-            self.loop.run_forever()
-            while not future.done():
-                self.loop.run_forever()
-        finally:
-            if future is not work:
-                future.cancel()
-        return future.result()
+        return run_until_done(self.loop, work)
 
     @property
     def results_dir(self) -> Path:

@@ -9,7 +9,8 @@ from benchproof.evidence.recorder import Recorder
 from benchproof.masking import MASK
 from benchproof.plugin.resume import resume_command
 from benchproof.plugin.state import Bench, Run
-from benchproof.scoreboard import models_table, one_line, printable, run_lines, title
+from benchproof.scoreboard import models_table, run_lines, title
+from benchproof.terminal import one_line, printable
 
 
 class Summary:

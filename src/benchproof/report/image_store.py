@@ -1,13 +1,13 @@
 """The images that runs sent, each under its hash, in one folder beside their bundles."""
 
 import re
-import secrets
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
+from benchproof.drafts import replacing
 from benchproof.images import Image
 from benchproof.plain import JsonObject
 
@@ -31,12 +31,8 @@ class ImageStore:
                 self.folder.mkdir(parents=True, exist_ok=True)
                 # They may be private documents, and the folder may be in anyone's repository.
                 (self.folder / ".gitignore").write_text("*\n")
-            draft = self.folder / f".{secrets.token_hex(8)}.draft"
-            try:
+            with replacing(path) as draft:
                 draft.write_bytes(image.data)
-                draft.replace(path)
-            finally:
-                draft.unlink(missing_ok=True)
         return path.stat().st_size
 
     def find(self, sha256: str) -> Image | None:

@@ -2,7 +2,6 @@
 
 import base64
 import hashlib
-import secrets
 from collections.abc import Sequence
 from importlib.resources import files
 from pathlib import Path
@@ -14,6 +13,7 @@ from benchproof.comparison.output import LAYOUTS, shown_cells
 from benchproof.comparison.pairing import BOTH_GRADED
 from benchproof.comparison.sides import Side
 from benchproof.comparison.tables import Comparison
+from benchproof.drafts import replacing
 from benchproof.errors import BadInput
 from benchproof.plain import Json, JsonObject
 from benchproof.report import bars, effort, scores
@@ -24,7 +24,8 @@ from benchproof.report.pictures import BUDGET_MB
 from benchproof.report.privacy import shareable
 from benchproof.report.provenance import provenance
 from benchproof.report.runs import by_suite, is_loud, shown_runs
-from benchproof.scoreboard import gate_name, score_rows, visible
+from benchproof.scoreboard import gate_name, score_rows
+from benchproof.terminal import visible
 from benchproof.version import __version__
 
 _SCRIPTS = ("store.js", "pictures.js", "detail.js", "browser.js")
@@ -42,15 +43,10 @@ def write_report(
     """A reader of `path` sees the old page or the new one, never a part."""
     check_target(path)
     content = _content(sides, with_cases) | {"pictures_mb": pictures_mb}
-    draft = path.with_name(f".{secrets.token_hex(8)}.draft")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            with draft.open("w", encoding="utf-8", newline="") as file:
-                file.writelines(_templates().get_template("page.html").generate(content))
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
+        with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
+            file.writelines(_templates().get_template("page.html").generate(content))
     except OSError as fault:
         raise BadInput(f"cannot write the report {path}: {fault.strerror}") from None
 

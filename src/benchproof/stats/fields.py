@@ -9,6 +9,7 @@ from benchproof.plain import JsonObject
 from benchproof.stats.intervals import proportion
 from benchproof.stats.metric import Metric, Metrics
 from benchproof.stats.rows import GRADED, Item
+from benchproof.terminal import percent_range
 
 VERDICTS = ("right", "empty", "wrong", "missed", "invented")
 _EARNED = ("right", "empty")
@@ -74,7 +75,7 @@ def field_findings(fields: Sequence[Graded]) -> list[str]:
         return []
     score, counts = accuracy(fields), Counter(each.verdict for each in fields)
     lines = [
-        f"field accuracy {score['value']:.1%} ({score['low'] * 100:.1f}-{score['high']:.1%}) "
+        f"field accuracy {score['value']:.1%} ({percent_range(score['low'], score['high'])}) "
         f"of {len(fields)} fields: {counts['right']} right, {counts['empty']} rightly null, "
         f"{counts['wrong']} wrong, {counts['missed']} missed, {counts['invented']} invented"
     ]

@@ -18,7 +18,7 @@ from benchproof.plugin.xdist.crew import Crew, Member
 from benchproof.plugin.xdist.dealing import Batch, after_a_crash, batches
 from benchproof.plugin.xdist.pooling import Pool
 from benchproof.plugin.xdist.running import tear_down, why_to_stop
-from benchproof.scoreboard import printable
+from benchproof.terminal import printable
 
 Serving = Callable[[pytest.Config, Run], AbstractContextManager[ManagedServer | None]]
 
