@@ -6,7 +6,7 @@
         ...  # call server.url
         assert server.bodies("/v1/things") == [...]
 
-Import `server` into a test module to have one as a fixture.
+Tests under selftest/backends/ have one as the fixture `server`; others import that.
 """
 
 import contextlib
@@ -19,6 +19,8 @@ from email.message import Message
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
+
+from benchproof.backends.http import client
 
 # As a step or as an event: close the connection without another byte.
 HANG_UP = object()
@@ -102,7 +104,10 @@ class ScriptedServer:
 
 
 @pytest.fixture
-def server():
+def server(monkeypatch):
+    """In this process, a client sends it no key and does not linger between tries."""
+    monkeypatch.setattr(client, "FIRST_WAIT_S", 0.001)
+    monkeypatch.delenv("BENCH_KEY", raising=False)
     with ScriptedServer() as scripted:
         yield scripted
 

@@ -17,7 +17,6 @@ from benchproof.errors import BadInput
 from benchproof.images import MAX_PIXELS, Image
 from selftest.backends.openai import chat_server
 from selftest.backends.systemone import played
-from selftest.scripted_server import ScriptedServer
 
 WHITE, RED = (255, 255, 255), (255, 0, 0)
 
@@ -145,12 +144,6 @@ BOTH_VERBS = """
     async def test_chat(bench_model):
         assert_true((await bench_model.chat([Message("user", "zebra", SHOT)])).text == "Hello")
 """
-
-
-@pytest.fixture
-def server():
-    with ScriptedServer() as scripted:
-        yield scripted
 
 
 @pytest.fixture

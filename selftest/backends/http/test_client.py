@@ -22,14 +22,6 @@ OK = {"ok": True}
 BUSY = Response({"error": "busy"}, 503)
 
 
-@pytest.fixture
-def server(monkeypatch):
-    monkeypatch.setattr(client, "FIRST_WAIT_S", 0.001)
-    monkeypatch.delenv("BENCH_KEY", raising=False)
-    with ScriptedServer() as scripted:
-        yield scripted
-
-
 class Collector:
     def __init__(self):
         self.events = []

@@ -1,9 +1,5 @@
 import pytest
 
-from selftest.scripted_server import server
-
-__all__ = ["server"]
-
 
 @pytest.fixture(autouse=True)
 def no_key(monkeypatch):

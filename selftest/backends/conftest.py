@@ -1,0 +1,3 @@
+from selftest.scripted_server import server
+
+__all__ = ["server"]
