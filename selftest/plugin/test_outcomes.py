@@ -228,3 +228,45 @@ def test_a_key_in_the_text_of_an_error_is_masked(project):
     result = project.run("--suite=triage", "--limit=1", "--backend=own:Own", "-p", "no:junitxml")
     assert "refused ***" in result.output
     assert "CANARY" not in result.output + result.bundle.raw_path.read_text()
+
+
+BREAKS_AT_ITS_END = """
+    import os
+
+    @pytest.fixture(scope="session")
+    def shared():
+        yield
+        assert os.path.exists("mended")
+
+    async def test_case(bench_model, shared):
+        await bench_model.chat("hello")
+"""
+
+
+@pytest.mark.parametrize(
+    ("after", "words"),
+    [("", []), ("\n    def test_plain(): pass", []), ("", ["-pxdist", "-n2"])],
+    ids=["last", "before a plain test", "in a worker"],
+)
+def test_a_failed_teardown_makes_the_run_incomplete_until_it_is_resumed(project, after, words):
+    result = project.guest(BREAKS_AT_ITS_END + after, MOCK, *words)
+    assert (result.code, result.manifest["status"]) == (1, "incomplete"), result.output
+    assert "INCOMPLETE: a fixture failed in its teardown" in result.output
+    assert (len(result.rows), result.suite["counts"]["error"]) == (1, 0)
+    project.write("mended", "")
+    resumed = project.guest(BREAKS_AT_ITS_END + after, MOCK, "--bench-resume")
+    assert (resumed.code, resumed.manifest["status"]) == (0, "complete"), resumed.output
+
+
+def test_the_teardown_of_an_earlier_plain_test_is_no_fault_of_the_run(project):
+    plain = """
+    @pytest.fixture
+    def own():
+        yield
+        raise OSError
+
+    def test_plain(own): pass
+    """
+    project.write("mended", "")
+    result = project.guest(plain + BREAKS_AT_ITS_END, MOCK)
+    assert (result.code, result.manifest["status"]) == (1, "complete"), result.output

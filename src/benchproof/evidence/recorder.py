@@ -76,6 +76,8 @@ class Recorder:
         reporters: Mapping[str, Reporter],
         stopped_early: JsonObject,
         judge: Callable[[JsonObject], JsonObject],
+        *,
+        failed_teardown: bool = False,
     ) -> None:
         """Work out every figure from the file itself, and check it against the plan.
 
@@ -92,6 +94,8 @@ class Recorder:
             suites[name]["stopped_early"] = stop
         not_needed = sum(stop["not_run"] for stop in stopped_early.values())
         faults = _shortfalls(suites, skipped_cases + not_needed, "shard" in self.manifest)
+        if failed_teardown:
+            faults.append("a fixture failed in its teardown")
         # What a server last said may quote a case, and a manifest holds no case text.
         stopped = stopped and stopped.partition("; the last: ")[0]
         if self._earlier:

@@ -12,7 +12,7 @@ from benchproof.evidence.recorder import Recorder
 from benchproof.options import recorded
 from benchproof.plain import JsonObject, digest
 from benchproof.plugin.resume import restore
-from benchproof.plugin.state import SKIPPED_SUITE, Bench, Entry, Run, usage_errors
+from benchproof.plugin.state import ENTRY, SKIPPED_SUITE, Bench, Entry, Run, usage_errors
 from benchproof.scoreboard import title
 
 
@@ -31,6 +31,7 @@ class Evidence:
     def __init__(self, bench: Bench) -> None:
         self.bench = bench
         self._has_begun = False
+        self._failed_teardowns: set[str] = set()
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtestloop(self, session: pytest.Session) -> Generator[None, object, object]:
@@ -101,6 +102,18 @@ class Evidence:
             **({"facts": dict(suite.facts)} if suite.facts else {}),
         }
 
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        if report.when == "teardown" and report.failed:
+            self._failed_teardowns.add(report.nodeid)
+
+    def _has_failed_teardown(self, run: Run, session: pytest.Session) -> bool:
+        """The session's fixtures end with its last test, which may be one that uses no model."""
+        if not self._failed_teardowns:
+            return False
+        last = [item for item in session.items[-1:] if ENTRY not in item.stash]
+        items = [*(entry.item for entry in run.entries), *last]
+        return any(item.nodeid in self._failed_teardowns for item in items)
+
     # First, so that the gates are reported before JUnit's file is written.
     @pytest.hookimpl(tryfirst=True)
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
@@ -117,7 +130,14 @@ class Evidence:
                 for (suite, reason), count in reversed(skips.most_common()):
                     run.recorder.manifest["skipped"][suite] = f"{count} cases: {reason}"
                 judge = partial(self._judge, run, run.recorder.bundle)
-                run.recorder.close(skips.total(), run.stopped, reporters, run.stopped_early, judge)
+                run.recorder.close(
+                    skips.total(),
+                    run.stopped,
+                    reporters,
+                    run.stopped_early,
+                    judge,
+                    failed_teardown=self._has_failed_teardown(run, session),
+                )
                 if junit := session.config.stash.get(xml_key, None):
                     backend = title(run.recorder.manifest["backend"])
                     junit.add_global_property("benchproof_backend", backend)
