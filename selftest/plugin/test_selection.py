@@ -51,6 +51,7 @@ def test_collect_only_needs_no_model_and_writes_nothing(project, model):
         (["--backend=replay"], "--model=FILE"),
         (["--results-dir=t.jsonl"], "cannot write evidence"),
         (["--question=Why?"], "--cases"),
+        (["--suite=triage", "--repeats=3"], "give --samples"),
     ],
 )
 def test_a_usage_error_names_its_cause_and_leaves_no_bundle(project, arguments, message):
@@ -158,3 +159,9 @@ def test_tests_of_one_name_in_several_folders_never_share_a_row(project):
         project.write(f"{folder}/test_r.py", body)
     result = project.guest("", "--bench-backend=mock", "--import-mode=importlib")
     assert len({(row["suite"], row["id"]) for row in result.rows}) == 3
+
+
+def test_a_run_with_repeats_can_be_regraded_without_its_timed_cases(project):
+    result = project.run("--backend=mock", "--suite=triage,latency", "--repeats=2", "--limit=2")
+    regraded = project.benchproof("regrade", result.bundle.run_id)
+    assert (result.code, regraded.code) == (0, 0), regraded.output

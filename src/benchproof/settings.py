@@ -76,7 +76,8 @@ class RunSettings:
         metavar="KIND",
     )
     repeats: int | None = option(
-        "timed samples of each latency case; with --cases, time that file's cases too",
+        "timed samples of each latency case, the engine suite's rows a length, and throughput's "
+        "requests a client; with --cases, time that file's cases too",
         type=count,
         metavar="N",
     )

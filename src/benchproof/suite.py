@@ -60,6 +60,8 @@ class Suite:
     bars: Path | None = None
     # With a real model it takes hours, so it runs only when `--suite` names it.
     slow: bool = False
+    # It reads `--repeats`, which is refused where no selected suite does.
+    takes_repeats: bool = False
     # The suite that runs `--cases`; no other runs beside it.
     reads_user_file: bool = False
     # For a test that `--documents` can run: its gold file there, if it has one and is to run.

@@ -73,6 +73,7 @@ LATENCY = Suite(
     about="the cold start, then p50 and p95 of a decision and of a short reply",
     load=_load_latency,
     report=_reporter("latency"),
+    takes_repeats=True,
 )
 ENGINE = Suite(
     name="engine",
@@ -80,6 +81,7 @@ ENGINE = Suite(
     about="prefill, decode, first token and memory after long prompts",
     load=_load_engine,
     report=_reporter("engine"),
+    takes_repeats=True,
     slow=True,
 )
 THROUGHPUT = Suite(
@@ -88,6 +90,7 @@ THROUGHPUT = Suite(
     about="tokens a second and dollars a million tokens, over a sweep of concurrency",
     load=_load_throughput,
     report=_reporter("throughput"),
+    takes_repeats=True,
     slow=True,
 )
 SUITES = (LATENCY, ENGINE, THROUGHPUT)

@@ -25,6 +25,8 @@ class Selection:
             self._check_options()
         entries = [item.stash[ENTRY] for item in items if ENTRY in item.stash]
         kept = self._limited([entry for entry in entries if self._is_selected(entry)])
+        with usage_errors():
+            self._check_repeats(kept)
         if shard := self.bench.settings.shard:
             self.bench.before_sharding = kept
             with usage_errors():
@@ -56,6 +58,19 @@ class Selection:
         if settings.documents and not any(suite.gold_file for suite in declared):
             raise BadInput("no test here takes --documents: use `benchproof run --documents=PATH`")
         check_suite_names(settings.suite, declared, self.bench.suites)
+
+    def _check_repeats(self, entries: list[Entry]) -> None:
+        config = self.bench.config
+        # Not the settings: those of a regrade are a stored run's, without its timed cases.
+        if not config.option.bench_repeats or self.bench.settings.cases:
+            return
+        suites = (self.bench.suites[entry.suite].declared for entry in entries)
+        is_used = any(suite and suite.takes_repeats for suite in suites)
+        if not is_used and not config.getoption("lf", False):
+            raise BadInput(
+                "--repeats is for timing: add --suite=latency, engine or throughput, or --cases. "
+                "To ask each case several times, give --samples"
+            )
 
     def _is_selected(self, entry: Entry) -> bool:
         if self.bench.suites[entry.suite].declared:
