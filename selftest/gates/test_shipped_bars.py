@@ -4,8 +4,11 @@ import pytest
 
 from benchproof.cli import main
 from benchproof.evidence.bundle import Bundle
+from benchproof.gates.lanes import lanes_table
 from benchproof.gates.shipped import shipped_with
+from benchproof.scoreboard import bar_lines
 from benchproof.suite import built_in_suites
+from benchproof.suites.documents.own.load import NOTE
 from selftest.project import Project
 
 BUILTIN = "--thresholds=builtin"
@@ -155,3 +158,17 @@ def test_timings_do_not_disturb_a_baseline(project):
     for more in ([], ["-n2"]):
         result = project.run(*words, "--baseline=results/main.baseline.jsonl", *more)
         assert (result.code, result.manifest["gates"][0]["verdict"]) == (0, "pass"), result.output
+
+
+def test_a_bars_line_names_its_metric(lanes):
+    lines = bar_lines(lanes[1].read_manifest()["bars"])
+    [line] = [each for each in lines if "Invoices" in each]
+    assert line.index("field_accuracy") < line.index("PASS")
+
+
+def test_lanes_say_whose_documents_they_ran_on(lanes):
+    generated, own = lanes[1].read_manifest(), lanes[1].read_manifest()
+    for suite in own["suites"].values():
+        suite["notes"] = [NOTE, "3 as pdf text"]
+    lines = lanes_table({"a": generated, "b": own})
+    assert [each.strip() for each in lines if each.startswith("  ")] == ["GENERATED DATA", NOTE]

@@ -75,6 +75,12 @@ def test_a_part_is_marked_and_gets_no_published_figure(tmp_path, report, more, a
         assert all(each in beside for each in (caveat, "NOT A MODEL", "GENERATED DATA")), section
 
 
+def test_own_documents_are_named_beside_every_figure(tmp_path, report):
+    page = report(store(tmp_path, "m", rows(9, 1), suite={"notes": ["your own documents"]}))
+    for section in ("verdict", "calibration", "confusions"):
+        assert "your own documents" in words(page, section), section
+
+
 def test_jabr_gives_its_published_figures_to_the_manifest(public_data, monkeypatch):
     from benchproof.suites.jabr.suite import V1
 

@@ -9,6 +9,8 @@ from benchproof.terminal import printable as printable
 from benchproof.terminal import table as table
 
 NOT_A_MODEL = "NOT A MODEL"
+# A note that stands out wherever those in capitals do.
+OWN_DOCUMENTS = "your own documents"
 _DETAILS_SHOWN = 10
 
 
@@ -58,9 +60,12 @@ def run_lines(manifest: JsonObject) -> list[str]:
     lines += bar_lines(manifest.get("bars", []))
     lines += [printable(f"skipped {name}: {why}") for name, why in manifest["skipped"].items()]
     if manifest["status"] != "complete":
-        why = manifest.get("status_reason") or "it has not finished, or was killed"
-        lines.append(printable(f"{manifest['status'].upper()}: {why}"))
+        lines.append(printable(f"{manifest['status'].upper()}: {why_incomplete(manifest)}"))
     return lines + gate_lines(manifest["gates"])
+
+
+def why_incomplete(manifest: JsonObject) -> str:
+    return manifest.get("status_reason") or "it has not finished, or was killed"
 
 
 def bar_lines(bars: Sequence[JsonObject]) -> list[str]:
@@ -68,10 +73,11 @@ def bar_lines(bars: Sequence[JsonObject]) -> list[str]:
     if not bars:
         return []
     rows = [
-        [bar.get("test") or gate_name(bar), bar["verdict"].upper(), bar["summary"]] for bar in bars
+        [bar.get("test") or gate_name(bar), bar["metric"], bar["verdict"].upper(), bar["summary"]]
+        for bar in bars
     ]
     heading = "the shipped bars (--thresholds=builtin enforces them):"
-    return ["", heading, *table([["test", "verdict", ""], *rows], text_columns=2)]
+    return ["", heading, *table([["test", "metric", "verdict", ""], *rows], text_columns=3)]
 
 
 def gate_name(gate: JsonObject, *more: str) -> str:

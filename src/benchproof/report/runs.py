@@ -10,7 +10,7 @@ from benchproof.comparison.sides import Side, marks
 from benchproof.errors import BadInput
 from benchproof.evidence.bundle import read_raw
 from benchproof.plain import JsonObject
-from benchproof.scoreboard import NOT_A_MODEL, score_rows
+from benchproof.scoreboard import NOT_A_MODEL, OWN_DOCUMENTS, score_rows, why_incomplete
 
 _COLOURS = 8
 # The project writes a warning in capitals, but for these two.
@@ -50,12 +50,11 @@ class Shown:
     def caveats(self) -> list[str]:
         """What holds for the whole run."""
         manifest, backend = self.manifest, self.manifest["backend"]
-        why = manifest["status_reason"] or "it has not finished, or was killed"
         partial = [result["partial"] for result in manifest["suites"].values()]
         where = "" if all(partial) else f" on {sum(partial)} of {len(partial)} suites"
         said = {
             NOT_A_MODEL: backend["is_model"] is False,
-            f"INCOMPLETE: {why}": manifest["status"] != "complete",
+            f"INCOMPLETE: {why_incomplete(manifest)}": manifest["status"] != "complete",
             f"PARTIAL{where}": any(partial),
         }
         return [*(text for text, applies in said.items() if applies), *backend.get("remarks", [])]
@@ -89,7 +88,7 @@ class Shown:
 
 
 def is_loud(remark: str) -> bool:
-    return bool(_LOUD.search(remark))
+    return remark == OWN_DOCUMENTS or bool(_LOUD.search(remark))
 
 
 def shown_runs(sides: Sequence[Side]) -> list[Shown]:
