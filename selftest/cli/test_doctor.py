@@ -58,7 +58,7 @@ def test_a_bare_machine_is_told_how_to_get_each_thing(project):
     assert re.match(r"missing: .* install .*llama\.cpp", found["llama-server"])
     assert re.match(r"missing: .*bubblewrap", found["sandbox"])
     assert found["suite jabr-v1"].endswith("run `benchproof fetch jabr-v1`")
-    assert found["suite triage"] == "ok: needs no download"
+    assert found["other suites"] == "ok: need no data files"
     assert found["extra hf"].startswith("broken: torch does not load (libcudnn.so is missing)")
     assert result.code == 1
 

@@ -50,6 +50,21 @@ def test_list_gives_sizes_and_the_fetch_command(project):
     )
 
 
+def test_list_names_the_families_and_follows_the_options_that_size_a_suite(project):
+    assert re.search(r"\nfamilies: .*documents-text.*jabr", project.benchproof("list").output)
+    listed = project.benchproof("list", "--suite=long-context", "--context-lengths=2000").output
+    assert re.search(r"long-context +5 +facts .*\n +generated from seed 0", listed)
+
+
+def test_list_names_the_faults_of_every_gold_file(project):
+    project.write("ours/invoices.csv", "file,total_amount\nnone.txt,1\n")
+    project.write("ours/inbox.csv", "text,category\nhello,no-such-label\n")
+    result = project.benchproof("list", "--documents=ours")
+    assert result.code == 4
+    assert "invoices.csv:2" in result.output
+    assert "inbox.csv:2" in result.output
+
+
 def test_show_survives_an_ascii_terminal_and_a_closed_pipe(project):
     project.write_rows("t.jsonl", [ticket(f"caf\u00e9-{n}", label="tech") for n in range(3000)])
     project.run("--cases=t.jsonl", "--backend=mock")

@@ -67,7 +67,7 @@ def main(arguments: Namespace) -> int:
     for check in checks:
         for state, subject, detail in check():
             print(
-                printable(f"{state:7}  {subject:20}  {' '.join(detail.splitlines())}"), flush=True
+                printable(f"{state:7}  {subject:23}  {' '.join(detail.splitlines())}"), flush=True
             )
             is_broken |= state == "broken"
     return int(is_broken)
@@ -98,7 +98,7 @@ def _sandbox() -> Iterator[Finding]:
 def _data() -> Iterator[Finding]:
     yield Finding("-", "data folder", f"{data_folder()} (BENCHPROOF_DATA names another)")
     for suite in built_in_suites():
-        if suite.reads_user_file:
+        if not suite.files:
             continue
         subject, fetch = f"suite {suite.name}", f"run `benchproof fetch {suite.name}`"
         absent = [file for file in suite.files if not file.path.exists()]
@@ -106,11 +106,11 @@ def _data() -> Iterator[Finding]:
         if changed:
             yield Finding("broken", subject, f"{changed[0].name} is not the pinned file: {fetch}")
         elif absent:
-            yield Finding(
-                "missing", subject, f"lacks {len(absent)} of its {len(suite.files)} files: {fetch}"
-            )
+            more = f" and {len(absent) - 1} more" if len(absent) > 1 else ""
+            yield Finding("missing", subject, f"lacks {absent[0].name}{more}: {fetch}")
         else:
-            yield Finding("ok", subject, "hashes checked" if suite.files else "needs no download")
+            yield Finding("ok", subject, "hashes checked")
+    yield Finding("ok", "other suites", "need no data files")
 
 
 def _extras() -> Iterator[Finding]:

@@ -15,7 +15,9 @@ _FAULTS_SHOWN = 10
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("runs", nargs="+", metavar="RUN", help="a run's id or manifest")
-    add_options(parser.add_argument, RunSettings, only=("results_dir", *CASE_FILE_OPTIONS))
+    add_options(parser.add_argument, RunSettings, only=("results_dir",))
+    files = parser.add_argument_group("your own files, as the run was given them, if needed again")
+    add_options(files.add_argument, RunSettings, only=CASE_FILE_OPTIONS)
 
 
 def main(arguments: Namespace) -> int:
