@@ -14,6 +14,7 @@ from benchproof.backends.base import Backend
 from benchproof.backends.custom.calling import Function, call, crashes_as, parameters, positional
 from benchproof.backends.custom.verbs import find_verbs
 from benchproof.errors import BadInput, suggestion
+from benchproof.options import flag_of
 from benchproof.plain import JsonObject, digest
 from benchproof.settings import ModelSettings
 
@@ -56,7 +57,7 @@ def check_taken(spec: str | None, given: JsonObject, taken: Collection[str]) -> 
     for name in given:
         if name not in taken:
             raise BadInput(
-                f"{spec} has no parameter for --{name.replace('_', '-')}, which would be ignored: "
+                f"{spec} has no parameter for {flag_of(name)}, which would be ignored: "
                 f"leave it out, or name a factory that takes `{name}` or `settings`"
             )
 

@@ -25,6 +25,11 @@ def profile_key(shape: type, *, kept: Section | None = "settings") -> Any:
     return field(default=None, metadata={"shape": shape, "kept": kept})
 
 
+def flag_of(name: str, prefix: str = "") -> str:
+    """A setting as the command line spells it."""
+    return f"--{prefix}{name.replace('_', '-')}"
+
+
 def add_options(
     add: Callable[..., object], table: type, prefix: str = "", only: Iterable[str] | None = None
 ) -> None:
@@ -34,7 +39,7 @@ def add_options(
             spec = dict(setting.metadata["spec"])
             if spec.get("action") != "store_true":
                 spec.setdefault("metavar", setting.name.split("_")[-1].upper())
-            flag = f"--{prefix}{setting.name.replace('_', '-')}"
+            flag = flag_of(setting.name, prefix)
             add(flag, dest=f"bench_{setting.name}", default=None, **spec)
 
 

@@ -2,6 +2,7 @@
 
 from argparse import Namespace
 from dataclasses import dataclass, field, fields
+from pathlib import Path
 from typing import Literal
 
 from benchproof.options import (
@@ -232,6 +233,10 @@ class RunSettings:
         "give the model a PDF's text layer, or its pages as images",
         choices=("text", "images"),
     )
+
+    @property
+    def results_folder(self) -> Path:
+        return Path(self.results_dir).expanduser()
 
 
 @dataclass(frozen=True, kw_only=True)

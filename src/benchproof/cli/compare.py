@@ -4,7 +4,6 @@ import gc
 import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Sequence
-from pathlib import Path
 
 from benchproof.comparison.output import FORMATS, LAYOUTS, as_csv, as_json, as_lines
 from benchproof.comparison.sides import Side, find_sides
@@ -41,7 +40,7 @@ def main(arguments: Namespace) -> int:
     wanted = _tables(arguments.table, arguments.format)
     if arguments.volume is None and (arguments.hourly or arguments.table == ["monthly"]):
         raise BadInput("a monthly cost needs --volume=N, in cases a month")
-    sides = find_sides(arguments.runs, Path(run_settings(arguments).results_dir).expanduser())
+    sides = find_sides(arguments.runs, run_settings(arguments).results_folder)
     if sum(len(side.runs) for side in sides) < 2 and not (arguments.bar or arguments.volume):
         raise BadInput("there is only one run: name another, or see it with `benchproof show`")
     comparison = Comparison(

@@ -16,7 +16,7 @@ from benchproof.cli.run import own_arguments
 from benchproof.errors import BadInput
 from benchproof.export.prompts import Prompt, why_not_exportable
 from benchproof.export.writing import TEMPLATES, prompt_count, scoring_text, write_export
-from benchproof.options import add_options, given_options
+from benchproof.options import add_options, flag_of, given_options
 from benchproof.plugin.state import ENTRY, SKIPPED_SUITE, Entry
 from benchproof.settings import CASE_FILE_OPTIONS, RunSettings
 from benchproof.terminal import printable, table
@@ -103,7 +103,7 @@ def _selection(arguments: Namespace, prefix: str) -> Iterator[str]:
         value = given[name]
         if isinstance(value, list | tuple):
             value = ("/" if name == "shard" else ",").join(map(str, value))
-        yield f"--{prefix}{name.replace('_', '-')}={value}"
+        yield f"{flag_of(name, prefix)}={value}"
     if arguments.keyword:
         yield from ("-k", arguments.keyword)
 

@@ -23,7 +23,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def main(arguments: Namespace) -> int:
     settings = run_settings(arguments)
-    folder = Path(settings.results_dir).expanduser()
+    folder = settings.results_folder
     shards = [bundle for named in arguments.shards for bundle in _named(named, folder)]
     verdicts = [_merge(group, folder, settings) for group in _by_model(shards)]
     return int(not all(verdicts))

@@ -46,7 +46,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def main(arguments: Namespace) -> int:
     asked = run_settings(arguments)
-    folder = Path(asked.results_dir).expanduser()
+    folder = asked.results_folder
     source = Bundle.find(arguments.run, folder)
     manifest, stored = current_manifest(source), rows_of(source)
     if manifest["raw_sha256"] not in (None, source.raw_sha256()):

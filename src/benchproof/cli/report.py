@@ -34,7 +34,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def main(arguments: Namespace) -> int:
-    folder = Path(run_settings(arguments).results_dir).expanduser()
+    folder = run_settings(arguments).results_folder
     names = arguments.runs or [str(each.manifest_path) for each in Bundle.all_in(folder)[-1:]]
     if not names:
         raise BadInput(f"there is no run in {folder}: name one, or give --results-dir")

@@ -12,7 +12,7 @@ from benchproof.evidence.faults import LabelFaults, read_faults, reason_for, sta
 from benchproof.evidence.figures import figures_of, with_figures
 from benchproof.evidence.stored import current_manifest
 from benchproof.gates.lanes import failures, lane_names, lanes_table
-from benchproof.options import add_options, share
+from benchproof.options import add_options, flag_of, share
 from benchproof.plain import JsonObject, as_text
 from benchproof.scoreboard import metrics_table, models_table, run_lines, score_table, title
 from benchproof.settings import RunSettings, run_settings
@@ -48,14 +48,14 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def main(arguments: Namespace) -> int:
-    folder = Path(run_settings(arguments).results_dir).expanduser()
+    folder = run_settings(arguments).results_folder
     bundles = [Bundle.find(run, folder) for run in arguments.runs] or [_latest(folder)]
     manifests = [current_manifest(bundle) for bundle in bundles]
     lanes = dict(zip(lane_names(manifests), manifests, strict=True))
     if len(lanes) == 1:
         _show_one(bundles[0], manifests[0], arguments)
     elif given := [name for name in _FOR_ONE_RUN if getattr(arguments, name)]:
-        raise BadInput(f"--{given[0].replace('_', '-')} is for one run at a time")
+        raise BadInput(f"{flag_of(given[0])} is for one run at a time")
     else:
         print("\n".join([*models_table(lanes), "", *lanes_table(lanes)]).rstrip())
     if arguments.failures:

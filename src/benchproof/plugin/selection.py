@@ -5,6 +5,7 @@ from collections import defaultdict
 import pytest
 
 from benchproof.errors import BadInput
+from benchproof.options import flag_of
 from benchproof.plugin.sharding import in_shard
 from benchproof.plugin.state import ENTRY, Bench, Entry, usage_errors
 from benchproof.sampling import stratified_sample
@@ -45,7 +46,7 @@ class Selection:
             raise BadInput("--cases runs one file alone, so it cannot be combined with --suite")
         if not settings.cases and any(getattr(settings, name) for name in SPREADSHEET_OPTIONS):
             raise BadInput("a question, options or a column need the file that --cases names")
-        given = [f"--{name.replace('_', '-')}" for name in GOLD_OPTIONS if getattr(settings, name)]
+        given = [flag_of(name) for name in GOLD_OPTIONS if getattr(settings, name)]
         if given and not (settings.cases or settings.documents):
             raise BadInput(
                 f"{given[0]} is about your own files: name them with --cases or --documents"

@@ -201,7 +201,7 @@ class Bench:
 
     @property
     def results_dir(self) -> Path:
-        return self.config.invocation_params.dir / Path(self.settings.results_dir).expanduser()
+        return self.config.invocation_params.dir / self.settings.results_folder
 
     @contextmanager
     def starting(self, run: Run) -> Iterator[None]:
