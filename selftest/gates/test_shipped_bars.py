@@ -6,9 +6,8 @@ from benchproof.cli import main
 from benchproof.evidence.bundle import Bundle
 from benchproof.gates.lanes import lanes_table
 from benchproof.gates.shipped import shipped_with
-from benchproof.scoreboard import bar_lines
+from benchproof.scoreboard import OWN_DOCUMENTS, bar_lines
 from benchproof.suite import built_in_suites
-from benchproof.suites.documents.own.load import NOTE
 from selftest.project import Project
 
 BUILTIN = "--thresholds=builtin"
@@ -169,6 +168,9 @@ def test_a_bars_line_names_its_metric(lanes):
 def test_lanes_say_whose_documents_they_ran_on(lanes):
     generated, own = lanes[1].read_manifest(), lanes[1].read_manifest()
     for suite in own["suites"].values():
-        suite["notes"] = [NOTE, "3 as pdf text"]
+        suite["notes"] = [OWN_DOCUMENTS, "3 as pdf text"]
     lines = lanes_table({"a": generated, "b": own})
-    assert [each.strip() for each in lines if each.startswith("  ")] == ["GENERATED DATA", NOTE]
+    assert [each.strip() for each in lines if each.startswith("  ")] == [
+        "GENERATED DATA",
+        OWN_DOCUMENTS,
+    ]

@@ -3,10 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from benchproof.plain import JsonObject
-from benchproof.terminal import one_line as one_line
-from benchproof.terminal import percent_range
-from benchproof.terminal import printable as printable
-from benchproof.terminal import table as table
+from benchproof.terminal import one_line, percent_range, printable, table
 
 NOT_A_MODEL = "NOT A MODEL"
 # A note that stands out wherever those in capitals do.
@@ -220,5 +217,5 @@ def _remarks(result: JsonObject) -> list[str]:
         if (figure := _figure(metrics, name, ".1%")) != "-":
             remarks.append(f"{words.format(metrics[name]['k'])} {figure}")
     if low_mass := metrics.get("option_mass", {}).get("below_half"):
-        remarks.append(f"LOW OPTION MASS in {low_mass} calls")
+        remarks.append(f"LOW OPTION MASS in {low_mass} call{'s' * (low_mass > 1)}")
     return remarks + contention_marks(metrics) + list(result.get("notes", ()))

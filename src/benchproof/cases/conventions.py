@@ -5,6 +5,7 @@ from dataclasses import dataclass, fields
 from typing import TYPE_CHECKING
 
 from benchproof.errors import BadInput
+from benchproof.options import flag_of
 
 if TYPE_CHECKING:
     from benchproof.settings import RunSettings
@@ -25,7 +26,7 @@ class Conventions:
     def __post_init__(self) -> None:
         for name, choices in _CHOICES.items():
             if (value := getattr(self, name)) not in (None, *choices):
-                raise BadInput(f"{_flag(name)} must be {' or '.join(choices)}, not {value!r}")
+                raise BadInput(f"{flag_of(name)} must be {' or '.join(choices)}, not {value!r}")
 
     @classmethod
     def of(cls, settings: "RunSettings") -> "Conventions":
@@ -33,7 +34,7 @@ class Conventions:
 
     def flags(self) -> list[str]:
         """The options that were given."""
-        return [_flag(each.name) for each in fields(self) if getattr(self, each.name)]
+        return [flag_of(each.name) for each in fields(self) if getattr(self, each.name)]
 
     def types(self) -> dict[str, str]:
         if isinstance(self.field_types, Mapping):
@@ -46,7 +47,3 @@ class Conventions:
                     f"--field-types takes each field once, as total=amount,due=date, not {pair!r}"
                 )
         return types
-
-
-def _flag(name: str) -> str:
-    return f"--{name.replace('_', '-')}"

@@ -6,6 +6,7 @@ import io
 import os
 import sys
 from collections.abc import Sequence
+from typing import NoReturn
 
 from benchproof.errors import BenchError
 from benchproof.terminal import printable
@@ -29,16 +30,25 @@ _COMMANDS = {
 _USAGE_ERROR = 4  # as in pytest
 
 
+class _Parser(argparse.ArgumentParser):
+    def exit(self, status: int = 0, message: str | None = None) -> NoReturn:
+        """argparse's own code for bad usage is 2, which to pytest means an interruption."""
+        super().exit(_USAGE_ERROR if status else 0, message)
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     words = [*(sys.argv[1:] if argv is None else argv)]
-    parser = argparse.ArgumentParser(
+    parser = _Parser(
         prog="benchproof", description="Benchmarks for decision models and local LLMs."
     )
     parser.add_argument("--version", action="version", version=f"benchproof {__version__}")
     subparsers = parser.add_subparsers(dest="command", required=True)
-    parsers = {name: subparsers.add_parser(name, help=about) for name, about in _COMMANDS.items()}
+    parsers = {
+        name: subparsers.add_parser(name, help=about, description=about)
+        for name, about in _COMMANDS.items()
+    }
     if not words or words[0] not in _COMMANDS:
         parser.parse_args(words or ["--help"])
     # Only the command that runs is imported.

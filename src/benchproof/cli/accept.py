@@ -7,8 +7,9 @@ from benchproof.errors import BadInput
 from benchproof.evidence.bundle import Bundle
 from benchproof.gates.baseline import baseline_of
 from benchproof.options import add_options
-from benchproof.scoreboard import printable, run_lines, title
+from benchproof.scoreboard import run_lines, title
 from benchproof.settings import RunSettings, run_settings
+from benchproof.terminal import printable
 
 _DEFAULT_NAME = "main.baseline.jsonl"
 
@@ -25,7 +26,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def main(arguments: Namespace) -> int:
     if not (reason := printable(arguments.reason.strip())):
         raise BadInput("--reason must say why these answers are the ones to keep")
-    folder = Path(run_settings(arguments).results_dir).expanduser()
+    folder = run_settings(arguments).results_folder
     bundle = Bundle.find(arguments.run, folder)
     baseline = baseline_of(bundle, reason)
     path = Path(arguments.output).expanduser() if arguments.output else folder / _DEFAULT_NAME

@@ -24,10 +24,10 @@ from benchproof.fixtures.contention.machine import Machine
 from benchproof.fixtures.contention.reading import Reading
 from benchproof.fixtures.guard import guard_settings
 from benchproof.graders.sandbox import sandbox_fault
-from benchproof.scoreboard import printable
 from benchproof.settings import ModelSettings
 from benchproof.suite import built_in_suites
 from benchproof.suites.vizdoom.suite import check_engine
+from benchproof.terminal import printable
 from benchproof.version import __version__
 
 _EXTRAS = {"hf": ("torch", "transformers", "peft"), "onnx": ("onnxruntime", "tokenizers")}

@@ -10,9 +10,10 @@ from benchproof.backends.resolving import resolve_models
 from benchproof.data import MissingData
 from benchproof.errors import BadInput, BenchError
 from benchproof.options import add_options
-from benchproof.scoreboard import table, title
+from benchproof.scoreboard import title
 from benchproof.settings import CASE_FILE_OPTIONS, ModelSettings, RunSettings, run_settings
 from benchproof.suite import Loaded, Suite, built_in_suites, check_suite_names
+from benchproof.terminal import table
 
 # What changes the number of a suite's cases, or whether a model can attempt them.
 _CASE_OPTIONS = (

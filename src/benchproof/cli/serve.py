@@ -12,8 +12,8 @@ from benchproof.backends.profiles import read_profiles
 from benchproof.backends.resolving import resolve_models
 from benchproof.errors import BadInput, suggestion
 from benchproof.options import add_options, count
-from benchproof.scoreboard import printable
 from benchproof.settings import ModelSettings, RunSettings, run_settings
+from benchproof.terminal import printable
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -2,13 +2,13 @@
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
-from pathlib import Path
 
 from benchproof.evidence.bundle import Bundle
 from benchproof.evidence.verifying import Findings, verify
 from benchproof.options import add_options
-from benchproof.scoreboard import one_line, title
+from benchproof.scoreboard import title
 from benchproof.settings import CASE_FILE_OPTIONS, RunSettings, run_settings
+from benchproof.terminal import one_line
 
 _FAULTS_SHOWN = 10
 
@@ -21,7 +21,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def main(arguments: Namespace) -> int:
-    folder = Path(run_settings(arguments).results_dir).expanduser()
+    folder = run_settings(arguments).results_folder
     failed = False
     for bundle in [Bundle.find(run, folder) for run in arguments.runs]:
         found = verify(bundle, arguments)

@@ -16,6 +16,7 @@ from benchproof.cases.spelling import fold, usual_spellings
 from benchproof.cases.table import Table, read_table
 from benchproof.errors import BadInput, WrongAnswer
 from benchproof.plain import digest
+from benchproof.scoreboard import OWN_DOCUMENTS
 from benchproof.settings import RunSettings
 from benchproof.suite import Loaded
 from benchproof.suites.documents.case import DocumentCase, script
@@ -23,7 +24,6 @@ from benchproof.suites.documents.own import fabrication, forms, images, language
 from benchproof.suites.documents.own.files import in_folder
 from benchproof.suites.documents.own.rows import COMMON, Gold, Layout, Row, Unknown
 
-NOTE = "your own documents"
 LAYOUTS = {
     "invoices": forms.INVOICES,
     "contracts": forms.CONTRACTS,
@@ -73,7 +73,7 @@ def load_own(test: str, path: Path, settings: RunSettings) -> Loaded:
         raise BadInput(f"{path} has no gold: every row is blank, and --blank=unknown leaves it out")
     cases = read.finish()
     sources = Counter(case.slices["source"] for case in cases)
-    notes = [NOTE, *gold.notes]
+    notes = [OWN_DOCUMENTS, *gold.notes]
     notes += [f"{n} as {source}" for source, n in sorted(sources.items()) if "pdf" in source]
     notes += [f"{unknown} left out, as their gold is blank"] * bool(unknown)
     return Loaded(
