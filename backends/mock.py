@@ -10,6 +10,8 @@ from benchproof.decisions import Decision, DecisionRequest
 from benchproof.plain import JsonObject, as_text
 from benchproof.settings import ModelSettings
 
+_STEM = re.compile(r"([^\W\d_]{4,5})[^\W\d_]*")
+
 
 class Mock(Backend):
     name = "mock"
@@ -39,7 +41,7 @@ class Mock(Backend):
 @lru_cache(maxsize=1024)
 def _stems(text: str) -> frozenset[str]:
     """Five letters stand in for a stem, and words under four carry too little meaning."""
-    return frozenset(word[:5] for word in re.findall(r"[^\W\d_]{4,}", text.lower()))
+    return frozenset(_STEM.findall(text.lower()))
 
 
 def create(settings: ModelSettings) -> Backend:

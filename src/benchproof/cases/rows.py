@@ -92,14 +92,15 @@ def _exactly(source: str, keys: tuple[str, ...]) -> JsonObject:
 
 def _kind_of(row: JsonObject) -> RowKind:
     # A table of several kinds is exported with nulls for the keys that a row does not use.
-    kind = min(
+    whole = next((kind for kind in KINDS if None not in map(row.get, kind.needs)), None)
+    kind = whole or min(
         KINDS,
         key=lambda kind: (
             sum(key not in row for key in kind.needs),
             sum(row.get(key) is None for key in kind.needs),
         ),
     )
-    if any(key not in row for key in kind.needs):
+    if not whole and any(key not in row for key in kind.needs):
         kind = min((kind, *KINDS), key=lambda kind: lacking(row, kind.needs))
     try:
         check_keys(row, kind.needs, kind.takes)

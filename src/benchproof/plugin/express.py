@@ -37,6 +37,21 @@ class Express:
         is_hooked = any(self.bench.other_plugins(hook) - _HARMLESS for hook in _BYPASSED_HOOKS)
         return not is_hooked and not config.getoption("setupshow", False)
 
+    def pytest_runtestloop(self, session: pytest.Session) -> bool | None:
+        """pytest's own loop, but for the wrappers that it would put round a finished case."""
+        bench, items = self.bench, session.items
+        is_unusual = session.testsfailed or session.config.option.collectonly or bench.is_worker
+        if is_unusual or bench.other_plugins("pytest_runtestloop") or not self._is_safe:
+            return None
+        for item, following in zip(items, [*items[1:], None], strict=False):
+            if not self.pytest_runtest_protocol(item, following):
+                item.config.hook.pytest_runtest_protocol(item=item, nextitem=following)
+            if session.shouldfail:
+                raise session.Failed(session.shouldfail)
+            if session.shouldstop:
+                raise session.Interrupted(session.shouldstop)
+        return True
+
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_protocol(
         self, item: pytest.Item, nextitem: pytest.Item | None
