@@ -13,6 +13,8 @@ from benchproof.plain import JsonObject
 
 T = TypeVar("T")
 _SHA256 = re.compile("[0-9a-f]{64}")
+# The hash of a PDF's or a TIFF's page is not that of any bytes, so a picture of it is kept.
+_PAGE = ".page"
 
 
 @dataclass(frozen=True)
@@ -25,19 +27,29 @@ class ImageStore:
 
     def keep(self, image: Image) -> int:
         """Returns its size in bytes. Other processes may be keeping the same image."""
-        path = self.folder / image.sha256
+        from benchproof.cases.pages import Page
+
+        is_page = isinstance(image, Page)
+        path = self.folder / f"{image.sha256}{_PAGE * is_page}"
         if not path.exists():
             if not self.folder.exists():
                 self.folder.mkdir(parents=True, exist_ok=True)
                 # They may be private documents, and the folder may be in anyone's repository.
                 (self.folder / ".gitignore").write_text("*\n")
             with replacing(path) as draft:
-                draft.write_bytes(image.data)
+                if is_page:
+                    image.picture().save(draft, "jpeg", quality=85)
+                else:
+                    draft.write_bytes(image.data)
         return path.stat().st_size
 
     def find(self, sha256: str) -> Image | None:
         """Only the very image that the evidence names."""
-        if not _SHA256.fullmatch(sha256) or not (path := self.folder / sha256).is_file():
+        if not _SHA256.fullmatch(sha256):
+            return None
+        if (page := self.folder / f"{sha256}{_PAGE}").is_file():
+            return Image(page.read_bytes(), "image/jpeg")
+        if not (path := self.folder / sha256).is_file():
             return None
         image = Image(path.read_bytes())
         return image if image.sha256 == sha256 else None
