@@ -392,6 +392,6 @@ def test_a_run_from_a_profile_keeps_the_options_and_no_image(saved, project):
     backend = result.manifest["backend"]
     assert backend["image_processor"]["do_image_splitting"] is False
     assert backend["observed"]["images_encoded"] == 1
-    evidence = "".join(file.read_text() for file in (project.folder / "results").iterdir())
+    evidence = "".join(file.read_text() for file in project.folder.glob("results/*.*"))
     assert WIDE.sha256 in evidence
     assert WIDE.base64()[100:140] not in evidence
