@@ -32,7 +32,7 @@ def reread(email):
 
 
 def test_the_default_items_are_frozen():
-    assert (len(CASES), fingerprint(CASES)) == (100, "bb2f7adb8aa45827")
+    assert (len(CASES), fingerprint(CASES)) == (100, "146c28ee27ad0dad")
 
 
 def test_a_larger_size_adds_items_and_the_tuning_split_shares_none():
@@ -80,6 +80,21 @@ def test_no_email_is_both_settled_and_unanswered():
 
 def test_a_date_that_is_no_deadline_does_not_say_so():
     assert not re.search(r"\b(no|not|but)\b", " ".join(WORDS["deadline"]["decoys"]))
+
+
+@pytest.mark.parametrize(
+    ("language", "asking"),
+    [
+        ("en", "please|do not send"),
+        ("de", "bitte (?!nicht)|schicken sie"),
+        ("es", "por favor|no nos "),
+        ("fr", "merci de|veuillez"),
+    ],
+)
+def test_a_denial_makes_no_request_of_its_own(language, asking):
+    words = phrases(inbox.__file__, language)
+    denials = [denial for name in CATEGORIES for denial in words[name]["denials"]]
+    assert [denial for denial in denials if re.search(asking, denial.lower())] == []
 
 
 def test_no_single_word_gives_a_category_away():

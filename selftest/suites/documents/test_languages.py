@@ -41,7 +41,7 @@ def shape(table):
 def test_the_default_items_are_frozen():
     """The invoices have a frozen hash of their own."""
     own = [case for case in CASES if case.slices["task"] != "invoices"]
-    assert (len(CASES), len(GROUPS), fingerprint(own)) == (240, 60, "1d63b317556975ad")
+    assert (len(CASES), len(GROUPS), fingerprint(own)) == (240, 60, "4b673dcee6f66d7c")
 
 
 @pytest.mark.parametrize("test", [inbox, questions])
