@@ -54,6 +54,8 @@ def test_a_file_as_it_is_really_saved(load, how):
         ("Hello,,\n", "5: the label is empty"),
         (" ,a,\n", "5: the text is empty"),
         ("Total,2,\n", "5: this looks like a row of totals"),
+        ("Summe:,2,\n", "5: this looks like a row of totals"),
+        ("Total général,2,\n", "5: this looks like a row of totals"),
     ],
 )
 def test_a_broken_row_is_reported_at_its_line(refusal, rows, fault):

@@ -235,3 +235,29 @@ def test_a_run_scores_fields_and_records_how_each_file_was_read(project):
     assert "field accuracy 0.0%" in decoy.output
     assert [decoy.metric(f"fields_{n}") for n in ("wrong", "missed", "invented")] == [8, 4, 6]
     assert project.benchproof("verify", decoy.bundle.manifest_path).code == 0
+
+
+@pytest.mark.parametrize(
+    "spelt", ["März\\Ä.txt", ".\\märz\\ä.TXT", "März//Ä.txt", "Ma\u0308rz/A\u0308.txt"]
+)
+def test_a_file_has_one_name_however_it_is_spelt(load, refusal, tmp_path, spelt):
+    (tmp_path / "März").mkdir()
+    (tmp_path / "März/Ä.txt").write_text("Invoice")
+    [case] = load("s.csv", f"file,x\n{spelt},1\n")
+    assert (case.id, case.group) == ("März/Ä.txt", "März/Ä.txt")
+    [case] = load("s.jsonl", [{"prompt": "Read.", "file": spelt, "fields": {"x": 1}}])
+    assert case.group == "März/Ä.txt"
+    assert refusal("s.csv", f"file,x\nMärz/Ä.txt,1\n{spelt},1\n").startswith("s.csv:3:")
+
+
+def test_files_that_differ_only_in_case_stay_apart(load, refusal, tmp_path):
+    for name in ("ab.txt", "AB.txt"):
+        (tmp_path / name).write_text(f"Invoice {name}")
+    cases = load("s.csv", "file,x\nab.txt,1\nAB.txt,2\n")
+    assert [case.hints.document for case in cases] == ["Invoice ab.txt", "Invoice AB.txt"]
+    assert "Ab.txt does not exist" in refusal("s.csv", "file,x\nAb.txt,1\n")
+
+
+@pytest.mark.parametrize("path", ["C:\\Users\\me\\a.txt", "\\\\office\\scans\\a.txt"])
+def test_a_path_on_a_windows_drive_is_refused_with_advice(refusal, path):
+    assert f"{path} is on a drive that is not here" in refusal("s.csv", f"file,x\n{path},1\n")

@@ -2,6 +2,7 @@ import json
 import re
 import subprocess
 
+from benchproof.cli import main
 from selftest.project import ticket
 
 
@@ -73,3 +74,13 @@ def test_show_survives_an_ascii_terminal_and_a_closed_pipe(project):
     with project.start("show", "--misses", stderr=subprocess.PIPE) as process:
         process.stdout.close()
         assert (process.stderr.read(), process.wait()) == ("", 141)
+
+
+def test_list_refuses_the_options_that_run_does(capsys):
+    for options, said in (
+        (["--cases=a.csv", "--suite=triage"], "cannot be combined with --suite"),
+        (["--text-column=body"], "need the file that --cases names"),
+        (["--blank=absent"], "--blank is about your own files"),
+    ):
+        assert main(["list", *options]) == 4
+        assert said in capsys.readouterr().err

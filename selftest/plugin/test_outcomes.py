@@ -270,3 +270,10 @@ def test_the_teardown_of_an_earlier_plain_test_is_no_fault_of_the_run(project):
     project.write("mended", "")
     result = project.guest(plain + BREAKS_AT_ITS_END, MOCK)
     assert (result.code, result.manifest["status"]) == (1, "complete"), result.output
+
+
+def test_a_model_that_cannot_start_is_a_usage_error(project):
+    result = project.run("--suite=triage", "--backend=replay", "--model=gone.jsonl")
+    assert (result.code, result.bundles) == (4, [])
+    assert "ERROR: gone.jsonl does not exist" in result.output
+    assert "Exit" not in result.output

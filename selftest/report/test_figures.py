@@ -266,3 +266,7 @@ def test_figures_are_written_as_what_they_are():
         "\u2013",
     ]
     assert (written(0.25, "brier"), written(12345.6, "latency_p50_ms")) == ("0.25", "12,346")
+
+
+def test_a_rate_of_faults_has_two_decimals():
+    assert [written(n, "invented_per_20") for n in (20 / 3, 0.3423, 20)] == ["6.67", "0.34", "20"]

@@ -245,3 +245,28 @@ def test_hostile_text_stays_text_in_every_format(project, browse, capsys):
     junit = ElementTree.parse(project.folder / "junit.xml")
     assert not junit.findall(".//img")
     assert sum(PRINTABLE in case.get("name") for case in junit.iter("testcase")) == 14
+
+
+def test_fields_are_shown_one_by_one_also_on_a_phone(tmp_path, report, browse):
+    gold, verdicts = (
+        {"invoice_number": "7", "total": 5},
+        {"invoice_number": "right", "total": "wrong"},
+    )
+    why = {"reason": "mismatch", "message": "expected all of the gold"}
+    grade = {"grader": "fields", "correct": False, "gold": gold, "fields": verdicts, **why}
+    grade |= {"answer": json.dumps(gold | {"total": "6 €"}), "format_valid": False}
+    miss = item("bill", "wrong", grades=[grade], calls=[chat("Read it.", "{}")], **why)
+    page = browse(report(store(tmp_path, "m", [miss])), width=360)
+    listed(page, 1)
+    assert page.inner_text(".glimpse") == "total wrong"
+    shown = opened(page)
+    assert "off the schema" in shown.inner_text()
+    assert why["message"] not in shown.inner_text()
+    assert why["message"] in shown.text_content()
+    assert shown.locator("tr").last.locator("td").all_inner_texts() == [
+        "total",
+        "5",
+        "6 €",
+        "wrong",
+    ]
+    assert shown.locator("td", has_text="invoice_number").bounding_box()["height"] < 35  # one line

@@ -301,3 +301,10 @@ def test_a_field_type_must_be_of_some_file_and_is_part_of_the_hash(load, refusal
     assert "`colour`, which is not a field" in refusal("invoices", field_types=("colour=text",))
     plain, coded = (load("invoices", field_types=t).cases[0] for t in ((), ("vendor_name=code",)))
     assert plain.content() != coded.content()
+
+
+def test_a_document_that_is_spelt_in_two_ways_does_not_count_twice(refusal):
+    gold = "file,total\nimg/1.png,4.20\n.\\IMG\\1.PNG,4.20\n"
+    assert ".csv:3: " in (said := refusal("receipts", gold))
+    assert "img/1.png" in said
+    assert "not exist" not in said

@@ -6,6 +6,7 @@ from typing import Literal
 
 from benchproof.cases.files import MB, check_file, open_text
 from benchproof.cases.pages import pdf_pages, pdf_texts, tiff_pages
+from benchproof.cases.paths import Paths
 from benchproof.errors import BadInput
 from benchproof.images import Image, ImageFile
 
@@ -29,16 +30,12 @@ class Documents:
     """The documents that one gold file names, each read once."""
 
     def __init__(self, folder: Path, pdf: str | None = None) -> None:
-        self._folder, self._pdf = folder, pdf
+        self._folder, self._pdf, self.paths = folder, pdf, Paths(folder)
         self._read: dict[tuple[Path, str | None], Document] = {}
 
     def read(self, name: object, pdf: str | None = None) -> Document:
         """`name` is a cell: a path from the folder, written with either kind of slash."""
-        if isinstance(name, str) and not name.strip():
-            raise BadInput("the row names no file")
-        if not isinstance(name, str) or "\0" in name:
-            raise BadInput(f"the file must be a path, relative to this file, not {name!r:.80}")
-        key = (self._folder / name.strip().replace("\\", "/"), pdf or self._pdf)
+        key = (self._folder / self.paths.name(name), pdf or self._pdf)
         if key not in self._read:
             self._read[key] = read_document(*key)
         return self._read[key]

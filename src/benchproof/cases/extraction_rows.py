@@ -38,7 +38,9 @@ def read_extraction_rows(reading: Reading, rows: list[Record], conventions: Conv
                 raise BadInput("`images` names a text file: give that as `file`")
             given += [documents.read(row[FILE])] if row.get(FILE) else []
             asked = tuple(fields[name] for name in cells[line] if name in fields)
-            _add(reading, line, row, read_text(row, "prompt").strip(), given, asked, gold[line])
+            first = row.get(FILE) or next(iter(read_paths(row, "images")), None)
+            about = row | {FILE: first and documents.paths.name(first)}
+            _add(reading, line, about, read_text(row, "prompt").strip(), given, asked, gold[line])
 
 
 def read_document_sheet(
@@ -57,10 +59,10 @@ def read_document_sheet(
     asked, request = tuple(fields.values()), (request or "").strip() or DEFAULT_REQUEST
     for line, row in table.rows:
         with reading.faults.at(line):
-            document = documents.read(row[FILE])
+            document, file = documents.read(row[FILE]), documents.paths.name(row[FILE])
             about = {
-                FILE: row[FILE],
-                "id": tidy(row.get("id", "")) or _file_of(row),
+                FILE: file,
+                "id": tidy(row.get("id", "")) or file,
                 "group": tidy(row.get("group", "")),
                 "task": tasks[row.get("task", "")],
             }
@@ -86,7 +88,8 @@ def _add(
     case = ExtractionCase(
         id=read_name(about, "id") or f"line-{line}",
         suite=reading.suite,
-        group=read_name(about, "group") or _file_of(about),
+        # Rows about one document are not independent.
+        group=read_name(about, "group") or about[FILE],
         slices=slices | {"source": documents[-1].source if documents else "text"},
         prompt="\n\n".join([request, *enclosed, instruction]),
         # With no file and no image, the document is somewhere in the user's own prompt.
@@ -98,12 +101,6 @@ def _add(
         wrong=(_says({field.name: near_miss(field, gold.get(field.name)) for field in fields}),),
     )
     reading.add(line, case)
-
-
-def _file_of(row: JsonObject) -> str | None:
-    """Rows about one document are not independent."""
-    name = row.get(FILE) or next(iter(row.get("images") or ()), "")
-    return str(name).replace("\\", "/") or None
 
 
 @lru_cache(maxsize=256)

@@ -8,7 +8,12 @@ from benchproof.cases.files import Faults
 from benchproof.cases.spelling import fold
 from benchproof.errors import BadInput
 
-_TOTALS = {"total", "totals", "grand total", "sum"}
+_TOTALS = {
+    *("total", "totals", "grand total", "subtotal", "sum"),
+    # As Excel and its users label the row in other languages.
+    *("summe", "gesamt", "gesamtsumme", "ergebnis", "gesamtergebnis", "total général", "somme"),
+    *("total general", "suma", "totale", "totale complessivo", "totaal", "eindtotaal", "summa"),
+}
 _folded = lru_cache(maxsize=1024)(fold)  # Labels repeat.
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from benchproof.backends import Backend, create_backend
 from benchproof.backends.forecast import forecast
 from benchproof.backends.resolving import resolve_models
+from benchproof.cases.options import check_case_options
 from benchproof.data import MissingData
 from benchproof.errors import BadInput, BenchError
 from benchproof.options import add_options
@@ -45,6 +46,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def main(arguments: Namespace) -> int:
     settings = run_settings(arguments)
+    check_case_options(settings)
     check_suite_names(settings.suite, built_in_suites())
     models = resolve_models(arguments, Path.cwd())
     contents = _load(settings)

@@ -4,12 +4,11 @@ from collections import defaultdict
 
 import pytest
 
+from benchproof.cases.options import check_case_options
 from benchproof.errors import BadInput
-from benchproof.options import flag_of
 from benchproof.plugin.sharding import in_shard
 from benchproof.plugin.state import ENTRY, Bench, Entry, usage_errors
 from benchproof.sampling import stratified_sample
-from benchproof.settings import GOLD_OPTIONS, SPREADSHEET_OPTIONS
 from benchproof.suite import check_suite_names
 
 
@@ -42,15 +41,7 @@ class Selection:
 
     def _check_options(self) -> None:
         settings, declared = self.bench.settings, self.bench.declared
-        if settings.cases and settings.suite:
-            raise BadInput("--cases runs one file alone, so it cannot be combined with --suite")
-        if not settings.cases and any(getattr(settings, name) for name in SPREADSHEET_OPTIONS):
-            raise BadInput("a question, options or a column need the file that --cases names")
-        given = [flag_of(name) for name in GOLD_OPTIONS if getattr(settings, name)]
-        if given and not (settings.cases or settings.documents):
-            raise BadInput(
-                f"{given[0]} is about your own files: name them with --cases or --documents"
-            )
+        check_case_options(settings)
         # --lf leaves whole files uncollected, and their suites unknown.
         if self.bench.config.getoption("lf", False):
             return

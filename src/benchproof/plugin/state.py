@@ -216,7 +216,7 @@ class Bench:
             if len(self.runs) > 1 or self.is_worker or run.opened_at:
                 pytest.skip(f"not run: {run.stopped}")
             run.abandon()
-            pytest.exit(run.stopped, pytest.ExitCode.USAGE_ERROR)
+            raise CannotStart(run.stopped, pytest.ExitCode.USAGE_ERROR) from None
 
     def other_plugins(self, hook: str) -> set[str]:
         """The packages and conftest files, pytest and benchproof aside, that implement a hook."""
@@ -234,6 +234,10 @@ class Bench:
         if tasks:
             self.wait(asyncio.wait(tasks, timeout=_CANCEL_PATIENCE_S))
         self.tasks.clear()
+
+
+class CannotStart(pytest.exit.Exception):
+    """Of all exceptions, only an exit gets out of a fixture without failing its test."""
 
 
 @contextmanager

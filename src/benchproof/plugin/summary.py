@@ -8,7 +8,7 @@ import pytest
 from benchproof.evidence.recorder import Recorder
 from benchproof.masking import MASK
 from benchproof.plugin.resume import resume_command
-from benchproof.plugin.state import Bench, Run
+from benchproof.plugin.state import Bench, CannotStart, Run
 from benchproof.scoreboard import models_table, run_lines, title
 from benchproof.terminal import one_line, printable
 
@@ -19,6 +19,13 @@ class Summary:
 
     def pytest_report_header(self) -> str:
         return one_line(f"benchproof: {', '.join(run.model.name for run in self.bench.runs)}")
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtestloop(self) -> Generator[None, object, object]:
+        try:
+            return (yield)
+        except CannotStart as fault:
+            raise pytest.UsageError(fault.msg) from None
 
     # Outermost, so that the table follows pytest's own lists.
     @pytest.hookimpl(wrapper=True, tryfirst=True)

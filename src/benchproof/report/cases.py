@@ -108,8 +108,12 @@ def _cut(text: str, longest: int) -> str:
 
 def _glimpse(detail: JsonObject) -> str:
     """A few words for the list: why it failed, else what it answered."""
-    if not (said := detail.get("message")):
-        grade = (detail.get("grades") or [{}])[-1]
+    grade = (detail.get("grades") or [{}])[-1]
+    # The message about fields begins with the whole gold, most of which was matched.
+    is_by_field = grade.get("grader") == "fields" and grade.get("reason") == "mismatch"
+    fields = grade["fields"] if is_by_field and detail["outcome"] == "wrong" else {}
+    faults = [f"{name} {how}" for name, how in fields.items() if how not in ("right", "empty")]
+    if not (said := ", ".join(faults) or detail.get("message")):
         is_measured = detail["outcome"] == "measured" and detail["score"] is not None
         said = f"score {detail['score']:.6g}" if is_measured else as_text(grade.get("answer") or "")
     half = _GLIMPSE // 2

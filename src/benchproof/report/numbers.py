@@ -10,6 +10,7 @@ _SHARE = re.compile(
     r"accuracy|^chance$|_rate$|agreement|^coverage|_f1$|^found_|^format_valid$|^largest_drop$"
     r"|^pass_at_k$|^all_of_k$|^(?:mean|citation|routing)_score$"
 )
+_COUNT_PER = re.compile(r"^(?:invented|missed)_per_\d+$")
 
 
 def is_share(metric: str) -> bool:
@@ -23,6 +24,8 @@ def written(value: float | None, metric: str = "") -> str:
         # One miss in ten thousand is not 100.0%.
         rounds_to_an_end = 0 < value < 0.0005 or 0.9995 <= value < 1
         return f"{value:.3%}" if rounds_to_an_end else f"{value:.1%}"
+    if _COUNT_PER.search(metric):
+        return f"{round(value, 2):g}"
     return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.4g}"
 
 

@@ -76,8 +76,8 @@ def _gold_tables(gold: Path | None) -> Callable[[Path], bool]:
         rows = read_table(gold, ["file"], ["table"]).rows if gold else []
     except BadInput:  # That test reports it.
         return lambda file: True
-    names = {PureWindowsPath(str(cells.get("table"))).name for _, cells in rows}
-    return lambda file: file.name in names
+    names = {PureWindowsPath(str(cells.get("table"))).name.lower() for _, cells in rows}
+    return lambda file: file.name.lower() in names
 
 
 def _check_options(settings: RunSettings, tests: Sequence[Suite]) -> None:

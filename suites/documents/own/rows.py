@@ -103,10 +103,11 @@ class Row:
                 raise BadInput(f"the row has both a `{name}` and a `text`: clear one")
             self.read.append((None, document := Document("text", text=self.cell("text"))))
             return document
-        if not (file := self.cell(name).replace("\\", "/")):
+        if not self.cell(name):
             raise BadInput(
                 f"the row names no file in `{name}`" + ", and has no `text`" * (kind == "text")
             )
+        file = self.gold.documents.paths.name(self.cell(name))
         document = self.gold.documents.read(file, pdf or kind)
         if document.source == {"text": "image", "images": "text"}[kind]:
             wanted = "text: give a .txt" if kind == "text" else "images: give a .png, .jpg, .tiff"

@@ -37,7 +37,7 @@ def _inline(row: Row) -> JsonObject:
 
 
 def _from_file(row: Row) -> JsonObject:
-    name, stated = row.cell("table").replace("\\", "/"), row.name("header_rows")
+    name, stated = row.gold.documents.paths.name(row.cell("table")), row.name("header_rows")
     grid = read_grid(row.gold.path.parent / name)
     if stated not in ("", "1", "2"):
         raise BadInput(f"`header_rows` is {stated!r:.40}: give 1 or 2")

@@ -36,16 +36,19 @@ function parsed(text) {
 
 const FIELD_TONES = { right: "good", empty: "quiet" };
 
-function gradeOf(grade) {
-  const sides = [block("Gold", grade.gold ?? grade.expected), block("Answer", grade.answer)];
-  const pair = make("div", "pair", sides);
+function fieldsOf(grade) {
   const answer = grade.fields && parsed(grade.answer);
-  if (!answer || !Object.keys(grade.fields).every((name) => Object.hasOwn(Object(grade.gold), name))) return pair;
+  if (!answer || !Object.keys(grade.fields).every((name) => Object.hasOwn(Object(grade.gold), name))) return null;
   const cell = (value) => (value === undefined ? "–" : asText(value));
   const rows = Object.entries(grade.fields).map(([name, state]) => [
     name, cell(grade.gold[name]), cell(answer[name]), chip(FIELD_TONES[state] ?? "bad", asText(state)),
   ]);
-  return tableOf(["field", "gold", "answer", ""], rows);
+  return make("div", "fields", tableOf(["field", "gold", "answer", ""], rows));
+}
+
+function gradeOf(grade) {
+  const sides = [block("Gold", grade.gold ?? grade.expected), block("Answer", grade.answer)];
+  return fieldsOf(grade) ?? make("div", "pair", sides);
 }
 
 function messageOf({ role, content, tool_calls }) {
@@ -163,11 +166,17 @@ function attemptOf(row, number, heading) {
   const score = isGiven(row.score) && (row.outcome === "measured" || row.score % 1) && `score ${+row.score.toPrecision(6)}`;
   const quiet = [row.reason, score, ...slices].filter(Boolean).map((text) => chip("quiet", text));
   const kept = { grades: row.grades, parity: row.parity, facts: row.facts, steps: row.steps, contention: row.contention };
+  const grades = (row.grades ?? []).slice(-MOST_TABLE_ROWS);
+  // A table of fields says what the message does, and more clearly.
+  const isInTable = row.reason === "mismatch" && grades.length === 1 && fieldsOf(grades[0]) !== null;
+  const isMalformed = grades.some((grade) => grade.format_valid === false);
   return make("div", "attempt",
-    make("p", "", heading, " ", chip(row.outcome, row.outcome), quiet, row.contention?.noisy && chip("warning", "NOISY")),
-    row.message && make("p", `why ${row.outcome}`, row.message),
+    make("p", "", heading, " ", chip(row.outcome, row.outcome), quiet, row.contention?.noisy && chip("warning", "NOISY"),
+      isMalformed && chip("warning", "not JSON alone, or off the schema")),
+    row.message && !isInTable && make("p", `why ${row.outcome}`, row.message),
     row.parity?.message && make("p", "why bad", row.parity.message),
-    (row.grades ?? []).slice(-MOST_TABLE_ROWS).map(gradeOf),
+    grades.map(gradeOf),
+    isInTable && folded("The grader's reason", row.message),
     callsOf(row, number),
     Object.values(kept).some(isGiven) && folded("Everything that the grader kept", kept),
   );
