@@ -261,3 +261,30 @@ def test_files_that_differ_only_in_case_stay_apart(load, refusal, tmp_path):
 @pytest.mark.parametrize("path", ["C:\\Users\\me\\a.txt", "\\\\office\\scans\\a.txt"])
 def test_a_path_on_a_windows_drive_is_refused_with_advice(refusal, path):
     assert f"{path} is on a drive that is not here" in refusal("s.csv", f"file,x\n{path},1\n")
+
+
+@pytest.mark.parametrize(
+    ("form", "number", "shown"),
+    [
+        ('"RE-"0000', 417, "RE-0417"),
+        ("\\R\\E\\-0", 2026001, "RE-2026001"),
+        ('0000"/"00', 202607, "2026/07"),
+        ("000-000", 1234567, "1234-567"),
+        ('0" pcs"', 12, "12"),
+    ],
+)
+def test_a_number_that_is_formatted_as_a_code_is_read_as_shown(tmp_path, form, number, shown):
+    book = openpyxl.Workbook()
+    book.active.append(["file", "x"])
+    book.active.append(["a.txt", number])
+    book.active["B2"].number_format = form
+    book.save(tmp_path / "s.xlsx")
+    assert read_table(tmp_path / "s.xlsx", ["file"]).rows[0][1]["x"] == shown
+
+
+def test_names_that_may_be_several_need_a_semicolon(load, refusal):
+    types = {"field_types": {"x": "names"}}
+    for cell in ("A GmbH, B AG", "A Ltd and B Ltd"):
+        assert "may be several names" in refusal("s.csv", column(cell), **types)
+    [case] = load("s.csv", column("Acme, Inc.;"), **types)
+    assert case.gold["x"] == ["Acme, Inc."]

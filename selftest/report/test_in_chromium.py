@@ -254,7 +254,7 @@ def test_fields_are_shown_one_by_one_also_on_a_phone(tmp_path, report, browse):
     )
     why = {"reason": "mismatch", "message": "expected all of the gold"}
     grade = {"grader": "fields", "correct": False, "gold": gold, "fields": verdicts, **why}
-    grade |= {"answer": json.dumps(gold | {"total": "6 €"}), "format_valid": False}
+    grade |= {"answer": json.dumps({"invoice_number": "7", "Total": "6 €"}), "format_valid": False}
     miss = item("bill", "wrong", grades=[grade], calls=[chat("Read it.", "{}")], **why)
     page = browse(report(store(tmp_path, "m", [miss])), width=360)
     listed(page, 1)

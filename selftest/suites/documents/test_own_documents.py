@@ -308,3 +308,26 @@ def test_a_document_that_is_spelt_in_two_ways_does_not_count_twice(refusal):
     assert ".csv:3: " in (said := refusal("receipts", gold))
     assert "img/1.png" in said
     assert "not exist" not in said
+
+
+@pytest.mark.parametrize(
+    ("field", "cell", "advice"),
+    [
+        ("currency", "€", "its ISO code"),
+        ("currency", "Euro", "its ISO code"),
+        ("tax_amount", "19%", "not a rate"),
+        ("vendor_name", "#BEZUG!", "a formula failed"),
+        ("vendor_name", "#¡VALOR!", "a formula failed"),
+        ("invoice_number", '"=""0417"""', "its value alone"),
+        ("invoice_number", "2026-07-01 00:00:00", "has made it a date"),
+    ],
+)
+def test_gold_that_no_right_reply_would_match_is_refused(refusal, field, cell, advice):
+    assert advice in refusal("scanned-invoices", f"file,{field}\nimg/1.png,{cell}\n")
+
+
+@pytest.mark.parametrize("cell", ["none", "n.a.", "k. A.", "keine", "#NV"])
+def test_a_word_for_nothing_is_not_an_order_number(load, refusal, cell):
+    gold = f"file,purchase_order\nimg/1.png,{cell}\n"
+    assert load("scanned-invoices", gold).cases[0].right[0].text == '{"purchase_order": null}'
+    assert "--blank=absent" in refusal("scanned-invoices", gold, blank=None)

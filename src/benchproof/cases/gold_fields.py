@@ -24,13 +24,21 @@ from benchproof.reading.words import says_nothing
 
 MAX_FIELDS = 500
 SKIP = "skip"
-_BLANK = re.compile(r"\s*(?:[-\u2013\u2014?]*|#?n/a|null|nan|<na>|\\n)\s*", re.IGNORECASE)
+_BLANK = re.compile(r"(?i)\s*(?:[-\u2013\u2014?]*|#?n/a|#nv|#n/[bd]|null|nan|<na>|\\n)\s*")
+# A CSV has them in the language of the spreadsheet that saved it.
+_FAILURES = (
+    r"ref|value|div/0|name|num|null|spill|calc|bezug|wert|zahl|überlauf|valeur|nom|nombre|valor"
+    r"|rif|valore|nome|verw|waarde|naam|deel/0|getal"
+)
 # Cells that no longer hold what the document says.
 _SPOILT = {
-    r"(?i)#(?:ref!|value!|div/0!|name\?|num!|null!)|#{3,}": "a formula failed: fill in its value",
+    rf"(?i)#[¡¿]?(?:{_FAILURES})[!?]|#{{3,}}": "a formula failed: fill in its value",
+    r'="[^"]*"': "it is a formula: write its value alone",
     r"\d[.,]\d{1,5}E\+[1-9]\d": "a spreadsheet has cut its digits: format the column as text",
     r"(?s).*?[\x00-\x08\x0e-\x1f].*": "it holds a control character: remove it",
 }
+_DATE_CELL = re.compile(r"\d{4}-\d\d-\d\d 00:00:00")
+_MAY_BE_SEVERAL = re.compile(r"(?=[^;\n]*\Z).*(?:, | / | and | und ).*")
 _READINGS: dict[Kind, Callable[[str], Mapping[str, Json]]] = {
     "amount": amount_readings,
     "number": amount_readings,
@@ -60,8 +68,12 @@ def read_gold(
     gold: dict[int, JsonObject] = {line: {} for line, _ in rows}
     for name, field in fields.items():
         blanks = []
+        # No vendor or order number is called `None`, as a value of the user's own field may be.
+        is_known = any(name == each.name for each in known)
         for line, cell in columns[name]:
-            if is_blank(cell, field.kind):
+            if is_blank(cell, field.kind) or (
+                is_known and type(cell) is str and says_nothing(cell)
+            ):
                 blanks.append(line)
                 continue
             try:
@@ -149,6 +161,10 @@ def _value(field: Field, cell: Json, forms: set[str], conventions: Conventions) 
         return _as_json(_number(cell, forms))
     if field.kind == "boolean":
         return read_value("boolean", cell)
+    if field.kind == "code" and _DATE_CELL.fullmatch(str(cell)):
+        raise ValueError("a spreadsheet has made it a date: format the column as text")
+    if field.kind == "names" and isinstance(cell, str) and _MAY_BE_SEVERAL.fullmatch(cell):
+        raise ValueError("it may be several names: separate them with `;`, or end one with `;`")
     written = str(cell).lower() if isinstance(cell, bool) else cell
     if not read_value(field.kind, written):
         raise ValueError("it has no word or number to match")

@@ -1,5 +1,6 @@
 """Excel workbooks. The line of a row is its number in the sheet."""
 
+import re
 import warnings
 import zipfile
 from collections import defaultdict
@@ -15,6 +16,9 @@ from benchproof.cases.sheets import is_blank, make_sheet, read_header
 from benchproof.errors import BadInput
 
 NO_STORED_VALUE = "is a formula with no stored value: open and save the workbook in a spreadsheet"
+_LITERAL = r'"[^"]*"|\\.|-'
+# Text before or between the digits, as in "RE-"0000. After them it is only a unit.
+_CODE_FORM = re.compile(rf"(?!-)0*(?:(?:{_LITERAL})+0+)+")
 
 
 class NumberCell(str):
@@ -46,13 +50,27 @@ def read_xlsx(faults: Faults, wanted: Sought) -> Sheet:
 
 
 def _number(value: float, form: str) -> str:
-    """With the 15 digits that Excel keeps, and as it shows 19% and 00123."""
+    """With the 15 digits that Excel keeps, and as it shows 19%, 00123 and RE-0417."""
     number = Decimal(value if isinstance(value, int) else f"{value:.15g}")
     if "%" in form and '"' not in form and "\\%" not in form:
         return NumberCell(f"{(number * 100).normalize():f}%")
     if form.startswith("00") and not form.strip("0"):
         return f"{number:f}".zfill(len(form))
+    if number >= 0 and number == int(number) and _CODE_FORM.fullmatch(form):
+        return _as_code(str(int(number)), form)
     return NumberCell(f"{number:f}")
+
+
+def _as_code(digits: str, form: str) -> str:
+    """The digits fill the zeros from the right, and the first zero takes all that are left."""
+    parts = re.findall(rf"{_LITERAL}|0", form)
+    places = [place for place, part in enumerate(parts) if part == "0"]
+    shown = [part[1:] if part[0] == "\\" else part.strip('"') for part in parts]
+    digits = digits.zfill(len(places))
+    extra = len(digits) - len(places) + 1
+    for place, filling in zip(places, [digits[:extra], *digits[extra:]], strict=True):
+        shown[place] = filling
+    return "".join(shown)
 
 
 @contextmanager

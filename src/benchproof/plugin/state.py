@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import pytest
+from _pytest.outcomes import Exit
 
 from benchproof.attempts import Attempt
 from benchproof.cases import Case, DecisionCase
@@ -236,7 +237,7 @@ class Bench:
         self.tasks.clear()
 
 
-class CannotStart(pytest.exit.Exception):
+class CannotStart(Exit):
     """Of all exceptions, only an exit gets out of a fixture without failing its test."""
 
 

@@ -20,7 +20,7 @@ _NOTHING = re.compile(
     r"[-?]*|n/?a|n\.a|null|none|nil|nan|undefined|unknown|unspecified|absent|missing"
     r"|(?:not|none) (?:applicable|available|found|given|listed|mentioned|present|provided|shown"
     r"|specified|stated|there|visible)(?: in the (?:document|text|image))?"
-    r"|k\. ?a|keine angabe|nicht (?:angegeben|vorhanden)|unbekannt"
+    r"|k\. ?a|keine?|keine angabe|entfällt|nicht (?:angegeben|vorhanden)|unbekannt"
     r"|n/d|no (?:aplica|consta|disponible|especificado|indicado)|desconocido"
     r"|s/o|néant|inconnu|sans objet|non (?:applicable|disponible|indiqué|précisé|spécifié)"
 )

@@ -1,8 +1,10 @@
 """Invoices, contracts, scans and receipts: a `file`, and a column for each field."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
+from benchproof.cases.extraction import Field
 from benchproof.cases.extraction_rows import near_miss
 from benchproof.cases.gold_fields import read_gold
 from benchproof.errors import BadInput
@@ -10,6 +12,16 @@ from benchproof.suites.documents import contracts, invoices, receipts
 from benchproof.suites.documents.case import DocumentCase
 from benchproof.suites.documents.fields_case import Form
 from benchproof.suites.documents.own.rows import COMMON, Builder, Gold, Layout, Row, Unknown
+
+
+def _check_meaning(row: Row, fields: Sequence[Field]) -> None:
+    """Values of the right type that are not what the prompt asks for, so no model gives them."""
+    for field in (each for each in fields if each.kind in ("code", "amount")):
+        cell = row.cell(field.name)
+        if field.name == "currency" and not re.fullmatch(r"[A-Za-z]{3}", cell):
+            raise BadInput(f"`currency` is {cell!r:.80}: write its ISO code, such as EUR or USD")
+        if field.kind == "amount" and "%" in cell:
+            raise BadInput(f"`{field.name}` is {cell!r:.80}: write the sum of money, not a rate")
 
 
 def _layout(form: Form, kind: str, *, takes_either: bool = True) -> Layout:
@@ -34,6 +46,7 @@ def _layout(form: Form, kind: str, *, takes_either: bool = True) -> Layout:
             document = row.document(kind, pdf=gold.conventions.pdf if takes_either else None)
             if not (known := values[row.line]):
                 raise Unknown
+            _check_meaning(row, [f for f in own.fields if f in form.fields and known.get(f.name)])
             case = own.make_case(
                 document.text or document.images,
                 known,

@@ -40,8 +40,12 @@ function fieldsOf(grade) {
   const answer = grade.fields && parsed(grade.answer);
   if (!answer || !Object.keys(grade.fields).every((name) => Object.hasOwn(Object(grade.gold), name))) return null;
   const cell = (value) => (value === undefined ? "–" : asText(value));
+  // As for the grader, `Due date` stands for `due_date`.
+  const fold = (key) => key.toLowerCase().replace(/[\s_-]+/g, " ").trim().replace(/\.$/, "");
+  const others = Object.keys(answer).filter((key) => !Object.hasOwn(grade.fields, key));
+  const given = (name) => answer[Object.hasOwn(answer, name) ? name : others.find((key) => fold(key) === fold(name))];
   const rows = Object.entries(grade.fields).map(([name, state]) => [
-    name, cell(grade.gold[name]), cell(answer[name]), chip(FIELD_TONES[state] ?? "bad", asText(state)),
+    name, cell(grade.gold[name]), cell(given(name)), chip(FIELD_TONES[state] ?? "bad", asText(state)),
   ]);
   return make("div", "fields", tableOf(["field", "gold", "answer", ""], rows));
 }
