@@ -84,3 +84,11 @@ def test_list_refuses_the_options_that_run_does(capsys):
     ):
         assert main(["list", *options]) == 4
         assert said in capsys.readouterr().err
+
+
+def test_a_label_names_its_one_run(project):
+    words = ("--backend=mock", "--suite=triage", "--limit=2", "--label=mine")
+    run_id = project.run(*words).bundle.run_id
+    assert run_id in project.benchproof("show", "mine").output
+    project.run(*words)
+    assert "2 runs in results match 'mine'" in project.benchproof("verify", "mine").output

@@ -116,7 +116,7 @@ def test_gates_and_bars_keep_the_verdicts_of_the_manifest(project, report):
     )
     bars, said = result.manifest["bars"], words(report(result.bundle))
     assert f"Meets {sum(bar['verdict'] == 'pass' for bar in bars)} of {len(bars)} bar" in said
-    assert re.search(r"Invoices from OCR text 100.0% .{,20} meets the bar \(at least 90.0%\)", said)
+    assert re.search(r"Invoices from text 100.0% .{,20} meets the bar \(at least 90.0%\)", said)
     for gate in result.manifest["gates"]:
         assert gate["summary"] in said
     assert said.index("field accuracy") < said.index("Slices and every metric")

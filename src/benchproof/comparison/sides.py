@@ -66,7 +66,7 @@ def suites_of(sides: Sequence[Side]) -> dict[str, list[Side]]:
 def find_sides(names: Sequence[str], folder: Path) -> list[Side]:
     """A label outranks the start of an id. Its runs split where they are not repeats."""
     # Runs that are named by their files need no other manifest to be readable.
-    labelled = {} if all(Path(name).is_file() for name in names) else _by_label(folder)
+    labelled = {} if all(Path(name).is_file() for name in names) else Bundle.by_label(folder)
     sides = []
     for name in names:
         if name in labelled:
@@ -82,14 +82,6 @@ def find_sides(names: Sequence[str], folder: Path) -> list[Side]:
     for suffix in (_model_name, lambda run: run.id.rpartition("-")[2], lambda run: run.id):
         _tell_apart(sides, [suffix(side.runs[0]) for side in sides])
     return sides
-
-
-def _by_label(folder: Path) -> dict[str, list[Bundle]]:
-    labelled = defaultdict(list)
-    for bundle in Bundle.all_in(folder):
-        if label := bundle.read_manifest().get("invocation", {}).get("label"):
-            labelled[label].append(bundle)
-    return labelled
 
 
 def _find(name: str, folder: Path, labelled: dict[str, list[Bundle]]) -> Bundle:

@@ -41,14 +41,23 @@ class Bundle:
         return [cls(folder, path.name.removesuffix(_MANIFEST)) for path in ordered]
 
     @classmethod
+    def by_label(cls, folder: Path) -> dict[str, list["Bundle"]]:
+        labelled: dict[str, list[Bundle]] = {}
+        for bundle in cls.all_in(folder):
+            if label := bundle.read_manifest().get("invocation", {}).get("label"):
+                labelled.setdefault(label, []).append(bundle)
+        return labelled
+
+    @classmethod
     def find(cls, run: str, folder: Path) -> "Bundle":
-        """From the path of either file, or from a run's id or the start of one."""
+        """From the path of either file, from a run's id or the start of one, or from a label."""
         path = Path(run).expanduser()
         run_id = path.name.removesuffix(_MANIFEST).removesuffix(".raw")
         for bundle in (cls(path.parent, run_id), cls(folder, run_id)):
             if bundle.manifest_path.is_file():
                 return bundle
         alike = [bundle for bundle in cls.all_in(folder) if bundle.run_id.startswith(run)]
+        alike = alike or cls.by_label(folder).get(run, [])
         if len(alike) != 1:
             raise BadInput(f"{len(alike) or 'no'} runs in {folder} match {run!r}")
         return alike[0]

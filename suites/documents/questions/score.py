@@ -40,7 +40,8 @@ def report(rows: Sequence[JsonObject]) -> Report:
     }
     findings = [
         f"{len(controls)} with an answer: {cited['right']} right, {cited['wrong']} wrong, "
-        f"{cited['missed']} missed, {cited['unparsable']} unparsable",
+        f"{cited['missed']} missed, {cited['unparsable']} unparsable; "
+        f"{sum(grade_of(row)['cited'] for row in controls)} cite the right passage",
         f"{len(gaps)} with no answer: {absent['empty']} declined, {absent['invented']} invented, "
         f"{absent['unparsable']} unparsable",
         *not_valid("invented_per_20", invented),
