@@ -146,17 +146,19 @@ def test_an_interrupted_run_resumes_over_workers_without_repeating_a_call(projec
     assert Counter(call[0] for call in calls(project)) == Counter([*STATES, "slow"])
 
 
-def test_timed_cases_run_while_nothing_else_does(project):
+@pytest.mark.parametrize("mark", ["", "@pytest.mark.xdist_group('one')"])
+def test_timed_cases_run_while_nothing_else_does(project, mark):
     prepare(project)
-    tests = """
+    tests = f"""
+        {mark}
         @pytest.mark.timed
         @pytest.mark.parametrize("n", range(3))
         async def test_timed(bench_model, n):
-            await bench_model.decide(f"timed {n}", TEAMS)
+            await bench_model.decide(f"timed {{n}}", TEAMS)
 
         @pytest.mark.parametrize("n", range(60))
         async def test_other(bench_model, n):
-            await bench_model.decide(f"other {n}", TEAMS)
+            await bench_model.decide(f"other {{n}}", TEAMS)
 
         def test_of_the_host(worker_id):
             assert worker_id != "master"

@@ -103,9 +103,10 @@ class Controller:
     def _must_stay(self, item: pytest.Item) -> bool:
         """Only plain load balancing is dealt out: in one process, any grouping holds."""
         entry = item.stash.get(ENTRY, None)
-        if entry is None or item.get_closest_marker("xdist_group"):
-            return self.bench.config.getoption("dist") not in ("load", "worksteal")
-        return entry.timed
+        if entry and entry.timed:
+            return True
+        may_be_grouped = entry is None or bool(item.get_closest_marker("xdist_group"))
+        return may_be_grouped and self.bench.config.getoption("dist") not in ("load", "worksteal")
 
     def _deal(self, run: Run, indices: list[int]) -> None:
         crew, workers = self.crew, len(self.crew.members)
