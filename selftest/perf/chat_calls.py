@@ -1,15 +1,14 @@
 """Streamed chat calls to a loopback server, beside a bare aiohttp client and lm-eval's command."""
 
 import json
-import subprocess
 import sys
-from contextlib import contextmanager
 
 from benchproof.evidence.bundle import Bundle
 from selftest.perf.harness import (
     BENCHPROOF,
     HERE,
     PEERS,
+    loopback_server,
     report,
     side_by_side,
     target,
@@ -19,16 +18,6 @@ from selftest.perf.harness import (
 
 AT_ONCE = 64
 MAX_TOKENS = 64
-
-
-@contextmanager
-def loopback_server():
-    command = [sys.executable, HERE / "chat_loopback.py"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
-        try:
-            yield server.stdout.readline().strip()
-        finally:
-            server.kill()
 
 
 def lm_eval(url, cases, folder):
@@ -74,7 +63,7 @@ def chat_calls(folder, rounds, count=2000):
         {"id": f"i{n}", "prompt": f"What is {n} plus 1?", "answer": n + 1} for n in range(count)
     )
     cases = write_jsonl(folder / "chat.jsonl", rows)
-    with loopback_server() as url:
+    with loopback_server("chat_loopback.py") as url:
         options = [f"--base-url={url}", f"--concurrency={AT_ONCE}", f"--max-tokens={MAX_TOKENS}"]
         commands = {
             "benchproof": [*BENCHPROOF, "run", f"--cases={cases}", *options],

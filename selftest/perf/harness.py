@@ -6,6 +6,7 @@ import statistics
 import subprocess
 import sys
 import tempfile
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -60,6 +61,18 @@ def side_by_side(commands, folder, rounds):
         )
         for name, each in runs.items()
     }
+
+
+@contextmanager
+def loopback_server(script):
+    """The address of a server in a process of its own, which prints it first."""
+    with subprocess.Popen(
+        [sys.executable, HERE / script], stdout=subprocess.PIPE, text=True
+    ) as server:
+        try:
+            yield server.stdout.readline().strip()
+        finally:
+            server.kill()
 
 
 def report(title, timings):

@@ -5,29 +5,17 @@ import os
 import shutil
 import statistics
 import subprocess
-import sys
-from contextlib import contextmanager
 
 from benchproof.evidence.bundle import Bundle, read_raw
 from benchproof.stats.timings import samples
 from benchproof.suites.speed.cases import REPLY_TOKENS
 from selftest.gguf_model import SMOL, smol_gguf
-from selftest.perf.harness import BENCHPROOF, HERE, PEERS, target, timed
+from selftest.perf.harness import BENCHPROOF, PEERS, loopback_server, target, timed
 from selftest.perf.timed_loopback import FIRST_TOKEN_S, TOKENS_PER_S
 
 CROWD = 64
 LENGTHS = (512, 2048)
 THREADS = os.environ.get("BENCHPROOF_PERF_THREADS", "1")
-
-
-@contextmanager
-def timed_server():
-    command = [sys.executable, HERE / "timed_loopback.py"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
-        try:
-            yield server.stdout.readline().strip()
-        finally:
-            server.kill()
 
 
 def benchproof(folder, suite, *options):
@@ -73,7 +61,7 @@ def benchy_readings(url, folder, rounds):
 
 
 def known_delays(folder, rounds):
-    with timed_server() as url:
+    with loopback_server("timed_loopback.py") as url:
         own, peer = own_readings(url, folder, rounds), benchy_readings(url, folder, rounds)
     print(f"\nA first token after {FIRST_TOKEN_S * 1000:g} ms, then {TOKENS_PER_S} a second")
     errors = {}

@@ -9,14 +9,14 @@ import numpy as np
 from benchproof.plain import JsonObject
 from benchproof.stats.intervals import proportion, wilson
 from benchproof.stats.metric import Metric
-from benchproof.stats.rows import Item
+from benchproof.stats.rows import GRADED, Item
 
 T = TypeVar("T")
 _RESAMPLES = 400
 
 
 def graded(rows: Iterable[JsonObject]) -> list[JsonObject]:
-    return [row for row in rows if row["outcome"] in ("correct", "wrong")]
+    return [row for row in rows if row["outcome"] in GRADED]
 
 
 def grade_of(row: JsonObject) -> JsonObject:

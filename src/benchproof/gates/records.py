@@ -8,6 +8,7 @@ import msgspec
 
 from benchproof.plain import Json, JsonObject, digest
 from benchproof.row_calls import own_calls
+from benchproof.stats.timings import is_timing
 
 Share = Annotated[float, msgspec.Meta(ge=0, le=1)]
 
@@ -53,7 +54,7 @@ def by_suite(records: Iterable[Record]) -> dict[str, Items]:
 
 
 def _answers(row: JsonObject) -> list[Answer]:
-    if row.get("timed") and row["outcome"] == "measured":
+    if is_timing(row):
         # Its prompts begin at random, and nothing reads the replies.
         return []
     calls = own_calls(row)

@@ -33,8 +33,7 @@ class Budget:
     def _end_of_time(self) -> None:
         """One long reply could far outlast the limit, so cases in flight are dropped."""
         self._stop("--max-time was reached")
-        for entry in self.bench.tasks:
-            self.bench.cancel(entry)
+        self.bench.cancel_all()
 
     def _check_cost(self, entry: Entry, row: JsonObject) -> None:
         """Cases in flight are already being paid for, so they finish."""

@@ -22,8 +22,6 @@ class HtmlReport:
 
     @pytest.hookimpl(trylast=True)
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
-        if hasattr(session.config, "workerinput"):
-            return
         paths = [str(run.recorder.bundle.manifest_path) for run in self.bench.runs if run.recorder]
         if not paths:
             self._said = "no report was written, as nothing was recorded"

@@ -228,10 +228,13 @@ class Bench:
         entry.cancelled = True
         self.tasks[entry].cancel()
 
-    def cancel_bodies(self) -> None:
-        tasks = list(self.tasks.values())
+    def cancel_all(self) -> None:
         for entry in self.tasks:
             self.cancel(entry)
+
+    def cancel_bodies(self) -> None:
+        tasks = list(self.tasks.values())
+        self.cancel_all()
         if tasks:
             self.wait(asyncio.wait(tasks, timeout=_CANCEL_PATIENCE_S))
         self.tasks.clear()

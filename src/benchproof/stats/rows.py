@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from benchproof.errors import BadInput
 from benchproof.plain import Json, JsonObject
-from benchproof.stats.timings import is_unrepresentative
+from benchproof.stats.timings import is_timing, is_unrepresentative
 from benchproof.verdicts import OUTCOMES
 
 GRADED = ("correct", "wrong")
@@ -125,8 +125,8 @@ def read_row(row: JsonObject, task: str | None, option_sets: dict[Json, Json]) -
         )
     grades, parity = row.get("grades") or (), row.get("parity")
     calls, contention = row.get("calls") or (), _read_contention(row.get("contention"))
-    is_timing = "timed" in row and row["outcome"] == "measured"
-    is_spoilt = is_timing and contention and contention.noisy
+    only_times = is_timing(row)
+    is_spoilt = only_times and contention and contention.noisy
     return Row(
         item=Item(row["id"], row.get("group") or None, task),
         sample=row.get("sample") or 0,
@@ -136,7 +136,7 @@ def read_row(row: JsonObject, task: str | None, option_sets: dict[Json, Json]) -
         chance=_chance(grades),
         matches_parity=bool(parity["matches"]) if parity else None,
         answers=tuple(_read_answer(grade, option_sets) for grade in grades if _is_decision(grade)),
-        calls=tuple(_read_call(c, is_timing) for c in calls if not (_failed(c) or _rotated(c))),
+        calls=tuple(_read_call(c, only_times) for c in calls if not (_failed(c) or _rotated(c))),
         flips=_flips(calls),
         wall_ms=_finite(row.get("wall_ms")),
         cost=_finite(row.get("cost")),
@@ -206,13 +206,13 @@ def _rotated(call: JsonObject) -> bool:
     return call.get("rotation") is not None
 
 
-def _read_call(call: JsonObject, is_timing: bool) -> Call:
+def _read_call(call: JsonObject, only_times: bool) -> Call:
     return Call(
         is_chat=call.get("verb") == "chat",
         cut_off=call.get("finish_reason") == "length",
         timed=not call.get("batched")
         and (call.get("attempts") or 1) == 1
-        and not (is_timing and is_unrepresentative(call)),
+        and not (only_times and is_unrepresentative(call)),
         concurrency=call.get("concurrency"),
         latency_ms=_finite(call.get("latency_ms")),
         ttft_ms=_finite(call.get("ttft_ms")),

@@ -11,6 +11,10 @@ WARM_UP = "warm_up"
 _TEMPLATE_TOKENS, _TEMPLATE_SHARE = 48, 0.2
 
 
+def is_timing(row: JsonObject) -> bool:
+    return bool(row.get("timed")) and row["outcome"] == "measured"
+
+
 def is_noisy(row: JsonObject) -> bool:
     return bool(row.get("contention", {}).get("noisy"))
 

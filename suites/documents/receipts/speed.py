@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from benchproof.plain import JsonObject
 from benchproof.stats.metric import Metric
 from benchproof.stats.rows import GRADED
+from benchproof.stats.timings import is_noisy
 from benchproof.suite import Report
 
 # Why a row's time is left out. The first that applies is counted.
@@ -62,7 +63,7 @@ def _fault(row: JsonObject) -> str | None:
     # An empty or constant reply comes quickly, and is no document read.
     if not row["score"]:
         return "unread"
-    return "noisy" if (row.get("contention") or {}).get("noisy") else None
+    return "noisy" if is_noisy(row) else None
 
 
 def _mean(seconds: Sequence[float]) -> Metric:

@@ -61,13 +61,9 @@ class Worker:
         if order[0] in ("stop", "end") and self._run:
             self._run.stopped = self._run.stopped or "the run was stopped"
         if order[0] == "end" and self.bench.tasks:
-            self.bench.loop.call_soon_threadsafe(self._drop_cases_in_flight)
+            self.bench.loop.call_soon_threadsafe(self.bench.cancel_all)
         if order[0] != "stop":
             self._orders.put(order)
-
-    def _drop_cases_in_flight(self) -> None:
-        for entry in self.bench.tasks:
-            self.bench.cancel(entry)
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtestloop(self, session: pytest.Session) -> None:
@@ -83,10 +79,8 @@ class Worker:
         self, _: pytest.Session, index: int, run_id: str, server: Json, workers: int, threads: int
     ) -> None:
         run = self._run = self.bench.runs[index]
-        run.recorder, run.workers = (
-            cast(Recorder, _Relay(self, Bundle(self.bench.results_dir, run_id))),
-            workers,
-        )
+        run.recorder = cast(Recorder, _Relay(self, Bundle(self.bench.results_dir, run_id)))
+        run.workers = workers
         run.server = ManagedServer(*server) if server else None
         if "OMP_NUM_THREADS" not in os.environ:
             os.environ["OMP_NUM_THREADS"] = str(threads)
