@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 
 from benchproof.reading.amounts import amount_readings, read_amount
 from benchproof.reading.dates import date_readings, read_date
-from benchproof.reading.words import normalised, says_nothing, token_f1
+from benchproof.reading.refusals import says_nothing
+from benchproof.reading.words import normalised, token_f1
 
 AMOUNTS = {
     "1234.56": [

@@ -10,7 +10,8 @@ from benchproof.plain import Json
 from benchproof.reading.amounts import amount_readings, currency_of
 from benchproof.reading.dates import date_readings
 from benchproof.reading.field_values import BOOLEANS
-from benchproof.reading.words import normalised, says_nothing
+from benchproof.reading.refusals import says_nothing
+from benchproof.reading.words import normalised
 
 # More words than a model could be expected to give exactly.
 _LONGEST_TEXT = 12

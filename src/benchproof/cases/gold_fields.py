@@ -20,7 +20,7 @@ from benchproof.plain import Json, JsonObject
 from benchproof.reading.amounts import MAX_LENGTH, amount_readings, currency_of, read_amount
 from benchproof.reading.dates import date_readings, read_date
 from benchproof.reading.field_values import read_value
-from benchproof.reading.words import says_nothing
+from benchproof.reading.refusals import says_nothing
 
 MAX_FIELDS = 500
 SKIP = "skip"

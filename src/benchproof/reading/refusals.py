@@ -2,10 +2,18 @@
 
 import re
 
-from benchproof.reading.words import folded, says_nothing
+from benchproof.reading.words import folded, normalised
 
 MAX_LENGTH = 200
 
+_NOTHING = re.compile(
+    r"[-?]*|n/?a|n\.a|null|none|nil|nan|undefined|unknown|unspecified|absent|missing"
+    r"|(?:not|none) (?:applicable|available|found|given|listed|mentioned|present|provided|shown"
+    r"|specified|stated|there|visible)(?: in the (?:document|text|image))?"
+    r"|k\. ?a|keine?|keine angabe|entfällt|nicht (?:angegeben|vorhanden)|unbekannt"
+    r"|n/d|no (?:aplica|consta|disponible|especificado|indicado)|desconocido"
+    r"|s/o|néant|inconnu|sans objet|non (?:applicable|disponible|indiqué|précisé|spécifié)"
+)
 _SOURCE = (
     r"(?:passages?|text[eos]?s?|documents?|contexts?|contract|agreement|invoice|image[ns]?"
     r"|picture|photo|screen(?:shot)?|sources?|excerpts?|handbook|information"
@@ -70,6 +78,11 @@ _GOES_ON = re.compile(
     r"|wohl|vielleicht|pero|sino|quizas?|probablemente|mais|probablement|peut-etre)\b"
     r"|\b(?:not|no)\b.* it(?:'s| is| was| would| looks)\b"
 )
+
+
+def says_nothing(text: str) -> bool:
+    """Whether it is a way of writing null, such as "", "N/A" or "not stated"."""
+    return bool(_NOTHING.fullmatch(normalised(text).strip(".()[]<> ")))
 
 
 def is_refusal(text: str, *, of_a_thing: bool = False) -> bool:

@@ -16,14 +16,6 @@ _TOKEN = re.compile(
     rf"[{_UNSPACED}]|(?:[^\W_{_UNSPACED}]|[\u0300-\u036f\u0900-\u0963\u0980-\u0e4e]"
     r"|(?<=\d)[.,](?=\d))++"
 )
-_NOTHING = re.compile(
-    r"[-?]*|n/?a|n\.a|null|none|nil|nan|undefined|unknown|unspecified|absent|missing"
-    r"|(?:not|none) (?:applicable|available|found|given|listed|mentioned|present|provided|shown"
-    r"|specified|stated|there|visible)(?: in the (?:document|text|image))?"
-    r"|k\. ?a|keine?|keine angabe|entfällt|nicht (?:angegeben|vorhanden)|unbekannt"
-    r"|n/d|no (?:aplica|consta|disponible|especificado|indicado)|desconocido"
-    r"|s/o|néant|inconnu|sans objet|non (?:applicable|disponible|indiqué|précisé|spécifié)"
-)
 _BRITISH = re.compile(
     r"(?:(?<=colo)|(?<=favo)|(?<=flavo)|(?<=labo)|(?<=neighbo)|(?<=behavio)|(?<=harbo))ur"
     r"|(?:(?<=cent)|(?<=met)|(?<=lit)|(?<=theat)|(?<=fib))re(?=s?\b)|(?<=\bgr)ey\b"
@@ -58,8 +50,3 @@ def token_f1(a: str, b: str) -> float:
     first, second = Counter(tokens(a)), Counter(tokens(b))
     shared = (first & second).total()
     return 2 * shared / (first.total() + second.total()) if shared else 0.0
-
-
-def says_nothing(text: str) -> bool:
-    """Whether it is a way of writing null, such as "", "N/A" or "not stated"."""
-    return bool(_NOTHING.fullmatch(normalised(text).strip(".()[]<> ")))

@@ -14,7 +14,7 @@ from benchproof.cases.spelling import fold, tidy
 from benchproof.errors import BadInput, suggestion
 from benchproof.images import Image
 from benchproof.plain import Json, JsonObject
-from benchproof.reading.words import says_nothing
+from benchproof.reading.refusals import says_nothing
 from benchproof.suites.documents.case import DocumentCase
 
 # Columns that every gold file may have.
