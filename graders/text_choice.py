@@ -1,13 +1,13 @@
 """Grades a choice that was made in free text."""
 
-from collections.abc import Sequence
+from collections.abc import Collection
 
 from benchproof.chat import Reply
 from benchproof.errors import BadInput, WrongAnswer
 from benchproof.graders.reply import answer_text, ending, grading
 
 
-def assert_option(reply: Reply | str, options: Sequence[str], answer: str) -> None:
+def assert_option(reply: Reply | str, options: Collection[str], answer: str) -> None:
     """The text must commit to `answer`, one of `options`. Naming two, as a hedge does, is none.
 
     This grades what `bench_model.chat` returns; `assert_choice` grades `bench_model.decide`.

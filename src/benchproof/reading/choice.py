@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from functools import lru_cache, partial
 
@@ -78,7 +78,7 @@ _LETTER = r"[^\W\u3040-\u9fff]"
 _HEADS_A_LINE = re.compile(r"(?:\A|\n)\s*+[(\[]?\Z")
 
 
-def read_choice(text: str, options: Sequence[str]) -> str | None:
+def read_choice(text: str, options: Collection[str]) -> str | None:
     """The last marked answer; with none marked, the one option that the reply stands by.
 
     Options match as whole words in any letter case, the longest first. A hedge is None, and so
