@@ -1,7 +1,7 @@
 """Dataclass fields as command-line options, so that each setting is declared once."""
 
 import math
-from argparse import ArgumentTypeError, Namespace
+from argparse import Action, ArgumentError, ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable, Iterable
 from dataclasses import field, fields
 from typing import Any, Literal
@@ -41,6 +41,30 @@ def add_options(
                 spec.setdefault("metavar", setting.name.split("_")[-1].upper())
             flag = flag_of(setting.name, prefix)
             add(flag, dest=f"bench_{setting.name}", default=None, **spec)
+
+
+class _Once(Action):
+    def __call__(
+        self, parser: ArgumentParser, namespace: Namespace, value: Any, flag: str | None = None
+    ) -> None:
+        given = vars(namespace).setdefault("_given_once", {})
+        if given.setdefault(self.dest, value) != value:
+            # The values are not shown, as one may hold a secret.
+            advice = (
+                "give it once, with commas between the values"
+                if self.type in (names, wholes, counts)
+                else "keep one, or make a run for each"
+            )
+            raise ArgumentError(self, f"is given twice, and only the last would count: {advice}")
+        setattr(namespace, self.dest, value)
+
+
+class StrictParser(ArgumentParser):
+    """Refuses a second, different value for an option that takes one. argparse keeps the last."""
+
+    def __init__(self, **keywords: Any) -> None:
+        super().__init__(**keywords)
+        self.register("action", None, _Once)
 
 
 def given_options(namespace: Namespace, table: type) -> JsonObject:
