@@ -13,6 +13,7 @@ from benchproof.evidence.figures import figures_of, with_figures
 from benchproof.evidence.stored import current_manifest
 from benchproof.gates.lanes import failures, lane_names, lanes_table
 from benchproof.options import add_options, flag_of, share
+from benchproof.outputs import FAILURES, writing
 from benchproof.plain import JsonObject, as_text
 from benchproof.scoreboard import metrics_table, models_table, run_lines, score_table, title
 from benchproof.settings import RunSettings, run_settings
@@ -64,18 +65,14 @@ def main(arguments: Namespace) -> int:
 
 
 def _write_failures(path: Path, lanes: dict[str, JsonObject], bundles: list[Bundle]) -> None:
-    if path.suffix in (".raw", ".json"):
-        raise BadInput(f"{path} could be evidence: give --failures a .jsonl file")
     found = [
         json.dumps(failure, ensure_ascii=False) + "\n"
         for (lane, manifest), bundle in zip(lanes.items(), bundles, strict=True)
         for failure in failures(lane, bundle)
         if failure["suite"] in manifest["suites"]
     ]
-    try:
-        path.write_text("".join(found), encoding="utf-8")
-    except OSError as fault:
-        raise BadInput(f"cannot write {path}: {fault.strerror}") from None
+    with writing(path, FAILURES) as file:
+        file.write("".join(found).encode(errors="backslashreplace"))
     print(printable(f"\n{len(found):,} failures: {path}"))
 
 

@@ -7,8 +7,9 @@ import pytest
 
 from benchproof.comparison.sides import find_sides
 from benchproof.errors import BadInput
+from benchproof.outputs import REPORT, check_output
 from benchproof.plugin.state import Bench
-from benchproof.report.page import check_target, write_report
+from benchproof.report.page import write_report
 from benchproof.terminal import printable
 
 
@@ -18,7 +19,7 @@ class HtmlReport:
         self._name = str(bench.settings.report)
         self._path = bench.config.invocation_params.dir / Path(self._name).expanduser()
         self._said: str | None = None
-        check_target(self._path)
+        check_output(self._path, REPORT)
 
     @pytest.hookimpl(trylast=True)
     def pytest_sessionfinish(self, session: pytest.Session) -> None:

@@ -13,8 +13,7 @@ from benchproof.comparison.output import LAYOUTS, shown_cells
 from benchproof.comparison.pairing import BOTH_GRADED
 from benchproof.comparison.sides import Side
 from benchproof.comparison.tables import Comparison
-from benchproof.drafts import replacing
-from benchproof.errors import BadInput
+from benchproof.outputs import REPORT, writing
 from benchproof.plain import Json, JsonObject
 from benchproof.report import bars, effort, scores
 from benchproof.report.answers import MOST_MATRICES, Answers, confidence_charts
@@ -29,26 +28,15 @@ from benchproof.terminal import visible
 from benchproof.version import __version__
 
 _SCRIPTS = ("store.js", "pictures.js", "detail.js", "browser.js")
-_EVIDENCE = (".manifest.json", ".raw", ".jsonl")
-
-
-def check_target(path: Path) -> None:
-    if path.is_dir() or path.name.endswith(_EVIDENCE):
-        raise BadInput(f"the report cannot be written to {path}: name a file such as report.html")
 
 
 def write_report(
     sides: Sequence[Side], path: Path, *, with_cases: bool = True, pictures_mb: float = BUDGET_MB
 ) -> None:
-    """A reader of `path` sees the old page or the new one, never a part."""
-    check_target(path)
-    content = _content(sides, with_cases) | {"pictures_mb": pictures_mb}
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
-            file.writelines(_templates().get_template("page.html").generate(content))
-    except OSError as fault:
-        raise BadInput(f"cannot write the report {path}: {fault.strerror}") from None
+    with writing(path, REPORT) as file:
+        content = _content(sides, with_cases) | {"pictures_mb": pictures_mb}
+        parts = _templates().get_template("page.html").generate(content)
+        file.writelines(part.encode(errors="backslashreplace") for part in parts)
 
 
 def _content(sides: Sequence[Side], with_cases: bool) -> JsonObject:
