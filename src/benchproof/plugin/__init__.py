@@ -20,6 +20,7 @@ from benchproof.plugin.kept_images import KeptImages
 from benchproof.plugin.lookahead import LookAhead
 from benchproof.plugin.outcomes import Outcomes
 from benchproof.plugin.progress import Progress
+from benchproof.plugin.repeated import check_repeats
 from benchproof.plugin.selection import Selection
 from benchproof.plugin.state import BENCH, Bench, Run, usage_errors
 from benchproof.plugin.summary import Summary
@@ -43,6 +44,7 @@ def pytest_configure(config: pytest.Config) -> None:
     # A guest's tests are not sent to a server merely because BENCH_URL is set.
     is_standalone = config.pluginmanager.has_plugin("benchproof.plugin.standalone")
     with usage_errors():
+        check_repeats(config, is_standalone)
         settings = run_settings(config.option)
         models = resolve_models(
             config.option, config.invocation_params.dir, url_is_enough=is_standalone
