@@ -9,7 +9,15 @@ UnsupportedReason = Literal["type", "option count", "labels", "image", "context"
 
 
 class BenchError(Exception):
-    """A fault that its message explains, so it is shown without a traceback."""
+    """A fault that its message explains, so it is shown without a traceback.
+
+    The message may quote a server, and so a case. `summary` is the cause in benchproof's own
+    words, and is all that a manifest or a job summary may say of it.
+    """
+
+    def __init__(self, message: str = "", *, summary: str | None = None) -> None:
+        super().__init__(message)
+        self.summary = summary
 
 
 class BadInput(BenchError):
