@@ -13,7 +13,7 @@ _DETAILS_SHOWN = 10
 
 def title(backend: JsonObject) -> str:
     name = " ".join(filter(None, [backend["name"], backend["model"]]))
-    remarks = _backend_remarks(backend)
+    remarks = backend_remarks(backend)
     return one_line(f"{name} ({', '.join(remarks)})" if remarks else name)
 
 
@@ -41,7 +41,7 @@ def score_rows(
                 _figure(metrics, "ece", ".3f"),
                 str(counts["unsupported"]),
                 str(counts["error"]),
-                "; ".join(_remarks(result)),
+                "; ".join(suite_remarks(result)),
             ]
         )
     return rows
@@ -115,10 +115,10 @@ def _caveats(manifest: JsonObject) -> list[str]:
     is_complete = manifest["status"] == "complete"
     missed = {gate["verdict"] for gate in manifest["gates"]} - {"pass"}
     gates = [f"GATE {verdict.upper()}" for verdict in sorted(missed)]
-    return _backend_remarks(manifest["backend"]) + ([] if is_complete else ["INCOMPLETE"]) + gates
+    return backend_remarks(manifest["backend"]) + ([] if is_complete else ["INCOMPLETE"]) + gates
 
 
-def _backend_remarks(backend: JsonObject) -> list[str]:
+def backend_remarks(backend: JsonObject) -> list[str]:
     return [*([NOT_A_MODEL] if backend["is_model"] is False else []), *backend.get("remarks", [])]
 
 
@@ -195,7 +195,7 @@ def _figure(metrics: JsonObject, name: str, style: str) -> str:
     return "-" if value is None else format(value, style)
 
 
-def _remarks(result: JsonObject) -> list[str]:
+def suite_remarks(result: JsonObject) -> list[str]:
     counts, metrics = result["counts"], result["metrics"]
     remarks = []
     if "stopped_early" in result:
@@ -216,6 +216,9 @@ def _remarks(result: JsonObject) -> list[str]:
     for name, words in [("pass_at_k", "pass@{}"), ("all_of_k", "all of {}")]:
         if (figure := _figure(metrics, name, ".1%")) != "-":
             remarks.append(f"{words.format(metrics[name]['k'])} {figure}")
+    for name in ("brier", "ece"):
+        if 0 < (n := metrics.get(name, {}).get("n", 0)) < counts["correct"] + counts["wrong"]:
+            remarks.append(f"{name} of ONLY {n}")
     if low_mass := metrics.get("option_mass", {}).get("below_half"):
         remarks.append(f"LOW OPTION MASS in {low_mass} call{'s' * (low_mass > 1)}")
     return remarks + contention_marks(metrics) + list(result.get("notes", ()))

@@ -144,6 +144,12 @@ class RunSettings:
         metavar="P",
         kept="invocation",
     )
+    parity: Literal["answers", "text"] | None = option(
+        "what must equal the baseline's: answers, or the exact text too (default: answers)",
+        choices=("answers", "text"),
+        metavar="KIND",
+        kept="invocation",
+    )
     stop_early: bool = option(
         "with --margin, shuffle the cases and stop once the verdict is sure",
         False,

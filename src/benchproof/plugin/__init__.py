@@ -99,7 +99,7 @@ def _controller_features(bench: Bench) -> list[object]:
 def _gate_features(bench: Bench) -> list[object]:
     settings = bench.settings
     given = (settings.baseline, settings.margin, settings.tolerance, settings.thresholds)
-    if all(each is None for each in given) and not settings.stop_early:
+    if all(each is None for each in given) and not (settings.stop_early or settings.parity):
         return []
     from benchproof.plugin.gating import Gating
     from benchproof.plugin.stop_early import StopEarly
