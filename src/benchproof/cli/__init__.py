@@ -1,6 +1,5 @@
 """The `benchproof` command. Each subcommand is a module with `add_arguments` and `main`."""
 
-import argparse
 import importlib
 import io
 import os
@@ -9,6 +8,7 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from benchproof.errors import BenchError
+from benchproof.options import StrictParser
 from benchproof.terminal import printable
 from benchproof.version import __version__
 
@@ -30,7 +30,7 @@ _COMMANDS = {
 _USAGE_ERROR = 4  # as in pytest
 
 
-class _Parser(argparse.ArgumentParser):
+class _Parser(StrictParser):
     def exit(self, status: int = 0, message: str | None = None) -> NoReturn:
         """argparse's own code for bad usage is 2, which to pytest means an interruption."""
         super().exit(_USAGE_ERROR if status else 0, message)
