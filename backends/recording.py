@@ -16,6 +16,7 @@ from benchproof.backends.base import Backend, verb_of
 from benchproof.chat import ChatRequest, Message, Reply, Tool
 from benchproof.decisions import Decision, DecisionRequest
 from benchproof.errors import BadInput, Unsupported
+from benchproof.finishes import ended_with
 from benchproof.images import Image
 from benchproof.masking import scrubbed
 from benchproof.needs import Request
@@ -177,6 +178,10 @@ class BenchModel:
                     call["concurrency"] = max(at_start, self._in_flight)
                 finally:
                     share_ms = self._share_ms(-1) - share_ms
+            if isinstance(answer, Reply):
+                answer = answer.gradable()
+            elif answer.trace.extra and "finish_reason" in answer.trace.extra:
+                answer = ended_with(answer, answer.trace.extra["finish_reason"])
             call |= answer.record()
         except Exception as fault:
             call["error"] = scrubbed(str(fault))

@@ -1,18 +1,22 @@
 """The `openai` backend. Each feature is tried once before it is relied on."""
 
 import asyncio
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 from benchproof.backends.base import Backend, Capabilities, context_remark
-from benchproof.backends.http import Client
+from benchproof.backends.http import Client, Refused
 from benchproof.backends.openai import features
 from benchproof.backends.openai.connecting import connect
-from benchproof.backends.openai.discovery import file_name
+from benchproof.backends.openai.defaults import ollama_sampling
+from benchproof.backends.openai.discovery import OLLAMA, beside_api, file_name
 from benchproof.backends.openai.endpoint import Endpoint
-from benchproof.backends.openai.fields import check_extra_body
+from benchproof.backends.openai.fields import check_extra_body, is_about_request
 from benchproof.backends.openai.generating import Generator
+from benchproof.backends.openai.thoughts import with_thinking
 from benchproof.chat import ChatRequest, Reply
 from benchproof.decisions import Decision, DecisionRequest
 from benchproof.errors import BackendDown, BadInput, BenchError, Unsupported
@@ -23,6 +27,8 @@ from benchproof.settings import ModelSettings
 if TYPE_CHECKING:
     from benchproof.backends.layouts import Layout
     from benchproof.backends.openai.deciding import Decider
+
+_ENDINGS = (("looping", "cut off for looping"), ("malformed", "rejected as malformed"))
 
 
 class ChatServerModel(Backend):
@@ -43,6 +49,8 @@ class ChatServerModel(Backend):
         # What trying each feature showed: for images and tools, why they cannot be used.
         self._tried: dict[str, str | None] = {}
         self._trying = asyncio.Lock()
+        # Whether the server takes thinking back with a turn, once that has been tried.
+        self._takes_thinking: bool | None = None
 
     @cached_property
     def _layout(self) -> "Layout":
@@ -56,6 +64,7 @@ class ChatServerModel(Backend):
         try:
             endpoint, hello = await connect(self._client, self._settings, is_managed=is_managed)
             self._endpoint = endpoint
+            endpoint.fields.fixed = await _fixed_sampling(endpoint)
             self._chat = Generator(endpoint, self._settings.thinking)
             self._chat.has_thought = hello.has_thought
             for request in needs.requests():
@@ -85,7 +94,25 @@ class ChatServerModel(Backend):
         if request.schema is not None and self._tried["schema"] != "refused":
             required["response_format"] = features.response_format(request.schema)
         limit = self._settings.output_limit(request.max_tokens)
-        return await self._chat.generate(required, limit, request.seed, runs_on=request.runs_on)
+        generate = partial(
+            self._chat.generate, max_tokens=limit, seed=request.seed, runs_on=request.runs_on
+        )
+        if self._takes_thinking is False or not any(turn.thinking for turn in request.messages):
+            return await generate(required)
+        try:
+            reply = await generate(required | {"messages": [*map(with_thinking, request.messages)]})
+        except Refused as fault:
+            # Some servers refuse the very field that they write.
+            if self._takes_thinking or not is_about_request(fault):
+                raise
+            try:
+                reply = await generate(required)
+            except Refused:
+                raise fault from None
+            self._takes_thinking = False
+        else:
+            self._takes_thinking = True
+        return reply
 
     async def decide(self, request: DecisionRequest) -> Decision:
         await self._check_features(request)
@@ -123,16 +150,31 @@ class ChatServerModel(Backend):
         else:
             remarks += set(thinking.values())
         if "chat" in used or (self._decider and self._decider.by == "label"):
-            remarks += [f"{name} not applied" for name in self._endpoint.fields.not_applied()]
+            remarks += self._endpoint.fields.remarks()
+        remarks += self._gateway_remarks(used.values())
+        if self._takes_thinking is False:
+            remarks.append("thinking not taken back")
+        for feature in ("tools", "images"):
+            if cause := self._tried.get(feature):
+                remarks.append(f"no {feature}: {cause}")
         if self._tried.get("schema") in ("ignored", "refused"):
             remarks.append("schema not enforced")
-        if full := sum(generator.counts["context_full"] for generator in used.values()):
-            remarks.append(context_remark(full))
+        counts = sum((generator.counts for generator in used.values()), Counter[str]())
+        if counts["context_full"]:
+            remarks.append(context_remark(counts["context_full"]))
+        return remarks + [f"{counts[name]} {words}" for name, words in _ENDINGS if counts[name]]
+
+    def _gateway_remarks(self, used: Iterable[Generator]) -> list[str]:
+        providers = sum((generator.providers for generator in used), Counter[str]())
+        remarks = [f"{calls} via {name}" for name, calls in sorted(providers.items())]
+        routing = (self._settings.extra_body or {}).get("provider")
+        if providers and not (isinstance(routing, dict) and routing.get("require_parameters")):
+            remarks.append("providers may ignore sampling fields")
         return remarks
 
     def _learnt(self) -> JsonObject:
         assert self._endpoint is not None
-        learnt: JsonObject = {"dropped_fields": sorted(self._endpoint.fields.dropped)}
+        learnt: JsonObject = {"dropped_fields": self._endpoint.fields.dropped_settings()}
         if self._decider:
             learnt |= self._layout.identity() | {"decide_by": self._decider.by}
         return learnt
@@ -177,6 +219,14 @@ class ChatServerModel(Backend):
                 self._decider = decider
         # Plain chat was tried on connecting.
         return None
+
+
+async def _fixed_sampling(endpoint: Endpoint) -> dict[str, float]:
+    if endpoint.server.kind != OLLAMA:
+        return {}
+    route = beside_api(endpoint.client, "api/show")
+    shown = await endpoint.client.look(route, {"model": endpoint.name}) or {}
+    return ollama_sampling(endpoint.server.build or "", str(shown.get("parameters")))
 
 
 def _served_by(endpoint: Endpoint, is_managed: bool) -> JsonObject:

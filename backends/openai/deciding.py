@@ -126,6 +126,7 @@ class Decider:
     async def _by_logprobs(self, prompt: Prompt, request: DecisionRequest) -> Decision:
         ask = self._scorer.ask(_wire(prompt, request), len(prompt.codes), request.seed)
         first, ask = await complete_whole(self._endpoint, await for_timing(self._endpoint, ask))
+        extra = {"decided_by": "logprobs", **self.generator.accept(first), **_system(prompt)}
         if not (listed := first_tokens(first)):
             raise CallFailed("the reply has no logprobs; if that goes on, give --decide-by=label")
         reading, started = Reading.of(listed, prompt.codes), time.perf_counter()
@@ -141,7 +142,6 @@ class Decider:
             self.generator.counts["by_label"] += 1
             return await self._by_label(prompt, request)
         option = dict(zip(prompt.codes, request.question.options, strict=True))
-        extra: JsonObject = {"decided_by": "logprobs", **_system(prompt)}
         if scores:
             extra["scored_directly"] = [option[code] for code in scores]
         if reading.unknown:

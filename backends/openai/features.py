@@ -5,15 +5,32 @@ from dataclasses import replace
 
 from benchproof.backends.http import Refused
 from benchproof.backends.openai.connecting import greeting
+from benchproof.backends.openai.context import complete_whole
+from benchproof.backends.openai.discovery import LLAMA, SGLANG, VLLM
 from benchproof.backends.openai.endpoint import Ask, Endpoint
+from benchproof.backends.openai.fields import is_about_request
 from benchproof.backends.openai.stream import Completion
 from benchproof.chat import Message, Tool
 from benchproof.errors import Unsupported
 from benchproof.images import Image
 from benchproof.plain import JsonObject
+from benchproof.reading.call_markup import find_call_markup
 
 # Any image or tool list takes more; a placeholder such as "[img-0]" takes fewer.
 _FEWEST_TOKENS = 12
+# Room for a whole call, and for one that comes after thinking.
+_CALL_TOKENS, _THINKING_TOKENS = 64, 1024
+_WEATHER = Tool(
+    "get_weather",
+    "Look up the present weather in a city.",
+    {"type": "object", "properties": {"city": {"type": "string"}}, "required": ["city"]},
+)
+_ABOUT_WEATHER = ("What is the weather in Oslo?", "Use your tool to look up the weather in Oslo.")
+_PARSER_OPTIONS: dict[str | None, str] = {
+    SGLANG: "--tool-call-parser",
+    VLLM: "the --tool-call-parser that fits this model",
+    LLAMA: "a --chat-template-file that fits this model",
+}
 
 
 def response_format(schema: JsonObject) -> JsonObject:
@@ -40,17 +57,51 @@ async def why_no_images(endpoint: Endpoint) -> str | None:
 
 
 async def why_no_tools(endpoint: Endpoint) -> str | None:
+    """A model that calls no tool is let through: the cases will show whether it can."""
     if endpoint.server.tools is False:
-        return "its chat template has no place for them"
-    city = {"type": "object", "properties": {"city": {"type": "string"}}, "required": ["city"]}
-    tool = Tool("get_weather", "Look up the present weather in a city.", city)
-    text = "What is the weather in Oslo?"
-    reply = await _reply_or_refusal(endpoint, greeting(endpoint, text, tools=[tool.wire()]), "tool")
-    if isinstance(reply, str):
-        return reply
-    if not reply.tool_calls and await _was_dropped(endpoint, text, reply):
-        return "the server leaves tools out of the prompt"
-    return None
+        advice = "; give llama-server another with --chat-template-file"
+        return "its chat template has no place for them" + advice * (endpoint.server.kind == LLAMA)
+    is_left_as_text = False
+    for text in _ABOUT_WEATHER:
+        ask = replace(greeting(endpoint, text, tools=[_WEATHER.wire()]), max_tokens=_CALL_TOKENS)
+        reply = await _reply_or_refusal(endpoint, ask, "tool")
+        if isinstance(reply, str):
+            return await _with_cure(endpoint, ask, reply)
+        if _was_parsed(reply):
+            return None
+        if text == _ABOUT_WEATHER[0] and await _was_dropped(endpoint, text, reply):
+            return "the server leaves tools out of the prompt"
+        room = min(endpoint.settings.max_tokens, _THINKING_TOKENS)
+        if reply.finish_reason == "length" and room > _CALL_TOKENS:
+            reply, _ = await complete_whole(endpoint, replace(ask, max_tokens=room))
+            if _was_parsed(reply):
+                return None
+        is_left_as_text |= _holds_call(reply)
+    if not is_left_as_text:
+        return None
+    advice = _PARSER_OPTIONS.get(endpoint.server.kind, "a tool-call parser for this model")
+    return f"the server leaves tool calls in the reply's text; start it with {advice}"
+
+
+def _was_parsed(reply: Completion) -> bool:
+    return bool(reply.tool_calls) or reply.finish_reason == "malformed"
+
+
+def _holds_call(reply: Completion) -> bool:
+    """A whole one: a parser would have been right to leave a broken one in the text."""
+    text = reply.text
+    is_whole = reply.finish_reason != "length" and text.count("{") == text.count("}")
+    is_named = _WEATHER.name in text and "Oslo" in text
+    return is_whole and is_named and find_call_markup(text, [_WEATHER.name]) is not None
+
+
+async def _with_cure(endpoint: Endpoint, ask: Ask, refusal: str) -> str:
+    """Some models take tools only while they do not think."""
+    if endpoint.settings.thinking != "off" and not endpoint.server.is_engine:
+        unthinking = replace(ask, optional=ask.optional | {"reasoning_effort": "none"})
+        if not isinstance(await _reply_or_refusal(endpoint, unthinking, "tool"), str):
+            return "it takes them only with thinking off; give --thinking=off"
+    return refusal
 
 
 async def schema_support(endpoint: Endpoint) -> str:
@@ -69,13 +120,12 @@ async def schema_support(endpoint: Endpoint) -> str:
 async def _reply_or_refusal(endpoint: Endpoint, ask: Ask, feature: str) -> Completion | str:
     """A passing fault is raised: taken for a refusal, it would leave the run looking complete."""
     try:
-        # Room for a whole call, as some servers fail on one that they cannot parse.
-        return await endpoint.complete(replace(ask, max_tokens=64) if feature == "tool" else ask)
+        return await endpoint.complete(ask)
     except Unsupported as fault:
         return str(fault)
     except Refused as fault:
         is_named = fault.status in (404, 500) and feature in fault.text.lower()
-        if fault.status in (400, 415, 422, 501) or is_named:
+        if is_about_request(fault) or fault.status in (415, 501) or is_named:
             return str(fault)
         raise
 

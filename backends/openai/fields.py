@@ -5,6 +5,7 @@ from collections.abc import Awaitable, Callable
 from typing import TypeVar
 
 from benchproof.backends.http import Refused
+from benchproof.backends.openai.defaults import switched_off, unwanted
 from benchproof.backends.openai.discovery import OLLAMA, SGLANG, Server
 from benchproof.errors import BadInput
 from benchproof.plain import JsonObject
@@ -27,7 +28,8 @@ def check_extra_body(settings: ModelSettings) -> None:
 
 
 def is_about_request(fault: Refused) -> bool:
-    return fault.status in (400, 422)
+    # OpenRouter, where `provider.require_parameters` is set.
+    return fault.status in (400, 422) or "can handle the requested parameters" in fault.text
 
 
 class Fields:
@@ -37,6 +39,9 @@ class Fields:
         self._extra = settings.extra_body or {}
         self.dropped = set(_IGNORED.get(server.kind or "", ()))
         self.limit_name = "max_tokens"
+        self._switched_off = switched_off(server.kind, self._extra)
+        # The sampling that the server applies whatever it is sent, where that is known.
+        self.fixed: dict[str, float] = {}
 
     @property
     def sampling(self) -> JsonObject:
@@ -51,7 +56,7 @@ class Fields:
             fields["chat_template_kwargs"] = {"enable_thinking": thinking == "on"}
             if not self._server.is_engine:
                 fields["reasoning_effort"] = "medium" if thinking == "on" else "none"
-        return fields
+        return fields | self._switched_off
 
     def accepted(self, optional: JsonObject) -> JsonObject:
         """A profile's `extra_body` is the user's own word: it wins, and is never dropped."""
@@ -61,11 +66,27 @@ class Fields:
             fields[name] = fields[name] | value if is_table else value
         return fields
 
-    def not_applied(self) -> list[str]:
-        """The dropped sampling settings that would have changed the replies."""
-        wanted = self.sampling
+    def dropped_settings(self) -> list[str]:
+        """Without the penalties, which are no setting of the run."""
+        return sorted(self.dropped - self._switched_off.keys())
+
+    def remarks(self) -> list[str]:
+        """Where the sampling is not, or may not be, what the run asks for."""
+        wanted = self.sampling | self._extra
+        if self.fixed:
+            names = unwanted(self.fixed, wanted)
+            return [f"the server applies {name} {self.fixed[name]:g}" for name in names]
         missing = self.dropped - self._extra.keys()
-        return [name for name in NEUTRAL if name in missing and wanted[name] != NEUTRAL[name]]
+        is_greedy = not wanted["temperature"] and "temperature" not in missing
+        remarks = []
+        for name in filter(missing.__contains__, NEUTRAL):
+            if wanted[name] != NEUTRAL[name]:
+                remarks.append(f"{name} not applied")
+            elif name != "min_p" and not is_greedy:
+                remarks.append(f"{name} left to the server")
+        if missing >= self._switched_off.keys():
+            remarks.append("penalties left to the server")
+        return remarks
 
     async def negotiate(self, optional: JsonObject, ask: Callable[[JsonObject], Awaitable[T]]) -> T:
         """Ask until the server takes the request, dropping only what it refuses."""

@@ -3,11 +3,13 @@
 from collections import Counter
 
 from benchproof.backends.openai.context import complete_whole, filled_context
+from benchproof.backends.openai.discovery import LLAMA
 from benchproof.backends.openai.endpoint import Ask, Endpoint
 from benchproof.backends.openai.stream import Completion
 from benchproof.backends.openai.switches import for_timing
 from benchproof.chat import Reply
 from benchproof.errors import CallFailed
+from benchproof.finishes import CONTEXT_FULL, LOOPING, gradable_finish
 from benchproof.plain import JsonObject
 from benchproof.trace import Trace
 
@@ -20,6 +22,8 @@ class Generator:
         self.thinking = thinking
         self.has_thought = False
         self.counts: Counter[str] = Counter()
+        # The calls that each provider behind a gateway answered.
+        self.providers: Counter[str] = Counter()
 
     async def generate(
         self, required: JsonObject, max_tokens: int, seed: int, *, runs_on: bool = False
@@ -27,15 +31,23 @@ class Generator:
         endpoint = self._endpoint
         ask = endpoint.streamed(required, max_tokens, self.thinking, seed)
         done, ask = await complete_whole(endpoint, await for_timing(endpoint, ask, runs_on=runs_on))
+        extra = self.accept(done)
+        has_form = required.keys() & {"tools", "response_format"}
+        # Its parser also fails on plain text, and then no call of the model's was at fault.
+        if done.finish_reason == "malformed" and endpoint.server.kind == LLAMA and not has_form:
+            raise CallFailed(f"the server could not parse the reply: {done.server_said}")
         is_empty = not (done.text or done.reasoning or done.tool_calls or done.output_tokens)
         if is_empty and done.finish_reason == "stop":
             raise CallFailed(
                 "the server generated no token; some do that when the prompt is over their context"
             )
         self.has_thought |= done.has_thought
-        extra: JsonObject = {"server_timings": done.timings} if done.timings else {}
-        # It stays in the score: leaving out the replies that ramble would flatter the model.
-        if filled_context(endpoint, done) or _stopped_early(done, ask, max_tokens):
+        if done.timings:
+            extra["server_timings"] = done.timings
+        # They stay in the score: leaving out the replies that ramble would flatter the model.
+        if done.given_finish_reason == LOOPING:
+            self.counts["looping"] += 1
+        elif filled_context(endpoint, done) or _stopped_early(done, ask, max_tokens):
             extra["context_full"] = True
             self.counts["context_full"] += 1
         # Counting them can take a further call, which would slow a timed burst down.
@@ -53,7 +65,23 @@ class Generator:
             attempts=done.attempts,
             extra=extra or None,
         )
-        return Reply(done.text, done.reasoning, done.tool_calls, done.finish_reason, trace)
+        thinking = done.thinking if "tools" in required else None
+        return Reply(
+            done.text, done.reasoning, done.tool_calls, done.finish_reason, trace, thinking
+        )
+
+    def accept(self, done: Completion) -> JsonObject:
+        """What to record of who answered, and how it ended. Raises unless it can be graded."""
+        word = done.given_finish_reason
+        self.counts["malformed"] += gradable_finish(word) == "malformed"
+        if done.provider:
+            self.providers[done.provider] += 1
+        facts = {
+            "provider": done.provider,
+            "given_finish_reason": word != done.finish_reason and word,
+            "server_said": done.server_said,
+        }
+        return {name: value for name, value in facts.items() if value}
 
     def thinking_remark(self) -> str:
         """What the replies showed outranks what was asked for."""
@@ -78,4 +106,6 @@ def _stopped_early(done: Completion, ask: Ask, wanted: int) -> bool:
     """Cut off before the limit that the run set, so by the server's own."""
     if done.finish_reason != "length":
         return False
+    if done.given_finish_reason in CONTEXT_FULL:
+        return True
     return ask.max_tokens < wanted or 0 < (done.output_tokens or 0) < 0.9 * wanted

@@ -1,24 +1,27 @@
 """Joins a stream's events into one completion, and times it."""
 
-import json
 import time
 from dataclasses import dataclass
 
 import msgspec
 
 from benchproof.backends.http import Broken, ErrorInReply
-from benchproof.backends.http.faults import holds_error, parsed
+from benchproof.backends.http.faults import error_text, holds_error, parsed
 from benchproof.backends.http.keys import Key
-from benchproof.backends.openai.wire import CallDelta, Choice, Chunk, Details, Logprobs, Usage
+from benchproof.backends.openai.endings import finish_in, is_looping
+from benchproof.backends.openai.thoughts import Thoughts
+from benchproof.backends.openai.tool_calls import ToolCalls
+from benchproof.backends.openai.usage import count_tokens
+from benchproof.backends.openai.wire import Choice, Chunk, Logprobs, Usage
 from benchproof.chat import ToolCall
 from benchproof.errors import CallFailed
+from benchproof.finishes import FINISHED, LOOPING, meaning_of
 from benchproof.plain import Json, JsonObject
 from benchproof.thinking import split_thinking
 
-# The server gave up; the model did not finish.
-_ABANDONED = ("abort", "server_interrupted", "error")
 # Tokens closer together than this were buffered, and say nothing about decoding.
 _SHORTEST_SPAN_S = 0.002
+_LONGEST_ERROR = 2000
 
 _decode = msgspec.json.Decoder(Chunk).decode
 
@@ -27,10 +30,17 @@ _decode = msgspec.json.Decoder(Chunk).decode
 class Completion:
     text: str
     reasoning: str
+    # As `Reply.thinking`.
+    thinking: JsonObject | None
     tool_calls: tuple[ToolCall, ...]
+    # Its meaning, where that is known, and the server's own word.
     finish_reason: str
+    given_finish_reason: str
+    # The error that stood for the finish reason.
+    server_said: str | None
     logprobs: Logprobs | None
     model: str | None
+    provider: str | None
     prompt_tokens: int | None
     output_tokens: int | None
     reasoning_tokens: int | None
@@ -47,27 +57,21 @@ class Completion:
         return bool(self.reasoning or self.reasoning_tokens)
 
 
-@dataclass(slots=True)
-class _Call:
-    index: int | None
-    id: str = ""
-    name: str = ""
-    arguments: str = ""
-    extra: Json = None
-
-
 class CompletionReader:
     def __init__(self, key: Key) -> None:
         self._key = key
         self._started = time.perf_counter()
         self._content: list[tuple[str, float]] = []
         self._reasoning: list[str] = []
-        self._calls: list[_Call] = []
+        self._thoughts = Thoughts()
+        self._calls = ToolCalls()
         self._usage = Usage()
         self._timings: JsonObject | None = None
         self._logprobs: Logprobs | None = None
         self._model: str | None = None
+        self._provider: Json = None
         self._finish_reason: str | None = None
+        self._server_said: str | None = None
         self._is_streamed = False
         # When these arrived; 0 until they have.
         self._first = self._last = self._first_call = self._finished = 0.0
@@ -80,49 +84,53 @@ class CompletionReader:
         except (msgspec.DecodeError, UnicodeError):
             chunk = self._decode_leniently(event)
         if chunk.error or chunk.object == "error":
-            raise ErrorInReply(parsed(event))
+            self._take_error(parsed(event))
         # Some servers repeat the running totals on every event.
         self._usage = chunk.usage or self._usage
         self._timings = chunk.timings or self._timings
         self._model = chunk.model or self._model
-        if chunk.choices:
+        self._provider = chunk.provider or self._provider
+        if chunk.choices and not self._server_said:
             self._take(chunk.choices[0], now)
+
+    def ended_by(self, error: Json) -> bool:
+        """Whether this error is how the model's reply ended, and so no fault of the call."""
+        if finish := finish_in(error):
+            self._finish_reason = finish
+            self._server_said = self._key.scrub_error(error_text(error))[:_LONGEST_ERROR] or finish
+        return finish is not None
+
+    def _take_error(self, error: Json) -> None:
+        if not self.ended_by(error):
+            raise ErrorInReply(error)
 
     def _take(self, choice: Choice, now: float) -> None:
         if choice.error:
-            raise ErrorInReply({"error": choice.error})
+            self._take_error({"error": choice.error})
         content, thought, calls = choice.text, None, None
         if delta := choice.delta or choice.message:
-            content, calls = delta.content or delta.refusal, delta.tool_calls
-            # A server that sends both fields sends the same text in each.
-            thought = delta.reasoning_content or delta.reasoning
+            content, thought = self._thoughts.split(delta)
+            calls = delta.tool_calls
         if content:
             self._content.append((content, now))
         if thought:
             self._reasoning.append(thought)
-        for call in calls or ():
+        if calls:
             self._first_call = self._first_call or now
-            self._join(call)
+            self._calls.add(calls, are_whole=choice.delta is None)
         if content or thought or calls:
             self._first, self._last = self._first or now, now
             self._is_streamed = choice.delta is not None
         self._logprobs = self._logprobs or choice.logprobs
-        if choice.finish_reason and self._finish_reason not in ("length", *_ABANDONED):
-            self._finish_reason, self._finished = choice.finish_reason, self._finished or now
+        self._usage = choice.usage or self._usage
+        if choice.finish_reason and choice.finish_reason != "null":
+            self._finished = self._finished or now
+            self._take_finish(choice.finish_reason, choice.native_finish_reason)
 
-    def _join(self, piece: CallDelta) -> None:
-        name = piece.function and piece.function.name
-        arguments = piece.function and piece.function.arguments
-        call = next((c for c in reversed(self._calls) if piece.index in (None, c.index)), None)
-        # Where there is no index, or always the same one, a name that is not a repeat opens a call.
-        is_another = piece.id != call.id if call and piece.id else piece.index is None
-        if call is None or (name and call.name and is_another):
-            self._calls.append(call := _Call(piece.index))
-        call.id = call.id or piece.id or ""
-        if name and name != call.name:
-            call.name += name
-        call.arguments += json.dumps(arguments) if isinstance(arguments, dict) else arguments or ""
-        call.extra = piece.extra_content or call.extra
+    def _take_finish(self, word: str, native: Json) -> None:
+        """A gateway may call an ending "stop" that the provider, or an earlier event, did not."""
+        if self._finish_reason is None or meaning_of(self._finish_reason) in FINISHED:
+            self._finish_reason = word if meaning_of(native) in (None, *FINISHED) else native
 
     def _decode_leniently(self, event: bytes) -> Chunk:
         body = parsed(event)
@@ -135,43 +143,46 @@ class CompletionReader:
             raise CallFailed(f"the server sent no chat completion ({fault}): {shown!r}") from None
 
     def finish(self) -> Completion:
+        pieces, scrub = [piece for piece, _ in self._content], self._key.scrub
         if self._finish_reason is None:
-            raise Broken("the reply ended without a finish reason, so it is not whole")
-        if self._finish_reason in _ABANDONED:
-            raise Broken(f"the server gave the reply up (finish reason {self._finish_reason})")
-        inline, text = split_thinking("".join(piece for piece, _ in self._content))
+            if not is_looping(pieces or self._reasoning):
+                raise Broken("the reply ended without a finish reason, so it is not whole")
+            self._finish_reason = LOOPING
+        word = scrub(self._finish_reason)
+        if (finish := meaning_of(word)) == "abandoned":
+            raise Broken(f"the server gave the reply up (finish reason {word})")
+        content = "".join(pieces)
+        inline, text = split_thinking(content)
         reasoning = "\n".join(filter(None, ["".join(self._reasoning).strip(), inline]))
-        usage, scrub = self._usage, self._key.scrub
-        output_tokens, reasoning_tokens = _generated(usage)
-        hidden = 0 if reasoning else reasoning_tokens or 0
+        tokens = count_tokens(self._usage, self._timings)
+        hidden = 0 if reasoning else tokens.reasoning or 0
         return Completion(
             text=self._clean(text),
             reasoning=self._clean(reasoning),
-            tool_calls=tuple(map(self._tool_call, self._calls, range(len(self._calls)))),
-            finish_reason=scrub(self._finish_reason),
+            thinking=scrub(self._thoughts.to_send_back(content, text)),
+            tool_calls=() if finish == "malformed" else self._calls.joined(self._clean),
+            finish_reason=finish or word,
+            given_finish_reason=word,
+            server_said=self._server_said,
             logprobs=self._logprobs,
             model=scrub(self._model),
-            prompt_tokens=_count(usage.prompt_tokens) or None,
-            output_tokens=output_tokens,
-            reasoning_tokens=reasoning_tokens,
-            cached_tokens=_count((usage.prompt_tokens_details or Details()).cached_tokens),
+            provider=scrub(self._provider) if isinstance(self._provider, str) else None,
+            prompt_tokens=tokens.prompt,
+            output_tokens=tokens.output,
+            reasoning_tokens=tokens.reasoning,
+            cached_tokens=tokens.cached,
             latency_ms=round((time.perf_counter() - self._started) * 1000, 3),
             ttft_ms=self._since_start(self._first),
             first_answer_ms=self._since_start(self._first_answer(text)),
-            decode_tokens_per_s=self._decode_rate((output_tokens or 0) - hidden),
+            decode_tokens_per_s=self._decode_rate((tokens.output or 0) - hidden, finish),
             timings=scrub(self._timings),
         )
 
-    def _tool_call(self, call: _Call, position: int) -> ToolCall:
-        extra = {"extra_content": self._key.scrub(call.extra)} if call.extra else None
-        id = call.id or f"call_{position}"
-        return ToolCall(self._clean(call.name), self._clean(call.arguments), self._clean(id), extra)
-
-    def _clean(self, text: str) -> str:
-        if not text.isascii():
+    def _clean(self, value: Json) -> Json:
+        if isinstance(value, str) and not value.isascii():
             # The two halves of one character may have come in two events.
-            text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-        return str(self._key.scrub(text))
+            value = value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+        return self._key.scrub(value)
 
     def _since_start(self, moment: float) -> float | None:
         return round((moment - self._started) * 1000, 3) if moment and self._is_streamed else None
@@ -185,26 +196,9 @@ class CompletionReader:
             remaining, began = remaining - len(piece), moment
         return min(filter(None, [began, self._first_call]), default=0.0)
 
-    def _decode_rate(self, tokens: int) -> float | None:
+    def _decode_rate(self, tokens: int, finish: str | None) -> float | None:
         """n tokens take n - 1 steps. One that ends the turn is counted, but has no text."""
         if tokens < 2 or self._last - self._first < _SHORTEST_SPAN_S:
             return None
-        end = self._last if self._finish_reason == "length" else max(self._last, self._finished)
+        end = self._last if finish == "length" else max(self._last, self._finished)
         return round((tokens - 1) / (end - self._first), 3)
-
-
-def _generated(usage: Usage) -> tuple[int | None, int | None]:
-    """All generated tokens, and those of them that were reasoning."""
-    details = usage.completion_tokens_details or Details()
-    reasoning = _count(details.reasoning_tokens or usage.reasoning_tokens)
-    output = _count(usage.completion_tokens)
-    if usage.total_tokens and usage.prompt_tokens:
-        # Hidden thinking may be paid for in the total and left out of the completion.
-        paid = usage.total_tokens - usage.prompt_tokens
-        if output is not None and paid > output:
-            return paid, reasoning or paid - output
-    return output, _count(details.reasoning_tokens) if reasoning is None else reasoning
-
-
-def _count(tokens: int | None) -> int | None:
-    return None if tokens is None or tokens < 0 else tokens

@@ -15,13 +15,18 @@ class CallDelta(Struct, gc=False):
     id: str | None = None
     function: Function | None = None
     extra_content: Any = None
+    provider_specific_fields: Any = None
+    thought_signature: Any = None
 
 
 class Delta(Struct, gc=False):
-    content: str | None = None
+    content: str | list[str | dict[str, Any]] | None = None
     refusal: str | None = None
     reasoning_content: str | None = None
     reasoning: str | None = None
+    reasoning_details: list[dict[str, Any]] | None = None
+    thinking_blocks: list[dict[str, Any]] | None = None
+    extra_content: Any = None
     tool_calls: list[CallDelta] | None = None
 
 
@@ -41,15 +46,6 @@ class Logprobs(Struct, gc=False):
     top_logprobs: list[dict[str, float | None] | None] | None = None
 
 
-class Choice(Struct, gc=False):
-    delta: Delta | None = None
-    message: Delta | None = None
-    text: str | None = None
-    logprobs: Logprobs | None = None
-    finish_reason: str | None = None
-    error: Any = None
-
-
 class Details(Struct, gc=False):
     cached_tokens: int | None = None
     reasoning_tokens: int | None = None
@@ -62,6 +58,28 @@ class Usage(Struct, gc=False):
     reasoning_tokens: int | None = None
     prompt_tokens_details: Details | None = None
     completion_tokens_details: Details | None = None
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    input_tokens_details: Details | None = None
+    output_tokens_details: Details | None = None
+    # DeepSeek; Moonshot and Together; Mistral; Anthropic, through a gateway.
+    prompt_cache_hit_tokens: int | None = None
+    cached_tokens: int | None = None
+    num_cached_tokens: int | None = None
+    cache_read_input_tokens: int | None = None
+    cache_creation_input_tokens: int | None = None
+
+
+class Choice(Struct, gc=False):
+    delta: Delta | None = None
+    message: Delta | None = None
+    text: str | None = None
+    logprobs: Logprobs | None = None
+    finish_reason: str | None = None
+    # What the provider said, before a gateway put it into its own words.
+    native_finish_reason: Any = None
+    usage: Usage | None = None
+    error: Any = None
 
 
 class Chunk(Struct, gc=False):
@@ -69,5 +87,6 @@ class Chunk(Struct, gc=False):
     usage: Usage | None = None
     timings: dict[str, Any] | None = None
     model: str | None = None
+    provider: Any = None
     object: str | None = None
     error: Any = None

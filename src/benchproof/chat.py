@@ -1,9 +1,10 @@
 """The `chat` verb: messages, tools, and the reply."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
+from benchproof.finishes import gradable_finish, meaning_of
 from benchproof.images import Image
 from benchproof.plain import JsonObject
 from benchproof.trace import Trace
@@ -41,6 +42,8 @@ class Message:
     images: tuple[Image, ...] = ()
     tool_calls: tuple[ToolCall, ...] = ()
     tool_call_id: str | None = None
+    # From `Reply.message`. Only the server that wrote it reads it, so it is not in `wire`.
+    thinking: JsonObject | None = field(default=None, repr=False)
 
     def wire(self, image_url: Callable[[Image], str] = Image.data_url) -> JsonObject:
         """The OpenAI form."""
@@ -105,17 +108,27 @@ class Reply:
     text: str = ""
     reasoning: str = ""
     tool_calls: tuple[ToolCall, ...] = ()
-    # "stop", "length", "tool_calls", or whatever else the server says.
+    # A test sees "stop", "tool_calls", "length" or "malformed". A backend may give a server's word.
     finish_reason: str = "stop"
     trace: Trace = Trace()
+    # Where tools were offered: the thinking in the server's own form, as it wants that back.
+    thinking: JsonObject | None = field(default=None, repr=False)
 
     @property
     def cut_off(self) -> bool:
-        return self.finish_reason == "length"
+        return meaning_of(self.finish_reason) == "length"
+
+    def gradable(self) -> "Reply":
+        """With one of the four finish reasons. Raises unless it is the model's own reply."""
+        if (finish := gradable_finish(self.finish_reason)) == self.finish_reason:
+            return self
+        given = {"given_finish_reason": self.finish_reason}
+        trace = replace(self.trace, extra=(self.trace.extra or {}) | given)
+        return replace(self, finish_reason=finish, trace=trace)
 
     def message(self) -> Message:
-        """This reply as a turn of the conversation. Thinking is not sent back."""
-        return Message("assistant", self.text, tool_calls=self.tool_calls)
+        """This reply as a turn of the conversation."""
+        return Message("assistant", self.text, tool_calls=self.tool_calls, thinking=self.thinking)
 
     def record(self) -> JsonObject:
         record: JsonObject = {"reply": self.text, "finish_reason": self.finish_reason}

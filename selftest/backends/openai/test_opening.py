@@ -173,10 +173,11 @@ def test_ollama_is_known_by_its_own_routes(server):
     server.on("GET /api/version", {"version": "0.24.0"})
     server.on("GET /api/ps", {"models": [{"name": "m:latest", "context_length": 512}]})
     server.on("POST /api/show", {"capabilities": ["completion"]})
-    backend, reply, seen = run(server.url, chat(), chat(images=IMAGES), model="m", min_p=0.1)
+    sampling = {"temperature": 1.0, "min_p": 0.1}
+    backend, reply, seen = run(server.url, chat(), chat(images=IMAGES), model="m", **sampling)
     assert (backend.concurrency, backend.capabilities.context_tokens) == (1, 512)
     assert (seen.reason, "min_p" in reply.trace.sent) == ("image", False)
-    assert "min_p not applied" in backend.remarks()
+    assert "the server applies min_p 0" in backend.remarks()
 
 
 def test_sglang_spells_no_limit_its_own_way(server):

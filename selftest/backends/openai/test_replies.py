@@ -35,6 +35,8 @@ def test_sampling_is_explicit_and_recorded_without_the_messages(server):
     assert body.pop("messages") == [{"role": "user", "content": "zebra "}]
     sampling = {"temperature": 0, "top_p": 1, "top_k": 20, "min_p": 0, "seed": 7, "max_tokens": 9}
     streaming = {"stream": True, "stream_options": {"include_usage": True}}
+    sampling |= {"presence_penalty": 0, "frequency_penalty": 0}
+    sampling |= {"repeat_penalty": 1, "repetition_penalty": 1}
     assert reply.trace.sent == body == {"model": "m", "x": 1, **sampling, **streaming}
     assert (reply.text, reply.trace.prompt_tokens, reply.trace.output_tokens) == ("42", 10, 3)
 

@@ -1,0 +1,16 @@
+"""Stops a run whose server starts to answer as another model."""
+
+from benchproof.errors import BackendDown
+
+
+class SameModel:
+    def __init__(self) -> None:
+        self._first: dict[str, object] = {}
+
+    def check(self, named: object, route: str = "") -> None:
+        """Each `route` is held to its own first name, as a gateway may spell it in two ways."""
+        if named and (first := self._first.setdefault(route, named)) != named:
+            raise BackendDown(
+                f"the server now answers as {named!s:.200}, not {first!s:.200}, and one score "
+                "cannot mix two models: have it serve the first again, then --resume"
+            )
