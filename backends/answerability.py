@@ -1,5 +1,8 @@
 """The one place that decides whether a backend can attempt a request."""
 
+from collections.abc import Sequence
+from functools import lru_cache
+
 from benchproof.backends.base import Backend, Capabilities
 from benchproof.chat import ChatRequest
 from benchproof.errors import Unsupported
@@ -30,15 +33,35 @@ def check_answerable(backend: Backend, request: Request) -> None:
 def _check_question(can: Capabilities, question: Question) -> None:
     if question.type not in can.types:
         raise Unsupported("type", f"the model does not answer {question.type} questions")
-    if can.labels is not None and sorted(map(question.find_option, can.labels), key=str) != sorted(
-        question.options
-    ):
-        raise Unsupported("labels", f"the model knows only these labels: {', '.join(can.labels)}")
+    if can.labels is not None:
+        _check_labels(can.labels, question)
     most = can.max_levels if question.type == "score" and can.max_levels else can.max_options
     if most is not None and len(question.options) > most:
         raise Unsupported(
             "option count", f"{len(question.options)} options; the model takes {most}"
         )
+
+
+def _check_labels(labels: tuple[str, ...], question: Question) -> None:
+    names = names_of(labels, question)
+    spare = len(names) - len(question.options)
+    if missing := [option for option in question.options if option not in names]:
+        lack = f"has no label {missing[0]!r}"
+    elif len(set(names)) < len(names) or (spare and not question.allows_other_labels):
+        lack = "has labels besides the options"
+    else:
+        return
+    raise Unsupported("labels", f"the model {lack}. It knows: {', '.join(map(str, labels))}")
+
+
+@lru_cache(maxsize=256)
+def _names(labels: tuple[str, ...], question: Question) -> tuple[str, ...]:
+    return tuple(question.find_option(label) or label for label in labels)
+
+
+def names_of(labels: Sequence[str], question: Question) -> tuple[str, ...]:
+    """Each of a model's labels as the option that it spells, or else as it is."""
+    return _names(tuple(labels), Question(question.type, "", question.options, ()))
 
 
 def check_timeable(backend: Backend) -> None:

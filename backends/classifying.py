@@ -1,7 +1,7 @@
 """A sequence classifier as a fixed-label model, whichever runtime computes its logits."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -10,12 +10,15 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import softmax
 
+from benchproof.backends.answerability import names_of
 from benchproof.backends.base import Backend, Capabilities
 from benchproof.backends.batching import Batcher
+from benchproof.cases import Case, DecisionCase
 from benchproof.decisions import Decision, DecisionRequest
 from benchproof.errors import BadInput, CallFailed, Unsupported
 from benchproof.needs import Needs, Request
 from benchproof.plain import Json, JsonObject, as_text
+from benchproof.questions import Question
 from benchproof.settings import ModelSettings
 from benchproof.trace import Trace
 
@@ -69,8 +72,21 @@ def read_head(name: str, config: JsonObject, tokenizer_limit: float | None) -> H
     )
 
 
+def _wording(question: Question) -> str:
+    return as_text(question.wire())
+
+
+def _told_apart_by_wording(cases: Sequence[Case]) -> set[str]:
+    """Labels such as yes and no, or 0 to 4, fit questions that have nothing else in common."""
+    asked: dict[tuple[str, tuple[str, ...]], set[str]] = defaultdict(set)
+    for case in cases:
+        if isinstance(case, DecisionCase) and case.question.type != "choice":
+            asked[case.suite, case.question.options].add(_wording(case.question))
+    return {wording for alike in asked.values() if len(alike) > 1 for wording in alike}
+
+
 class Classifier(Backend):
-    """It reads the state alone, and answers only questions whose options are its labels."""
+    """It reads the state alone, and answers only questions whose options are among its labels."""
 
     concurrency = 256
     batches = True
@@ -88,6 +104,7 @@ class Classifier(Backend):
         self._batcher = Batcher(self._classify)
         self._pads = False
         self._paths: Counter[str] = Counter()
+        self._told_apart_by_wording: set[str] = set()
 
     def load(self) -> None:
         raise NotImplementedError
@@ -100,6 +117,7 @@ class Classifier(Backend):
         raise NotImplementedError
 
     async def open(self, needs: Needs) -> None:
+        self._told_apart_by_wording = _told_apart_by_wording(needs.cases)
         self.load()
         trial = [self.tokenize(text) for text in _TRIAL]
         try:
@@ -140,15 +158,19 @@ class Classifier(Backend):
 
     async def decide(self, request: DecisionRequest) -> Decision:
         question, texts = request.question, self._texts(request.state)
+        if question.type != "choice" and _wording(question) in self._told_apart_by_wording:
+            raise Unsupported(
+                "labels",
+                "a classifier reads no question, and this suite asks several that fit its labels: "
+                "select the one that it was trained for, as with -k",
+            )
         inputs = self.tokenize(*texts)
         probabilities = await self._batcher.submit(inputs)
-        by_option = dict(
-            zip(map(question.option_for, self._head.labels), probabilities, strict=True)
-        )
+        by_name = dict(zip(names_of(self._head.labels, question), probabilities, strict=True))
         trace = Trace(
             prompt="\n".join(texts), prompt_tokens=len(inputs["input_ids"]), output_tokens=0
         )
-        return Decision(question, {name: by_option[name] for name in question.options}, trace=trace)
+        return Decision(question, dict.fromkeys(question.options) | by_name, trace=trace)
 
     def _texts(self, state: Json) -> tuple[str, ...]:
         if not self._head.reads_pairs:

@@ -70,8 +70,6 @@ def _why_wrong(decision: Decision, gold: str) -> WrongAnswer:
         return WrongAnswer("mismatch", f"{expected}, got {decision.answer!r}{odds}")
     if decision.cut_off:
         return WrongAnswer("cut off", f"{expected}, but the reply ran into its token limit")
-    if decision.fault:
-        return WrongAnswer("invalid", f"{expected}, but {decision.fault}")
-    if decision.choice is not None:
-        return WrongAnswer("invalid", f"{expected}, but {decision.choice!r:.80} is not an option")
+    if decision.invalid:
+        return WrongAnswer("invalid", f"{expected}, but {decision.invalid.message}")
     return WrongAnswer("no answer", f"{expected}, but the reply names no option")

@@ -2,6 +2,7 @@
 
 import copy
 import inspect
+import time
 from collections.abc import Mapping
 from dataclasses import replace
 
@@ -9,7 +10,8 @@ from benchproof.backends.answerability import check_answerable
 from benchproof.backends.base import Backend, Capabilities
 from benchproof.backends.custom.calling import call, crashes_as
 from benchproof.backends.custom.loading import check_taken
-from benchproof.backends.custom.results import as_decision, as_reply
+from benchproof.backends.custom.ordering import ListOrder
+from benchproof.backends.custom.results import LISTED, as_decision, as_reply
 from benchproof.backends.custom.verbs import Verb, find_verbs
 from benchproof.backends.systemone.answers import read_reply
 from benchproof.backends.systemone.bodies import TRIAL, request_body
@@ -21,7 +23,13 @@ from benchproof.decisions import Decision, DecisionRequest
 from benchproof.errors import BadInput, CallFailed, Unsupported
 from benchproof.needs import Needs
 from benchproof.plain import Json, JsonObject
+from benchproof.questions import Question
 from benchproof.settings import ModelSettings
+
+
+def _own_copy(request: DecisionRequest) -> Json:
+    """The code may change what it is given, and evidence and later samples need it unchanged."""
+    return copy.deepcopy(request.state)
 
 
 class Adapter(Backend):
@@ -43,6 +51,7 @@ class Adapter(Backend):
         self.capabilities = self._capabilities()
         self.concurrency = getattr(model, "concurrency", 1)
         self._served_model: Json = None
+        self._list_order = ListOrder(self._declared.labels)
 
     async def open(self, needs: Needs) -> None:
         """A System One callable loads its weights on first use, which no case should pay for."""
@@ -68,13 +77,10 @@ class Adapter(Backend):
         verb = self._verbs["decide"]
         if request.images and "images" not in verb.takes:
             raise Unsupported("image", "the model's function has no `images` parameter")
-        # The code may change what it is given, and evidence and later samples need it unchanged.
-        state = copy.deepcopy(request.state)
         optional = self._optional(verb, images=request.images, seed=request.seed)
         if verb.shape == "decide":
-            result = await call(verb.function, state, request.question, **optional)
-            return as_decision(result, request.question)
-        body = request_body(DecisionRequest(state, request.question), GENERIC)
+            return await self._decide(verb, request, optional)
+        body = request_body(DecisionRequest(_own_copy(request), request.question), GENERIC)
         try:
             reply = await call(verb.function, body["state"], body["questions"], **optional)
         except ValueError as fault:
@@ -83,6 +89,19 @@ class Adapter(Backend):
                 raise limit from None
             raise
         return read_reply(reply, request.question, GENERIC)
+
+    async def _decide(self, verb: Verb, request: DecisionRequest, optional: JsonObject) -> Decision:
+        async def ask(question: Question) -> Decision:
+            result = await call(verb.function, _own_copy(request), question, **optional)
+            return as_decision(result, question)
+
+        started = time.perf_counter()
+        decision = await ask(request.question)
+        latency_ms = round((time.perf_counter() - started) * 1000, 3)
+        if decision.trace is LISTED and await self._list_order.check(decision, ask):
+            # The check's own call is no part of the answer's time.
+            return replace(decision, trace=replace(LISTED, latency_ms=latency_ms))
+        return decision
 
     async def chat(self, request: ChatRequest) -> Reply:
         verb = self._verbs["chat"]

@@ -11,7 +11,7 @@ from benchproof.backends.base import Backend, Capabilities
 from benchproof.backends.custom.adapter import Adapter
 from benchproof.backends.custom.calling import call, crashes_as
 from benchproof.backends.custom.loading import check_taken, find_target, load_model
-from benchproof.backends.custom.results import as_decision, as_reply
+from benchproof.backends.custom.results import LISTED, as_decision, as_reply
 from benchproof.backends.systemone.values import plain
 from benchproof.chat import ChatRequest, Reply
 from benchproof.decisions import Decision, DecisionRequest
@@ -60,7 +60,10 @@ class Custom(Backend):
 
     async def decide(self, request: DecisionRequest) -> Decision:
         async with self._guarded():
-            return as_decision(await call(self._inner.decide, request), request.question)
+            decision = as_decision(await call(self._inner.decide, request), request.question)
+        if decision.trace is LISTED:
+            raise CallFailed("a Backend's decide returned a list: name each probability")
+        return decision
 
     async def chat(self, request: ChatRequest) -> Reply:
         async with self._guarded():

@@ -16,6 +16,8 @@ from benchproof.trace import Trace
 
 # Not "score", which is what a transformers pipeline calls its label's probability.
 _ANSWER_KEYS = {"type", "probabilities", "choice", "noul"}
+# The trace of a decision whose probabilities came without names.
+LISTED = Trace(extra={"by_position": True})
 
 
 def as_decision(result: object, question: Question) -> Decision:
@@ -36,8 +38,8 @@ def as_decision(result: object, question: Question) -> Decision:
     if is_unknown or (decision := _from_value(value, question)) is None:
         raise CallFailed(
             f"decide returned {reprlib.repr(result)} for a {question.type} with the options "
-            f"{reprlib.repr(question.options)}: return one of them, a probability for each, "
-            "P(yes) for a noul, or a Decision"
+            f"{reprlib.repr(question.options)}: return one of them, a dict of each label and its "
+            "probability, P(yes) for a noul, or a Decision"
         )
     return decision
 
@@ -60,14 +62,21 @@ def _from_value(value: Json, question: Question) -> Decision | None:
         fits = len(value) == len(question.options) and all(number(p) is not None for p in value)
         # For a noul, [no, yes] is as common as [yes, no], and a guess would invert the score.
         if fits and question.type != "noul":
-            return Decision(question, dict(zip(question.options, value, strict=True)))
+            return Decision(question, dict(zip(question.options, value, strict=True)), trace=LISTED)
         return None
     if isinstance(value, float) and question.type == "noul":
         return Decision.of_noul(question, value)
     if isinstance(value, float) and question.type == "score" and number(value) is not None:
         return Decision(question, choice=nearest_level(value, question))
-    option = question.find_option(value)
+    option = question.find_option(value) or _other_class(value, question)
     return Decision(question, choice=option) if option else None
+
+
+def _other_class(value: Json, question: Question) -> str | None:
+    """Where classes are numbered, a number that can be no option's index is one that cases lack."""
+    are_numbered = question.type == "choice" and all(map(str.isdecimal, question.options))
+    is_class = are_numbered and type(value) is int and not 0 <= value < len(question.options)
+    return str(value) if is_class else None
 
 
 def _from_mapping(value: dict[str, Json], question: Question) -> Decision | None:

@@ -27,7 +27,7 @@ class Limited(Backend):
     [
         ({"types": ("noul",)}, "type"),
         ({"labels": ("yes", "no")}, "labels"),
-        ({"labels": ("yes", "no", "maybe", "never")}, "labels"),
+        ({"labels": ("yes", "no", "maybe", "YES")}, "labels"),
         ({"max_options": 2}, "option count"),
         ({"images": False}, "image"),
         ({"context_tokens": 9}, "context"),

@@ -26,6 +26,8 @@ class Rules:
     needs_distribution: bool = True
     # Leeway on the sum for each option, for servers that round many options to two decimals.
     rounding: float = 0.005
+    # If true, a model may know labels besides the options. To choose one is a wrong answer.
+    other_labels: bool = True
 
 
 @dataclass(frozen=True)
@@ -103,6 +105,11 @@ class Question:
             sides = {"true": described["yes"], "false": described["no"]}
             wire["criteria"] = {side: text for side, text in sides.items() if text}
         return wire
+
+    @property
+    def allows_other_labels(self) -> bool:
+        """Never for a score: a model with further levels is using another scale."""
+        return self.rules.other_labels and self.type != "score"
 
     def find_option(self, value: object) -> str | None:
         """The option that a label spells: `True` for yes, `2` for a level, `" Billing"`.

@@ -7,13 +7,12 @@ from collections.abc import Iterator, Sequence
 
 from benchproof.decisions import Decision
 from benchproof.plain import JsonObject
-from benchproof.questions import Question
 from benchproof.row_calls import own_calls
 from benchproof.stats import calibration
 from benchproof.stats.intervals import proportion
 from benchproof.stats.metric import Metric, Metrics
 from benchproof.stats.rows import Answer, Item
-from benchproof.suites.vizdoom.protocol import Scenario
+from benchproof.suites.vizdoom.protocol import Scenario, action_question
 from benchproof.suites.vizdoom.references import Spread
 
 
@@ -63,7 +62,7 @@ def against_the_rule(scenario: Scenario, rows: Sequence[JsonObject]) -> Metrics:
 
 
 def _steps(scenario: Scenario, row: JsonObject) -> Iterator[Answer]:
-    question, options = Question.choice("", scenario.actions), frozenset(scenario.actions)
+    question, options = action_question("", scenario.actions), frozenset(scenario.actions)
     for call, place in zip(own_calls(row), row["facts"]["rule_actions"], strict=True):
         probabilities, choice, confidence = map(call.get, ("probabilities", "choice", "confidence"))
         decision = Decision(question, probabilities, choice, confidence, bool(call.get("cut_off")))

@@ -1,7 +1,9 @@
 """Von's published protocol: the two scenarios, what a player is told, and the rule."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from benchproof.questions import Question, Rules
 
 # Other versions play the same seeds to other scores.
 ENGINE_VERSION = "1.3.1"
@@ -12,6 +14,11 @@ RUBRICS = ("rule", "none")
 ARMS = ("text", "frame")
 
 _CENTRE = 2
+
+
+def action_question(instructions: str, actions: Mapping[str, str] | Sequence[str]) -> Question:
+    """No further label of a model's own can be played."""
+    return replace(Question.choice(instructions, actions), rules=Rules(other_labels=False))
 
 
 @dataclass(frozen=True)

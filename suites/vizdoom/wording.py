@@ -11,7 +11,7 @@ from benchproof.data import text_sha256
 from benchproof.errors import BadInput
 from benchproof.plain import digest
 from benchproof.questions import Question
-from benchproof.suites.vizdoom.protocol import SCENARIOS, Scenario, View
+from benchproof.suites.vizdoom.protocol import SCENARIOS, Scenario, View, action_question
 
 SHIPPED = Path(__file__).with_name("wording.toml")
 # Of the keys and values of Von's wording, so that comments and layout do not count.
@@ -71,7 +71,7 @@ class Wording:
             if rubric == "rule"
             else (own.goal or shipped.goal, own.effects or shipped.effects or {})
         )
-        return Question.choice(instructions, {name: described[name] for name in scenario.actions})
+        return action_question(instructions, {name: described[name] for name in scenario.actions})
 
     def describe(self, scenario: Scenario, view: View, previous: str | None) -> str:
         file, words = self.own, self.own.words(scenario)

@@ -61,6 +61,8 @@ class Run:
     server: ManagedServer | None = None
     # Why no further case may start.
     stopped: str | None = None
+    # Its answers cannot be scored, so it is incomplete even if every case has a row.
+    is_void: bool = False
     # From --stop-early: a cap on the cases in flight, and what it cut from each suite.
     wave: int = sys.maxsize
     stopped_early: JsonObject = field(default_factory=dict)

@@ -36,7 +36,9 @@ class Matrix:
 
     @cached_property
     def columns(self) -> list[str | None]:
-        return [*self.labels, *{chosen for _, chosen in self.cells if chosen is None}]
+        """A model's labels that are no option follow the options, and then None."""
+        others = {chosen for _, chosen in self.cells} - {*self.labels}
+        return [*self.labels, *sorted(others, key=lambda name: (name is None, name))]
 
     @property
     def wrong(self) -> int:

@@ -53,7 +53,7 @@ class Pool:
 
     def finish(self) -> None:
         run = self.run
-        if run.stopped and not run.opened_at and len(self.bench.runs) == 1:
+        if run.stopped and not (run.opened_at or run.is_void) and len(self.bench.runs) == 1:
             raise BadInput(run.stopped)
         if run.recorder and self._workers:
             manifest = run.recorder.manifest
