@@ -10,7 +10,8 @@ class SameModel:
     def check(self, named: object, route: str = "") -> None:
         """Each `route` is held to its own first name, as a gateway may spell it in two ways."""
         if named and (first := self._first.setdefault(route, named)) != named:
-            raise BackendDown(
+            cause = (
                 f"the server now answers as {named!s:.200}, not {first!s:.200}, and one score "
                 "cannot mix two models: have it serve the first again, then --resume"
             )
+            raise BackendDown(cause, summary=cause)

@@ -57,7 +57,8 @@ def gradable_finish(word: object) -> Finish:
 def ended_with(decision: Decision, word: object) -> Decision:
     """A decision that was read from generated text, as its finish reason leaves it."""
     match gradable_finish(word):
-        case "length":
+        # Probabilities are read from a single token, at which such a reply always ends.
+        case "length" if decision.probabilities is None:
             return replace(decision, cut_off=True)
         case "malformed":
             return Decision(decision.question, trace=decision.trace)
