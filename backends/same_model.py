@@ -1,4 +1,6 @@
-"""Stops a run whose server starts to answer as another model."""
+"""Who answers: always the same model, though a gateway may change its provider."""
+
+from collections import Counter
 
 from benchproof.errors import BackendDown
 
@@ -15,3 +17,7 @@ class SameModel:
                 "cannot mix two models: have it serve the first again, then --resume"
             )
             raise BackendDown(cause, summary=cause)
+
+
+def provider_remarks(calls: Counter[str]) -> list[str]:
+    return [f"{count} via {provider}" for provider, count in sorted(calls.items())]

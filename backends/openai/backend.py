@@ -17,6 +17,7 @@ from benchproof.backends.openai.endpoint import Endpoint
 from benchproof.backends.openai.fields import check_extra_body, is_about_request
 from benchproof.backends.openai.generating import Generator
 from benchproof.backends.openai.thoughts import with_thinking
+from benchproof.backends.same_model import provider_remarks
 from benchproof.chat import ChatRequest, Reply
 from benchproof.decisions import Decision, DecisionRequest
 from benchproof.errors import BackendDown, BadInput, BenchError, Unsupported
@@ -166,7 +167,7 @@ class ChatServerModel(Backend):
 
     def _gateway_remarks(self, used: Iterable[Generator]) -> list[str]:
         providers = sum((generator.providers for generator in used), Counter[str]())
-        remarks = [f"{calls} via {name}" for name, calls in sorted(providers.items())]
+        remarks = provider_remarks(providers)
         routing = (self._settings.extra_body or {}).get("provider")
         if providers and not (isinstance(routing, dict) and routing.get("require_parameters")):
             remarks.append("providers may ignore sampling fields")
