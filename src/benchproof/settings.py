@@ -196,6 +196,12 @@ class RunSettings:
         metavar="DOLLARS",
         kept="invocation",
     )
+    allow_invalid: bool = option(
+        "go on when most answers are invalid for one cause, and count them as wrong",
+        False,
+        action="store_true",
+        kept="invocation",
+    )
     plan: bool = option(
         "print the run's calls, tokens and cost, and make no call",
         False,
@@ -335,6 +341,11 @@ class ModelSettings:
     input_price: float | None = option(
         "dollars a million prompt tokens", type=amount, metavar="DOLLARS"
     )
+    cached_input_price: float | None = option(
+        "dollars a million prompt tokens that came from a cache (default: --input-price)",
+        type=amount,
+        metavar="DOLLARS",
+    )
     output_price: float | None = option(
         "dollars a million generated tokens", type=amount, metavar="DOLLARS"
     )
@@ -351,9 +362,17 @@ class ModelSettings:
         """The longest reply to a request that may have a cap of its own."""
         return min(own or self.max_tokens, self.max_tokens)
 
-    def cost(self, prompt_tokens: int | None, output_tokens: int | None) -> float | None:
-        """In dollars; None if a price or a count that matters is unknown."""
+    def cost(
+        self, prompt_tokens: int | None, output_tokens: int | None, cached_tokens: int | None = None
+    ) -> float | None:
+        """In dollars; None if a price or a count that matters is unknown.
+
+        `cached_tokens` are among the prompt's. A server that reports none gave no discount.
+        """
         parts = [(self.input_price, prompt_tokens), (self.output_price, output_tokens)]
+        if self.cached_input_price is not None and prompt_tokens and cached_tokens:
+            hits = min(cached_tokens, prompt_tokens)
+            parts[:1] = [(self.input_price, prompt_tokens - hits), (self.cached_input_price, hits)]
         if self.input_price is None and self.output_price is None:
             return None
         due = [(price, tokens) for price, tokens in parts if price != 0 and tokens != 0]

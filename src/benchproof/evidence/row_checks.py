@@ -144,7 +144,9 @@ def _readings(call: JsonObject, rules: Rules | None) -> Iterator[Decision]:
         question = Question.noul("")
     given = (call.get("probabilities"), call.get("choice"), call.get("confidence"))
     for each in [rules] if rules else _ANY_RULES:
-        yield Decision(replace(question, rules=each), *given, cut_off=call.get("cut_off", False))
+        # Older evidence called other labels invalid, and has no such key.
+        used = replace(each, other_labels=each.other_labels and "other_labels" in call)
+        yield Decision(replace(question, rules=used), *given, cut_off=call.get("cut_off", False))
 
 
 def _is_grade_of(grade: JsonObject, decision: Decision) -> bool:

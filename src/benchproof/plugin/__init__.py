@@ -16,6 +16,7 @@ from benchproof.plugin.claiming import Claiming
 from benchproof.plugin.collection import Collection
 from benchproof.plugin.evidence import Evidence
 from benchproof.plugin.express import Express
+from benchproof.plugin.invalid_answers import InvalidAnswers
 from benchproof.plugin.kept_images import KeptImages
 from benchproof.plugin.lookahead import LookAhead
 from benchproof.plugin.outcomes import Outcomes
@@ -69,6 +70,8 @@ def _recording_features(bench: Bench) -> list[object]:
     if not bench.runs:
         return []
     features: list[object] = [each(bench) for each in (Evidence, KeptImages, Progress, Summary)]
+    if not bench.settings.allow_invalid:
+        features.append(InvalidAnswers(bench))
     if bench.settings.report:
         from benchproof.plugin.report import HtmlReport
 
