@@ -30,7 +30,7 @@ def answer_text(reply: Reply | str) -> str:
 
 
 def finished(reply: Reply | str) -> Reply:
-    """Raises `WrongAnswer` if the reply ran into its token limit."""
+    """Raises `WrongAnswer` if the reply ran into its token limit, or could not be parsed."""
     __tracebackhide__ = True
     if isinstance(reply, str):
         return Reply(reply)
@@ -40,6 +40,10 @@ def finished(reply: Reply | str) -> Reply:
         )
     if reply.cut_off:
         raise WrongAnswer("cut off", "the reply ran into its token limit")
+    if reply.finish_reason == "malformed":
+        raise WrongAnswer(
+            "invalid", "the server rejected the model's tool call or JSON as malformed"
+        )
     return reply
 
 

@@ -5,7 +5,7 @@ from difflib import get_close_matches
 from typing import Literal
 
 WrongReason = Literal["mismatch", "no answer", "invalid", "cut off", "timed out"]
-UnsupportedReason = Literal["type", "option count", "labels", "image", "context"]
+UnsupportedReason = Literal["type", "option count", "labels", "image", "context", "filtered"]
 
 
 class BenchError(Exception):

@@ -219,6 +219,8 @@ def suite_remarks(result: JsonObject) -> list[str]:
     for name in ("brier", "ece"):
         if 0 < (n := metrics.get(name, {}).get("n", 0)) < counts["correct"] + counts["wrong"]:
             remarks.append(f"{name} of ONLY {n}")
+    if filtered := result.get("reasons", {}).get("unsupported", {}).get("filtered"):
+        remarks.append(f"{filtered} FILTERED")
     if low_mass := metrics.get("option_mass", {}).get("below_half"):
         remarks.append(f"LOW OPTION MASS in {low_mass} call{'s' * (low_mass > 1)}")
     return remarks + contention_marks(metrics) + list(result.get("notes", ()))
