@@ -6,7 +6,8 @@ from collections.abc import Iterable, Sequence
 from benchproof.plain import JsonObject
 from benchproof.settings import ModelSettings
 
-PRICES = ("input_price", "output_price", "hourly_price")
+PRICES = ("input_price", "cached_input_price", "output_price", "hourly_price")
+_COUNTS = ("prompt_tokens", "output_tokens", "cached_tokens")
 _MS_AN_HOUR = 3_600_000
 
 
@@ -18,7 +19,7 @@ def cost_of(model: ModelSettings, calls: Sequence[JsonObject]) -> float | None:
     """Dollars for a row's calls, or None if any part is unknown. An hourly price comes first."""
     answered = [call for call in calls if "error" not in call]
     if model.hourly_price is None:
-        return _sum(model.cost(c.get("prompt_tokens"), c.get("output_tokens")) for c in answered)
+        return _sum(model.cost(*map(call.get, _COUNTS)) for call in answered)
     hours = _sum(
         machine_hours(call.get("machine_ms"), call.get("latency_ms"), call.get("concurrency", 1))
         for call in answered
