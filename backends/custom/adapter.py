@@ -13,6 +13,7 @@ from benchproof.backends.custom.loading import check_taken
 from benchproof.backends.custom.ordering import ListOrder
 from benchproof.backends.custom.results import LISTED, as_decision, as_reply
 from benchproof.backends.custom.verbs import Verb, find_verbs
+from benchproof.backends.same_model import SameModel
 from benchproof.backends.systemone.answers import read_reply
 from benchproof.backends.systemone.bodies import TRIAL, request_body
 from benchproof.backends.systemone.dialects import GENERIC
@@ -51,6 +52,7 @@ class Adapter(Backend):
         self.capabilities = self._capabilities()
         self.concurrency = getattr(model, "concurrency", 1)
         self._served_model: Json = None
+        self._same_model = SameModel()
         self._list_order = ListOrder(self._declared.labels)
 
     async def open(self, needs: Needs) -> None:
@@ -88,7 +90,9 @@ class Adapter(Backend):
             if limit := limit_in(str(fault), request):
                 raise limit from None
             raise
-        return read_reply(reply, request.question, GENERIC)
+        decision = read_reply(reply, request.question, GENERIC)
+        self._same_model.check(part(decision.trace.extra, "model"))
+        return decision
 
     async def _decide(self, verb: Verb, request: DecisionRequest, optional: JsonObject) -> Decision:
         async def ask(question: Question) -> Decision:
