@@ -112,7 +112,6 @@ def test_text_and_label_win_over_other_names(load):
         ("text,intent,class\nHi,a,b\n", {}, ":1: class or intent could be the label"),
         ("text,label,Label\nHi,a,b\n", {}, ":1: two columns are named `label`"),
         ("a,b\nc,d\n", {"text_column": "a", "label_column": "A"}, ":1: --text-column and"),
-        ("text,question,label\nHi,Why?,yes\n", {}, ": the column `question` would not reach"),
         ("id,text,label\n1,Hi,a\n1,Bye,b\n", {}, ":3: the id '1' is already used on line 2"),
         ("task,text,label\nmail,Hi,a\n,Bye,b\n", {}, ":3: the task is empty"),
         ("text,label\n", {}, " holds no cases"),

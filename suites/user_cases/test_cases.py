@@ -37,16 +37,16 @@ async def test_case(bench_model: BenchModel, case: DecisionCase) -> None:
 @pytest.mark.scored
 @pytest.mark.cases(USER_CASES, kind=NumberCase)
 async def test_number(bench_model: BenchModel, case: NumberCase) -> None:
-    assert_number(await bench_model.chat(case.prompt), case.answer, case.tolerance)
+    assert_number(await bench_model.chat(case.messages), case.answer, case.tolerance)
 
 
 @pytest.mark.scored
 @pytest.mark.cases(USER_CASES, kind=TextChoiceCase)
 async def test_option(bench_model: BenchModel, case: TextChoiceCase) -> None:
-    assert_option(await bench_model.chat(case.prompt), case.options, case.answer)
+    assert_option(await bench_model.chat(case.messages), case.choices, case.answer)
 
 
 @pytest.mark.scored
 @pytest.mark.cases(USER_CASES, kind=CodeCase)
 async def test_code(bench_model: BenchModel, bench_sandbox: "Sandbox", case: CodeCase) -> None:
-    await assert_code(await bench_model.chat(case.prompt), case, bench_sandbox)
+    await assert_code(await bench_model.chat(case.messages), case, bench_sandbox)

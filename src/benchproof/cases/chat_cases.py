@@ -7,7 +7,7 @@ from fractions import Fraction
 from benchproof.cases.case import Case
 from benchproof.chat import ChatRequest, Hints, Message, Reply
 from benchproof.images import Image
-from benchproof.plain import Json
+from benchproof.plain import Json, JsonObject
 
 # A model's side of a conversation: one reply a call.
 Script = tuple[Reply, ...]
@@ -18,13 +18,28 @@ Number = int | float | Decimal | Fraction
 class ChatCase(Case):
     """`--backend=oracle` plays `right` and `--backend=decoy` plays `wrong`; no model sees them."""
 
-    # The whole first message, with any instruction on the answer's form.
+    # The whole message that asks, with any instruction on the answer's form.
     prompt: str
+    images: tuple[Image, ...] = ()
+    # What is sent before it: a system prompt, and the turns of a conversation.
+    earlier: tuple[Message, ...] = ()
     right: Script = ()
     wrong: tuple[Script, ...] = ()
 
     def first_request(self) -> ChatRequest:
-        return ChatRequest((Message("user", self.prompt),))
+        return ChatRequest(self.messages)
+
+    @property
+    def messages(self) -> tuple[Message, ...]:
+        return (*self.earlier, Message("user", self.prompt, self.images))
+
+    def framing(self) -> JsonObject:
+        """For `content`. It adds nothing to the hash of a bare prompt."""
+        parts = {
+            "earlier": [[turn.role, turn.content] for turn in self.earlier],
+            "images": [image.sha256 for image in self.images],
+        }
+        return {name: part for name, part in parts.items() if part}
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -33,15 +48,13 @@ class JsonCase(ChatCase):
 
     gold: Json
     hints: Hints
-    images: tuple[Image, ...] = ()
     max_tokens: int | None = None
 
     def first_request(self) -> ChatRequest:
-        message = Message("user", self.prompt, self.images)
-        return ChatRequest((message,), max_tokens=self.max_tokens, hints=self.hints)
+        return ChatRequest(self.messages, max_tokens=self.max_tokens, hints=self.hints)
 
     def content(self) -> Json:
-        return {"prompt": self.prompt, "images": [i.sha256 for i in self.images], "gold": self.gold}
+        return {"prompt": self.prompt, "images": [], "gold": self.gold} | self.framing()
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -51,13 +64,25 @@ class NumberCase(ChatCase):
     tolerance: Number = 0
 
     def content(self) -> Json:
-        return {"prompt": self.prompt, "gold": [str(self.answer), str(self.tolerance)]}
+        gold = [str(self.answer), str(self.tolerance)]
+        return {"prompt": self.prompt, "gold": gold} | self.framing()
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
 class TextChoiceCase(ChatCase):
     options: tuple[str, ...]
     answer: str
+    # What each option stands for, where the options are labels. The prompt shows them.
+    texts: tuple[str, ...] = ()
+
+    @property
+    def choices(self) -> tuple[str, ...] | dict[str, str]:
+        """The options as `assert_option` takes them: with their texts, if they have any."""
+        return dict(zip(self.options, self.texts, strict=True)) if self.texts else self.options
 
     def content(self) -> Json:
-        return {"prompt": self.prompt, "options": self.options, "gold": self.answer}
+        return {
+            "prompt": self.prompt,
+            "options": self.options,
+            "gold": self.answer,
+        } | self.framing()

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from benchproof.cases.quiz import option_keys
 from benchproof.cases.spelling import fold, tidy
 from benchproof.errors import BadInput
 
@@ -13,6 +14,10 @@ FILE = "file"
 # The first name of each is taken even beside the others.
 TEXT_NAMES = ("text", "state", "message", "input", "prompt", "content", "body", "sentence")
 LABEL_NAMES = ("label", "expected", "gold", "answer", "category", "class", "intent", "target")
+# In a sheet of questions.
+PROMPT_NAMES = ("prompt", "question", "query")
+ANSWER_NAMES = (*LABEL_NAMES, "correct", "correct answer", "correct option", "answer key")
+LISTS = ("options", "choices")
 
 # A row's first line in the file, and its cells.
 Row = tuple[int, list[str]]
@@ -102,7 +107,7 @@ DOCUMENTS = Named((FILE,))
 class Positions:
     """Where a row of labelled texts has its parts."""
 
-    text: int
+    texts: tuple[int, ...]
     label: int
     id: int | None
     group: int | None
@@ -111,49 +116,76 @@ class Positions:
 
 @dataclass(frozen=True)
 class Wanted(Sought):
-    """A text and a label, in the columns that the user named if any; or else documents."""
+    """A text and a label, in the columns that the user named if any; or questions; or documents."""
 
-    text: str | None = None
+    texts: tuple[str, ...] = ()
     label: str | None = None
 
     def lists_documents(self, names: Sequence[str]) -> bool:
         """Beside a text and a label, a `file` column is only a note of where the text is from."""
         return FILE in names and self == Wanted() and self._share(names) < 1
 
+    def asks_questions(self, names: Sequence[str]) -> bool:
+        """Whether each row is a question of its own: it has options, or a number answers it."""
+        named = [*map(fold, self.texts), fold(self.label or "")]
+        rest = {*names}.difference(named)
+        if option_keys(name for name in names if name in rest) or not rest.isdisjoint(LISTS):
+            prompts = named[:1] if self.texts else (*PROMPT_NAMES, *TEXT_NAMES)
+            answers = named[-1:] if self.label else ANSWER_NAMES
+            return not ({*names}.isdisjoint(prompts) or {*names}.isdisjoint(answers))
+        if self != Wanted() or "answer" not in names:
+            return False
+        if "prompt" in names:
+            return not rest.isdisjoint(("system", "messages", "tolerance", FILE))
+        return "question" in names and rest.isdisjoint(TEXT_NAMES)
+
     def share_among(self, names: Sequence[str]) -> float:
-        return 1 if self.lists_documents(names) else self._share(names)
+        is_whole = self.asks_questions(names) or self.lists_documents(names)
+        return 1 if is_whole else self._share(names)
 
     def key_among(self, names: Sequence[str]) -> int:
+        if self.asks_questions(names):
+            return self.prompt_and_answer(names)[1]
         if self.lists_documents(names):
             return DOCUMENTS.key_among(names)
         return self.positions(names).label
 
+    def prompt_and_answer(self, names: Sequence[str]) -> tuple[int, int]:
+        if len(self.texts) > 1:
+            raise BadInput("give one --text-column for a quiz, and head a second text `context`")
+        for name in filter(None, names):
+            _position(names, name)
+        prompts = PROMPT_NAMES if {*names} & {*PROMPT_NAMES} else TEXT_NAMES
+        (prompt,), answer = self._find(names, prompts, ANSWER_NAMES)
+        return prompt, answer
+
     def positions(self, names: Sequence[str]) -> Positions:
-        texts, labels = self._choices()
-        # A column that the user named for one part is no candidate for the other.
-        text = _required(names, texts, "text", self.text, taken=self.label)
-        label = _required(names, labels, "label", self.label, taken=self.text)
-        if text == label:
-            raise BadInput("--text-column and --label-column name the same column")
+        texts, label = self._find(names, TEXT_NAMES, LABEL_NAMES)
         others = (_position(names, name) for name in ("id", "group", "task"))
-        return Positions(text, label, *(None if at in (text, label) else at for at in others))
+        return Positions(texts, label, *(None if at in (*texts, label) else at for at in others))
+
+    def _find(
+        self, names: Sequence[str], texts: tuple[str, ...], labels: tuple[str, ...]
+    ) -> tuple[tuple[int, ...], int]:
+        # A column that the user named for one part is no candidate for the other.
+        given: Sequence[str | None] = self.texts or [None]
+        found = [_required(names, texts, "text", each, [self.label or ""]) for each in given]
+        label = _required(names, labels, "label", self.label, self.texts)
+        if label in found:
+            raise BadInput("--text-column and --label-column name the same column")
+        return tuple(dict.fromkeys(found)), label
 
     def _share(self, names: Sequence[str]) -> float:
-        return sum(any(name in names for name in choices) for choices in self._choices()) / 2
-
-    def _choices(self) -> tuple[tuple[str, ...], tuple[str, ...]]:
-        return (
-            TEXT_NAMES if self.text is None else (fold(self.text),),
-            LABEL_NAMES if self.label is None else (fold(self.label),),
-        )
+        texts = [*map(fold, self.texts)] or TEXT_NAMES
+        labels = LABEL_NAMES if self.label is None else [fold(self.label)]
+        return sum(any(name in names for name in choices) for choices in (texts, labels)) / 2
 
 
 def _required(
-    names: Sequence[str], choices: tuple[str, ...], part: str, given: str | None, taken: str | None
+    names: Sequence[str], usual: tuple[str, ...], part: str, given: str | None, taken: Sequence[str]
 ) -> int:
-    found = [name for name in choices if name and name in names]
-    if given is None and taken is not None:
-        found = [name for name in found if name != fold(taken)]
+    free = [name for name in usual if name not in map(fold, taken)]
+    found = [name for name in (free if given is None else [fold(given)]) if name and name in names]
     if len(found) > 1 and found[0] != part:
         raise BadInput(f"{' or '.join(found)} could be the {part}: choose with --{part}-column")
     if found and (position := _position(names, found[0])) is not None:

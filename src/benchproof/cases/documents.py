@@ -33,6 +33,10 @@ class Documents:
         self._folder, self._pdf, self.paths = folder, pdf, Paths(folder)
         self._read: dict[tuple[Path, str | None], Document] = {}
 
+    @property
+    def has_pdf(self) -> bool:
+        return any(each.source.startswith("pdf") for each in self._read.values())
+
     def read(self, name: object, pdf: str | None = None) -> Document:
         """`name` is a cell: a path from the folder, written with either kind of slash."""
         key = (self._folder / self.paths.name(name), pdf or self._pdf)

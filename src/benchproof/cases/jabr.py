@@ -22,12 +22,14 @@ from benchproof.plain import Json, JsonObject
 from benchproof.questions import Question, Rules
 
 RULES = Rules(name="jabr", needs_distribution=False)
+_ADVICE = "put it in a case's `state`, or in the `instructions` of the task's question"
 
 
 def read_jabr(reading: Reading) -> None:
     document = read_toml(reading.path)
     tasks: list[Table] = []
     _refuse_other_tables(reading, document, ("task",))
+    _check_unread(reading, document, ("task",))
     if document:
         with reading.faults.at(document.line):
             tasks = _tables(document, "task", "[[task]]")
@@ -35,6 +37,7 @@ def read_jabr(reading: Reading) -> None:
     for task in tasks:
         with reading.faults.at(task.line):
             check_keys(task, ("id", "cases"), ("type", "question", "extends"))
+            _check_unread(reading, task, ("id", "cases", "type", "question", "extends"))
             name = read_name(task, "id")
             if name is None:
                 raise BadInput("the task's `id` is empty")
@@ -79,6 +82,12 @@ def _refuse_other_tables(reading: Reading, parent: Table, known: tuple[str, ...]
             reading.faults.add(line, f"unknown table `{key}`: is it [[task]] or [[task.cases]]?")
 
 
+def _check_unread(reading: Reading, table: Table, read: tuple[str, ...]) -> None:
+    """Tables of other names are refused as such."""
+    values = {key: value for key, value in table.items() if not _first_table_line(value)}
+    reading.unread.check(table.line, values, read, _ADVICE)
+
+
 def _first_table_line(value: Json) -> int | None:
     if isinstance(value, Table):  # In [[tasks.cases]], only `cases` has a line of its own.
         return next(filter(None, map(_first_table_line, value.values())), value.line)
@@ -113,6 +122,7 @@ def _read_cases(reading: Reading, task: str, question: Question, tables: list[Ta
     for number, table in enumerate(tables):
         with reading.faults.at(table.line):
             check_keys(table, ("state", "expected"), ())
+            reading.unread.check(table.line, table, ("state", "expected"), _ADVICE)
             case = DecisionCase(
                 id=f"{task}-{number}",
                 suite=reading.suite,

@@ -1,19 +1,22 @@
 """Loading a case file of any format."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
-from benchproof.cases.case import Case
-from benchproof.cases.columns import DOCUMENTS, Wanted
+from benchproof.cases.columns import DOCUMENTS, Sheet, Wanted
 from benchproof.cases.conventions import Conventions
 from benchproof.cases.extraction import ExtractionCase
 from benchproof.cases.files import check_file
 from benchproof.cases.jabr import read_jabr
+from benchproof.cases.labelled_rows import holds_labelled_texts, read_as_sheet
 from benchproof.cases.labels import Asked
-from benchproof.cases.reading import Reading
+from benchproof.cases.question_sheet import read_question_sheet
+from benchproof.cases.reading import Cases, Reading
 from benchproof.cases.rows import read_jsonl
 from benchproof.cases.spreadsheet import read_spreadsheet
 from benchproof.cases.table import JSON_LINES, SPREADSHEETS, unknown_extension
+from benchproof.cases.unread import check_fields
 from benchproof.errors import BadInput
 from benchproof.questions import Question
 
@@ -23,7 +26,7 @@ def load_cases(
     *,
     suite: str | None = None,
     question: str | Question | None = None,
-    text_column: str | None = None,
+    text_column: str | Sequence[str] | None = None,
     label_column: str | None = None,
     options: Sequence[str] | None = None,
     question_type: str | None = None,
@@ -31,7 +34,7 @@ def load_cases(
     date_order: str | None = None,
     blank: str | None = None,
     pdf: str | None = None,
-) -> list[Case]:
+) -> Cases:
     """All the cases of a file, in its order, or one `BadInput` that lists its bad lines.
 
     The suite is named after the file unless `suite` is given. The next five keywords serve
@@ -40,12 +43,17 @@ def load_cases(
     """
     path = Path(path).expanduser()
     check_file(path)
-    reading = Reading(path, suite or path.stem)
-    wanted, asked = Wanted(text_column, label_column), Asked(question, options, question_type)
+    reading = Reading(path, suite or path.stem, pdf)
+    texts = (text_column,) if isinstance(text_column, str) else tuple(text_column or ())
+    wanted, asked = Wanted(texts, label_column), Asked(question, options, question_type)
     conventions = Conventions(field_types, date_order, blank, pdf)
     extension = path.suffix.lower()
     if extension in SPREADSHEETS:
-        _read_sheet(reading, wanted, asked, conventions)
+        sought = DOCUMENTS if conventions.flags() else wanted
+        sheet = SPREADSHEETS[extension](reading.faults, sought)
+        _read_sheet(reading, sheet, wanted, asked, conventions)
+    elif extension in JSON_LINES and holds_labelled_texts(path, wanted):
+        _read_sheet(reading, read_as_sheet(reading.faults, wanted), wanted, asked, Conventions())
     elif extension in (*JSON_LINES, ".toml"):
         flags = ["--question"] * (question is not None) + _label_flags(wanted, asked)
         _refuse(flags, f"{path} is not a spreadsheet and has its own questions")
@@ -57,28 +65,40 @@ def load_cases(
         raise unknown_extension(path, [*SPREADSHEETS, *JSON_LINES, ".toml"])
     cases = reading.finish()
     if conventions.flags() and not any(isinstance(case, ExtractionCase) for case in cases):
-        _refuse(conventions.flags(), f"{path} has no fields to extract")
+        unused = replace(conventions, pdf=None) if reading.documents.has_pdf else conventions
+        _refuse(unused.flags(), f"{path} has no fields to extract")
     return cases
 
 
-def _read_sheet(reading: Reading, wanted: Wanted, asked: Asked, conventions: Conventions) -> None:
-    read = SPREADSHEETS[reading.path.suffix.lower()]
-    sheet = read(reading.faults, DOCUMENTS if conventions.flags() else wanted)
-    names = sheet.columns.names
-    if not (conventions.flags() or wanted.lists_documents(names)):
-        read_spreadsheet(reading, sheet, wanted.positions(names), asked)
-        return
-    from benchproof.cases.extraction_rows import read_document_sheet
+def _read_sheet(
+    reading: Reading, sheet: Sheet, wanted: Wanted, asked: Asked, conventions: Conventions
+) -> None:
+    names, path = sheet.columns.names, reading.path
+    if wanted.asks_questions(names) and not conventions.field_types:
+        about = f"{path} has a question a row"
+        _refuse(_label_flags(Wanted(), asked), about)
+        request = _as_text(asked.question, about)
+        read_question_sheet(reading, sheet, *wanted.prompt_and_answer(names), request)
+    elif conventions.flags() or wanted.lists_documents(names):
+        from benchproof.cases.extraction_rows import read_document_sheet
 
-    _refuse(_label_flags(wanted, asked), f"{reading.path} lists documents and their fields")
-    if isinstance(asked.question, Question):
-        raise BadInput(f"{reading.path} lists documents and their fields: give `question` as text")
-    read_document_sheet(reading, sheet, asked.question, conventions)
+        about = f"{path} lists documents and their fields"
+        _refuse(_label_flags(wanted, asked), about)
+        check_fields(path, sheet.columns.headings, conventions.types())
+        read_document_sheet(reading, sheet, _as_text(asked.question, about), conventions)
+    else:
+        read_spreadsheet(reading, sheet, wanted, asked)
+
+
+def _as_text(question: str | Question | None, because: str) -> str | None:
+    if isinstance(question, Question):
+        raise BadInput(f"{because}: give `question` as text")
+    return question
 
 
 def _label_flags(wanted: Wanted, asked: Asked) -> list[str]:
     flags = {
-        "--text-column": wanted.text,
+        "--text-column": wanted.texts or None,
         "--label-column": wanted.label,
         "--options": asked.options,
         "--question-type": asked.type,

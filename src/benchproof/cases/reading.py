@@ -2,26 +2,54 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping
+from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from benchproof.cases.case import Case
+from benchproof.cases.chat_cases import ChatCase
 from benchproof.cases.files import Faults
+from benchproof.cases.unread import Unread
+from benchproof.chat import Message
 from benchproof.errors import BadInput
 from benchproof.images import Image, ImageFile
 from benchproof.plain import Json
 from benchproof.questions import Question
 
+if TYPE_CHECKING:
+    from benchproof.cases.documents import Documents
+
+
+class Cases(list[Case]):
+    """A file's cases. `unread` is a line that names its spare keys or columns, if it has any."""
+
+    unread: str | None = None
+
 
 class Reading:
-    def __init__(self, path: Path, suite: str) -> None:
+    def __init__(self, path: Path, suite: str, pdf: str | None = None) -> None:
         self.path = path
         self.suite = suite
         self.faults = Faults(path)
-        self._cases: list[Case] = []
+        self.unread = Unread(self.faults)
+        self._pdf = pdf
+        self._cases = Cases()
+        self._frames: dict[int, tuple[tuple[Message, ...], tuple[Image, ...]]] = {}
         self._lines: defaultdict[str, dict[str, int]] = defaultdict(dict)
         self._questions: dict[tuple[object, str], Question] = {}
         self._slices: dict[tuple[str, str], Mapping[str, str]] = {}
         self._images: dict[str, Image] = {}
+
+    @cached_property
+    def documents(self) -> "Documents":
+        from benchproof.cases.documents import Documents
+
+        return Documents(self.path.parent, self._pdf)
+
+    def frame(self, line: int, earlier: tuple[Message, ...], images: tuple[Image, ...]) -> None:
+        """What `add` is to put around the prompt of this line's case, whichever kind it is."""
+        self._frames[line] = earlier, images
 
     def claim(self, line: int, kind: str, name: str) -> None:
         """Take a name that no other line may have."""
@@ -32,6 +60,9 @@ class Reading:
 
     def add(self, line: int, case: Case) -> None:
         self.claim(line, "id", case.id)
+        if line in self._frames and isinstance(case, ChatCase):
+            earlier, images = self._frames.pop(line)
+            case = replace(case, earlier=earlier, images=case.images + images)
         self._cases.append(case)
 
     def question(self, build: Callable[..., Question], *source: Json) -> Question:
@@ -53,8 +84,9 @@ class Reading:
         """Put the cases in the order of their lines."""
         self._cases.sort(key=lambda case: self._lines["id"][case.id])
 
-    def finish(self) -> list[Case]:
+    def finish(self) -> Cases:
         self.faults.raise_any()
         if not self._cases:
             raise BadInput(f"{self.path} holds no cases")
+        self._cases.unread = self.unread.note()
         return self._cases

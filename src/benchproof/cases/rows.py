@@ -1,16 +1,21 @@
 """Case files in JSONL. The keys of each row say which kind it is."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import cached_property
 
 from benchproof.cases import code_rows, decision_rows, jevbench, text_rows
 from benchproof.cases.conventions import Conventions
 from benchproof.cases.fields import check_keys, lacking
 from benchproof.cases.files import open_text
+from benchproof.cases.framing import BEFORE_THE_PROMPT, FRAMING, IMAGES, framed, with_prompt
 from benchproof.cases.jsonl import read_rows
+from benchproof.cases.quiz import as_choice_rows, option_keys
 from benchproof.cases.reading import Reading
+from benchproof.cases.table import Record
+from benchproof.cases.unread import is_filled
 from benchproof.errors import BadInput
 from benchproof.plain import JsonObject
 
@@ -24,6 +29,24 @@ class RowKind:
     read: Callable[[Reading, int, JsonObject], None] | None
     # Keys whose decimals it gets as `Decimal`, since a float keeps only 17 digits.
     exact: tuple[str, ...] = ()
+    # Keys that `framed` reads for it.
+    frames: tuple[str, ...] = ()
+
+    @cached_property
+    def optional(self) -> tuple[str, ...]:
+        return self.takes + self.frames
+
+    @cached_property
+    def keys(self) -> frozenset[str]:
+        return frozenset(self.needs + self.optional)
+
+    @cached_property
+    def title(self) -> str:
+        return f"{'an' if self.name[0] in 'aeiou' else 'a'} {self.name} row"
+
+    @cached_property
+    def advice(self) -> str:
+        return f"{self.title} takes only {', '.join(self.needs + self.optional)}"
 
 
 # A row is of the kind that it lacks the fewest keys of; the first of those on a tie.
@@ -36,6 +59,7 @@ KINDS = (
         text_rows.CHOICE_TAKES,
         text_rows.read_choice_row,
         exact=("options", "answer"),
+        frames=FRAMING,
     ),
     RowKind(
         "number",
@@ -43,8 +67,15 @@ KINDS = (
         text_rows.NUMBER_TAKES,
         text_rows.read_number_row,
         exact=("answer", "tolerance"),
+        frames=FRAMING,
     ),
-    RowKind("code", code_rows.CODE_NEEDS, code_rows.CODE_TAKES, code_rows.read_code_row),
+    RowKind(
+        "code",
+        code_rows.CODE_NEEDS,
+        code_rows.CODE_TAKES,
+        code_rows.read_code_row,
+        frames=(*BEFORE_THE_PROMPT, *IMAGES),
+    ),
     RowKind(
         "HumanEval",
         code_rows.HUMANEVAL_NEEDS,
@@ -57,29 +88,74 @@ KINDS = (
         ("id", "images", "file", "group", "task"),
         None,
         exact=("fields",),
+        frames=(*BEFORE_THE_PROMPT, "image"),
     ),
 )
 
 
+_EXACT = frozenset(key for kind in KINDS for key in kind.exact)
+
+
 def read_jsonl(reading: Reading, conventions: Conventions) -> None:
-    extractions = []
-    with open_text(reading.path) as lines:
-        sources = enumerate(lines, 1)
-        for line, row in read_rows(reading.path, reading.faults):
-            with reading.faults.at(line):
-                kind = _kind_of(row)
-                if kind.exact:
-                    source = next(text for number, text in sources if number == line)
-                    row |= _exactly(source, kind.exact)
-                if kind.read:
-                    kind.read(reading, line, row)
-                else:
-                    extractions.append((line, row))
-    if extractions:
+    if extractions := read_records(reading, _records(reading)):
         from benchproof.cases.extraction_rows import read_extraction_rows
 
         read_extraction_rows(reading, extractions, conventions)
         reading.sort()
+
+
+def read_records(reading: Reading, records: Iterable[Record]) -> list[Record]:
+    """Adds the rows' cases, and returns the rows of a kind that is read together."""
+    quizzes: list[Record] = []
+    left: list[Record] = []
+
+    def read(line: int, row: JsonObject) -> None:
+        kind = _kind_of(row)
+        reading.unread.check(line, row, kind.keys, kind.advice)
+        row = framed(reading, line, row, kind.frames)
+        if kind.read:
+            kind.read(reading, line, row)
+        else:
+            left.append((line, row))
+
+    for line, row in records:
+        with reading.faults.at(line):
+            row = with_prompt(row)
+            if _is_quiz(row):
+                quizzes.append((line, row))
+            else:
+                read(line, row)
+    for line, row in as_choice_rows(quizzes, reading.faults):
+        with reading.faults.at(line):
+            read(line, row)
+    if quizzes:
+        reading.sort()
+    return left
+
+
+def fits_a_kind(row: JsonObject) -> bool:
+    return any(row.keys() >= {*kind.needs} for kind in KINDS)
+
+
+def _records(reading: Reading) -> Iterator[Record]:
+    with open_text(reading.path) as lines:
+        sources = enumerate(lines, 1)
+        for line, row in read_rows(reading.path, reading.faults):
+            with reading.faults.at(line):
+                if not _EXACT.isdisjoint(row):
+                    source = next(text for number, text in sources if number == line)
+                    row |= _exactly(source, (*_EXACT, *option_keys(row)))
+                yield line, row
+
+
+def _is_quiz(row: JsonObject) -> bool:
+    """Beside `options` that only list their letters, the keys A, B and so on hold the texts."""
+    if "answer" not in row or not (keys := option_keys(row)):
+        return False
+    is_described = any(is_filled(row[key]) for key in keys)
+    if is_described and row.get("options") not in (None, [*keys.values()]):
+        raise BadInput(f"both `options` and {', '.join(keys)} give the options: keep one")
+    return is_described
 
 
 def _exactly(source: str, keys: tuple[str, ...]) -> JsonObject:
@@ -102,9 +178,21 @@ def _kind_of(row: JsonObject) -> RowKind:
     )
     if not whole and any(key not in row for key in kind.needs):
         kind = min((kind, *KINDS), key=lambda kind: lacking(row, kind.needs))
+    if row.get("choices") is not None and "options" not in row and "prompt" in kind.needs:
+        raise BadInput(
+            "call `choices` `options`, beside a `prompt`, and give one of them as `answer`: "
+            "its text, never its position"
+        )
+    if not whole and lacking(row, kind.needs) == len(kind.needs):
+        raise BadInput(
+            f"no kind of row has the keys {', '.join(row):.120}: call them `prompt` and `answer` "
+            "(a number, or one of `options`), `prompt` and `tests`, `prompt` and `fields`, "
+            "`state` and `questions`, or `text` and `label`"
+        )
     try:
-        check_keys(row, kind.needs, kind.takes)
+        check_keys(row, kind.needs, kind.optional)
     except BadInput as fault:
-        article = "an" if kind.name[0] in "aeiou" else "a"
-        raise BadInput(f"as {article} {kind.name} row: {fault}") from None
+        others = ", ".join(key for key in row if key not in kind.keys)
+        hint = f" (it has {others:.120})" * bool(others and lacking(row, kind.needs))
+        raise BadInput(f"as {kind.title}: {fault}{hint}") from None
     return kind

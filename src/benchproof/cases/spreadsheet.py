@@ -1,43 +1,69 @@
 """A spreadsheet's rows as cases: a text and a label each, all under one question."""
 
+from dataclasses import replace
 from functools import cache
 
 from benchproof.cases.case import DecisionCase
-from benchproof.cases.columns import Positions, Sheet
+from benchproof.cases.columns import LABEL_NAMES, TEXT_NAMES, Positions, Sheet, Wanted
+from benchproof.cases.framing import CONTEXTS, IMAGES, read_images
 from benchproof.cases.labels import Asked, make_key
+from benchproof.cases.question_sheet import read_list
 from benchproof.cases.reading import Reading
 from benchproof.cases.spelling import tidy, usual_spellings
 from benchproof.errors import BadInput
 
+_ADVICE = (
+    "name each column that the model is to read with a --text-column of its own, "
+    "or head a column of pictures `images`"
+)
+# In a table of records these are facts about the record, other forms of its text, or its source.
+_NOTES = (
+    *("state", "message", "content", "body", "sentence", "file", "file path"),
+    *("temperature", "stop", "match", "test", *LABEL_NAMES),
+)
 
-def read_spreadsheet(reading: Reading, sheet: Sheet, columns: Positions, asked: Asked) -> None:
+
+def read_spreadsheet(reading: Reading, sheet: Sheet, wanted: Wanted, asked: Asked) -> None:
     names, rows = sheet.columns.names, sheet.rows
+    columns = wanted.positions(names)
     if not rows:
         return
     try:
-        _check_no_question_column(names, columns, asked)
         key = make_key(asked, names[columns.label], (c[columns.label] for _, c in rows))
     except BadInput as fault:
         reading.faults.raise_any()  # The rows that were set aside may be the cause.
         raise BadInput(f"{reading.path}: {fault}") from None
     option_for = cache(key.option_for)
+    worded = cache(lambda text: replace(key.question, instructions=text))
     tasks = usual_spellings(_cell(cells, columns.task) for _, cells in rows)
+    spare = _other_columns(sheet, columns)
+    texts = (*_taken(spare, sheet, CONTEXTS), *columns.texts)
+    pictures = _taken(spare, sheet, IMAGES)
+    questions = _taken(spare, sheet, ("question",)) if asked.question is None else []
+    # A user who chose the text or the question has set its rivals aside.
+    notes = (*_NOTES, *TEXT_NAMES * bool(wanted.texts), *["question"] * bool(asked.question))
 
     for number, (line, cells) in enumerate(rows, 1):
+        if spare:
+            others = {heading: cells[at] for at, heading in spare.items()}
+            reading.unread.check(line, others, (), _ADVICE, notes)
         with reading.faults.at(line):
-            text, task = _cell(cells, columns.text), tasks[_cell(cells, columns.task)]
-            if not text:
+            task = tasks[_cell(cells, columns.task)]
+            files = [name for at in pictures for name in read_list(_cell(cells, at))]
+            if not (files or any(_cell(cells, at) for at in columns.texts)):
                 raise BadInput("the text is empty")
             if not task and len(tasks) > 1:
                 raise BadInput("the task is empty, though other rows have one")
+            question = "\n".join(_cell(cells, at) for at in questions)
             case = DecisionCase(
                 # Not from the line, which a title or a blank row would move.
                 id=tidy(_cell(cells, columns.id)) or f"case-{number}",
                 suite=reading.suite,
                 group=tidy(_cell(cells, columns.group)) or None,
                 slices=reading.slices(task or reading.suite, key.question.type),
-                state=text,
-                question=key.question,
+                state=_state(sheet, cells, texts),
+                question=worded(question) if question else key.question,
+                images=read_images(reading, files),
                 label=option_for(cells[columns.label]),
             )
             reading.add(line, case)
@@ -47,10 +73,24 @@ def _cell(cells: list[str], column: int | None) -> str:
     return "" if column is None else cells[column].strip()
 
 
-def _check_no_question_column(names: tuple[str, ...], columns: Positions, asked: Asked) -> None:
-    used = (names[columns.text], names[columns.label])
-    if asked.question is None and "question" in names and "question" not in used:
-        raise BadInput(
-            "the column `question` would not reach the model: give one question for all rows "
-            "with --question, or use JSONL rows for a question each"
-        )
+def _other_columns(sheet: Sheet, columns: Positions) -> dict[int, str]:
+    """Their headings by position. The first may be the unnamed row numbers that pandas writes."""
+    read = (*columns.texts, columns.label, columns.id, columns.group, columns.task)
+    return {
+        at: heading or f"column {at + 1}"
+        for at, heading in enumerate(sheet.columns.headings)
+        if at not in read and (heading or at) and any(_cell(cells, at) for _, cells in sheet.rows)
+    }
+
+
+def _taken(spare: dict[int, str], sheet: Sheet, names: tuple[str, ...]) -> list[int]:
+    """The columns of these names, which are then no longer spare."""
+    return [at for at in [*spare] if sheet.columns.names[at] in names and spare.pop(at)]
+
+
+def _state(sheet: Sheet, cells: list[str], texts: tuple[int, ...]) -> str:
+    """Of several texts, each follows its heading."""
+    if len(texts) == 1:
+        return _cell(cells, texts[0])
+    headings = sheet.columns.headings
+    return "\n\n".join(f"{headings[at]}: {_cell(cells, at)}" for at in texts if _cell(cells, at))

@@ -1,5 +1,6 @@
 """Rows that are answered in free text: with a number, or with one of some options."""
 
+import re
 from decimal import Decimal
 from fractions import Fraction
 from functools import lru_cache
@@ -20,12 +21,18 @@ NUMBER_TAKES = ("id", "tolerance", "group", "task", "options")
 CHOICE_NEEDS = ("prompt", "options", "answer")
 CHOICE_TAKES = ("id", "group", "task")
 
+_GROUPS = r"(?:[1-9]\d{0,2}(?:,\d{3})+|\d*)"
+_PLAIN_NUMBER = re.compile(rf"[-+]?{_GROUPS}(?:\.\d*)?(?:[eE][-+]?\d{{1,3}})?")
+# 2,1 may be a decimal or a pair, and 2k may be 2000 or twice k.
+_DOUBTFUL = re.compile(rf"[^\W\d_]|(?<![\d.,' ]) *(?!{_GROUPS}(?![\d,]))\d+,\d+(?![\d.,])")
+# As in "A: Bern", "(B) No" and "- C. Oslo", at the start of a line or else within one.
+_LABEL_OF_LINE = re.compile(r"^[ \t]*(?:[-*][ \t]+)?[(\[]?([A-Za-z])[)\].:][ \t]+", re.MULTILINE)
+_LABEL_IN_LINE = re.compile(r"(?<!\S)\(?([A-Za-z])\)[ \t]+")
+
 
 def read_number_row(reading: Reading, line: int, row: JsonObject) -> None:
     from benchproof.reading.numerals import as_numeral
 
-    if row.get("choices") is not None:
-        raise BadInput("call `choices` `options`, and give one of them as `answer`")
     answer = _number(row, "answer")
     is_exact = row.get("tolerance") in (None, "")
     tolerance = Fraction(0) if is_exact else _number(row, "tolerance")
@@ -46,27 +53,47 @@ def read_choice_row(reading: Reading, line: int, row: JsonObject) -> None:
     given = row["options"]
     if not isinstance(given, list | dict) or not 2 <= len(given) <= MAX_OPTIONS:
         raise BadInput(f"`options` must be a list of 2 to {MAX_OPTIONS} options, not {given!r:.80}")
-    options = _distinct(tuple(map(_option, given)))
-    answer = _option(row["answer"])
+    options = _distinct(tuple(map(option_text, given)))
+    answer = option_text(row["answer"])
     alike = [answer] if answer in options else [o for o in options if fold(o) == fold(answer)]
     if len(alike) != 1:
-        raise BadInput(f"`answer` is {answer!r}: write it as one of {', '.join(options):.200}")
-    shown = (
-        [f"{_option(k)}: {_option(v)}" for k, v in given.items()]
-        if isinstance(given, dict)
-        else options
-    )
-    listed = "\n".join(f"- {option}" for option in shown)
+        position = " (never a position in the list)" * (len(answer) < 3)
+        raise BadInput(
+            f"`answer` is {answer!r}{position}: write it as one of {', '.join(options):.200}"
+        )
     prompt = read_text(row, "prompt").rstrip()
+    if isinstance(given, dict):
+        texts = tuple(map(option_text, given.values()))
+        shown = tuple(map(": ".join, zip(options, texts, strict=True)))
+    else:
+        texts, shown = _texts_in(prompt, options), options
+    listed = "\n".join(f"- {option}" for option in shown)
     case = TextChoiceCase(
         **_shared(reading, line, row, "text choice"),
         prompt=f"{prompt}\n\nThe options are:\n{listed}\n\n{CHOICE_INSTRUCTION}",
         options=options,
         answer=alike[0],
+        texts=texts,
         right=_says(alike[0]),
         wrong=tuple(_says(option) for option in options[:4] if option != alike[0]),
     )
     reading.add(line, case)
+
+
+def _texts_in(prompt: str, options: tuple[str, ...]) -> tuple[str, ...]:
+    """What the prompt says that each letter stands for, if it says so once and in one line each."""
+    letters = [option.strip("()[].") for option in options]
+    if any(len(letter) != 1 for letter in letters):
+        return ()
+    for label in (_LABEL_OF_LINE, _LABEL_IN_LINE):
+        _, *parts = label.split(prompt)
+        found = [(a, text) for a, text in zip(parts[::2], parts[1::2], strict=True) if a in letters]
+        if sorted(letter for letter, _ in found) == sorted(letters):
+            # After the last option the prompt may go on. After any other, its text does.
+            lines = {letter: text.strip().splitlines() or [""] for letter, text in found}
+            if all(len(lines[a]) == 1 for a, _ in found[:-1]) and all(t[0] for t in lines.values()):
+                return tuple(lines[letter][0].rstrip(",; ") for letter in letters)
+    return ()
 
 
 def _shared(reading: Reading, line: int, row: JsonObject, kind: str) -> JsonObject:
@@ -79,25 +106,29 @@ def _shared(reading: Reading, line: int, row: JsonObject, kind: str) -> JsonObje
 
 
 def _number(row: JsonObject, key: str) -> Fraction:
-    """Text is read as a reply would be, but must hold nothing else."""
+    """Stricter than with a reply, since a gold that is misread fails every model."""
     from benchproof.reading.markup import plain
     from benchproof.reading.numerals import MAX_DIGITS, as_numeral, find_numerals
 
     written = str(row[key]) if type(row[key]) in (int, Decimal, str) else ""
     # GSM8K's answers end in "#### 18".
     text = plain(written.rpartition("####")[2][: 2 * MAX_DIGITS]).strip().rstrip("%€£ ")
-    for numeral in find_numerals(text):
-        value, is_all = numeral.value, numeral.end - numeral.start == len(text)
-        if is_all and value is not None and len(as_numeral(value)) < MAX_DIGITS:
-            return value
+    text = re.sub(r"^(-?)[€£¥₹] ?", r"\1", text)
+    values: list[Fraction | None] = []
+    if _PLAIN_NUMBER.fullmatch(text) and any(map(str.isdigit, text.lower().partition("e")[0])):
+        values = [Fraction(Decimal(text.replace(",", "")))]
+    elif not _DOUBTFUL.search(text):
+        values = [each.value for each in find_numerals(text) if each.end - each.start == len(text)]
+    if values and values[0] is not None and len(as_numeral(values[0])) < MAX_DIGITS:
+        return values[0]
     hint = " For an answer in words, add `options`." if key == "answer" else ""
     raise BadInput(
-        f"`{key}` must be one number of under {MAX_DIGITS} digits with no unit, such as 12.5 or "
-        f'"3/8", not {written or row[key]!r:.80}.{hint}'
+        f"`{key}` must be one number of under {MAX_DIGITS} digits, with no unit, letter or "
+        f'decimal comma, such as 12.5 or "3/8", not {written or row[key]!r:.80}.{hint}'
     )
 
 
-def _option(value: Json) -> str:
+def option_text(value: Json) -> str:
     if isinstance(value, bool):
         return str(value).lower()
     if not isinstance(value, str | int | Decimal) or not str(value).strip():

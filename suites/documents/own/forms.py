@@ -7,11 +7,20 @@ from dataclasses import replace
 from benchproof.cases.extraction import Field
 from benchproof.cases.extraction_rows import near_miss
 from benchproof.cases.gold_fields import read_gold
+from benchproof.cases.unread import check_fields
 from benchproof.errors import BadInput
 from benchproof.suites.documents import contracts, invoices, receipts
 from benchproof.suites.documents.case import DocumentCase
 from benchproof.suites.documents.fields_case import Form
-from benchproof.suites.documents.own.rows import COMMON, Builder, Gold, Layout, Row, Unknown
+from benchproof.suites.documents.own.rows import (
+    COMMON,
+    FILE_OR_TEXT,
+    Builder,
+    Gold,
+    Layout,
+    Row,
+    Unknown,
+)
 
 
 def _check_meaning(row: Row, fields: Sequence[Field]) -> None:
@@ -28,7 +37,12 @@ def _layout(form: Form, kind: str, *, takes_either: bool = True) -> Layout:
     """`kind` is what the test reads. If it `takes_either`, `--pdf` says how it gets a PDF."""
 
     def prepare(gold: Gold, rows: Sequence[Row]) -> Builder:
-        cells = [(r.line, {k: v for k, v in r.cells.items() if k not in COMMON}) for r in rows]
+        others = (*COMMON, *FILE_OR_TEXT)
+        cells = [(r.line, {k: v for k, v in r.cells.items() if k not in others}) for r in rows]
+        check_fields(gold.path, cells[0][1], gold.conventions.types())
+        for row in rows if kind == "images" else ():
+            text = {"text": row.cells.get("text")}
+            gold.unread.check(row.line, text, (), f"{gold.test} gives the model only the `file`")
         fields, values = read_gold(cells, gold.conventions, gold.faults, known=form.fields)
         if not fields and not gold.faults.count:
             raise BadInput(
@@ -59,7 +73,9 @@ def _layout(form: Form, kind: str, *, takes_either: bool = True) -> Layout:
 
         return build
 
-    return Layout(("file",), tuple(field.name for field in form.fields), prepare, has_fields=True)
+    return Layout(
+        ("file",), ("text", *(field.name for field in form.fields)), prepare, has_fields=True
+    )
 
 
 INVOICES = _layout(invoices.FORM, "text")

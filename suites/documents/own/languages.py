@@ -8,7 +8,7 @@ from benchproof.cases.spelling import fold
 from benchproof.errors import BadInput
 from benchproof.suites.documents.case import DocumentCase
 from benchproof.suites.documents.own import forms, reading
-from benchproof.suites.documents.own.rows import Builder, Gold, Layout, Row, Unknown
+from benchproof.suites.documents.own.rows import FILE_OR_TEXT, Builder, Gold, Layout, Row, Unknown
 
 _TESTS = {"inbox": reading.INBOX, "questions": reading.QUESTIONS, "invoices": forms.INVOICES}
 _OWN = ("test", "item", "language")
@@ -19,6 +19,7 @@ _NO_FIELDS = (
         name
         for each in (reading.INBOX, reading.QUESTIONS)
         for name in each.required + each.optional
+        if name not in FILE_OR_TEXT
     ),
 )
 _NAMES = {
@@ -49,6 +50,12 @@ def _prepare(gold: Gold, rows: Sequence[Row]) -> Builder:
     builders = {}
     for test, layout in _TESTS.items():
         own = [row for row in rows if row.line in places and places[row.line][0] == test]
+        for row in own:
+            if layout.has_fields:
+                others = {key: row.cells[key] for key in row.cells if key in _NO_FIELDS}
+                gold.unread.check(row.line, others, _OWN, "an invoice is asked only for its fields")
+            else:
+                layout.check_unread(row, _OWN)
         if layout.has_fields:
             own = [
                 replace(r, cells={k: r.cells[k] for k in r.cells if k not in _NO_FIELDS})
@@ -89,5 +96,5 @@ def _place(row: Row) -> tuple[str, str, str]:
 
 
 LANGUAGES = Layout(
-    ("item", "language"), (*_NO_FIELDS, *forms.INVOICES.optional), _prepare, has_fields=True
+    ("item", "language"), (*_NO_FIELDS, "file", *forms.INVOICES.optional), _prepare, has_fields=True
 )

@@ -8,7 +8,6 @@ from pathlib import Path
 
 from benchproof.cases.chat_cases import Script
 from benchproof.cases.conventions import Conventions
-from benchproof.cases.documents import Documents
 from benchproof.cases.fields import check_keys
 from benchproof.cases.files import Faults
 from benchproof.cases.reading import Reading
@@ -22,7 +21,7 @@ from benchproof.suite import Loaded
 from benchproof.suites.documents.case import DocumentCase, script
 from benchproof.suites.documents.own import fabrication, forms, images, languages, reading, tables
 from benchproof.suites.documents.own.files import in_folder
-from benchproof.suites.documents.own.rows import COMMON, Gold, Layout, Row, Unknown
+from benchproof.suites.documents.own.rows import Gold, Layout, Row, Unknown
 
 LAYOUTS = {
     "invoices": forms.INVOICES,
@@ -47,8 +46,10 @@ def load_own(test: str, path: Path, settings: RunSettings) -> Loaded:
     layout, read = fabrication.POPE if is_pope else LAYOUTS[test], Reading(path, test)
     table = _table(path, layout, read.faults)
     conventions = _conventions(settings, table) if layout.has_fields else Conventions.of(settings)
-    gold = Gold(test, path, conventions, read.faults, Documents(path.parent))
+    gold = Gold(test, path, conventions, read.faults, read.documents, read.unread)
     rows = [Row(gold, line, cells) for line, cells in table.rows]
+    for row in () if layout.has_fields else rows:
+        layout.check_unread(row)
     build = layout.prepare(gold, rows)
     tasks = usual_spellings(str(row.cells.get("task") or "") for row in rows)
     seen: Counter[str] = Counter()
@@ -77,16 +78,18 @@ def load_own(test: str, path: Path, settings: RunSettings) -> Loaded:
     notes += [f"{n} as {source}" for source, n in sorted(sources.items()) if "pdf" in source]
     notes += [f"{unknown} left out, as their gold is blank"] * bool(unknown)
     return Loaded(
-        cases, tuple(notes), facts={"no_verdict": gold.no_verdict} if gold.no_verdict else {}
+        cases,
+        tuple(notes),
+        intro="\n".join(filter(None, [cases.unread, gold.unread_elsewhere])) or None,
+        facts={"no_verdict": gold.no_verdict} if gold.no_verdict else {},
     )
 
 
 def _table(path: Path, layout: Layout, faults: Faults) -> Table:
-    optional = (*COMMON, *layout.optional)
-    table = read_table(path, layout.required, optional, faults)
+    table = read_table(path, layout.required, layout.columns, faults)
     if not layout.has_fields:
         try:
-            check_keys(dict.fromkeys(table.columns), (), optional)
+            check_keys(dict.fromkeys(table.columns, True), (), layout.columns)
         except BadInput as fault:
             raise BadInput(f"{path}: {fault}") from None
     return table

@@ -7,6 +7,7 @@ from dataclasses import replace
 from benchproof.cases.files import Faults
 from benchproof.cases.spelling import fold
 from benchproof.cases.table import read_table
+from benchproof.cases.unread import Unread
 from benchproof.errors import BadInput
 from benchproof.suites.documents.own.files import file_named
 from benchproof.suites.documents.own.rows import Gold, Row
@@ -22,11 +23,13 @@ def read_policy(gold: Gold, test: str, fields: Sequence[str]) -> tuple[Meanings,
         gold.notes.append(f"by the shipped {test} policy")
         return None
     faults, has_several = Faults(path), len(fields) > 1
-    table = read_table(path, ("field",) * has_several + ("meaning", "label"), faults=faults)
+    columns = ("field",) * has_several + ("meaning", "label")
+    table, unread = read_table(path, columns, ["field"], faults), Unread(faults)
     meanings: Meanings = defaultdict(dict)
     rules = []
     for line, cells in table.rows:
         row = Row(replace(gold, conventions=replace(gold.conventions, blank=None)), line, cells)
+        unread.check(line, cells, ("field", *columns), "put it in `meaning`")
         with faults.at(line):
             meaning = row.filled("meaning")
             if not (label := row.name("label")):
@@ -37,6 +40,7 @@ def read_policy(gold: Gold, test: str, fields: Sequence[str]) -> tuple[Meanings,
                 raise BadInput(f"the label {label!r} is there twice: keep one")
             labels[label] = meaning.removesuffix(".")
     faults.raise_any()
+    gold.unread_elsewhere = unread.note()
     for name in {fields[0]: None} | meanings:
         if len(meanings[name]) < 2:
             raise BadInput(f"{path} needs at least two labels for `{name}`: add a row for each")

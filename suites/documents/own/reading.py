@@ -12,7 +12,7 @@ from benchproof.suites.documents.inbox.score import WEIGHTS
 from benchproof.suites.documents.long_document.case import Changed
 from benchproof.suites.documents.own.passages import cited_passage, passages_of
 from benchproof.suites.documents.own.policy import advice, note_unused, read_policy
-from benchproof.suites.documents.own.rows import Builder, Gold, Layout, Row, each_row
+from benchproof.suites.documents.own.rows import FILE_OR_TEXT, Builder, Gold, Layout, Row, each_row
 from benchproof.suites.documents.questions.case import Asked
 
 
@@ -61,6 +61,8 @@ def _prepare_inbox(gold: Gold, rows: Sequence[Row]) -> Builder:
     return build
 
 
-QUESTIONS = Layout(("question", "answer"), ("passages", "passage", "wrong"), each_row(_question))
-LONG_DOCUMENT = Layout(("old_value", "new_value"), (), each_row(_change))
-INBOX = Layout(("category",), ("urgency", "department"), _prepare_inbox)
+QUESTIONS = Layout(
+    ("question", "answer"), (*FILE_OR_TEXT, "passages", "passage", "wrong"), each_row(_question)
+)
+LONG_DOCUMENT = Layout(("old_value", "new_value"), FILE_OR_TEXT, each_row(_change))
+INBOX = Layout(("category",), (*FILE_OR_TEXT, "urgency", "department"), _prepare_inbox)

@@ -11,6 +11,7 @@ from benchproof.cases.documents import Document, Documents
 from benchproof.cases.files import Faults
 from benchproof.cases.gold_fields import is_blank, why_spoilt
 from benchproof.cases.spelling import fold, tidy
+from benchproof.cases.unread import Unread
 from benchproof.errors import BadInput, suggestion
 from benchproof.images import Image
 from benchproof.plain import Json, JsonObject
@@ -18,7 +19,9 @@ from benchproof.reading.refusals import says_nothing
 from benchproof.suites.documents.case import DocumentCase
 
 # Columns that every gold file may have.
-COMMON = ("file", "text", "id", "group", "task")
+COMMON = ("id", "group", "task")
+# A test that reads text takes it from either.
+FILE_OR_TEXT = ("file", "text")
 # If one blind guess is right this often, it comes near enough to every bar.
 _MOST_GUESSED = 0.8
 
@@ -34,7 +37,10 @@ class Gold:
     conventions: Conventions
     faults: Faults
     documents: Documents
+    unread: Unread
     notes: list[str] = field(default_factory=list)
+    # Names the spare columns of its policy's file.
+    unread_elsewhere: str | None = None
     # Why no bar can be judged on these documents.
     no_verdict: str | None = None
 
@@ -138,6 +144,14 @@ class Layout:
     prepare: Callable[[Gold, Sequence[Row]], Builder]
     # Whether any other column is a field to extract, and not the user's own note.
     has_fields: bool = False
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys((*self.required, *self.optional, *COMMON)))
+
+    def check_unread(self, row: Row, more: tuple[str, ...] = ()) -> None:
+        advice = f"this test takes only {', '.join((*self.columns, *more))}"
+        row.gold.unread.check(row.line, row.cells, (*self.columns, *more), advice)
 
 
 def each_row(build: Builder) -> Callable[[Gold, Sequence[Row]], Builder]:

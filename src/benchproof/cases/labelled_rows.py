@@ -1,0 +1,37 @@
+"""JSON lines of a text and a label, as the spreadsheet that has the same columns."""
+
+from pathlib import Path
+
+from benchproof.cases.columns import Sheet, Wanted
+from benchproof.cases.files import Faults
+from benchproof.cases.jsonl import read_rows
+from benchproof.cases.rows import fits_a_kind
+from benchproof.cases.sheets import read_header
+from benchproof.cases.spelling import fold
+from benchproof.cases.unread import is_filled
+from benchproof.plain import as_text
+
+# An `answer` or a `target` may be free text, which must not pass for a list of classes.
+_CLASSES = {"label", "category", "class", "intent"}
+
+
+def holds_labelled_texts(path: Path, wanted: Wanted) -> bool:
+    _, first = next(read_rows(path, Faults(path)), (0, {}))
+    names = [*map(fold, first)]
+    if fits_a_kind(first) or not wanted.is_header(names) or wanted.lists_documents(names):
+        return False
+    return wanted != Wanted() or not _CLASSES.isdisjoint(names)
+
+
+def read_as_sheet(faults: Faults, wanted: Wanted) -> Sheet:
+    rows = list(read_rows(faults.path, faults))
+    keys = list(dict.fromkeys(key for _, row in rows for key in row))
+    columns = read_header(faults, wanted, (rows[0][0], keys))
+    kept = []
+    for line, row in rows:
+        if isinstance(row.get(label := keys[columns.key]), list | dict):
+            faults.add(line, f"`{label}` must be one label, not {row[label]!r:.80}")
+        else:
+            values = (row.get(key) for key in keys)
+            kept.append((line, [as_text(value) if is_filled(value) else "" for value in values]))
+    return Sheet(columns, kept)
