@@ -1,6 +1,7 @@
 """A benchmark: its name, its cases and the public files they come from."""
 
 import importlib
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -37,6 +38,9 @@ class Report:
 
 # A pure function of a suite's rows, sorted by id and sample.
 Reporter = Callable[[Sequence[JsonObject]], Report]
+# From a metric's name, the suite's figures and its rows: how many it leaves out for each reason,
+# and under None how many it counts. None leaves that to the rules of `stats.left_out`.
+LeftOut = Callable[[str, JsonObject, Iterable[JsonObject]], Counter[str | None] | None]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -58,6 +62,10 @@ class Suite:
     report: Reporter | None = None
     # A thresholds file whose bars are shown with every run, and gate under `--thresholds=builtin`.
     bars: Path | None = None
+    # Of a built-in suite, for gates: what its own metrics leave out, and the tasks that a model
+    # may decline without costing a pooled bar its verdict.
+    left_out: LeftOut = lambda metric, result, rows: None
+    optional_tasks: tuple[str, ...] = ()
     # With a real model it takes hours, so it runs only when `--suite` names it.
     slow: bool = False
     # It reads `--repeats`, which is refused where no selected suite does.
