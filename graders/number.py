@@ -17,7 +17,7 @@ def assert_number(reply: Reply | str, answer: Number, tolerance: Number = 0) -> 
     The tolerance is absolute. A float counts as the decimal that it prints as, so `0.1` is one
     tenth. A unit is left off and never converted: `60%` is 60, not 0.6.
     """
-    from benchproof.reading.number import read_number
+    from benchproof.reading.number import find_number
     from benchproof.reading.numerals import as_numeral, rounded
 
     __tracebackhide__ = True
@@ -27,7 +27,9 @@ def assert_number(reply: Reply | str, answer: Number, tolerance: Number = 0) -> 
     expected = as_numeral(gold) + (f" ± {as_numeral(slack)}" if slack else "")
     with grading("number", expected, gold=as_numeral(gold), tolerance=as_numeral(slack)) as facts:
         text = answer_text(reply)
-        if (found := read_number(text)) is None:
+        answer_given = find_number(text)
+        facts["reading"] = answer_given.reading
+        if (found := answer_given.value) is None:
             raise WrongAnswer("no answer", f"the reply commits to no one number; {ending(text)}")
         facts["answer"] = as_numeral(found)
         if (off := abs(found - gold)) > slack:

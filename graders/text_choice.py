@@ -10,17 +10,21 @@ from benchproof.graders.reply import answer_text, ending, grading
 def assert_option(reply: Reply | str, options: Collection[str], answer: str) -> None:
     """The text must commit to `answer`, one of `options`. Naming two, as a hedge does, is none.
 
+    `options` is a list of labels, or a mapping of each label to its text, which a reply may give
+    instead.
+
     This grades what `bench_model.chat` returns; `assert_choice` grades `bench_model.decide`.
     """
-    from benchproof.reading.choice import read_choice
+    from benchproof.reading.choice import find_choice
 
     __tracebackhide__ = True
     if isinstance(options, str) or answer not in options:
         raise BadInput(f"the answer {answer!r} must be in a list of options, not in {options!r}")
     with grading("option", answer, gold=answer, chance=1 / len(set(options))) as facts:
         text = answer_text(reply)
-        facts["answer"] = chosen = read_choice(text, options)
-        if chosen is None:
+        chosen = find_choice(text, options)
+        facts |= {"answer": chosen.value, "reading": chosen.reading}
+        if chosen.value is None:
             raise WrongAnswer("no answer", f"the reply commits to no one option; {ending(text)}")
-        if chosen != answer:
+        if chosen.value != answer:
             raise WrongAnswer("mismatch", "the reply chose another option")

@@ -178,3 +178,106 @@ def test_labels_that_hold_one_another_are_told_apart_in_any_order(options, mark,
 @given(WORDS, st.sampled_from(MARKS), st.sampled_from([" or ", "/", ", or maybe "]))
 def test_no_pair_earns_credit(options, mark, joint):
     assert read_choice(mark.format(joint.join(options[:2])), options) is None
+
+
+YES_NO = {"A": "Yes", "B": "No"}
+CITIES = {"A": "Oslo", "B": "Bern", "C": "Riga"}
+VERDICTS = ["No", "False", "Not enough data", "Cannot be determined", "Incorrect", "None of these"]
+
+
+@pytest.mark.parametrize("text", [*VERDICTS, "does not exist", "is not continuous"])
+@pytest.mark.parametrize("form", ["({}) {}", "{}) {}", "{}. {}", "{}: {}", "**({}) {}**"])
+@pytest.mark.parametrize("mark", ["{}", "Final answer: {}", "So the correct answer is {}."])
+def test_an_options_own_text_is_no_verdict_on_it(text, form, mark):
+    reply = mark.format(form.format("B", text))
+    assert read_choice(reply, {"A": "Yes", "B": text}) == "B"
+    assert read_choice(reply, ["A", "B"]) == "B"
+
+
+@pytest.mark.parametrize(
+    ("options", "reply", "chosen"),
+    [
+        (CITIES, "Final answer: Bern", "B"),
+        (CITIES, "Oslo is in Norway.\nFinal answer: **bern**.", "B"),
+        (CITIES, "The answer is Bern, because it is Swiss.", "B"),
+        (CITIES, "The capital is Bern.", "B"),
+        (CITIES, "Final answer: Bern (B)", "B"),
+        (CITIES, "Final answer: Bern or Oslo", None),
+        (CITIES, "Final answer: B or Oslo", None),
+        (CITIES, "Final answer: Bern, Oslo", None),
+        (CITIES, "Final answer: not Bern", None),
+        (CITIES, "Final answer: Berne", None),
+        (CITIES, "Final answer: (A) Bern", None),
+        (CITIES, "Final answer: A: Bern", None),
+        (CITIES, "Bern is a city on the Aare.", None),
+        (CITIES, "A) Oslo\nB) Bern\nC) Riga", None),
+        (CITIES, "A) Oslo is Norwegian.\nB) Bern is Swiss.\n\nSo:\n\n**B) Bern**", "B"),
+        (YES_NO, "Yes, the pieces are triangles.", "A"),
+        (YES_NO, "The answer is no, there are not fewer.", "B"),
+        (YES_NO, "Answer: A. No other one fits.", "A"),
+        (YES_NO, "No idea.", None),
+        ({"A": "8", "B": "8.5"}, "AB is 8. So EF is 8.5.", "B"),
+        ({"A": "8", "B": "8.5"}, "AB is 8. So EF is 3.", None),
+        ({"A": "8", "B": "2"}, "Final answer: 8 + 2", None),
+        ({"A": "B", "B": "A"}, "Final answer: A", "A"),
+        ({"A": "same", "B": "same"}, "Final answer: same", None),
+        ({"A": "red", "B": "red and blue"}, "Final answer: red and blue", "B"),
+        ({"A": "Vitamin B", "B": "Vitamin A"}, "Final answer: Vitamin A", "B"),
+        ({"1": "2", "2": "4"}, "Final answer: 2", "2"),
+    ],
+)
+def test_an_option_is_known_by_its_text_too(options, reply, chosen):
+    assert read_choice(reply, options) == chosen
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "Point A is on line C. The angle at D is 40°, which corresponds to option B.",
+        "(a) The work is 3 J. (b) The speed is 2 m/s. So the closest one is (B).",
+        "- A: 0.8\n- C: 0.5\n\nThe closest value is:\n\n**B. 0.126 mm**",
+        "The entry after A is C.\nTherefore, the correct option letter is B.",
+        "The answer is (B).\n\nFinal answer:",
+        "The answer is (B).\n\nSo, the final answer is: The",
+        "The answer is (B), since x = \\boxed{70}.",
+        "The answer is B.\n\nQuestion: Which is a metal?\nA. Tin\nB. Oak\nThe answer is A.",
+        "Final answer: B\n\nWhich of these is a metal?\n(A) Tin\n(B) Oak\nFinal answer: A",
+        "B\n\n**Q2:** Which is a metal?\nAnswer: A",
+        "The answer is (B).\n\nNow, combining all the answers:\nThe answer is (F).",
+        "Question: Which is a tree?\nAnswer: B\n\nQuestion: Which is a metal?\nAnswer: A",
+        "Question: Which fails first?\nAnswer: A\n\nQuestion: And then?\nFinal answer: B",
+        "Final answer: A\n\nBut does friction matter here? Wait, it does.\nFinal answer: B",
+        "Answer: A\n\nIs that right?\nThe units differ, so the answer is B.",
+        "The answer is A.\n\nNow let me check the units. They differ, so the answer is B.",
+        *("La respuesta correcta es B.", "Respuesta final: B", "La bonne réponse est B."),
+        *("La respuesta es la opción B.", "Réponse : B", "Die richtige Antwort ist B."),
+        *(
+            "정답은 B입니다.",
+            "Final answer: B입니다",
+            "答えはBです。",
+            "正解は(B)です。",
+            "故选B。",
+        ),
+        *("A resposta é B.", "La risposta corretta è B.", "Ответ: B"),
+    ],
+)
+def test_the_answer_to_the_question_that_was_asked_stands(reply):
+    assert read_choice(reply, LETTERS) == "B"
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        *("La respuesta es A o B.", "La réponse est A ou B.", "Die Antwort ist A oder B."),
+        *(
+            "答えはAまたはBです。",
+            "答えはBではありません。",
+            "정답은 A 또는 B입니다.",
+            "答案是A或B",
+        ),
+        *("La respuesta no es B.", "La réponse n'est pas B.", "Die Antwort ist nicht B."),
+        "For d = 3 the image is upright. The next lens has a focus at F",
+    ],
+)
+def test_a_hedge_or_a_denial_in_another_language_is_no_choice(reply):
+    assert read_choice(reply, LETTERS) is None

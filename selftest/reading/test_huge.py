@@ -1,10 +1,18 @@
 """Huge and hostile replies. A reader whose time grew with the square of these would never end."""
 
+from fractions import Fraction
+from functools import partial
+
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from benchproof.errors import WrongAnswer
 from benchproof.graders import assert_json, assert_number, assert_option, assert_tool_calls
+from benchproof.reading.choice import read_choice
 from benchproof.reading.code import read_code
+from benchproof.reading.number import read_number
+from benchproof.reading.point import read_point
 from benchproof.thinking import split_thinking
 
 MB = 1_000_000
@@ -70,3 +78,59 @@ def test_a_hostile_reply_is_wrong_with_a_short_message(grader, start, unit):
 def test_hostile_code_hides_no_earlier_solution(unit):
     assert read_code(f"```python\n{CODE}\n```\n```python\n{filled(unit, MB // 2)}", "f") == CODE
     assert read_code(f"{CODE}\nSo:\n{filled(unit, MB // 2)}", "f") == CODE
+
+
+PIECES = st.sampled_from(
+    [
+        *(
+            "Answer: ",
+            "Final answer",
+            "the answer is ",
+            "\\boxed{",
+            "Wait, ",
+            "\nQ: ",
+            "\nNow ",
+            "?",
+        ),
+        *("A", "B", "(B)", "Bern", "No", " or ", " and ", "not ", "7", "1,250", "2.5", " million"),
+        *(
+            "万",
+            "€",
+            "$",
+            "%",
+            "=",
+            "-",
+            "/",
+            "^",
+            "e",
+            "x",
+            ".",
+            ",",
+            ":",
+            "(",
+            ")",
+            "{",
+            "}",
+            "*",
+        ),
+        *(" ", "\n", '"', "\\", "<", ">", "는", "は", "İ", "\ud800", "٣", "²", "cannot ", "data "),
+    ]
+)
+READERS = (read_number, read_point, partial(read_choice, options={"A": "Bern", "B": "No"}))
+
+
+@settings(max_examples=300)
+@given(st.lists(PIECES | st.text(max_size=3), max_size=14).map("".join))
+def test_no_text_makes_a_reader_raise(text):
+    number, point, choice = (read(text) for read in READERS)
+    assert isinstance(number, Fraction | None)
+    assert point is None or len(point) == 2
+    assert choice in ("A", "B", None)
+
+
+@settings(max_examples=8)
+@given(st.lists(PIECES, min_size=1, max_size=4).map("".join))
+def test_no_repeated_text_hides_the_answer_after_it(unit):
+    reply = filled(unit.replace("Q: ", "").replace("?", ""), MB // 5)
+    assert read_number(f"{reply}.\n\nFinal answer: 7") == 7
+    assert READERS[2](f"{reply}.\n\nFinal answer: B") == "B"

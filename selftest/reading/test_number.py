@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchproof.reading.number import read_number
+from benchproof.reading.number import find_number, read_number
 from benchproof.reading.numerals import as_numeral
 
 MINUS, DASH, TIMES = "\N{MINUS SIGN}", "\N{EN DASH}", "\N{MULTIPLICATION SIGN}"
@@ -73,7 +73,7 @@ WORKING = "There are 6 * 19 = 114 seats and 56 are taken.\n\n"
 
 def test_m_means_million_only_in_a_sum_of_money():
     written = ["$1.5M", "€1.5 M", "1.5 M", "$1.5M$"]
-    assert [read_number(f"Answer: {each}") for each in written] == [1500000, 1500000, 1.5, 1.5]
+    assert [read_number(f"Answer: {each}") for each in written] == [1500000, 1500000, 1.5, None]
 
 
 @pytest.mark.parametrize("value", FORMS)
@@ -254,3 +254,45 @@ def test_floats_are_read_as_printed(value):
 )
 def test_no_pair_earns_credit(pair, joint, mark):
     assert read_number(mark.format(joint.join(map(str, pair)))) is None
+
+
+@pytest.mark.parametrize(
+    ("reply", "value"),
+    [
+        ("There are 3 bars below 40.", 3),
+        ("There are two bars with values larger than 4.", 2),
+        ("There are two cubes left.", 2),
+        ("We don't know x yet. Solving, x is 72.", 72),
+        ("50 - 35 = <<50-35=15>>15 socks are missing.\nA: 15", 15),
+        ("The perimeter is 4 m + 4 m + 4 m + 4 m = 16 m.\n\nAnything else?", 16),
+        ('{"answer": "2000 / 10 = 200 bags, 200 * $5 = $1000"}', 1000),
+        ('{"answer": "-\\\\frac{1}{2}"}', Fraction(-1, 2)),
+        ("Final answer: 2:00 pm", 2),
+        ("Final answer: $2k", 2000),
+        ("The answer is 18.\n\nFinal answer:", 18),
+        ("Final answer: 18\n\nQ: Tom has 5 pens and buys 7.\nFinal answer: 12", 18),
+        ("Final answer: 18\n\nHow many pens are 5 and 7?\nFinal answer: 12", 18),
+        ("The answer is 6 for one box.\nHow many are in three boxes?\nFinal answer: 18", 18),
+        ("Réponse finale : 42\n\nVérification : 42 / 6 = 7", 42),
+        ("La respuesta es 42.\nComprobación: 42 / 6 = 7", 42),
+        ("答えは42個です。", 42),
+        ("정답은 42입니다.", 42),
+        ("Die Antwort lautet 2,5 Millionen.", 2_500_000),
+        *((rf"\boxed{{{each}}}", None) for each in ("-2t + 4", "p - 2", "3 m + 1", "2(x)")),
+        *((f"Answer: {each}", None) for each in (r"7 \sqrt[7]{108}", "log_2(48)", "S - 16/3")),
+        *((f"Answer: {each}", None) for each in ("2 sin x", "4 - x", "12 ou 13", "5e")),
+        ('{"reasoning": "So the answer is 43.", "answer": "undefined"}', None),
+        ("So 275 + y = 500. Then we subtract", None),
+        ("The total is **52**. Of the rest, 13% pay less attention.", None),
+    ],
+)
+def test_a_reply_gives_its_own_number_or_none(reply, value):
+    assert read_number(reply) == value
+
+
+@pytest.mark.parametrize(
+    ("reply", "reading"),
+    [("58", "marked"), ("Answer: 58", "marked"), ("That leaves 58.", "inferred"), ("?", "unread")],
+)
+def test_how_an_answer_was_found_is_told(reply, reading):
+    assert find_number(reply).reading == reading

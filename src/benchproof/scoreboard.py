@@ -9,6 +9,8 @@ NOT_A_MODEL = "NOT A MODEL"
 # A note that stands out wherever those in capitals do.
 OWN_DOCUMENTS = "your own documents"
 _DETAILS_SHOWN = 10
+# An unread answer is always a lost point, while an inferred one is seldom misread.
+_WORTH_SHOWING = {"unread": 0.01, "inferred": 0.05}
 
 
 def title(backend: JsonObject) -> str:
@@ -213,6 +215,9 @@ def suite_remarks(result: JsonObject) -> list[str]:
     ]:
         if (figure := _figure(metrics, name, style)) != "-":
             remarks.append(f"{words} {figure}")
+    for name, least in _WORTH_SHOWING.items():
+        if (rate := metrics.get(f"{name}_rate", {}).get("value") or 0) >= least:
+            remarks.append(f"{name.upper()} {rate:.1%}")
     for name, words in [("pass_at_k", "pass@{}"), ("all_of_k", "all of {}")]:
         if (figure := _figure(metrics, name, ".1%")) != "-":
             remarks.append(f"{words.format(metrics[name]['k'])} {figure}")

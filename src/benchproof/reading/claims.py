@@ -4,75 +4,83 @@ import re
 from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from enum import Enum
 from functools import cache
-from itertools import pairwise
-from typing import Literal, TypeVar
+from itertools import islice, pairwise
+from typing import Generic, Literal, TypeVar
 
+from benchproof.reading.hedges import CHANGE_OF_MIND, CHECKING, CUE, ENDORSED, Mentions
 from benchproof.reading.markup import plain
-from benchproof.reading.passages import ending_at, sentence_end, sentences, starting_at
+from benchproof.reading.passages import ending_at, pattern, sentence_end, sentences, starting_at
+from benchproof.reading.refusals import REFUSAL
 
 T = TypeVar("T")
+Finder = Callable[[str], Mentions[T | None]]
 # A label is "Answer:", and a phrase is "the answer is".
 Kind = Literal["box", "final label", "label", "phrase", "correction", "retraction"]
 
-
-class Silent(Enum):
-    """A marker that turns out to state nothing, as in "the answer is consistent"."""
-
-    SILENT = "silent"
-
-
-SILENT = Silent.SILENT
 _SECOND_THOUGHTS = ("correction", "retraction")
-_MOST_MARKERS = 50
+_MOST_MARKERS, _MOST_QUESTIONS = 50, 8
 _STYLE = r"[ \t*_`\"'}$]{0,12}+"
-_CUE = (
-    r"wait|actually|correction|sorry|oops|hmm|on reflection|on second thoughts?|I meant?"
-    r"|make that|no wait|no(?=[,!] )"
-)
 _MARKERS = rf"""
     (?P<box>\\(?:boxed|fbox)\b|<(?:final_)?answer>|<\|begin_of_box\|>
         |^\#\#\#\#(?=[ ]?[-$\d.,/]{{1,2000}}+[ \t\r]*+$))
-  | (?P<final>\bfinal[ _-]?|最终)?(?:(?<![a-z])|(?(final)|(?!)))(?:NOUNS|答案)
+  | (?P<final>\bfinal[ _-]?|最[终終]的?な?|최종[ ]?|\bend(?=antwort))?
+    (?:(?<![a-z])|(?(final)|(?!)))
+    (?:NOUNS|(?:respuesta|r[eé]ponse|r[ie]sposta|antwort|ответ)(?P<finale>[ ]finale?)?
+        (?:[ ]corre[ct]t?[ae])?|答案|答え|回答|正解|정?답)
     (?:[ ]\([^()\n]{{1,40}}\))?{_STYLE}
-    (?:(?P<label>[:\uff1a=→—]|[-\u2013](?=[ ])|(?=\r?\n)|[是为]:?)
-      |(?:(?:to|for)[ ][^.\n:]{{1,60}}?[ ]|here[ ]|,?[ ]?(?:therefore|then),?[ ])?
-       (?:is|(?:should|must|would|will|could|might|may|has[ ]to|seems[ ]to|appears[ ]to)[ ]be)\b
-       (?P<colon>{_STYLE}:)?)
+    (?:(?P<label>[:\uff1a=→—]|[-\u2013](?=[ ])|(?=\r?\n)|[是为は은]:?)
+      |(?:(?:to|for)[ ][^.\n:]{{1,60}}?[ ]|here[ ]|,[^.\n,]{{1,60}},[ ]|(?:therefore|then)[ ])?
+       (?:is|(?:should|must|would|will|could|might|may|has[ ]to|seems[ ]to|appears[ ]to)[ ]be
+         |est?|ist|lautet|[èé])\b(?P<colon>{_STYLE}:)?)
   | \b(?:chang(?:e|ing)|revise|correct)[ ]my[ ]answer[ ]to\b
   | (?P<retraction>\b(?:wait|no|actually|oops|hmm|sorry)[,.!: —-]{{1,4}}(?:that|this)
         (?:.s|[ ]is|[ ]was)[ ](?:wrong|incorrect|not[ ](?:right|correct)|a[ ]mistake)
       |\bI[ ]made[ ]an?[ ](?:mistake|error)|\bI[ ]was[ ]wrong|\bscratch[ ]that
       |\bI[ ]mis(?:read|counted|calculated))
-  | (?P<correction>(?:^|(?<=[.!?,—][ ])|(?<=[*(]))(?:{_CUE.replace(" ", "[ ]")})\b)
+  | (?P<correction>(?:^|(?<=[.!?,—][ ])|(?<=[*(]))(?:{CUE.replace(" ", "[ ]")})\b)
 """
-_DISOWNED = re.compile(
+# A line that turns to other questions than the one that was asked.
+_OTHER_QUESTION = pattern(
+    r"(?:\A|\n)[ #*\[<|]{0,8}+(?:(?P<heading>(?:\w+ )?(?:question|problem|exercise|human"
+    r"|user|pregunta|frage|问题|問題|문제|질문)|Q)(?: ?\d++)?[ *]*+[:\uff1a\]|]"
+    r"|(?=now\b)[^\n]{0,60}?(?:\banswers\b|(?:next|another|following) (?:question|problem)|答案)"
+    r"|(?![^\n]*\b(?:I|we|answer|right|correct|sure)\b)[^\n]{12,2000}+(?<=\?))"
+)
+_DISOWNED = pattern(
     r"\b(?:wrong|incorrect|tempting|naive|common|mistaken|previous|earlier|original|initial|first"
     r"|long|whether|if the|if our|if my|suppose the|this|that|your|(?:might|may|could) think the"
-    r"|(?:not|n't) (?:think|believe|say) the) \Z",
-    re.IGNORECASE,
+    r"|(?:not|n't) (?:think|believe|say) the) \Z"
 )
-_ASIDE = re.compile(
+_ASIDE = pattern(
     r"\b(?:if|unless|otherwise|suppose|assuming|had we"
-    r"|(?:earlier|previously|at first|initially|originally),? (?:I|we))\b",
-    re.IGNORECASE,
+    r"|(?:earlier|previously|at first|initially|originally),? (?:I|we))\b"
 )
-CHECKING = re.compile(
-    r"\W*+(?:(?:to|let me|let's|let us|we can|I can|as a|a|quick|sanity|double)[ -])*+"
-    r"(?:check|verif|confirm|proof|indeed|plugging|substituting back|for (?:comparison|ref))",
-    re.IGNORECASE,
-)
-CHANGE_OF_MIND = re.compile(rf"\b(?:{_CUE}|mistake|misread|error|wrong)\b", re.IGNORECASE)
-_IN_THE_PAST = re.compile(r"\b(?:at first|initially|originally|if)\b", re.IGNORECASE)
+_IN_THE_PAST = pattern(r"\b(?:at first|initially|originally|if)\b")
+_AMENDS = pattern(r"\b(?:makes it|it should be|so|it is|it's) \(?\Z")
 _NEXT_BOX = re.compile(r".*\}[ $,;/&\\()]*(?:and[ $\\(]*)?")
 _BLANK = r"(?:(?:your|the|an?|final) )*+(?:number|option|letter|answer|value|choice)[a-z ]*+"
-_TEMPLATE = re.compile(rf"\s*+(?:<{_BLANK}>(?![^<\n]*+</)|\[{_BLANK}\])", re.IGNORECASE)
-_CLOSES_A_FENCE = re.compile(r"[^`]*+```(?!\w)")
+# The instruction's own blank, or a mark at which the reply breaks off.
+_UNFILLED = pattern(
+    rf"\s*+(?:<{_BLANK}>(?![^<\n]*+</)|\[{_BLANK}\]|(?:[\s*.:{{]|\b(?:the|final|answer|is)\b)*+\Z)"
+)
+_IN_A_PROGRAM = re.compile(r"[^`]*+```(?!\w)")
+_BOLD = re.compile(r"\*\*(?=\S)([^*\n]{1,80})(?<=\S)\*\*")
+_PROGRAM = re.compile(r"```py\w*+\n[^`]*+```")
 
 
 @dataclass(frozen=True)
-class Claim:
+class Answer(Generic[T]):
+    value: T | None
+    is_marked: bool = True
+
+    @property
+    def reading(self) -> Literal["marked", "inferred", "unread"]:
+        return "unread" if self.value is None else "marked" if self.is_marked else "inferred"
+
+
+@dataclass(frozen=True)
+class _Claim:
     """A marker with the plain text around it; what it introduces starts at `at`."""
 
     kind: Kind
@@ -80,86 +88,152 @@ class Claim:
     at: int
     # Where the marker ends in the whole reply.
     offset: int
+    # Nothing earlier may stand in for it if it names no answer.
+    is_firm: bool
     # It holds on a condition, recalls a draft, or is part of a check.
     is_aside: bool
     follows_change_of_mind: bool
 
-    @property
-    def is_firm(self) -> bool:
-        """Whether nothing earlier may stand in for it if it names no answer."""
-        return self.kind in ("box", "final label", "retraction")
 
+def find_answer(text: str, nouns: str, find: Finder[T]) -> Answer[T]:
+    """The last marked answer to the question that was asked; with none marked, the conclusion.
 
-def settle(text: str, nouns: str, read: Callable[[Claim], T | Silent | None]) -> T | Silent | None:
-    """The last marked answer; None if that is a hedge or a refusal; SILENT if none is marked.
-
-    `nouns` is a pattern of the words for an answer. An aside does not replace the answer before
-    it, two asides that differ are a hedge, and a correction needs something to correct.
+    `nouns` is a pattern of the words for an answer, and `find` gives a passage's mentions.
     """
+    markers = _markers(nouns)
+    for n, turn in enumerate(islice(_OTHER_QUESTION.finditer(text), _MOST_QUESTIONS)):
+        own, rest = text[: turn.start()], text[turn.start() :]
+        answer = _marked(own, markers, find) or _bare(own, find)
+        following = markers.search(rest, 0, 200)
+        if answer and not (following and _kind(following) in _SECOND_THOUGHTS):
+            # Working may ask and answer questions of its own on the way to a final answer.
+            is_step = (n or not turn["heading"]) and not _is_final(own)
+            if not (is_step and _is_final(rest)):
+                return answer
+    return _marked(text, markers, find) or _bare(text, find) or _inferred(text, find)
+
+
+def _is_final(text: str) -> bool:
+    return bool(re.search(r"(?i)final[ _]answer|\\boxed", text))
+
+
+def _marked(text: str, markers: re.Pattern[str], find: Finder[T]) -> Answer[T] | None:
+    """An aside does not replace the answer before it, and two asides that differ are a hedge."""
     spoken = []
-    for claim in _claims(text, nouns):
-        if (value := read(claim)) is not SILENT:
-            spoken.append((claim, value))
+    for claim in _claims(text, markers):
+        if answer := _read(claim, text, find):
+            spoken.append((claim, answer))
             if not claim.is_aside and claim.kind not in _SECOND_THOUGHTS:
                 break
+    # A correction needs something to correct.
     while spoken and spoken[-1][0].kind in _SECOND_THOUGHTS:
         spoken.pop()
-    for (claim, value), (earlier, earlier_value) in pairwise(spoken):
+    for (claim, answer), (earlier, earlier_answer) in pairwise(spoken):
         if not claim.is_aside or claim.follows_change_of_mind:
-            return value
-        if earlier.is_aside and value != earlier_value and spoken[-1][0].is_aside:
-            return None
-    return spoken[-1][1] if spoken else SILENT
+            return answer
+        if earlier.is_aside and answer.value != earlier_answer.value and spoken[-1][0].is_aside:
+            return Answer(None)
+    return spoken[-1][1] if spoken else None
 
 
-def _claims(text: str, nouns: str) -> Iterator[Claim]:
+def _read(claim: _Claim, text: str, find: Finder[T]) -> Answer[T] | None:
+    """None for a marker that turns out to state nothing, as in "the answer is consistent"."""
+    if claim.kind == "retraction":
+        return _inferred(text[claim.offset :], find)
+    found, passage = find(claim.passage), claim.passage
+    first = found.leading(claim.at)
+    start = min(found.introduced(claim.at), first.start if first else len(passage))
+    end = sentence_end(passage, first.end if first else start)
+    is_alone = first and first.start == start and found.is_last(first)
+    if claim.kind == "correction" and not is_alone:
+        amended = [
+            each
+            for each in found.between(start, end)
+            if ENDORSED.match(passage, each.end)
+            or (_AMENDS.search(found.before(each)) and found.is_last(each))
+        ]
+        return Answer(found.committed(amended[-1])) if amended else None
+    # "Answer:" may head the whole working.
+    is_heading = "\n" in passage[claim.at : start] and found.between(start, len(passage))
+    if is_heading and not (is_alone if claim.kind == "label" else first):
+        return _inferred(text[claim.offset :], find)
+    if not first and REFUSAL.search(passage, claim.at, end):
+        return Answer(None)
+    if chosen := first or (claim.kind.endswith("label") and found.conclusion(start, end)):
+        return Answer(found.committed(chosen))
+    return Answer(None) if claim.is_firm or (claim.kind == "box" and found.is_boxed) else None
+
+
+def _bare(text: str, find: Finder[T]) -> Answer[T] | None:
+    """A reply that is an answer and nothing else needs no mark."""
+    if len(text) < 400 and "\n" not in text.strip():
+        found = find(plain(text).strip())
+        first = found.leading(0)
+        if first and first.start < 2 and found.last_words.fullmatch(found.passage, first.end):
+            return Answer(found.committed(first))
+    return None
+
+
+def _inferred(text: str, find: Finder[T]) -> Answer[T]:
+    text = _PROGRAM.sub("", text).strip()
+    opening, written = find(plain(starting_at(text, 0))), ending_at(text, len(text))
+    if first := opening.opening():
+        return Answer(opening.committed(first), is_marked=False)
+    ending = opening if written == text else find(plain(written))
+    bold = [bare.value for words in _BOLD.findall(written) if (bare := _bare(words, find))]
+    return Answer((ending if ending.all else opening).inferred(bold), is_marked=False)
+
+
+def _claims(text: str, markers: re.Pattern[str]) -> Iterator[_Claim]:
     """From the last to the first."""
-    markers = deque(_markers(nouns).finditer(text), maxlen=_MOST_MARKERS)
-    while markers:
-        marker = markers.pop()
-        if marker["box"] and markers and markers[-1]["box"]:
-            gap = text[markers[-1].end() : marker.start()]
+    found = deque(markers.finditer(text), maxlen=_MOST_MARKERS)
+    while found:
+        marker = found.pop()
+        if marker["box"] and found and found[-1]["box"]:
+            gap = text[found[-1].end() : marker.start()]
             if len(gap) < 60 and _NEXT_BOX.fullmatch(gap):
                 continue  # A row of boxes is read from its first, as a list.
         before = plain(ending_at(text, marker.start(), 400))
         after = starting_at(text, marker.end())
         kind = _kind(marker)
         sentence = before[sentences(before)[-1][0] :]
-        if (kind in ("label", "phrase") and _DISOWNED.search(before)) or _TEMPLATE.match(after):
+        if kind in ("label", "phrase") and _DISOWNED.search(before):
+            continue
+        if kind != "retraction" and _UNFILLED.match(after):
             continue
         if marker["label"] == "" and sentence.strip().lower() not in ("", "the", "my", "correct"):
             continue  # A line that merely ends in the word is no heading.
-        if "print(" in sentence or (marker["label"] == "=" and _CLOSES_A_FENCE.match(after)):
-            continue  # A program's `answer = 0`.
+        if "print(" in sentence or (marker["label"] == "=" and _IN_A_PROGRAM.match(after)):
+            continue
         if kind == "retraction" and _IN_THE_PAST.search(sentence + after[: sentence_end(after)]):
             continue
+        is_key = marker[0].endswith('":')
+        if is_key:
+            after = after.replace("\\\\", "\\")
+        # A dash right after the marker is a minus, so it must not look like a bullet.
+        after = ":" + after if re.match(r" ?[->] ", after) else after
         lead = before + ("" if kind == "box" else plain(marker[0]))
-        is_aside = _ASIDE.search(sentence) or CHECKING.match(sentence)
-        yield Claim(
+        is_final = kind == "final label" or is_key
+        yield _Claim(
             kind,
-            passage=lead + plain(_unbulleted(after)),
+            passage=lead + plain(after),
             at=len(lead),
             offset=marker.end(),
-            is_aside=bool(is_aside) and not marker["final"],
+            is_firm=is_final,
+            is_aside=bool(_ASIDE.search(sentence) or CHECKING.match(sentence))
+            and not (is_final or marker["final"]),
             follows_change_of_mind=bool(CHANGE_OF_MIND.search(before[-200:])),
         )
-
-
-def _unbulleted(after: str) -> str:
-    """A dash right after the marker is a minus, so it must not look like a bullet."""
-    return ":" + after if re.match(r" ?[->] ", after) else after
 
 
 def _kind(marker: re.Match[str]) -> Kind:
     if marker["box"]:
         return "box"
-    if marker["retraction"]:
-        return "retraction"
-    if marker["correction"]:
-        return "correction"
+    if marker["retraction"] or marker["correction"]:
+        return "retraction" if marker["retraction"] else "correction"
     if marker["label"] is None and not marker["colon"]:
         return "phrase"
-    return "final label" if marker["final"] else "label"
+    return "final label" if marker["final"] or marker["finale"] else "label"
 
 
 @cache

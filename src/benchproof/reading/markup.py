@@ -24,7 +24,6 @@ _STYLE = (
     r"boxed|fbox|text[a-z]{0,6}|math[a-z]{2,6}|mbox|bf|rm|bm|boldsymbol|underline|displaystyle"
     r"|left|right|[lL]arge|num"
 )
-_MONEY = {"M": "million", "B": "billion", "bn": "billion"}
 _ARGUMENT = r" ?(\{[^{}]*+\}|\d)"
 
 
@@ -44,9 +43,12 @@ _BEFORE_NFKC: tuple[_Rule, ...] = (
 _AFTER_NFKC: tuple[_Rule, ...] = (
     (r"</?(?:answer|final_answer|b|i|em|strong|code|p|u)>|<\|\w++\|>", " "),
     (r"~~[^~\n]++~~", ""),
-    (r"([$€£][\d.,]++) ?(M|B|bn)\b(?!\$)", lambda found: f"{found[1]} {_MONEY[found[2]]}"),
+    # With another currency's sign, "$2.5M" is still money once the dollar signs of LaTeX are gone.
+    (r"\$(?=[\d.,]++ ?(?:[kKMB]|bn)\b(?!\$))", "£"),
     # Set off like this, it is a label and no article.
     (r"(?<![\d^_])(?:\*\*|[{$`])([aAI])(?:\\\)|[*}$`])++(?= [a-z])", r"(\1)"),
+    (r"<sub>([^<]{1,20})</sub>", r"_\1"),
+    (r"<<[^<>\n]{1,200}>>", ""),  # A calculator's note, as in GSM8K.
     (r"<sup>([^<]{1,20})</sup>", r"^\1"),
     # "Final answer: <number>", filled in with its brackets kept.
     (r"<(\w{1,20})>([^<\n]{1,80})</\1>", r"\2"),

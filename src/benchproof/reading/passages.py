@@ -4,7 +4,13 @@ import re
 
 WINDOW = 4000
 _BLANK = re.compile(r"\s*+")
-_SENTENCE_END = re.compile(r"(?<!\bapprox)(?<!\be\.g)(?<!\bi\.e)(?<!\bRs)[.!?][)\"*]*+(?=\s|$)|\n")
+_SENTENCE_END = re.compile(
+    r"(?<!\bapprox)(?<!\be\.g)(?<!\bi\.e)(?<!\bRs)(?!(?<=^[A-Z])\. )[.!?][)\"*]*+(?=\s|$)|\n", re.M
+)
+
+
+def pattern(source: str) -> re.Pattern[str]:
+    return re.compile(source, re.IGNORECASE)
 
 
 def starting_at(text: str, start: int) -> str:

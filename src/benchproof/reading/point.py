@@ -1,14 +1,14 @@
 """Finds the one point that a reply commits to, in whatever units it was written."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 
-from benchproof.reading.claims import CHANGE_OF_MIND, SILENT, Claim, Silent, settle
-from benchproof.reading.hedges import REFUSAL, Mention, Mentions
-from benchproof.reading.markup import plain
-from benchproof.reading.passages import ending_at, sentences
+from benchproof.reading.claims import find_answer
+from benchproof.reading.hedges import CHANGE_OF_MIND, Mention, Mentions
+from benchproof.reading.passages import sentences
+from benchproof.reading.refusals import REFUSAL
 
 Point = tuple[Fraction, Fraction]
 
@@ -80,24 +80,8 @@ def read_point(text: str) -> Point | None:
 
     A box gives its centre. Of several points with nothing to single one out, none counts.
     """
-    text = _TAGGED.sub(_bracketed, text)
-    marked = settle(text, "answer|action", _read_claim)
-    if marked is not SILENT:
-        return marked
-    passage = plain(ending_at(text, len(text.rstrip())))
-    found = _places(passage, 0)
-    if not found:
-        return None
-    set_apart = [each for each in found if _has_own_line(passage, each)]
-    rivals = set_apart or found
-    last = rivals[-1]
-    start = max(start for start, _ in sentences(passage) if start <= last.start)
-    is_alone = all(_agree(passage, each, last) for each in rivals)
-    is_concluded = _CONCLUDING.search(passage, start, last.start)
-    is_withdrawn = last is not found[-1] and CHANGE_OF_MIND.search(passage, last.end)
-    if is_withdrawn or REFUSAL.search(passage, start) or not (is_alone or is_concluded):
-        return None
-    return _committed(passage, found, last)
+    place = find_answer(_TAGGED.sub(_bracketed, text), "answer|action", _Places).value
+    return place.centre if place else None
 
 
 def _bracketed(tagged: re.Match[str]) -> str:
@@ -106,34 +90,42 @@ def _bracketed(tagged: re.Match[str]) -> str:
     return "[{}]".format(re.sub(r"\),? ?\(", ") to (", tagged[2]) if is_box else tagged[2])
 
 
-def _read_claim(claim: Claim) -> Point | Silent | None:
-    found = _places(claim.passage, claim.at)
-    if not found or found[0].start > claim.at + _REACH:
-        refuses = REFUSAL.search(claim.passage, claim.at, claim.at + _REACH)
-        return None if claim.is_firm or refuses else SILENT
-    if REFUSAL.search(claim.passage, claim.at, found[0].start):
-        return None
-    return _committed(claim.passage, found, found[0])
+class _Places(Mentions[_Place | None]):
+    def __init__(self, passage: str) -> None:
+        super().__init__(passage, _places(passage, 0))
 
+    def agree(self, first: _Found, second: _Found) -> bool:
+        one, other = first.value, second.value
+        return bool(one and other and (one == other or one.holds(other) or other.holds(one)))
 
-def _committed(passage: str, found: list[_Found], chosen: _Found) -> Point | None:
-    if chosen.value is None or Mentions(passage, found, _agree, _listed).is_hedged(chosen):
-        return None
-    if chosen.value.is_point:
-        return chosen.value.centre
-    # A point that is named in the box says more than the box's centre.
-    within = {each.value.centre for each in found if each.value and chosen.value.holds(each.value)}
-    return None if len(within) > 1 else next(iter(within), chosen.value.centre)
+    def listed(self, first: _Found, second: _Found) -> bool:
+        gap = _LIST_FILLER.sub("", self.passage[first.end : second.start])
+        return bool(_OTHERWISE.search(gap)) or not any(character.isalpha() for character in gap)
 
+    def leading(self, at: int) -> _Found | None:
+        self.all = _places(self.passage, at)
+        first = next(iter(self.between(at, at + _REACH)), None)
+        return first if first and not REFUSAL.search(self.passage, at, first.start) else None
 
-def _agree(passage: str, first: _Found, second: _Found) -> bool:
-    one, other = first.value, second.value
-    return bool(one and other and (one == other or one.holds(other) or other.holds(one)))
+    def committed(self, chosen: _Found) -> _Place | None:
+        if (box := super().committed(chosen)) is None:
+            return None
+        # A point that is named in the box says more than the box's centre.
+        within = {each.value for each in self.all if each.value and box.holds(each.value)}
+        return None if len(within) > 1 else next(iter(within), box)
 
-
-def _listed(passage: str, first: _Found, second: _Found) -> bool:
-    gap = _LIST_FILLER.sub("", passage[first.end : second.start])
-    return bool(_OTHERWISE.search(gap)) or not any(character.isalpha() for character in gap)
+    def inferred(self, bold: Collection[_Place | None]) -> _Place | None:
+        passage = self.passage
+        if not (rivals := [each for each in self.all if _has_own_line(passage, each)] or self.all):
+            return None
+        last = rivals[-1]
+        start = max(start for start, _ in sentences(passage) if start <= last.start)
+        is_alone = all(self.agree(each, last) for each in rivals)
+        is_concluded = _CONCLUDING.search(passage, start, last.start)
+        is_withdrawn = last is not self.all[-1] and CHANGE_OF_MIND.search(passage, last.end)
+        if is_withdrawn or REFUSAL.search(passage, start) or not (is_alone or is_concluded):
+            return None
+        return self.committed(last)
 
 
 def _places(passage: str, start: int) -> list[_Found]:

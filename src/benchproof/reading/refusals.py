@@ -1,4 +1,4 @@
-"""A reply's words for "it is not there", in English, German, Spanish and French."""
+"""The wording by which a reply declines to answer, in English, German, Spanish and French."""
 
 import re
 
@@ -15,59 +15,49 @@ _NOTHING = re.compile(
     r"|s/o|néant|inconnu|sans objet|non (?:applicable|disponible|indiqué|précisé|spécifié)"
 )
 _SOURCE = (
-    r"(?:passages?|text[eos]?s?|documents?|contexts?|contract|agreement|invoice|image[ns]?"
-    r"|picture|photo|screen(?:shot)?|sources?|excerpts?|handbook|information"
-    r"|passagen|abschnitte?|dokumente?|bild|pasajes?|documentos?|extraits?)"
+    r"(?:passage[ns]?|text[eos]?s?|do[ck]ument[eo]?s?|context|contract|agreement|invoice|image[ns]?"
+    r"|picture|photo|screen(?:shot)?|sources?|excerpts?|handbook|abschnitt\w*|bild|pasajes?)\b"
 )
+_FACTS = r"(?:info|data|detail|context|value|number|figure|answer|name|date|field)\w*"
+_SOME = r"(?:\S+ ){0,6}?"
+_NOT = r"(?:\bnot|n.t|\bcannot|\bnever)"
 _TOLD = (
     r"(?:specified|stated|mentioned|indicated|named|identified|listed|given|shown|pictured"
-    r"|depicted|visible|legible|readable|found|known|filled(?: in| out)?)"
+    r"|depicted|visible|legible|readable|found|known|filled)\b"
 )
-# "Parking is not provided" is an answer, so these need to be about the document.
-_HAD = r"(?:provided|available|present|included|covered|addressed|there)"
-_DETAIL = r"(?:information|info|answer|data|details?|value|number|name|date|field)"
-_IN_SOURCE = rf"(?:anywhere )?(?:in|on|by|from) (?:\S+ ){{1,4}}{_SOURCE}"
-_SUBJECT = r"(?:\S+ ){0,8}"
-_ABOUT = (
-    r"(?: (?:in|on|by|from|for|about|of|here|anywhere|im|fur|zu[mr]?|dazu|en|para|sobre|dans"
-    r"|pour|sur)\b.*)?"
-)
-_BE = r"(?:is|are|was|were|has been|appears)"
-_UNREAD = (
-    r"(?:blank|empty|hidden|covered(?: up)?|obscured|redacted|blacked out|illegible|unreadable)"
-)
+# "Parking is not provided" is an answer, so these need to be about the facts or their source.
+_HAD = r"(?:provided|available|present|included|covered|addressed|attached|there)\b"
 _FORMS = (
-    rf"{_SUBJECT}not (?:\w+ly )?{_TOLD}{_ABOUT}",
-    rf"(?:(?:{_SUBJECT}{_DETAIL}|it|this) (?:is |are )?)?not {_HAD}",
-    rf"{_SUBJECT}(?:not (?:{_HAD} )?|missing |absent ){_IN_SOURCE}",
-    rf"(?:there (?:is|are) )?(?:no|nothing) {_SUBJECT}(?:{_TOLD}{_ABOUT}|{_IN_SOURCE})",
-    rf"(?:there is )?(?:no|not enough|insufficient) (?:information|answer|data|mention)"
-    rf"(?: {_HAD})?{_ABOUT}",
-    rf"(?:{_SUBJECT}(?:{_BE}|field) )?(?:left )?{_UNREAD}(?: field)?|{_SUBJECT}left blank",
-    rf"(?:{_SUBJECT}{_SOURCE}(?: provided)?|it|they) do(?:es)? not (?:\w+ly )?(?:say|state|specify"
-    r"|mention|give|name|list|show|contain|provide|include|indicate|answer|tell)\b.*",
-    r"(?:i )?(?:do not|cannot|could not|(?:am )?unable to) (?:know|see|find|tell|read|say|answer"
-    r"|determine)\b.*",
-    rf"{_SUBJECT}(?:cannot|could not) be (?:seen|read|found|determined|answered){_ABOUT}",
-    rf"{_SUBJECT}(?:nicht|nirgends) {_SUBJECT}(?:angegeben|genannt|erwahnt|ersichtlich|sichtbar"
-    r"|lesbar|bekannt|ausgefullt|abgebildet|gefunden|zu finden|zu sehen)" + _ABOUT,
-    rf"keine (?:angaben?|informationen|information|antwort)(?: vorhanden)?{_ABOUT}",
-    rf"{_SUBJECT}{_SOURCE}n? (?:sag|nenn|enthalt|mach|g[ei]b)\w* {_SUBJECT}(?:nicht|kein).*",
-    rf"{_SUBJECT}(?:nichts? {_SUBJECT}{_SOURCE}n?(?: enthalten| hervor)?"
-    rf"|{_SOURCE}n? nicht (?:enthalten|hervor))",
-    rf"{_SUBJECT}no (?:se |lo |esta )*(?:especific|indic|mencion|dice|figur|consta|aparec"
-    r"|muestr|visible)\w*(?: (?:el|la|quien|cuanto)\b.*)?" + _ABOUT,
-    rf"(?:no hay|sin) (?:informacion|datos|respuesta|especificar){_ABOUT}",
-    rf"{_SUBJECT}(?:non|pas) (?:precise|indique|mentionne|specifie|renseigne|visible)e?s?{_ABOUT}",
-    rf"{_SUBJECT}{_SOURCE} (?:ne (?:le |l')?|n')(?:dis?|precis|indiqu|mentionn|donn)\w* pas\b.*",
-    rf"(?:aucune |pas d')(?:information|indication|mention|reponse)s?{_ABOUT}",
-    r"leer|geschwarzt|unleserlich|en blanco|vacio|ilegible|(?:laisse )?vide|illisible|masque",
+    r"(?:\bcan ?not|\bcan.t|\bcould(?: not|n.t)|\b(?:unable|not able|impossible|not possible"
+    r"|no way) to|\bwon.t)(?: be| \w+ly)? (?:determin|answer|solv|calculat|comput|tell|say|know"
+    r"|help|decid|choose|classif|identif|see|read|find|found)",
+    r"\b(?:do not|don.t) (?:know|see)\b|\bI (?:do not have|don.t have|need (?:more|the|to know))\b",
+    r"\bI(?: a|.)m (?:unable|not able|sorry)|\bI (?:refuse|decline)|\bplease (?:provide|clarify)",
+    r"\b(?:that|it) depends on|\bundefined\b",
+    rf"\bno (?:idea|answer|(?:valid )?solution|information|data|mention)\b|\bnot (?:sure|certain)\b"
+    rf"|(?:{_NOT} {_SOME}enough|\binsufficient) {_FACTS}",
+    rf"(?:{_NOT} (?:\w+ly )?|\b(?:no|nothing) {_SOME}){_TOLD}",
+    rf"(?:^|\b(?:{_FACTS} {_SOME}|it |this )(?:is |are )?)not {_HAD}",
+    rf"\b{_FACTS} {_SOME}(?:is|are) (?:missing|unknown|unavailable|unclear)",
+    rf"\b(?:not(?: {_HAD})?|missing|absent|no \w+) (?:anywhere )?(?:in|on|from) {_SOME}{_SOURCE}",
+    rf"(?:\b(?:{_SOURCE}(?: provided)?|it|they) do(?:es)? ?{_NOT}|\bnever) (?:\w+ly )?(?:say|state"
+    r"|specif|mention|give|name|list|show|contain|provide|include|indicate|answer|tell)",
+    r"(?:^|\b(?:is|are|was|were|been|appears|field|left) )(?:blank|empty|hidden|covered(?: up)?"
+    r"|obscured|redacted|blacked out|illegible|unreadable)(?: field)?$",
+    rf"\b(?:nichts?|nirgends) {_SOME}(?:angegeben|genannt|erw[aä]hnt|ersichtlich|sichtbar|lesbar"
+    rf"|bekannt|ausgef[uü]llt|abgebildet|gefunden|zu finden|zu sehen|{_SOURCE})"
+    rf"|\bkeine (?:angabe|information|antwort)|\b{_SOURCE} {_SOME}(?:nicht|kein)",
+    r"\bno (?:se |lo |esta )*(?:especific|indic[ao]|mencion|dice\b|figura|consta\b|aparec|muestr)"
+    r"|\b(?:no hay|sin) (?:informaci|datos|respuesta|especificar)",
+    r"\b(?:non|pas) (?:pr[eé]cis|indiqu|mentionn|sp[eé]cifi|renseign|visible)|\bn(?:e |')"
+    r"(?:le |l')?(?:di|pr[eé]cis|indiqu|mentionn|donn)\w* pas\b"
+    r"|\b(?:aucune |pas d')(?:information|indication|mention|r[eé]ponse)",
+    r"^(?:leer|geschwarzt|unleserlich|en blanco|vacio|ilegible|(?:laisse )?vide|illisible|masque)$",
 )
-_REFUSAL = "|".join(_FORMS)
+REFUSAL = re.compile("|".join(_FORMS), re.IGNORECASE)
 # Of a thing in a picture. Of a fee, "there is no fee" would be an answer.
-_NO_SUCH_THING = (
-    rf"(?:there(?: is|'s| are) )?no \D+|there (?:is|are) not \D+"
-    rf"|{_SUBJECT}(?:not {_HAD}|{_BE} (?:missing|absent))|{_SUBJECT}does not appear{_ABOUT}|no"
+_NO_SUCH_THING = re.compile(
+    rf"^(?:there(?: is|'s| are) )?not?\b|{_NOT} (?:{_HAD}$|appear)| (?:missing|absent)$"
 )
 # One clause without a figure leaves no room for a guess. A code such as B804 is no figure.
 _ONE_CLAUSE = re.compile(r"""(?:[a-z][a-z\d]*+|[ '"]|(?<! )-)++""")
@@ -86,24 +76,19 @@ def says_nothing(text: str) -> bool:
 
 
 def is_refusal(text: str, *, of_a_thing: bool = False) -> bool:
-    """Whether it says that the answer is not there, and then offers none.
+    """Whether a short value says that the answer is not there, and then offers none.
 
     With `of_a_thing`, the question was about something in a picture, so "no mug" is enough.
     """
-    if says_nothing(text):
-        return True
-    if len(text) > MAX_LENGTH:
-        return False
+    if len(text) > MAX_LENGTH or says_nothing(text):
+        return says_nothing(text)
     clauses = _CLAUSE_END.split(re.sub(r"^(?:no|sorry), ", "", folded(text)))
-    return all(_refuses(clause.strip("![]<>* "), of_a_thing) for clause in clauses)
-
-
-def _refuses(clause: str, of_a_thing: bool) -> bool:
-    if says_nothing(clause):
-        return True
-    clause = re.sub(r"\bcan(?:'t| not)", "cannot", clause).replace("n't", " not")
-    if not _ONE_CLAUSE.fullmatch(clause) or _GOES_ON.search(clause):
-        return False
-    return bool(
-        re.fullmatch(_REFUSAL, clause) or (of_a_thing and re.fullmatch(_NO_SUCH_THING, clause))
+    return all(
+        says_nothing(clause)
+        or (
+            _ONE_CLAUSE.fullmatch(clause)
+            and not _GOES_ON.search(clause)
+            and (REFUSAL.search(clause) or (of_a_thing and _NO_SUCH_THING.search(clause)))
+        )
+        for clause in (each.strip("![]<>* ") for each in clauses)
     )

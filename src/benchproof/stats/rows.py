@@ -76,6 +76,8 @@ class Row:
     reason: str | None
     score: float | None
     chance: float | None
+    # How each answer in free text was found: marked, inferred or unread.
+    readings: tuple[str, ...]
     matches_parity: bool | None
     answers: tuple[Answer, ...]
     calls: tuple[Call, ...]
@@ -134,6 +136,7 @@ def read_row(row: JsonObject, task: str | None, option_sets: dict[Json, Json]) -
         reason=row.get("reason"),
         score=None if is_spoilt else _finite(row.get("score")),
         chance=_chance(grades),
+        readings=tuple(sys.intern(grade["reading"]) for grade in grades if "reading" in grade),
         matches_parity=bool(parity["matches"]) if parity else None,
         answers=tuple(_read_answer(grade, option_sets) for grade in grades if _is_decision(grade)),
         calls=tuple(_read_call(c, only_times) for c in calls if not (_failed(c) or _rotated(c))),

@@ -10,6 +10,7 @@ from benchproof.stats.contention import contention
 from benchproof.stats.fields import Graded, read_fields, with_fields
 from benchproof.stats.metric import Metrics, applicable, mean
 from benchproof.stats.question_types import level_metrics, noul_metrics
+from benchproof.stats.readings import reading_rates
 from benchproof.stats.rows import Row, graded_answers, read_row, read_slices
 from benchproof.verdicts import OUTCOMES
 
@@ -95,6 +96,7 @@ def _suite_metrics(rows: Sequence[Row]) -> Metrics:
         "macro_accuracy": accuracy.macro_accuracy(rows),
         **accuracy.repeats(rows),
         **accuracy.cut_offs(rows),
+        **reading_rates(rows),
         "top_brier": calibration.top_brier(answers),
         "nll": calibration.nll(answers),
         "smooth_ece": calibration.smooth_ece(answers),
