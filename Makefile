@@ -1,14 +1,15 @@
 PYTHON ?= python3
 BIN := .venv/bin
-# llama-server, and bubblewrap where the system has none, are installed into .tools.
-export PATH := $(PATH):$(CURDIR)/.tools/bin
+# llama-server, Ollama, and bubblewrap where the system has none, are installed into .tools.
+# The second folder has llama-bench.
+export PATH := $(PATH):$(CURDIR)/.tools/bin:$(CURDIR)/.tools/llama-server/bin
 
-.PHONY: bench parity test lint perf sandbox llama-server chromium
+.PHONY: bench parity test lint perf sandbox llama-server ollama chromium
 
 bench: .venv/.core sandbox
 	$(BIN)/pytest suites/ --backend=mock $(ARGS)
 
-test: .venv/.dev sandbox llama-server chromium
+test: .venv/.dev sandbox llama-server ollama chromium
 	$(BIN)/pytest selftest -rs $(ARGS)
 
 parity: .venv/.dev
@@ -46,6 +47,9 @@ sandbox:
 
 llama-server:
 	@sh scripts/install-program llama-server llama.cpp
+
+ollama:
+	@sh scripts/install-program ollama 'ollama=0.24=cpu*'
 
 chromium:
 	@sh scripts/install-program chromium '' chromium

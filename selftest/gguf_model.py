@@ -54,7 +54,7 @@ def llama_server(*args, model=None):
             stderr=log,
         )
         try:
-            if not _becomes_healthy(server, port):
+            if not answers(server, f"http://127.0.0.1:{port}/health"):
                 log.seek(0)
                 pytest.fail(f"llama-server did not start:\n{log.read()[-3000:]}")
             yield f"http://127.0.0.1:{port}/v1"
@@ -63,11 +63,12 @@ def llama_server(*args, model=None):
             server.wait()
 
 
-def _becomes_healthy(server, port):
+def answers(server, url):
+    """Whether a process that is starting comes to answer at this address."""
     direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
     deadline = time.monotonic() + 180
     while server.poll() is None and time.monotonic() < deadline:
-        with suppress(OSError), direct.open(f"http://127.0.0.1:{port}/health", timeout=5):
+        with suppress(OSError), direct.open(url, timeout=5):
             return True
         time.sleep(0.05)
     return False
