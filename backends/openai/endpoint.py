@@ -4,10 +4,11 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from benchproof.backends.http import Client, Refused
-from benchproof.backends.openai.discovery import LLAMA, Server, beside_api
+from benchproof.backends.openai.discovery import Server, beside_api
 from benchproof.backends.openai.fields import Fields
 from benchproof.backends.openai.stream import Completion, CompletionReader
-from benchproof.errors import BackendDown, CallFailed
+from benchproof.backends.same_model import SameModel
+from benchproof.errors import CallFailed
 from benchproof.masking import masked_table
 from benchproof.plain import Json, JsonObject
 from benchproof.settings import ModelSettings
@@ -41,6 +42,7 @@ class Endpoint:
         self.can_tokenize = False
         # The fields for timed calls that the server takes, once it has been asked.
         self.switches: set[str] | None = None
+        self._same_model = SameModel()
         self._new_reader = partial(CompletionReader, client.key)
 
     def streamed(
@@ -74,9 +76,7 @@ class Endpoint:
             ) from None
         completion = answer.body
         completion.attempts = answer.attempts
-        # It ignores the name that it is asked for, so a restart with other weights shows only here.
-        if self.server.kind == LLAMA and self.answers_as not in (None, completion.model):
-            raise BackendDown(f"the server now runs {completion.model}, not {self.answers_as}")
+        self._same_model.check(completion.model, f"{self.name} {path} {'stream' in ask.required}")
         return completion
 
     async def negotiate(self, ask: Ask) -> Completion:

@@ -110,6 +110,7 @@ def _trace(reply: object, answer: object) -> Trace:
     mass = part(reply, "diagnostics", QUESTION_ID, "label_mass")
     extra = {
         "model": plain(part(reply, "model")),
+        "provider": plain(part(reply, "provider")),
         "refused": plain(part(answer, "type")) == "refusal" or None,
         "stated_confidence": number(part(answer, "confidence")),
         "stated_score": number(part(answer, "score")),

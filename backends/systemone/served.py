@@ -2,10 +2,12 @@
 
 import asyncio
 import time
+from collections import Counter
 from dataclasses import replace
 
 from benchproof.backends.base import Backend
 from benchproof.backends.naming import needs_managed_server
+from benchproof.backends.same_model import SameModel, provider_remarks
 from benchproof.backends.systemone.cutting import fewest_tokens, find_danger_line, was_cut
 from benchproof.backends.systemone.dialects import GENERIC, ImageForm, dialect_named
 from benchproof.backends.systemone.endpoint import Endpoint
@@ -43,7 +45,8 @@ class SystemOne(Backend):
         self.capabilities = self._dialect.capabilities
         self._endpoint: Endpoint | None = None
         self._served_model: Json = None
-        self._other_models: set[str] = set()
+        self._same_model = SameModel()
+        self._providers: Counter[str] = Counter()
         self._danger_line: int | None = None
         self._image_form: ImageForm | None = None
         self._is_blind = False
@@ -54,6 +57,7 @@ class SystemOne(Backend):
         self._dialect, trial = await first_contact(endpoint, self._named)
         self.capabilities = self._dialect.capabilities
         self._served_model = part(trial.trace.extra, "model")
+        self._same_model.check(self._served_model)
         requests = [each for each in needs.requests() if isinstance(each, DecisionRequest)]
         try:
             self._danger_line = await find_danger_line(endpoint, self._dialect, requests, trial)
@@ -82,8 +86,9 @@ class SystemOne(Backend):
         is_suspect = self._danger_line is not None and tokens >= self._danger_line
         if is_suspect and await was_cut(endpoint, dialect, request, tokens, self._image_form):
             raise Unsupported("context", f"the server cut the prompt to {tokens} tokens")
-        if (model := part(trace.extra, "model")) not in (None, self._served_model):
-            self._other_models.add(str(model))
+        self._same_model.check(part(trace.extra, "model"))
+        if provider := part(trace.extra, "provider"):
+            self._providers[str(provider)] += 1
         return replace(decision, trace=trace)
 
     def count_tokens(self, request: Request) -> int | None:
@@ -103,7 +108,6 @@ class SystemOne(Backend):
         seen = {
             "image_form": self._image_form,
             "cuts_in_silence": self._danger_line is not None,
-            "other_models": sorted(self._other_models),
         }
         return {name: value for name, value in seen.items() if value}
 
@@ -111,7 +115,7 @@ class SystemOne(Backend):
         # Some servers ignore `model`, so the user's name for it may be no more than a label.
         is_renamed = self._served_model not in (None, self.model)
         remarks = [f"answers as {self._served_model}"] * is_renamed
-        remarks += [f"also answered as {model}" for model in sorted(self._other_models)]
+        remarks += provider_remarks(self._providers)
         return remarks + ["no sign that it reads images"] * self._is_blind
 
     async def _find_image_form(self, endpoint: Endpoint) -> None:
