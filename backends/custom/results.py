@@ -9,6 +9,7 @@ from benchproof.backends.systemone.values import number, plain
 from benchproof.chat import Reply
 from benchproof.decisions import Decision
 from benchproof.errors import CallFailed
+from benchproof.finishes import ended_with
 from benchproof.plain import Json
 from benchproof.questions import Question
 from benchproof.thinking import split_thinking
@@ -82,7 +83,9 @@ def _other_class(value: Json, question: Question) -> str | None:
 def _from_mapping(value: dict[str, Json], question: Question) -> Decision | None:
     if any(question.find_option(key) for key in value):
         return Decision(question, _keyed(value, question))
-    return read_answer(value, question) if value.keys() & _ANSWER_KEYS else None
+    if not value.keys() & _ANSWER_KEYS:
+        return None
+    return ended_with(read_answer(value, question), value.get("finish_reason"))
 
 
 def _keyed(probabilities: object, question: Question) -> dict[str, Json] | None:
