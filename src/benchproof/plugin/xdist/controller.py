@@ -5,7 +5,7 @@ import time
 from collections import deque
 from collections.abc import Callable
 from contextlib import AbstractContextManager, suppress
-from dataclasses import astuple
+from dataclasses import astuple, replace
 
 import pytest
 
@@ -15,7 +15,7 @@ from benchproof.plugin.cold_start import COLD_STARTS
 from benchproof.plugin.state import ENTRY, Bench, ManagedServer, Run
 from benchproof.plugin.xdist import fingerprint
 from benchproof.plugin.xdist.crew import Crew, Member
-from benchproof.plugin.xdist.dealing import Batch, after_a_crash, batches
+from benchproof.plugin.xdist.dealing import Batch, after_a_crash, group_of, in_groups
 from benchproof.plugin.xdist.pooling import Pool
 from benchproof.plugin.xdist.running import tear_down, why_to_stop
 from benchproof.terminal import printable
@@ -87,7 +87,7 @@ class Controller:
         for index, item in enumerate(self._session.items):
             entry = item.stash.get(ENTRY, None)
             if (entry.run if entry else self.bench.runs[0]) is run:
-                (here if self._must_stay(item) else away).append(index)
+                (here if entry and entry.timed else away).append(index)
         self._until(lambda: all(member.host for member in self.crew.members.values()))
         if not here and not away:
             return
@@ -100,21 +100,14 @@ class Controller:
             self._run_here(here)
         self._pool.finish()
 
-    def _must_stay(self, item: pytest.Item) -> bool:
-        """Only plain load balancing is dealt out: in one process, any grouping holds."""
-        entry = item.stash.get(ENTRY, None)
-        if entry and entry.timed:
-            return True
-        may_be_grouped = entry is None or bool(item.get_closest_marker("xdist_group"))
-        return may_be_grouped and self.bench.config.getoption("dist") not in ("load", "worksteal")
-
     def _deal(self, run: Run, indices: list[int]) -> None:
         crew, workers = self.crew, len(self.crew.members)
         if self._is_served(run):
             # The limit is the server's, so it holds for all workers together.
             most = run.needs.concurrency or (run.server and run.server.slots)
             workers = min(workers, most or workers)
-        self._waiting = batches(indices, max(workers, 1))
+        groups = {index: group_of(self._session.items[index]) for index in indices}
+        self._waiting = in_groups(groups, max(workers, 1))
         workers = min(workers, len(self._waiting))
 
         def has_ended() -> bool:
@@ -132,11 +125,15 @@ class Controller:
         self._until(has_ended)
         for member in crew.members.values():
             if member.has_begun:
+                member.is_closing = True
                 member.order("close")
         self._until(lambda: all(m.host and not m.has_begun for m in crew.members.values()))
 
     def _offer(self, member: Member, run: Run, workers: int) -> None:
         members = self.crew.members.values()
+        taken = {group for each in members if each is not member for group in each.groups}
+        if (batch := next((b for b in self._waiting if b.group not in taken), None)) is None:
+            return
         if not member.has_begun:
             if sum(each.has_begun for each in members) >= workers:
                 return
@@ -151,7 +148,10 @@ class Controller:
             run_id = run.recorder.bundle.run_id if run.recorder else ""
             member.order("begin", self.bench.runs.index(run), run_id, server, workers, threads)
             member.has_begun = True
-        member.batch = self._waiting.popleft()
+        self._waiting.remove(batch)
+        member.batch, member.last = batch, batch.indices[-1]
+        if batch.group is not None:
+            member.groups.add(batch.group)
         member.order("batch", [(index, self._verdict(index)) for index in member.batch.indices])
 
     def _verdict(self, index: int) -> Json:
@@ -196,19 +196,24 @@ class Controller:
         self._pool.run.stopped = self._pool.run.stopped or stopped
 
     def _closed(self, member: Member, backend: JsonObject | None, packages: JsonObject) -> None:
-        member.has_begun = False
+        member.has_begun = member.is_closing = False
+        member.groups.clear()
         if backend:
             self._pool.closed(backend, member.hardware, packages)
 
     def _gone(self, member: Member) -> None:
-        if member.batch is None:
+        batch = member.batch or Batch([])
+        unfinished = [index for index in batch.indices if index not in self._reported]
+        if not unfinished:
+            if member.last is not None and (member.batch or member.is_closing):
+                self._pool.crashed_in_teardown(self._session.items[member.last])
             return
-        unfinished = [index for index in member.batch.indices if index not in self._reported]
-        if member.batch.is_suspect and unfinished and not self._verdict(unfinished[0]):
+        if batch.is_suspect and not self._verdict(unfinished[0]):
             self._pool.crashed(self._session.items[unfinished[0]])
             self._reported.add(unfinished[0])
             return
         judged = [index for index in unfinished if self._verdict(index)]
         unjudged = [index for index in unfinished if not self._verdict(index)]
         again = after_a_crash(unjudged, self._pool.concurrency)
-        self._waiting.extendleft(reversed([*again, *([Batch(judged)] if judged else [])]))
+        again += [Batch(judged)] if judged else []
+        self._waiting.extendleft(replace(each, group=batch.group) for each in reversed(again))

@@ -27,6 +27,10 @@ class Member:
     # It has been told of the present model, and has not yet closed it.
     has_begun: bool = False
     batch: Batch | None = None
+    groups: set[str] = field(default_factory=set)
+    # The last item that it was given.
+    last: int | None = None
+    is_closing: bool = False
 
     def order(self, *message: Json) -> None:
         # xdist reports a worker that has gone.

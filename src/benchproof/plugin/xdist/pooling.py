@@ -1,6 +1,7 @@
 """What the workers send about one model, put into its one bundle."""
 
 import time
+from typing import Literal
 
 import msgspec
 import pytest
@@ -14,6 +15,11 @@ from benchproof.plugin.state import ENTRY, Bench, Entry, Run
 from benchproof.verdicts import Verdict
 
 _CRASHED = "it crashed its worker, also when it ran alone"
+
+
+def _report_failure(item: pytest.Item, why: str, when: Literal["call", "teardown"]) -> None:
+    report = pytest.TestReport(item.id, item.location, {}, "failed", why, when)
+    item.ihook.pytest_runtest_logreport(report=report)
 
 
 class Pool:
@@ -43,8 +49,10 @@ class Pool:
         if entry := item.stash.get(ENTRY, None):
             begin(entry)
             finish(self.bench, entry, CallFailed(_CRASHED))
-        report = pytest.TestReport(item.id, item.location, {}, "failed", _CRASHED, "call")
-        item.ihook.pytest_runtest_logreport(report=report)
+        _report_failure(item, _CRASHED, "call")
+
+    def crashed_in_teardown(self, last: pytest.Item) -> None:
+        _report_failure(last, "its worker crashed while fixtures were torn down", "teardown")
 
     def closed(self, backend: JsonObject, hardware: JsonObject, packages: JsonObject) -> None:
         observed = {"observed": backend["observed"]} if "observed" in backend else {}
