@@ -43,7 +43,7 @@ class Adapter:
         return {"base_model": self.base.name, "adapter": self._source.identity()}
 
     def applied_to(self, base: Any) -> Any:
-        """A new model. `base` stays as it is."""
+        """A new model, and `base` stays as it is. A quantised base is changed in place."""
         from benchproof.backends.hf.lora import with_lora
 
         with loading(f"{self._source.name} onto {self.base.name}"):
@@ -53,10 +53,10 @@ class Adapter:
             self._model = with_lora(base, weights.parent)
         return self._model
 
-    def unload(self) -> None:
-        if self._model is not None:
-            spare.free(self._model)
-            self._model = None
+    def unload(self, base: Any) -> None:
+        model, self._model = self._model, None
+        if model is not None and model is not base:
+            spare.free(model)
 
     def _find_base(self, given: str | None) -> Source:
         named = self._config.get("base_model_name_or_path")

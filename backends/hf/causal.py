@@ -122,7 +122,7 @@ class CausalModel(Backend):
             "schema not enforced": self._was_given_a_schema,
             context_remark(full): full,
         }
-        return [remark for remark, applies in said.items() if applies]
+        return [*self._checkpoint.remarks(), *(each for each, applies in said.items() if applies)]
 
     def count_tokens(self, request: Request) -> int:
         count = len(self._encode(request).tokens)

@@ -11,6 +11,7 @@ from benchproof.backends.hf import spare
 from benchproof.backends.hf.adapter import Adapter
 from benchproof.backends.hf.folders import loading
 from benchproof.backends.hf.onednn import use_onednn
+from benchproof.backends.hf.quantised import keep_stated_precision, quantisation
 from benchproof.backends.hf.source import ADAPTER_CONFIG, Source
 from benchproof.errors import BadInput
 from benchproof.plain import JsonObject, digest
@@ -51,6 +52,7 @@ class Checkpoint:
         self.device = _device(settings.device)
         stored = self.config.dtype if self.device.type != "cpu" else None
         self.dtype = getattr(torch, settings.dtype) if settings.dtype else stored or torch.float32
+        self._quantisation = quantisation(self.config)
         self._loaded: Any = None
         self._is_shared = False
         self._spare_key = ""
@@ -88,7 +90,9 @@ class Checkpoint:
     def load(self, auto_class: Any) -> Any:
         self._spare_key = digest([self._base_identity, str(self.device), auto_class.__name__])
         self._loaded = spare.take(self._spare_key)
-        self._is_shared = self._loaded is not None or self.adapter is not None
+        self._is_shared = not self._quantisation and (
+            self._loaded is not None or self.adapter is not None
+        )
         if self._loaded is None:
             self._loaded = self._read_weights(auto_class)
         return self.adapter.applied_to(self._loaded) if self.adapter else self._loaded
@@ -97,11 +101,20 @@ class Checkpoint:
         """A base that has carried an adapter is kept, as the next model is likely to be another."""
         model, self._loaded = self._loaded, None
         if self.adapter:
-            self.adapter.unload()
+            self.adapter.unload(base=model)
         if model is not None and self._is_shared:
             spare.keep(self._spare_key, model)
         elif model is not None:
             spare.free(model)
+
+    def remarks(self) -> list[str]:
+        return [f"{self._quantisation['weights']} weights"] if self._quantisation else []
+
+    def _precision(self) -> JsonObject:
+        dtype = str(self.dtype).removeprefix("torch.")
+        if not (quantised := self._quantisation):
+            return {"dtype": dtype}
+        return {"dtype": quantised["weights"], "quantisation": quantised | {"other_layers": dtype}}
 
     @cached_property
     def identity(self) -> JsonObject:
@@ -112,7 +125,7 @@ class Checkpoint:
         return {
             "architecture": self.config.model_type,
             **self._base.identity(),
-            "dtype": str(self.dtype).removeprefix("torch."),
+            **self._precision(),
             "device": self.device.type,
             **(
                 {"gpu": torch.cuda.get_device_name(self.device)}
@@ -126,6 +139,8 @@ class Checkpoint:
             model, report = auto_class.from_pretrained(
                 self._base.name,
                 dtype=self.dtype,
+                # Left to itself, transformers puts quantised weights on the first GPU.
+                device_map=self.device if self._quantisation else None,
                 output_loading_info=True,
                 # It is known to be no adapter, so the hub need not be asked again.
                 adapter_kwargs={"local_files_only": True},
@@ -134,7 +149,8 @@ class Checkpoint:
             # transformers fills these with random numbers, and the model would still get a score.
             if missing := sorted(report["missing_keys"]):
                 raise OSError(f"it lacks {len(missing)} of its weights, such as {missing[0]}")
-            model.to(self.device).eval()
+            (model if self._quantisation else model.to(self.device)).eval()
+        keep_stated_precision(model)
         use_onednn(model)
         return model
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from benchproof.backends.classifying import Arrays, Classifier, Head, Inputs, read_head
 from benchproof.backends.hf.checkpoint import Checkpoint
 from benchproof.backends.hf.manifest import ENCODER_LABELS, ENCODER_TOKENS, Manifest
-from benchproof.backends.hf.routing import TOLERANCE
+from benchproof.backends.hf.routing import tolerance_of
 from benchproof.errors import BadInput
 from benchproof.plain import JsonObject
 from benchproof.settings import ModelSettings
@@ -26,12 +26,12 @@ class TorchClassifier(Classifier):
         config["id2label"] = checkpoint.config.id2label
         head = read_head(settings.name, config, checkpoint.tokenizer.model_max_length)
         super().__init__(_as_trained(head, manifest) if manifest else head, settings)
-        self.tolerance = TOLERANCE.get(checkpoint.dtype, 0)
         self._checkpoint = checkpoint
         self._model: Any = None
 
     def load(self) -> None:
         self._model = self._checkpoint.load(transformers.AutoModelForSequenceClassification)
+        self.tolerance = tolerance_of(self._model)
 
     async def close(self) -> None:
         await super().close()
@@ -40,6 +40,9 @@ class TorchClassifier(Classifier):
 
     def identity(self) -> JsonObject:
         return self._checkpoint.identity | super().identity()
+
+    def remarks(self) -> list[str]:
+        return [*self._checkpoint.remarks(), *super().remarks()]
 
     def tokenize(self, *texts: str) -> Inputs:
         # As lists, because the tokenizer takes an empty second text for none.

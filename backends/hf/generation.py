@@ -93,7 +93,7 @@ class Generator:
             together.logits()
             together.extend([1, 2], [long[-1]] * 2)
             alone = [_Batch(model, [(*prompt, long[-1])]).logits() for prompt in prompts[1:]]
-            return is_close(together.logits(), torch.cat(alone), model.dtype)
+            return is_close(together.logits(), torch.cat(alone), model)
         except Exception:
             # An architecture refuses a mask or a cache that it has no use for in many ways.
             return False

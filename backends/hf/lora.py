@@ -15,6 +15,8 @@ import torch
 from peft.tuners.tuners_utils import check_target_module_exists
 from peft.utils.other import get_pattern_key
 
+from benchproof.backends.hf.quantised import is_quantised
+
 _PREFIX = "base_model.model."
 # A vision class holds the text model under this name, and the causal class holds it directly.
 _NESTED = "language_model."
@@ -36,7 +38,9 @@ def with_lora(base: Any, folder: Path) -> Any:
             key.removeprefix(_PREFIX).replace(".base_layer", ""): weights[key] for key in weights
         }
         is_harmless = config.init_lora_weights in _HARMLESS_STARTS
-        model = _copy(base, replaced if is_harmless else base.state_dict())
+        # Quantised layers rearrange their weights as they run, so two models cannot share them.
+        own = replaced if is_harmless else base.state_dict()
+        model = base if is_quantised(base) else _copy(base, own)
         _fit_vocabulary(model, replaced)
         adapted = peft.get_peft_model(model, config)
         report = peft.set_peft_model_state_dict(adapted, weights)

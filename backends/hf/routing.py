@@ -9,6 +9,7 @@ import torch
 from transformers.cache_utils import DynamicCache, DynamicLayer, DynamicSlidingWindowLayer
 
 from benchproof.backends.hf.paths import OneAtATime, PaddedBatch, Path, PrefixCache, Scored, Tokens
+from benchproof.backends.hf.quantised import mixes_rows
 from benchproof.backends.hf.tree import PrefixTree
 
 # Tokens a pass. Attention over a tree grows with the square of this, which a CPU feels first.
@@ -18,7 +19,7 @@ _MASKED_LAYERS = {"full_attention", "sliding_attention"}
 # the trial is not proof enough. The tests prove these families in float32.
 CACHE_PROVEN = {"qwen3_5_text", "qwen3_next", "lfm2"}
 # The largest error in a trial, as a share of the largest logit.
-TOLERANCE = {torch.float32: 5e-5, torch.float16: 2e-2, torch.bfloat16: 6e-2}
+_TOLERANCE = {torch.float32: 5e-5, torch.float16: 2e-2, torch.bfloat16: 6e-2}
 
 
 class Router:
@@ -69,7 +70,7 @@ class Router:
 
     def _agrees(self, path: Path, prompts: list[Tokens], expected: torch.Tensor) -> bool:
         try:
-            return is_close(_logits(path, prompts), expected, self._model.dtype)
+            return is_close(_logits(path, prompts), expected, self._model)
         except Exception:
             # An architecture refuses a mask or a cache that it has no use for in many ways.
             return False
@@ -106,8 +107,13 @@ def trial_prompts(model: Any) -> list[Tokens]:
     return [(*trunk, *tokens[4:6]), (*trunk, *tokens[6:10]), (*trunk, *tokens[10:])]
 
 
-def is_close(found: torch.Tensor, expected: torch.Tensor, dtype: torch.dtype) -> bool:
-    return bool((found - expected).abs().max() <= TOLERANCE.get(dtype, 0) * expected.abs().max())
+def tolerance_of(model: Any) -> float:
+    """Negative where no trial can prove a path."""
+    return -1 if mixes_rows(model) else _TOLERANCE.get(model.dtype, 0)
+
+
+def is_close(found: torch.Tensor, expected: torch.Tensor, model: Any) -> bool:
+    return bool((found - expected).abs().max() <= tolerance_of(model) * expected.abs().max())
 
 
 def _logits(path: Path, prompts: list[Tokens]) -> torch.Tensor:

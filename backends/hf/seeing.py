@@ -101,7 +101,7 @@ class Viewer:
         for path in (PREFIX, FEATURES) if self._can_share(prompt) else (FEATURES,):
             # An architecture refuses a cache or features that it has no use for in many ways.
             with suppress(Exception):
-                if is_close(self._read(path, prompt).logits(), expected, self._model.dtype):
+                if is_close(self._read(path, prompt).logits(), expected, self._model):
                     return path
         return PLAIN
 

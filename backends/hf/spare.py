@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from benchproof.backends.hf.quantised import is_quantised
+
 _kept: dict[str, Any] = {}
 
 
@@ -27,7 +29,12 @@ def free(model: Any) -> None:
     """Drops the weights now: a model has reference cycles, and may be frozen out of collection."""
     import torch
 
-    model.to("meta")
+    if is_quantised(model):
+        # Such weights cannot be moved, and their layers keep further tensors of their own.
+        for layer in list(model.modules()):
+            vars(layer).clear()
+    else:
+        model.to("meta")
     if torch.cuda.is_available():
         torch.cuda.empty_cache()
     elif torch.backends.mps.is_available():
