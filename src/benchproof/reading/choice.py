@@ -1,8 +1,7 @@
 """Finds the option that a reply chooses, by its label or by its text."""
 
 import re
-from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Mapping
 from functools import cached_property, lru_cache, partial
 
 from benchproof.reading.claims import Answer, find_answer
@@ -11,6 +10,8 @@ from benchproof.reading.markup import plain
 from benchproof.reading.passages import WINDOW, pattern, sentence_end
 
 _Named = Mention[str | None]
+# Each spelling, with the options whose label it is and those whose text it is.
+_Names = dict[str, tuple[list[str], list[str]]]
 
 _NOUNS = (
     r"answer|verdict|decision|classification|(?:(?<=correct[ ])|(?<=best[ ])|(?<=right[ ])"
@@ -31,7 +32,7 @@ _DENIED = pattern(
 )
 _REJECTED = pattern(
     r"[)\]\"']*+(?: is| was| would be| seems| looks)? ?"
-    r"(?:not\b|n't|wrong|incorrect|tempting|at first|fails|では|[가이] 아)"
+    r"(?:not\b|n't|wrong|incorrect|tempting|at first|fails)"
 )
 _CHOSEN = pattern(
     r"(?:\b(?:(?:I|we)(?:'d|'ll| would| will)? (?:choose|pick|select|say|vote for|go with|go for)"
@@ -41,7 +42,7 @@ _AS_AN_OPTION = pattern(
     r"(?:\b(?:option|choice|letter|so|therefore|thus|hence),? \(?|选项为? ?\(?|(?:\A|\n)\(?)\Z"
 )
 # After any other word, a letter is part of a name, as in "vitamin C".
-_LEADS_TO_A_LETTER = pattern(
+_LEADS_IN = pattern(
     r"(?:[^a-z =+*/-] ?|\b(?:is|be|it's|answer|statement|to|with|for|\w+ly|matches|gives"
     r"|choose|pick|select|say|guess|think|get|est?|ist) )\Z"
 )
@@ -65,12 +66,10 @@ _ABOUT_OTHERS = re.compile(
     r"(?= only|\)?\.? ?(?:\n|$)|\)?\. )"
 )
 _TEXT_THEN_LABEL = re.compile(r"\) [^\n().]{1,60}(?:,| and) \(?")
-# Chinese, Japanese and Korean put no space after a label.
+# Not within "non-valid", "1.5", "-1", "B's", "e.g." or "C++". East Asia puts no space around it.
 _LETTER = r"[^\W\u3040-\u9fff\uac00-\ud7af]"
-# Not within "non-valid", "1.5", "-1", "B's", "e.g." or "C++".
-_STARTS_WHOLE = rf"(?<!{_LETTER}|°)(?<![a-z\d][-.'])(?!(?<=-)\d|(?<=\d,)\d)"
-_ENDS_WHOLE = rf"(?!{_LETTER}|[#°]|\+\+|[-.'][a-z\d]|(?<=\d),\d)"
-_IS_START, _IS_END = pattern(_STARTS_WHOLE), pattern(_ENDS_WHOLE)
+_IS_START = pattern(rf"(?<!{_LETTER}|°)(?<![a-z\d][-.'])(?!(?<=-)\d|(?<=\d,)\d)")
+_IS_END = pattern(rf"(?!{_LETTER}|[#°]|\+\+|[-.'][a-z\d]|(?<=\d),\d)")
 
 
 def find_choice(text: str, options: Collection[str]) -> Answer[str]:
@@ -80,136 +79,86 @@ def find_choice(text: str, options: Collection[str]) -> Answer[str]:
     the longest first. A hedge is unread, and so is "not X", even where that leaves one option.
     """
     # An option that is a sentence may hold markers and hedges of its own.
-    if len(text) <= WINDOW and (said := text.strip().removeprefix("Final answer: ")) in options:
+    if (said := text[-WINDOW:].strip().removeprefix("Final answer: ")) in options:
         return Answer(said)
-    texts = options if isinstance(options, Mapping) else {}
-    return find_answer(text, _NOUNS, partial(_Choices, _Menu(tuple(options), texts)))
+    texts = tuple(options.items()) if isinstance(options, Mapping) else ()
+    return find_answer(text, _NOUNS, partial(_Choices, _names(tuple(options), texts)))
 
 
 def read_choice(text: str, options: Collection[str]) -> str | None:
     return find_choice(text, options).value
 
 
-class _Menu:
-    def __init__(self, labels: tuple[str, ...], texts: Mapping[str, str]) -> None:
-        self.labels, self._texts = labels, texts
-        self.pattern, self.by_spelling = _spellings(labels)
-
-    @cached_property
-    def texts(self) -> dict[str, str]:
-        """The longest first. A label that is a phrase is its own text."""
-        given = {label: label for label in self.labels if " " in label} | dict(self._texts)
-        found = ((label, plain(text).strip(" .").lower()) for label, text in given.items())
-        return dict(sorted((each for each in found if each[1]), key=lambda each: -len(each[1])))
-
-
 class _Choices(Mentions[str | None]):
     is_boxed = False
 
-    def __init__(self, menu: _Menu, passage: str) -> None:
-        self.passage, self._menu = passage, menu
+    def __init__(self, names: _Names, passage: str) -> None:
+        super().__init__(passage, [])
         self._by_text: set[_Named] = set()
-        lower = "".join(c.lower()[0] for c in passage) if "İ" in passage else passage.lower()
-        texts = {
-            at: (label, at + len(text))
-            for label, text in reversed(menu.texts.items())
-            for at in self._places(lower, text)
-        }
-        found: list[_Named] = []
-        for each in sorted(self._mentions(texts), key=lambda each: (each.start, -each.end)):
-            if not found or each.start >= found[-1].end:
-                found.append(each)
-        super().__init__(passage, self._without_the_menu(found))
+        spelt, spans = _spelling(passage), []
+        for name in names:
+            at = -1
+            while (at := spelt.find(name, at + 1)) >= 0:
+                if _IS_START.match(passage, at) and _IS_END.match(passage, at + len(name)):
+                    spans.append((at, -len(name), name))
+        for start, _, name in sorted(spans):
+            if not self.all or start >= self.all[-1].end:
+                self._add(start, start + len(name), *names[name])
+        # A reply may go through the options, a line for each, and that chooses none.
+        labels = (label for alike, _ in names.values() for label in alike)
+        heads = zip(filter(self._heads_a_line, self.all), labels, strict=False)
+        menu = [head for head, label in heads if head.value == label]
+        lines = {each for each in menu if menu[1:] and not ENDORSED.match(passage, each.end)}
+        self.all = [each for each in self.all if each not in lines]
 
-    def _places(self, lower: str, text: str) -> Iterator[int]:
-        at = -1
-        while (at := lower.find(text, at + 1)) >= 0:
-            if _IS_START.match(lower, at) and _IS_END.match(lower, at + len(text)):
-                yield at
-
-    def _mentions(self, texts: dict[int, tuple[str, int]]) -> Iterator[_Named]:
+    def _add(self, start: int, end: int, labels: list[str], texts: list[str]) -> None:
         """A label takes in the text that follows it, so that none of that is read as a verdict."""
-        passage, menu = self.passage, self._menu
-        for match in menu.pattern.finditer(passage):
-            alike = menu.by_spelling.get(_spelling(match[0]), [])
-            alike = [label for label in alike if len(alike) == 1 or plain(label) == match[0]]
-            label, end = next(iter(alike), None), match.end()
-            gap = _BEFORE_ITS_TEXT.match(passage, end)
-            named, text_end = texts.get(gap.end() if gap else end, (None, end))
-            if named and menu.texts[named] == menu.texts.get(label or ""):
-                end = text_end
-            elif named and passage[end] in "):" and self.last_words.match(passage, text_end):
-                label, end = None, text_end  # It is another option's text.
-            elif len(match[0]) <= 2 and _ORDINARY_WORD.match(passage, match.start()):
-                continue
-            elif about_others := _ABOUT_OTHERS.match(passage, end):
-                end = (
-                    end
-                    if re.search(rf"\b{re.escape(match[0])}\b", about_others[0])
-                    else about_others.end()
-                )
-            if len(alike) == 1:
-                yield Mention(match.start(), end, label)
-        for start, (label, end) in texts.items():
-            is_shared = list(menu.texts.values()).count(menu.texts[label]) > 1
-            if _PAUSES.match(passage, end) and not is_shared:
-                self._by_text.add(mention := Mention(start, end, label))
-                yield mention
-
-    def _without_the_menu(self, found: list[_Named]) -> list[_Named]:
-        """A reply may go through the options, a line for each, and that chooses none."""
-        heads: dict[str | None, _Named] = {}
-        for each in filter(self._heads_a_line, found):
-            heads.setdefault(each.value, each)
-        menu = [
-            m
-            for m, label in zip(heads.values(), self._menu.labels, strict=False)
-            if m.value == label
-        ]
-        lines = [m for m in menu if menu[1:] and not ENDORSED.match(self.passage, m.end)]
-        return [each for each in found if each not in lines]
+        passage, written = self.passage, self.passage[start:end]
+        last = self.all[-1] if self.all and self.all[-1] not in self._by_text else None
+        if last and texts and _BEFORE_ITS_TEXT.fullmatch(passage, last.end, start):
+            whole = Mention(last.start, end, last.value if last.value in texts else None)
+            if whole.value or (passage[last.end] in "):" and self.is_last(whole)):
+                self.all[-1] = whole
+                return
+        labels = [label for label in labels if len(labels) == 1 or plain(label) == written]
+        if labels and not (len(written) <= 2 and _ORDINARY_WORD.match(passage, start)):
+            others = _ABOUT_OTHERS.match(passage, end)
+            is_own = others and written not in re.findall(r"\w+", others[0])
+            self.all.append(Mention(start, others.end() if others and is_own else end, labels[0]))
+        elif len(texts) == 1 and _PAUSES.match(passage, end):
+            self.all.append(Mention(start, end, texts[0]))
+            self._by_text.add(self.all[-1])
 
     def opening(self) -> _Named | None:
         first = self.leading(0)
-        others = [each for each in self.all if first and each.value != first.value]
-        is_overruled = any(self._is_endorsed(each) or self._heads_a_line(each) for each in others)
-        is_plain = first and first.start < 2 and _PAUSES.match(self.passage, first.end)
-        is_part = re.match(r"\(a\)(?s:.*)\(b\)", self.passage)
-        return first if is_plain and not (is_overruled or is_part) else None
-
-    def leading(self, at: int) -> _Named | None:
-        first = super().leading(at)
-        return (
-            first if first and not re.match("では|[가이] 아", self.passage[first.end :]) else None
-        )
+        if not first or first.start > 1 or re.match(r"\(a\)(?s:.*)\(b\)", self.passage):
+            return None
+        rivals = [*self._endorsed, *filter(self._heads_a_line, self.all)]
+        is_sole = all(each.value == first.value for each in rivals)
+        return first if is_sole and _PAUSES.match(self.passage, first.end) else None
 
     def conclusion(self, start: int, end: int, bold: Collection[str | None] = ()) -> _Named | None:
         """Naming a letter is not choosing it: "Option C ignores friction" is no answer."""
-        standing = [each for each in self.between(start, end) if self._stands(each)]
-        if endorsed := [each for each in self.all if self._is_endorsed(each)]:
-            is_one = len({each.value for each in endorsed}) == 1
-            return endorsed[-1] if is_one else None
-        if not standing:
+        if self._endorsed:
+            return self._endorsed[-1] if len({m.value for m in self._endorsed}) == 1 else None
+        if not (standing := [each for each in self.between(start, end) if each in self._standing]):
             return None
         last, passage = standing[-1], self.passage
         if self._heads_a_line(standing[0]) and "\n" not in passage[standing[0].end :].strip():
             return standing[0]
         before, written = self.before(last), passage[last.start : last.end]
-        is_last_word = self.is_last(last)
-        is_outer = start == 0 or not passage[max(end, last.end + 2) :].strip()
-        is_sole = all(each.value == last.value for each in self.all if self._stands(each))
+        is_sole = all(each.value == last.value for each in self._standing)
+        is_result = self.is_stated(last) and not passage[max(end, last.end + 2) :].strip()
         if last in self._by_text:
-            is_result = self.is_stated(last) and not passage[end:].strip()
-            is_said = is_result or (is_outer and is_sole and written[0].isalpha())
-            return last if is_last_word and is_said else None
-        is_label = re.match(r"\w+\)|\w[.:] ", passage[last.start :]) and not written.islower()
-        if is_last_word and (is_label or _AS_AN_OPTION.search(before)):
-            return last
-        if len(written) > 2 or passage.startswith(")", last.end):
-            return last if is_sole or (is_last_word and self.is_stated(last)) else None
-        is_name = written.isascii() and written.isalpha() and not _LEADS_TO_A_LETTER.search(before)
-        is_said = is_last_word and (passage[last.end :].strip() or self.is_stated(last))
-        return last if is_said and not is_name and (is_sole or is_outer) else None
+            is_chosen = is_result or (is_sole and start == 0 and written[0].isalpha())
+        elif len(written) > 2 or (passage.startswith(")", last.end) and not written.islower()):
+            return last if is_sole or self.is_last(last) else None
+        else:
+            is_name = written.isascii() and written.isalpha() and not _LEADS_IN.search(before)
+            is_chosen = bool(_AS_AN_OPTION.search(before)) or (
+                not is_name and (is_sole or is_result)
+            )
+        return last if is_chosen and self.is_last(last) else None
 
     def committed(self, chosen: _Named) -> str | None:
         self.all = [m for m in self.all if m is chosen or not _REJECTED.match(self.passage, m.end)]
@@ -232,25 +181,33 @@ class _Choices(Mentions[str | None]):
         is_label = re.match(r"[A-Z\d]++[).:] (?!is\b)", self.passage[mention.start :][:20])
         return bool(is_label and re.search(r"(?:\A|\n) ?[(\[]?\Z", self.before(mention)))
 
-    def _stands(self, mention: _Named) -> bool:
-        is_asked = self.passage[: sentence_end(self.passage, mention.end)].endswith("?")
-        is_denied = _DENIED.search(self.before(mention))
-        return not (is_asked or is_denied or _REJECTED.match(self.passage, mention.end))
+    @cached_property
+    def _standing(self) -> dict[_Named, None]:
+        return dict.fromkeys(
+            each
+            for each in self.all
+            if not (_DENIED.search(self.before(each)) or _REJECTED.match(self.passage, each.end))
+            and self.passage[sentence_end(self.passage, each.end) - 1] != "?"
+        )
 
-    def _is_endorsed(self, mention: _Named) -> bool:
-        is_named = ENDORSED.match(self.passage, mention.end) or _CHOSEN.search(self.before(mention))
-        return bool(is_named) and self._stands(mention)
+    @cached_property
+    def _endorsed(self) -> list[_Named]:
+        passage, standing = self.passage, self._standing
+        return [
+            m for m in standing if ENDORSED.match(passage, m.end) or _CHOSEN.search(self.before(m))
+        ]
 
 
 @lru_cache(maxsize=64)
-def _spellings(options: tuple[str, ...]) -> tuple[re.Pattern[str], dict[str, list[str]]]:
-    by_spelling = defaultdict(list)
-    for option in dict.fromkeys(options):
-        by_spelling[_spelling(plain(option))].append(option)
-    longest_first = sorted(filter(None, by_spelling), key=len, reverse=True)
-    words = "|".join("[ _-]".join(map(re.escape, each.split(" "))) for each in longest_first)
-    return pattern(rf"{_STARTS_WHOLE}(?:{words or '(?!)'}){_ENDS_WHOLE}"), dict(by_spelling)
+def _names(labels: tuple[str, ...], texts: tuple[tuple[str, str], ...]) -> _Names:
+    names: _Names = {}
+    for is_text, pairs in enumerate((zip(labels, labels, strict=True), texts)):
+        for label, written in pairs:
+            if name := _spelling(" ".join(plain(written).split())).rstrip(". "):
+                names.setdefault(name, ([], []))[is_text].append(label)
+    return names
 
 
-def _spelling(words: str) -> str:
-    return re.sub(r"(?<=\w)[\s_-]++(?=\w)", " ", words.strip().rstrip(".")).lower()
+def _spelling(text: str) -> str:
+    """Of the same length, so that a place in it is that place in the text."""
+    return re.sub(r"(?<=\w)[_-](?=\w)", " ", text).replace("İ", "i").lower()

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache
 from itertools import islice, pairwise
-from typing import Generic, Literal, TypeVar
+from typing import Generic, Literal, NamedTuple, TypeVar
 
 from benchproof.reading.hedges import CHANGE_OF_MIND, CHECKING, CUE, ENDORSED, Mentions
 from benchproof.reading.markup import plain
@@ -65,6 +65,7 @@ _UNFILLED = pattern(
     rf"\s*+(?:<{_BLANK}>(?![^<\n]*+</)|\[{_BLANK}\]|(?:[\s*.:{{]|\b(?:the|final|answer|is)\b)*+\Z)"
 )
 _IN_A_PROGRAM = re.compile(r"[^`]*+```(?!\w)")
+_FINAL = pattern(r"final[ _]answer|\\boxed")
 _BOLD = re.compile(r"\*\*(?=\S)([^*\n]{1,80})(?<=\S)\*\*")
 _PROGRAM = re.compile(r"```py\w*+\n[^`]*+```")
 
@@ -79,17 +80,9 @@ class Answer(Generic[T]):
         return "unread" if self.value is None else "marked" if self.is_marked else "inferred"
 
 
-@dataclass(frozen=True)
-class _Claim:
-    """A marker with the plain text around it; what it introduces starts at `at`."""
-
-    kind: Kind
-    passage: str
-    at: int
-    # Where the marker ends in the whole reply.
-    offset: int
-    # Nothing earlier may stand in for it if it names no answer.
-    is_firm: bool
+class _Claim(NamedTuple, Generic[T]):
+    answer: Answer[T]
+    is_second_thought: bool
     # It holds on a condition, recalls a draft, or is part of a check.
     is_aside: bool
     follows_change_of_mind: bool
@@ -105,47 +98,38 @@ def find_answer(text: str, nouns: str, find: Finder[T]) -> Answer[T]:
         own, rest = text[: turn.start()], text[turn.start() :]
         answer = _marked(own, markers, find) or _bare(own, find)
         following = markers.search(rest, 0, 200)
-        if answer and not (following and _kind(following) in _SECOND_THOUGHTS):
-            # Working may ask and answer questions of its own on the way to a final answer.
-            is_step = (n or not turn["heading"]) and not _is_final(own)
-            if not (is_step and _is_final(rest)):
-                return answer
+        # Working may ask and answer questions of its own on the way to a final answer.
+        is_step = (n or not turn["heading"]) and not _FINAL.search(own) and _FINAL.search(rest)
+        if answer and not (is_step or (following and _kind(following) in _SECOND_THOUGHTS)):
+            return answer
     return _marked(text, markers, find) or _bare(text, find) or _inferred(text, find)
-
-
-def _is_final(text: str) -> bool:
-    return bool(re.search(r"(?i)final[ _]answer|\\boxed", text))
 
 
 def _marked(text: str, markers: re.Pattern[str], find: Finder[T]) -> Answer[T] | None:
     """An aside does not replace the answer before it, and two asides that differ are a hedge."""
     spoken = []
-    for claim in _claims(text, markers):
-        if answer := _read(claim, text, find):
-            spoken.append((claim, answer))
-            if not claim.is_aside and claim.kind not in _SECOND_THOUGHTS:
-                break
+    for claim in _claims(text, markers, find):
+        spoken.append(claim)
+        if not (claim.is_aside or claim.is_second_thought):
+            break
     # A correction needs something to correct.
-    while spoken and spoken[-1][0].kind in _SECOND_THOUGHTS:
+    while spoken and spoken[-1].is_second_thought:
         spoken.pop()
-    for (claim, answer), (earlier, earlier_answer) in pairwise(spoken):
+    for claim, earlier in pairwise(spoken):
         if not claim.is_aside or claim.follows_change_of_mind:
-            return answer
-        if earlier.is_aside and answer.value != earlier_answer.value and spoken[-1][0].is_aside:
+            return claim.answer
+        if earlier.is_aside and claim.answer != earlier.answer and spoken[-1].is_aside:
             return Answer(None)
-    return spoken[-1][1] if spoken else None
+    return spoken[-1].answer if spoken else None
 
 
-def _read(claim: _Claim, text: str, find: Finder[T]) -> Answer[T] | None:
-    """None for a marker that turns out to state nothing, as in "the answer is consistent"."""
-    if claim.kind == "retraction":
-        return _inferred(text[claim.offset :], find)
-    found, passage = find(claim.passage), claim.passage
-    first = found.leading(claim.at)
-    start = min(found.introduced(claim.at), first.start if first else len(passage))
+def _read(kind: Kind, found: Mentions[T | None], at: int) -> Answer[T] | Literal["working"] | None:
+    """What a marker introduces. None if that is nothing, as in "the answer is consistent"."""
+    passage, first = found.passage, found.leading(at)
+    start = min(found.introduced(at), first.start if first else len(passage))
     end = sentence_end(passage, first.end if first else start)
     is_alone = first and first.start == start and found.is_last(first)
-    if claim.kind == "correction" and not is_alone:
+    if kind == "correction" and not is_alone:
         amended = [
             each
             for each in found.between(start, end)
@@ -153,15 +137,14 @@ def _read(claim: _Claim, text: str, find: Finder[T]) -> Answer[T] | None:
             or (_AMENDS.search(found.before(each)) and found.is_last(each))
         ]
         return Answer(found.committed(amended[-1])) if amended else None
-    # "Answer:" may head the whole working.
-    is_heading = "\n" in passage[claim.at : start] and found.between(start, len(passage))
-    if is_heading and not (is_alone if claim.kind == "label" else first):
-        return _inferred(text[claim.offset :], find)
-    if not first and REFUSAL.search(passage, claim.at, end):
+    is_heading = "\n" in passage[at:start] and found.between(start, len(passage))
+    if kind == "retraction" or (is_heading and not (is_alone if kind == "label" else first)):
+        return "working"
+    if not first and REFUSAL.search(passage, at, end):
         return Answer(None)
-    if chosen := first or (claim.kind.endswith("label") and found.conclusion(start, end)):
+    if chosen := first or (kind.endswith("label") and found.conclusion(start, end)):
         return Answer(found.committed(chosen))
-    return Answer(None) if claim.is_firm or (claim.kind == "box" and found.is_boxed) else None
+    return Answer(None) if kind == "final label" or (kind == "box" and found.is_boxed) else None
 
 
 def _bare(text: str, find: Finder[T]) -> Answer[T] | None:
@@ -184,7 +167,7 @@ def _inferred(text: str, find: Finder[T]) -> Answer[T]:
     return Answer((ending if ending.all else opening).inferred(bold), is_marked=False)
 
 
-def _claims(text: str, markers: re.Pattern[str]) -> Iterator[_Claim]:
+def _claims(text: str, markers: re.Pattern[str], find: Finder[T]) -> Iterator[_Claim[T]]:
     """From the last to the first."""
     found = deque(markers.finditer(text), maxlen=_MOST_MARKERS)
     while found:
@@ -207,23 +190,18 @@ def _claims(text: str, markers: re.Pattern[str]) -> Iterator[_Claim]:
             continue
         if kind == "retraction" and _IN_THE_PAST.search(sentence + after[: sentence_end(after)]):
             continue
-        is_key = marker[0].endswith('":')
-        if is_key:
-            after = after.replace("\\\\", "\\")
+        after = after.replace("\\\\", "\\") if marker[0].endswith('":') else after
         # A dash right after the marker is a minus, so it must not look like a bullet.
         after = ":" + after if re.match(r" ?[->] ", after) else after
         lead = before + ("" if kind == "box" else plain(marker[0]))
-        is_final = kind == "final label" or is_key
-        yield _Claim(
-            kind,
-            passage=lead + plain(after),
-            at=len(lead),
-            offset=marker.end(),
-            is_firm=is_final,
-            is_aside=bool(_ASIDE.search(sentence) or CHECKING.match(sentence))
-            and not (is_final or marker["final"]),
-            follows_change_of_mind=bool(CHANGE_OF_MIND.search(before[-200:])),
-        )
+        if read := _read(kind, find(lead + plain(after)), len(lead)):
+            is_aside = _ASIDE.search(sentence) or CHECKING.match(sentence)
+            yield _Claim(
+                _inferred(text[marker.end() :], find) if read == "working" else read,
+                is_second_thought=kind in _SECOND_THOUGHTS,
+                is_aside=bool(is_aside) and kind != "final label" and not marker["final"],
+                follows_change_of_mind=bool(CHANGE_OF_MIND.search(before[-200:])),
+            )
 
 
 def _kind(marker: re.Match[str]) -> Kind:
@@ -233,7 +211,8 @@ def _kind(marker: re.Match[str]) -> Kind:
         return "retraction" if marker["retraction"] else "correction"
     if marker["label"] is None and not marker["colon"]:
         return "phrase"
-    return "final label" if marker["final"] or marker["finale"] else "label"
+    is_final = marker["final"] or marker["finale"] or marker[0].endswith('":')
+    return "final label" if is_final else "label"
 
 
 @cache

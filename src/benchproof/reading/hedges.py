@@ -70,7 +70,9 @@ ENDORSED = pattern(
     r"(?:only |most )?(?:correct|right|best|answer|choice|one)|fits|wins|satisfies (?:both|all))\b"
     r"|(?:[:)]| [-—]) correct(?=[.!,\n]|$)|\)? ?(?:是|が|가|이)? ?(?:正确|正解|정답)"
 )
-_IS_WRONG = pattern(r"[)\]\"']*+(?:\? No\b| (?:is|was|seems) (?:wrong|incorrect|tempting)\b)")
+_IS_WRONG = pattern(
+    r"[)\]\"']*+(?:\? No\b| (?:is|was) (?:wrong|incorrect|tempting)|では|[가이] 아)"
+)
 _BREAKS_OFF = pattern(r"(?:[=:]|\b(?:gives|equals|we get))\s*+\Z")
 # How far back from an answer its introduction can start.
 _REACH = 120
