@@ -13,6 +13,7 @@ from benchproof.errors import BadInput
 from benchproof.plain import JsonObject
 from benchproof.settings import RunSettings
 from benchproof.suite import Loaded, Report, Suite
+from benchproof.suites.documents.left_out import left_out
 
 BARS = Path(__file__).with_name("thresholds.toml")
 
@@ -54,6 +55,8 @@ def _test(name: str, branch: str, about: str) -> Suite:
         family="documents",
         branch=f"documents-{branch}",
         bars=BARS,
+        left_out=left_out,
+        optional_tasks=("64k", "128k", "longer") if name == "long-document" else (),
         slow=True,
         gold_file=gold_file,
     )

@@ -9,6 +9,7 @@ from benchproof.plain import JsonObject
 from benchproof.settings import RunSettings
 from benchproof.suite import Loaded, Report, Reporter, Suite
 from benchproof.suites.speed.cases import EngineCase, LatencyCase, Stock, SweepCase
+from benchproof.suites.speed.left_out import left_out
 
 DEFAULT_LENGTHS = (10_000, 41_000)
 DEFAULT_SWEEP = (1, 16, 64)
@@ -73,6 +74,7 @@ LATENCY = Suite(
     about="the cold start, then p50 and p95 of a decision and of a short reply",
     load=_load_latency,
     report=_reporter("latency"),
+    left_out=left_out,
     takes_repeats=True,
 )
 ENGINE = Suite(
@@ -81,6 +83,7 @@ ENGINE = Suite(
     about="prefill, decode, first token and memory after long prompts",
     load=_load_engine,
     report=_reporter("engine"),
+    left_out=left_out,
     takes_repeats=True,
     slow=True,
 )
@@ -90,6 +93,7 @@ THROUGHPUT = Suite(
     about="tokens a second and dollars a million tokens, over a sweep of concurrency",
     load=_load_throughput,
     report=_reporter("throughput"),
+    left_out=left_out,
     takes_repeats=True,
     slow=True,
 )

@@ -10,6 +10,7 @@ from benchproof.plain import JsonObject, derive_seed
 from benchproof.settings import RunSettings
 from benchproof.suite import Loaded, Report, Suite
 from benchproof.suites.vizdoom import protocol
+from benchproof.suites.vizdoom.left_out import left_out
 from benchproof.suites.vizdoom.protocol import ARMS, ENGINE_VERSION, RUBRICS, Scenario
 
 MAX_SEED = 2**32 - 1
@@ -109,6 +110,7 @@ def _suite(scenario: Scenario, about: str) -> Suite:
         about=about,
         load=partial(_load, scenario),
         report=partial(_report, scenario),
+        left_out=left_out,
     )
 
 
