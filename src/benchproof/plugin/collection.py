@@ -8,6 +8,7 @@ import pytest
 
 from benchproof.cases import Case
 from benchproof.data import MissingData
+from benchproof.cases.reading import Cases
 from benchproof.errors import BadInput, BenchError
 from benchproof.plugin.entries import MODEL, SAMPLE, enter, parameters, uses_model
 from benchproof.plugin.state import SKIPPED_SUITE, Bench, Collected, usage_errors
@@ -29,7 +30,7 @@ class Collection:
         self._intros: list[str] = []
 
     def pytest_report_collectionfinish(self) -> list[str]:
-        return [printable(intro) for intro in self._intros]
+        return [printable(intro) for intro in dict.fromkeys(self._intros)]
 
     def pytest_make_parametrize_id(self, val: object) -> str | None:
         return val.id.encode("unicode_escape").decode() if isinstance(val, Case) else None
@@ -48,6 +49,9 @@ class Collection:
             metafunc.parametrize("case", cases)
         if "bench_model" not in metafunc.fixturenames:
             return
+        for mark in metafunc.definition.iter_markers("parametrize"):
+            given = (*mark.args, *mark.kwargs.values())
+            self._intros += [c.unread for c in given if isinstance(c, Cases) and c.unread]
         if (samples := self.bench.samples(suite)) > 1:
             metafunc.fixturenames.append(SAMPLE)
             metafunc.parametrize(SAMPLE, range(samples), ids=lambda sample: f"sample{sample}")
