@@ -16,7 +16,9 @@ from benchproof.errors import BadInput
 from benchproof.plain import Json, JsonObject
 from benchproof.questions import Question, Rules
 
-RULES = Rules(name="jevbench", ties="alphabetical", named_choice_wins=False, rounding=0)
+RULES = Rules(
+    name="jevbench", ties="alphabetical", named_choice_wins=False, rounding=0, other_labels=False
+)
 NEEDS = ("state", "question", "labels", "expected")
 TAKES = ("id", "family", "group", "provenance")
 _SUM_LEEWAY = 0.02  # What upstream allows a model's distribution.
