@@ -1,5 +1,6 @@
 """A manifest as text: the table that ends a run, and what `benchproof show` prints."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from benchproof.plain import JsonObject
@@ -105,12 +106,17 @@ def models_table(manifests: Mapping[str, JsonObject]) -> list[str]:
     lines = []
     for suite in dict.fromkeys(name for each in manifests.values() for name in each["suites"]):
         results = [
-            (name, result | {"notes": _caveats(manifest) + result["notes"]})
+            (name, result | {"notes": _caveats(manifest) + result["notes"] + loud_findings(result)})
             for name, manifest in manifests.items()
             if (result := manifest["suites"].get(suite))
         ]
         lines += [*score_table(results, heading=suite), *_effort_table(dict(results), suite), ""]
     return lines[:-1]
+
+
+def loud_findings(result: JsonObject) -> list[str]:
+    """The lines of a suite's own report that warn, as OTHER COORDINATES? does."""
+    return [line for line in result.get("findings", ()) if re.search("[A-Z]{4,} [A-Z]{3,}", line)]
 
 
 def _caveats(manifest: JsonObject) -> list[str]:
