@@ -224,7 +224,9 @@ class RunSettings:
         type=names,
         kept=None,
     )
-    text_column: str | None = option("the column that holds the text", kept=None)
+    text_column: tuple[str, ...] | None = option(
+        "the column that holds the text; repeat it for more", action="append", kept=None
+    )
     label_column: str | None = option("the column that holds the label", kept=None)
 
     # These hold no case text, so the manifest keeps them and `verify` need not be told again.

@@ -3,8 +3,9 @@
 from dataclasses import replace
 from pathlib import Path
 
-from benchproof.cases import Case, DecisionCase, load_cases
+from benchproof.cases import DecisionCase, load_cases
 from benchproof.cases.extraction import types_shown
+from benchproof.cases.reading import Cases
 from benchproof.errors import BadInput
 from benchproof.settings import RunSettings
 from benchproof.suite import Loaded, Suite
@@ -30,13 +31,12 @@ def _load(settings: RunSettings) -> Loaded:
     )
 
 
-def _with_options_shown(cases: list[Case]) -> Loaded:
+def _with_options_shown(cases: Cases) -> Loaded:
     """A misspelt label becomes one more option, which only a look at the options reveals."""
     questions = [case.question for case in cases if isinstance(case, DecisionCase)]
     options = {question.options for question in questions if question.type == "choice"}
-    if len(options) != 1:
-        return Loaded(cases, intro=types_shown(cases))
-    return Loaded(cases, intro=f"options: {', '.join(options.pop())}")
+    shown = f"options: {', '.join(options.pop())}" if len(options) == 1 else types_shown(cases)
+    return Loaded(cases, intro="\n".join(filter(None, [shown, cases.unread])) or None)
 
 
 def load_for_timing(settings: RunSettings) -> Loaded:
