@@ -223,6 +223,9 @@ def test_an_options_own_text_is_no_verdict_on_it(text, form, mark):
         ({"A": "same", "B": "same"}, "Final answer: same", None),
         ({"A": "red", "B": "red and blue"}, "Final answer: red and blue", "B"),
         ({"A": "Vitamin B", "B": "Vitamin A"}, "Final answer: Vitamin A", "B"),
+        (["A) Oslo", "B) Bern"], "Final answer: B", "B) Bern"),
+        (["A) Oslo", "B) Bern"], "Final answer: Bern", "B) Bern"),
+        (["A) Oslo", "B) Bern"], "So the answer is B) Bern.", "B) Bern"),
         ({"1": "2", "2": "4"}, "Final answer: 2", "2"),
     ],
 )

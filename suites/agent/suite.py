@@ -26,12 +26,14 @@ AGENT = Suite(
     family="agent",
     about="tool calls on simulated tools, and conversations of several turns",
     load=_load_agent,
+    scorer_version=2,
 )
 LONG_CONTEXT = Suite(
     name="long-context",
     family="agent",
     about="facts in long generated logs, among near misses, with a follow-up question",
     load=_load_long_context,
+    scorer_version=2,
     slow=True,
 )
 SUITES = (AGENT, LONG_CONTEXT)

@@ -11,5 +11,10 @@ def _load(settings: RunSettings) -> Loaded:
     return Loaded([as_case(task, settings.seed) for task in all_tasks()], ("model-written",))
 
 
-CODE = Suite(name="code", about="Python functions to write from exact specifications", load=_load)
+CODE = Suite(
+    name="code",
+    about="Python functions to write from exact specifications",
+    load=_load,
+    scorer_version=2,
+)
 SUITES = (CODE,)

@@ -51,6 +51,7 @@ def _test(name: str, branch: str, about: str) -> Suite:
         name=name,
         about=about,
         load=load,
+        scorer_version=2,
         report=report,
         family="documents",
         branch=f"documents-{branch}",

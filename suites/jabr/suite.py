@@ -31,6 +31,7 @@ def _version(
         about=about,
         files=(file,),
         load=lambda _: Loaded(load_cases(file.checked_path(name), suite=name), facts=facts),
+        scorer_version=2,
     )
 
 

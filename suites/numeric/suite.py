@@ -16,5 +16,7 @@ def _load(settings: RunSettings) -> Loaded:
     return Loaded(cases, (f"generated from seed {settings.seed}",))
 
 
-NUMERIC = Suite(name="numeric", about="multi-step problems drawn from the seed", load=_load)
+NUMERIC = Suite(
+    name="numeric", about="multi-step problems drawn from the seed", load=_load, scorer_version=2
+)
 SUITES = (NUMERIC,)

@@ -74,6 +74,7 @@ CHOICE = Suite(
     family=FAMILY,
     files=(*ANNOTATIONS, ARCHIVE),
     load=_load_choice,
+    scorer_version=2,
 )
 POINT = Suite(
     name="screenspot-point",
@@ -81,6 +82,7 @@ POINT = Suite(
     family=FAMILY,
     files=(*ANNOTATIONS, ARCHIVE),
     load=_load_point,
+    scorer_version=2,
     report=report,
 )
 GENERATED_CHOICE = Suite(
@@ -88,12 +90,14 @@ GENERATED_CHOICE = Suite(
     about="generated screens: choose among four elements",
     family=FAMILY,
     load=_load_generated_choice,
+    scorer_version=2,
 )
 GENERATED_POINT = Suite(
     name="screenspot-generated-point",
     about="generated screens: give the point to click",
     family=FAMILY,
     load=_load_generated_point,
+    scorer_version=2,
     report=report,
 )
 SUITES = (CHOICE, POINT, GENERATED_CHOICE, GENERATED_POINT)

@@ -18,5 +18,7 @@ def _with_tier(case: Case) -> Case:
     return replace(case, slices={**case.slices, "tier": tier})
 
 
-TRIAGE = Suite(name="triage", about="14 triage tasks that need no download", load=_load)
+TRIAGE = Suite(
+    name="triage", about="14 triage tasks that need no download", load=_load, scorer_version=2
+)
 SUITES = (TRIAGE,)

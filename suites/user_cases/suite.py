@@ -49,6 +49,8 @@ def load_for_timing(settings: RunSettings) -> Loaded:
     return Loaded([LatencyCase.of(case, repeats) for case in cases], (f"of {cases[0].suite}",))
 
 
-USER_CASES = Suite(name="cases", about="your own file", load=_load, reads_user_file=True)
+USER_CASES = Suite(
+    name="cases", about="your own file", load=_load, scorer_version=2, reads_user_file=True
+)
 TIMED_CASES = replace(LATENCY, reads_user_file=True)
 SUITES = (USER_CASES,)

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from decimal import Decimal
 from fractions import Fraction
@@ -112,7 +112,7 @@ def departures(row: JsonObject, rules: Rules | None) -> Iterator[str]:
         yield "its parity verdict is not about the answer that the model gave"
 
 
-def misreadings(row: JsonObject, options: tuple[str, ...] | None) -> Iterator[str]:
+def misreadings(row: JsonObject, options: Collection[str] | None) -> Iterator[str]:
     """Where today's readers find another answer in the reply. An option needs the `options`."""
     for grade in row.get("grades", ()):
         if grade["grader"] == "number" or (grade["grader"] == "option" and options):
@@ -160,7 +160,7 @@ def _is_grade_of(grade: JsonObject, decision: Decision) -> bool:
     )
 
 
-def _read(call: JsonObject, options: tuple[str, ...] | None) -> str | None:
+def _read(call: JsonObject, options: Collection[str] | None) -> str | None:
     from benchproof.reading.choice import read_choice
     from benchproof.reading.number import read_number
     from benchproof.reading.numerals import as_numeral

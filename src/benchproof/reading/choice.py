@@ -201,7 +201,10 @@ class _Choices(Mentions[str | None]):
 @lru_cache(maxsize=64)
 def _names(labels: tuple[str, ...], texts: tuple[tuple[str, str], ...]) -> _Names:
     names: _Names = {}
-    for is_text, pairs in enumerate((zip(labels, labels, strict=True), texts)):
+    # An option such as "B) Bern" is a label and its text.
+    parts = [found for label in labels if (found := re.fullmatch(r"\(?([A-Z])[).:] (.+)", label))]
+    letters = [(each[0], each[1]) for each in parts] + list(zip(labels, labels, strict=True))
+    for is_text, pairs in enumerate((letters, texts or [(each[0], each[2]) for each in parts])):
         for label, written in pairs:
             if name := _spelling(" ".join(plain(written).split())).rstrip(". "):
                 names.setdefault(name, ([], []))[is_text].append(label)
