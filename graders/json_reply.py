@@ -2,11 +2,12 @@
 
 import json
 import reprlib
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 
 from benchproof.chat import Reply
 from benchproof.errors import BadInput, WrongAnswer
 from benchproof.graders.reply import answer_text, clip, grading
+from benchproof.json_schema import first_breach
 from benchproof.plain import Json, JsonObject
 from benchproof.reading.json_value import read_json
 
@@ -18,17 +19,17 @@ def assert_json(reply: Reply | str, schema: JsonObject | None = None, expected: 
     expects `null`.
     """
     __tracebackhide__ = True
-    breach = _checker(schema) if schema is not None else lambda _: None
+    _breach(schema, None)  # A broken schema is an error whatever the reply.
     wanted = "JSON" if schema is None else "JSON that follows the schema"
     if expected is not ...:
         expected = as_json(expected)
         wanted = shown(expected)
-        if fault := breach(expected):
+        if fault := _breach(schema, expected):
             raise BadInput(f"`expected` breaks the schema, so no reply could pass: {fault}")
     with grading("json", wanted) as facts:
         value = read_json(answer_text(reply))
         facts["answer"] = shown(value)
-        if fault := breach(value):
+        if fault := _breach(schema, value):
             raise WrongAnswer("invalid", fault)
         if expected is not ... and (fault := difference(expected, value)):
             raise WrongAnswer("mismatch", fault)
@@ -65,21 +66,6 @@ def shown(value: Json) -> str:
     return clip(json.dumps(value, ensure_ascii=False))
 
 
-def _checker(schema: JsonObject) -> Callable[[Json], str | None]:
-    from jsonschema import Draft202012Validator, SchemaError
-    from jsonschema.validators import validator_for
-    from referencing import Registry
-
-    kind = validator_for(schema, default=Draft202012Validator)
-    try:
-        kind.check_schema(schema)
-    except SchemaError as fault:
-        raise BadInput(f"the schema is not valid at {fault.json_path}: {fault.message}") from None
-    # With a registry of its own, a `$ref` is never fetched from the network.
-    validator = kind(schema, registry=Registry())
-
-    def breach(value: Json) -> str | None:
-        fault = next(validator.iter_errors(value), None)
-        return None if fault is None else f"at {fault.json_path}, {clip(fault.message)}"
-
-    return breach
+def _breach(schema: JsonObject | None, value: Json) -> str | None:
+    fault = None if schema is None else first_breach(schema, value)
+    return None if fault is None else f"at {fault.json_path}, {clip(fault.message)}"

@@ -4,17 +4,13 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import lru_cache
-from typing import TYPE_CHECKING
 
 from benchproof.chat import Reply
 from benchproof.errors import WrongAnswer
 from benchproof.graders.reply import answer_text, grading
+from benchproof.json_schema import first_breach
 from benchproof.plain import Json, JsonObject
 from benchproof.reading.json_value import read_json
-
-if TYPE_CHECKING:
-    import jsonschema_rs
 
 _FENCED = re.compile(r"```(?:json)?\s*\n(.*)\n\s*```", re.DOTALL | re.IGNORECASE)
 
@@ -49,17 +45,10 @@ def is_well_formed(reply: Reply | str, schema: JsonObject) -> bool:
         text = answer_text(reply).strip()
         fenced = _FENCED.fullmatch(text)
         value = json.loads(fenced[1] if fenced else text, parse_constant=_refuse)
-        return _validator(json.dumps(schema)).is_valid(value)
+        return first_breach(schema, value) is None
     except (WrongAnswer, ValueError, RecursionError):
         return False
 
 
 def _refuse(constant: str) -> None:
     raise ValueError(f"JSON has no {constant}")
-
-
-@lru_cache(maxsize=256)
-def _validator(schema: str) -> "jsonschema_rs.Validator":
-    import jsonschema_rs
-
-    return jsonschema_rs.validator_for(json.loads(schema), retriever=_refuse)

@@ -2,21 +2,17 @@
 
 import json
 from dataclasses import replace
-from functools import lru_cache
-from typing import TYPE_CHECKING
 
 from benchproof.backends.base import Backend
 from benchproof.backends.layers.layer import Inner, Layer, refuse_argument, with_note
 from benchproof.backends.layers.replies import said, saying, schema_of
 from benchproof.chat import ChatRequest, Reply
-from benchproof.errors import BadInput, WrongAnswer
+from benchproof.errors import WrongAnswer
+from benchproof.json_schema import describe, first_breach
 from benchproof.needs import Request
 from benchproof.plain import JsonObject
 from benchproof.reading.json_value import parse_json, read_json
 from benchproof.settings import ModelSettings
-
-if TYPE_CHECKING:
-    import jsonschema_rs
 
 _RETRY = (
     "An earlier reply to this could not be used: {fault}. "
@@ -68,9 +64,9 @@ class Guided(Layer):
                 value, is_bare = read_json(text), False
             except WrongAnswer as why:
                 return reply, str(why)
-        if breach := next(_validator(json.dumps(schema)).iter_errors(value), None):
+        if breach := first_breach(schema, value):
             self._saw_other_text = True
-            return reply, f"at /{'/'.join(map(str, breach.instance_path))}, {breach.message:.200}"
+            return reply, describe(breach)
         if is_bare:
             return reply, None
         model.count("extracted")
@@ -88,16 +84,3 @@ def _holds_json(reply: Reply) -> bool:
     except WrongAnswer:
         return False
     return True
-
-
-@lru_cache(maxsize=256)
-def _validator(schema: str) -> "jsonschema_rs.Validator":
-    import jsonschema_rs
-
-    def never_fetch(address: str) -> None:
-        raise ValueError(f"{address} is outside the schema")
-
-    try:
-        return jsonschema_rs.validator_for(json.loads(schema), retriever=never_fetch)
-    except ValueError as fault:
-        raise BadInput(f"the request's schema is not valid: {fault}") from None
