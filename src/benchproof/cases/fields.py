@@ -5,6 +5,7 @@ import math
 from collections.abc import Mapping
 from functools import lru_cache
 
+from benchproof.cases.unread import AS_A_NOTE, is_filled
 from benchproof.errors import BadInput
 from benchproof.plain import Json, JsonObject
 from benchproof.questions import Question
@@ -35,11 +36,12 @@ def is_number(value: Json) -> bool:
 
 
 def check_keys(row: Mapping[str, Json], needs: tuple[str, ...], takes: tuple[str, ...]) -> None:
-    """Other keys are the user's own notes, unless one looks like a known key that is absent."""
+    """Refuses a key that is missing, and one that looks like a known key that is absent."""
     known = needs + takes
     for key in row:
-        if key not in known and (meant := _meant(key, known)) and meant not in row:
-            raise BadInput(f"unknown key `{key}`: did you mean `{meant}`?")
+        meant = None if key in known else _meant(key, known)
+        if meant and meant not in row and (meant in needs or is_filled(row[key])):
+            raise BadInput(f"unknown key `{key}`: did you mean `{meant}`? {AS_A_NOTE}")
     if missing := [f"`{key}`" for key in needs if key not in row]:
         raise BadInput(f"missing {', '.join(missing)}")
 
@@ -51,6 +53,8 @@ def lacking(row: Mapping[str, Json], needs: tuple[str, ...]) -> int:
 
 @lru_cache(maxsize=1024)
 def _meant(key: str, known: tuple[str, ...]) -> str | None:
+    if key.startswith("_"):
+        return None
     return next(iter(difflib.get_close_matches(key.strip().lower(), known, 1, 0.8)), None)
 
 
