@@ -6,7 +6,7 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Sequence
 
 from benchproof.comparison.output import FORMATS, LAYOUTS, as_csv, as_json, as_lines
-from benchproof.comparison.sides import Side, find_sides
+from benchproof.comparison.sides import Side, find_sides, suites_of
 from benchproof.comparison.tables import Comparison
 from benchproof.errors import BadInput, suggestion
 from benchproof.evidence.faults import APPLIES, read_faults
@@ -61,6 +61,10 @@ def main(arguments: Namespace) -> int:
             if fault["state"] != APPLIES:
                 said = f"{arguments.faults}: {fault['suite']} {fault['id']} {fault['state']}"
                 print(printable(said), file=sys.stderr)
+    if not any("marks" in LAYOUTS[name].remarks and tables[name] for name in wanted):
+        for suite, having in suites_of(sides).items():
+            for mark in (mark for side in having for mark in side.marks(suite)):
+                print(printable(f"{suite}: {mark}"), file=sys.stderr)
     if arguments.format == "csv":
         print(as_csv(wanted[0], tables[wanted[0]]), end="")
     elif arguments.format == "json":

@@ -30,6 +30,7 @@ def aspects(run: StoredRun, shared_suites: Sequence[str]) -> dict[Aspect, Json]:
             # Published figures stand beside a run, and say nothing about it.
             facts = {k: v for k, v in result.get("facts", {}).items() if k != "references"}
             found |= {("data", f"{suite} {k}"): v for k, v in _leaves(facts)}
+            found["prompts", f"{suite} source_sha256"] = result.get("source_sha256")
             found["scorer", f"{suite} scorer_version"] = result["scorer_version"]
     for name, value in _leaves(manifest["backend"]):
         found[_backend_kind(name), name] = value

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -96,19 +97,31 @@ class StoredRun:
     def samples(self) -> dict[str, list[Sample]]:
         """By suite."""
         found = defaultdict(list)
+        for sample in self._read():
+            found[sample.suite].append(sample)
+        return found
+
+    def first_requests(self) -> dict[str, int]:
+        """A hash of what each sample opened with. Not kept, as a series may have thousands."""
+        if not self.has_rows:
+            return {}
+        # What a layer asks may follow the seed, in which repeats differ.
+        seed = self.manifest["settings"].get("seed") if "layers" in self.manifest["backend"] else ""
+        asked = (each for each in self._read() if each.asked is not None)
+        return {f"{each.suite} {each.id} {each.sample} {seed}": each.asked or 0 for each in asked}
+
+    def _read(self) -> Iterator[Sample]:
         path, sha256 = self.bundle.raw_path, hashlib.sha256()
         try:
             with path.open("rb") as file:
                 for number, line in enumerate(file, 1):
                     sha256.update(line)
                     if line.endswith(b"\n"):
-                        sample = _read_sample(line, f"{path}", number)
-                        found[sample.suite].append(sample)
+                        yield _read_sample(line, f"{path}", number)
         except OSError as fault:
             raise BadInput(f"cannot read {path}: {fault.strerror}") from None
         if self.manifest["raw_sha256"] not in (None, sha256.hexdigest()):
             raise BadInput(f"{path} has changed since its run: see `benchproof verify {self.id}`")
-        return found
 
 
 def _read_sample(line: bytes, file: str, number: int) -> Sample:

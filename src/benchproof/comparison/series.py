@@ -2,37 +2,44 @@
 
 import statistics
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from benchproof.comparison.differences import identity
+from benchproof.comparison.repeats import repeats, work_of
 from benchproof.comparison.runs import StoredRun
-from benchproof.comparison.sides import Side, marks
-from benchproof.plain import JsonObject, digest
-
-_SAME_WORK = ("data_sha256", "selection_sha256", "scorer_version", "facts")
+from benchproof.comparison.sides import Side
+from benchproof.plain import JsonObject
+from benchproof.score_warnings import warnings
 
 
 def series(suite: str, sides: Sequence[Side], bar: float | None) -> Iterator[JsonObject]:
     """`bar` is a share. With one, a single run is a series too."""
     # By origin: a regraded run holds the same answers as its source, so only the later counts.
-    groups: dict[str, dict[str, tuple[Side, StoredRun]]] = defaultdict(dict)
-    members = [(side, run) for side in sides for run in side.runs_of(suite)]
-    for side, run in sorted(members, key=lambda member: member[1].origin != member[1].id):
-        work = [run.manifest["suites"][suite].get(key) for key in _SAME_WORK]
-        groups[digest([identity(run), work])][run.origin] = side, run
-    for group in groups.values():
-        runs = [run for _, run in group.values()]
+    groups: dict[tuple[str, ...], dict[str, StoredRun]] = defaultdict(dict)
+    side_of = {run: side for side in sides for run in side.runs_of(suite)}
+    for run in sorted(side_of, key=lambda run: run.origin != run.id):
+        selection = run.manifest["suites"][suite]["selection_sha256"]
+        groups[identity(run), work_of(run, suite), selection][run.origin] = run
+    for runs in (each for group in groups.values() for each in _parted(group.values(), side_of)):
         is_scored = any(_accuracy(run, suite) is not None for run in runs)
         if is_scored and (len(runs) > 1 or bar is not None):
-            first, *others = dict.fromkeys(side.name for side, _ in group.values())
+            first, *others = dict.fromkeys(side_of[run].name for run in runs)
             name = f"{first} and {len(others)} more" if others else first
             yield {"suite": suite, "series": name} | _read(runs, suite, bar)
+
+
+def _parted(
+    runs: Collection[StoredRun], side_of: Mapping[StoredRun, Side]
+) -> list[list[StoredRun]]:
+    """The runs of one side are known to be repeats, so their rows need not be read again."""
+    is_one_side = len({side_of[run] for run in runs}) == 1
+    return [list(runs)] if is_one_side else repeats(list(runs))
 
 
 def _read(runs: Sequence[StoredRun], suite: str, bar: float | None) -> JsonObject:
     complete = [run for run in runs if _is_whole(run, suite)]
     scores = [score for run in complete if (score := _accuracy(run, suite)) is not None]
-    notes = list(dict.fromkeys(mark for run in complete for mark in marks(run, suite)))
+    notes = list(dict.fromkeys(mark for run in complete for mark in warnings(run.manifest, suite)))
     if left_out := len(runs) - len(scores):
         notes.append(f"{left_out} INCOMPLETE, stopped early or unscored, left out")
     if declined := max(run.manifest["suites"][suite]["counts"]["unsupported"] for run in runs):

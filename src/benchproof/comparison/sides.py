@@ -1,15 +1,16 @@
 """The things that are compared: a run, or the repeats that share a label."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
-from benchproof.comparison.differences import identity
+from benchproof.comparison.repeats import repeats
 from benchproof.comparison.runs import Sample, StoredRun
 from benchproof.errors import BadInput, suggestion
 from benchproof.evidence.bundle import Bundle
-from benchproof.scoreboard import NOT_A_MODEL, contention_marks
+from benchproof.score_warnings import warnings
 
 # An item's samples, by its id.
 Items = dict[str, list[Sample]]
@@ -20,8 +21,9 @@ class Side:
     name: str
     runs: list[StoredRun]
     _items: dict[str, Items] = field(default_factory=dict)
+    _marks: dict[str, list[str]] = field(default_factory=dict)
 
-    @property
+    @cached_property
     def has_rows(self) -> bool:
         return all(run.has_rows for run in self.runs)
 
@@ -39,22 +41,10 @@ class Side:
         return self._items[suite]
 
     def marks(self, suite: str) -> list[str]:
-        found = (mark for run in self.runs_of(suite) for mark in marks(run, suite))
-        return [f"{self.name}: {mark}" for mark in dict.fromkeys(found)]
-
-
-def marks(run: StoredRun, suite: str) -> list[str]:
-    """What a reader must know before trusting this run's figures."""
-    manifest, result = run.manifest, run.manifest["suites"][suite]
-    said = {
-        NOT_A_MODEL: manifest["backend"]["is_model"] is False,
-        "INCOMPLETE": manifest["status"] != "complete",
-        f"PARTIAL ({result['counts']['total']} of {result['available']})": result["partial"],
-        "STOPPED EARLY on its results": "stopped_early" in result,
-        "ONLY EARLIER FAILURES (--lf)": manifest["selection"]["last_failed"],
-    }
-    applying = [mark for mark, applies in said.items() if applies]
-    return applying + contention_marks(result["metrics"])
+        if suite not in self._marks:
+            found = (mark for run in self.runs_of(suite) for mark in warnings(run.manifest, suite))
+            self._marks[suite] = [f"{self.name}: {mark}" for mark in dict.fromkeys(found)]
+        return self._marks[suite]
 
 
 def suites_of(sides: Sequence[Side]) -> dict[str, list[Side]]:
@@ -70,7 +60,7 @@ def find_sides(names: Sequence[str], folder: Path) -> list[Side]:
     sides = []
     for name in names:
         if name in labelled:
-            sides += [Side(name, runs) for runs in _repeats(map(StoredRun.read, labelled[name]))]
+            sides += [Side(name, runs) for runs in repeats([*map(StoredRun.read, labelled[name])])]
         else:
             run = StoredRun.read(_find(name, folder, labelled))
             sides.append(Side(_own_name(run), [run]))
@@ -90,27 +80,6 @@ def _find(name: str, folder: Path, labelled: dict[str, list[Bundle]]) -> Bundle:
     except BadInput as fault:
         labels = f"{suggestion(name, labelled)}Labels: {', '.join(sorted(labelled)) or 'none'}"
         raise BadInput(f"{fault}, and none has it as its label. {labels}") from None
-
-
-def _repeats(runs: Iterator[StoredRun]) -> list[list[StoredRun]]:
-    groups: list[list[StoredRun]] = []
-    for run in runs:
-        fitting = (group for group in groups if all(_is_repeat(run, other) for other in group))
-        if (group := next(fitting, None)) is None:
-            groups.append([run])
-        else:
-            group.append(run)
-    return groups
-
-
-def _is_repeat(run: StoredRun, other: StoredRun) -> bool:
-    ours, theirs = run.manifest["suites"], other.manifest["suites"]
-    same_work = all(
-        ours[suite].get(key) == theirs[suite].get(key)
-        for suite in ours.keys() & theirs.keys()
-        for key in ("data_sha256", "scorer_version", "facts")
-    )
-    return same_work and run.origin != other.origin and identity(run) == identity(other)
 
 
 def _model_name(run: StoredRun) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 
 from benchproof.comparison.differences import Aspect, aspects
 from benchproof.comparison.effort import effort, mean_of_all
@@ -10,9 +10,10 @@ from benchproof.comparison.monthly import monthly
 from benchproof.comparison.pairing import Pair, tally
 from benchproof.comparison.runs import Sample, StoredRun
 from benchproof.comparison.series import series
-from benchproof.comparison.sides import Side, marks, suites_of
+from benchproof.comparison.sides import Side, suites_of
 from benchproof.evidence.faults import LabelFaults, reason_for, standing
 from benchproof.plain import Json, JsonObject, as_text
+from benchproof.score_warnings import warnings
 
 Records = Iterator[JsonObject]
 
@@ -51,7 +52,6 @@ class Comparison:
         for suite, side, run in self._runs():
             result = run.manifest["suites"][suite]
             counts, metrics = result["counts"], result["metrics"]
-            remarks = [*marks(run, suite), *run.manifest["backend"].get("remarks", [])]
             yield {
                 "suite": suite,
                 "run": side.name,
@@ -64,7 +64,7 @@ class Comparison:
                 **{end: metrics.get("accuracy", {}).get(end) for end in ("low", "high")},
                 "without_faults": self._without_faults(run, suite),
                 **{outcome: counts[outcome] for outcome in ("measured", "unsupported", "error")},
-                "marks": "; ".join(remarks),
+                "marks": "; ".join(warnings(run.manifest, suite)),
             }
 
     def series(self) -> Records:
@@ -74,15 +74,17 @@ class Comparison:
     def differences(self) -> Records:
         first, *others = self.sides
         couples = [(first, side) for side in others] + [(p.before, p.after) for p in self._pairs]
+        running = {suite: set(sides) for suite, sides in self._suites.items()}
+        described = cache(_aspects)
         for base, side in dict.fromkeys(couples):
             names, shared = {"base": base.name, "run": side.name}, []
-            for suite, sides in self._suites.items():
+            for suite, sides in running.items():
                 if base in sides and side in sides:
                     shared.append(suite)
                 elif base in sides or side in sides:
                     was, now = ("ran" if each in sides else "not run" for each in (base, side))
                     yield names | {"kind": "data", "what": suite, "before": was, "after": now}
-            ours, theirs = _aspects(base, shared), _aspects(side, shared)
+            ours, theirs = (described(each, tuple(shared)) for each in (base, side))
             for kind, what in sorted({*ours, *theirs}):
                 if (before := ours.get((kind, what))) != (after := theirs.get((kind, what))):
                     yield names | {"kind": kind, "what": what, "before": before, "after": after}

@@ -7,7 +7,8 @@ from benchproof.gates.shipped import bars_of
 from benchproof.gates.thresholds import Bar
 from benchproof.plain import JsonObject
 from benchproof.row_calls import own_calls
-from benchproof.scoreboard import OWN_DOCUMENTS, title
+from benchproof.score_warnings import warnings
+from benchproof.scoreboard import backend_remarks, title
 from benchproof.terminal import one_line, table
 
 
@@ -24,9 +25,9 @@ def lanes_table(lanes: Mapping[str, JsonObject]) -> list[str]:
     remarks = []
     for name, manifest in lanes.items():
         remarks.append(f"{name}: {title(manifest['backend'])}")
-        notes = (note for suite in manifest["suites"].values() for note in suite["notes"])
-        loud = (note for note in dict.fromkeys(notes) if note.isupper() or note == OWN_DOCUMENTS)
-        remarks += [f"  {note}" for note in loud]
+        said = (each for suite in manifest["suites"] for each in warnings(manifest, suite))
+        in_title = backend_remarks(manifest["backend"])
+        remarks += [f"  {each}" for each in dict.fromkeys(said) if each not in in_title]
         for bar, judged in zip(bars_of(manifest), manifest.get("bars", ()), strict=True):
             test = bar.test or f"{bar.suite}: {bar.metric}"
             cells.setdefault((test, _height(bar)), {})[name] = _cell(bar, judged)

@@ -1,21 +1,19 @@
 """The runs of a page, each with the name, letter and colour that it has throughout."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from string import ascii_uppercase
 
 from benchproof.comparison.runs import StoredRun
-from benchproof.comparison.sides import Side, marks
+from benchproof.comparison.sides import Side
 from benchproof.errors import BadInput
 from benchproof.evidence.bundle import read_raw
 from benchproof.plain import JsonObject
-from benchproof.scoreboard import NOT_A_MODEL, OWN_DOCUMENTS, score_rows, why_incomplete
+from benchproof.score_warnings import is_loud, warnings
+from benchproof.scoreboard import NOT_A_MODEL, suite_remarks, why_incomplete
 
 _COLOURS = 8
-# The project writes a warning in capitals, but for these two.
-_LOUD = re.compile(r"\b(?!JSON)[A-Z]{4,}|^generated|^cut off (?!0\.0%)")
-# `marks` says these.
+# `warnings` says these.
 _MARKED = ("PARTIAL", "STOPPED EARLY")
 
 
@@ -66,14 +64,12 @@ class Shown:
     def remarks(self, suite: str) -> list[str]:
         """As beside the score in the terminal."""
         result = self.manifest["suites"][suite]
-        [_, line] = score_rows([(suite, result | {"notes": []})])
-        own = [each for each in line[-1].split("; ") if each and not each.startswith(_MARKED)]
+        own = [each for each in suite_remarks(result) if not each.startswith(_MARKED)]
         left_out = {"UNSUPPORTED": "unsupported", "ERRORS": "error"}
         counted = [
             f"{said}: {n:,}" for said, key in left_out.items() if (n := result["counts"][key])
         ]
-        said = [*marks(self.stored, suite), *counted, *result["notes"], *own]
-        return list(dict.fromkeys(said + self.manifest["backend"].get("remarks", [])))
+        return list(dict.fromkeys([*warnings(self.manifest, suite), *counted, *own]))
 
     def rows(self) -> Iterator[JsonObject]:
         """None at all where the manifest came without its `.raw` file."""
@@ -85,10 +81,6 @@ class Shown:
                     f"see `benchproof verify {bundle.run_id}`"
                 )
             yield from read_raw(bundle.raw_path)
-
-
-def is_loud(remark: str) -> bool:
-    return remark == OWN_DOCUMENTS or bool(_LOUD.search(remark))
 
 
 def shown_runs(sides: Sequence[Side]) -> list[Shown]:
