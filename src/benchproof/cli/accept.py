@@ -7,6 +7,7 @@ from benchproof.errors import BadInput
 from benchproof.evidence.bundle import Bundle
 from benchproof.gates.baseline import baseline_of
 from benchproof.options import add_options
+from benchproof.outputs import BASELINE, writing
 from benchproof.scoreboard import run_lines, title
 from benchproof.settings import RunSettings, run_settings
 from benchproof.terminal import printable
@@ -30,21 +31,9 @@ def main(arguments: Namespace) -> int:
     bundle = Bundle.find(arguments.run, folder)
     baseline = baseline_of(bundle, reason)
     path = Path(arguments.output).expanduser() if arguments.output else folder / _DEFAULT_NAME
-    _write(path, baseline.encoded())
+    with writing(path, BASELINE) as file:
+        file.write(baseline.encoded())
     manifest = bundle.read_manifest()
     print("\n".join([f"accepted {title(manifest['backend'])}", *run_lines(manifest)]))
     print(printable(f"commit {path}, and gate on it with --baseline={path}"))
     return 0
-
-
-def _write(path: Path, content: bytes) -> None:
-    if path.name.endswith((".manifest.json", ".raw")):
-        raise BadInput(f"{path} is named like a run's evidence: call it NAME.baseline.jsonl")
-    try:
-        # A slip in --output must not cost a file of cases.
-        if path.is_file() and (old := path.read_bytes()) and b'"baseline_format"' not in old:
-            raise BadInput(f"{path} is not a baseline, so it is left alone: give another --output")
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(content)
-    except OSError as fault:
-        raise BadInput(f"cannot write {path}: {fault.strerror}") from None

@@ -15,10 +15,11 @@ from benchproof.gates.judging import judge
 from benchproof.gates.shipped import awaiting_verdict, bars_of, shipped_with, with_verdicts
 from benchproof.gates.thresholds import BUILT_IN, read_bars
 from benchproof.plain import JsonObject
+from benchproof.scoreboard import gate_name
 from benchproof.suite import built_in_suites
 
 # Wording may change between versions; verdicts and figures may not.
-_WORDING = ("summary", "details", "notes")
+_WORDING = ("summary", "details", "notes", "rules")
 
 
 def check_gates(bundle: Bundle, manifest: JsonObject) -> tuple[list[str], list[str]]:
@@ -26,7 +27,10 @@ def check_gates(bundle: Bundle, manifest: JsonObject) -> tuple[list[str], list[s
     gating, stored = manifest.get("gating", {}), manifest["gates"]
     faults, unchecked = list(_against_options(manifest)), []
     baseline = _baseline(gating["baseline"]) if "baseline" in gating else None
-    judged = judge(manifest, lambda: read_raw(bundle.raw_path), baseline)
+    judged = today = judge(manifest, lambda: read_raw(bundle.raw_path), baseline)
+    if _is_lenient(stored):
+        judged = judge(manifest, lambda: read_raw(bundle.raw_path), baseline, is_lenient=True)
+        unchecked += _overruled(judged, today)
     if "baseline" in gating and baseline is None:
         path = gating["baseline"]["path"]
         unchecked.append(f"the gates on the baseline, as {path} is missing or has changed")
@@ -48,15 +52,34 @@ def check_gates(bundle: Bundle, manifest: JsonObject) -> tuple[list[str], list[s
 
 def check_bars(bundle: Bundle, manifest: JsonObject) -> tuple[list[str], list[str]]:
     """As `check_gates`, for the shipped bars."""
-    stored, judged = manifest["bars"], with_verdicts(manifest, bundle)["bars"]
+    stored, judged, unchecked = manifest["bars"], with_verdicts(manifest, bundle)["bars"], []
+    if _is_lenient(stored):
+        today, judged = judged, with_verdicts(manifest, bundle, is_lenient=True)["bars"]
+        unchecked = _overruled(judged, today)
     faults = [
         fault
         for was, now in zip(stored, judged, strict=True)
         for fault in differences(_figures(was), _figures(now), f"the {was['metric']} bar's")
     ]
-    today = {"bars": awaiting_verdict(built_in_suites(), manifest["suites"])}
-    is_same = bars_of(manifest) == bars_of(today)
-    return faults, [] if is_same else ["the heights of the bars, which are not those shipped today"]
+    shipped = {"bars": awaiting_verdict(built_in_suites(), manifest["suites"])}
+    if bars_of(manifest) != bars_of(shipped):
+        unchecked.append("the heights of the bars, which are not those shipped today")
+    return faults, unchecked
+
+
+def _is_lenient(stored: list[JsonObject]) -> bool:
+    return bool(stored) and not any("rules" in gate for gate in stored)
+
+
+def _overruled(first: list[JsonObject], today: list[JsonObject]) -> list[str]:
+    """A pass that was right by the rules of its day must not be taken for one by today's."""
+    missed = {(gate_name(gate), gate["summary"]) for gate in first if gate["verdict"] != "pass"}
+    return [
+        f"{gate_name(gate)} by today's stricter rules, under which it is {gate['verdict']}: "
+        f"{gate['summary']}"
+        for gate in today
+        if gate["verdict"] != "pass" and (gate_name(gate), gate["summary"]) not in missed
+    ]
 
 
 def _against_options(manifest: JsonObject) -> Iterator[str]:
@@ -65,6 +88,8 @@ def _against_options(manifest: JsonObject) -> Iterator[str]:
         given, used = manifest["invocation"].get(name), gating.get(name)
         if given != (used["path"] if isinstance(used, dict) else used):
             yield f"the gates were not judged by the run's own --{name}"
+    if (manifest["invocation"].get("parity") == "text") != ("parity" in gating):
+        yield "the gates were not judged by the run's own --parity"
 
 
 def _baseline(described: JsonObject) -> Baseline | None:

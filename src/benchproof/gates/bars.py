@@ -1,17 +1,17 @@
 """Judges a run against bars: those of its thresholds file, and those shipped with its suites."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 
 import msgspec
 
 from benchproof.errors import suggestion
 from benchproof.evidence.figures import built_in_reporters, figures_of
+from benchproof.gates.covering import Part, coverage
 from benchproof.gates.gate import GateVerdict, gate, is_left_out, narrowed, some, unfinished
 from benchproof.gates.thresholds import BUILT_IN, Bar
 from benchproof.plain import JsonObject
 from benchproof.stats.intervals import wilson
-from benchproof.stats.rows import ATTEMPTED
 
 ReadRows = Callable[[], Iterable[JsonObject]]
 
@@ -23,7 +23,9 @@ class _Invalid(Exception):
     """Why a bar cannot be judged."""
 
 
-def threshold_gates(manifest: JsonObject, read_rows: ReadRows) -> list[JsonObject]:
+def threshold_gates(
+    manifest: JsonObject, read_rows: ReadRows, is_lenient: bool
+) -> list[JsonObject]:
     file = manifest["gating"]["thresholds"]
     notes, gates = [], []
     if file["commit"] is None and file["path"] != BUILT_IN:
@@ -46,18 +48,20 @@ def threshold_gates(manifest: JsonObject, read_rows: ReadRows) -> list[JsonObjec
         else:
             each = [] if left_out.issuperset(bar.suites) else [bar]
         for one in each:
-            verdict = _judged(manifest, read_rows, one)
+            verdict = _judged(manifest, read_rows, one, is_lenient)
             if part := _part(manifest, one):
                 verdict["notes"].insert(0, narrowed(manifest, f"judged on {part}"))
             gates.append(verdict | {"notes": notes + verdict["notes"]})
     return gates or [gate("threshold", "invalid", "there is no case to judge", notes=notes)]
 
 
-def shown_bars(manifest: JsonObject, read_rows: ReadRows, bars: Iterable[Bar]) -> list[JsonObject]:
+def shown_bars(
+    manifest: JsonObject, read_rows: ReadRows, bars: Iterable[Bar], is_lenient: bool
+) -> list[JsonObject]:
     """The manifest's `bars`. They decide no exit code, so a verdict on a part says so itself."""
     verdicts = []
     for bar in bars:
-        verdict = _judged(manifest, read_rows, bar)
+        verdict = _judged(manifest, read_rows, bar, is_lenient)
         if part := _part(manifest, bar):
             verdict |= {"partial": True, "summary": f"{verdict['summary']}; PARTIAL: {part}"}
         verdicts.append(verdict | {"name": "bar"})
@@ -79,14 +83,21 @@ def _part(manifest: JsonObject, bar: Bar) -> str | None:
     return None if is_whole else f"{len(results)} of {len(bar.suites)} suites"
 
 
-def _judged(manifest: JsonObject, read_rows: ReadRows, bar: Bar) -> JsonObject:
+def _judged(manifest: JsonObject, read_rows: ReadRows, bar: Bar, is_lenient: bool) -> JsonObject:
     notes: list[str] = []
     figures = msgspec.to_builtins(bar)
     try:
         _check_run(manifest, bar)
-        metric = _pooled(manifest, bar) if bar.pooled else _metric(manifest, read_rows, bar, notes)
+        parts = {
+            suite: _cases(manifest["suites"][suite], read_rows, bar, suite)
+            for suite in bar.suites
+            if suite in manifest["suites"]
+        }
+        metric = _pooled(manifest, bar) if bar.pooled else _metric(manifest, bar, parts)
         figures |= {key: metric[key] for key in ("value", "low", "high", "n") if key in metric}
         verdict, summary = _against(bar, metric)
+        if not is_lenient:
+            notes += _check_covered(manifest, bar, parts, summary)
     except _Invalid as why:
         verdict, summary = "invalid", str(why)
     return gate("threshold", verdict, summary, notes=notes, **figures)
@@ -104,19 +115,25 @@ def _check_run(manifest: JsonObject, bar: Bar) -> None:
             raise _Invalid(why)
 
 
-def _metric(manifest: JsonObject, read_rows: ReadRows, bar: Bar, notes: list[str]) -> JsonObject:
-    suite = bar.suites[0]
-    whole = result = manifest["suites"].get(suite)
-    if whole and bar.slice:
-        # From the rows, as the manifest keeps only a few metrics of each slice.
-        rows = (r for r in read_rows() if r["suite"] == suite and bar.holds(r.get("slices", {})))
-        result = figures_of(rows, built_in_reporters()).get(suite)
-    if not result or not result["counts"]["total"]:
-        skipped = manifest["skipped"].get(suite)
+def _cases(whole: JsonObject, read_rows: ReadRows, bar: Bar, suite: str) -> Part:
+    def rows() -> Iterator[JsonObject]:
+        yield from (
+            r for r in read_rows() if r["suite"] == suite and bar.holds(r.get("slices", {}))
+        )
+
+    # From the rows, as the manifest keeps only a few metrics of each slice.
+    result = figures_of(rows(), built_in_reporters()).get(suite, {}) if bar.slice else whole
+    return Part(result, whole["planned"] - whole["counts"]["total"], rows)
+
+
+def _metric(manifest: JsonObject, bar: Bar, parts: dict[str, Part]) -> JsonObject:
+    part = parts.get(bar.suites[0])
+    if not (part and part.result and part.result["counts"]["total"]):
+        skipped = manifest["skipped"].get(bar.suites[0])
         raise _Invalid("there is no case to judge" + (f"; skipped: {skipped}" if skipped else ""))
-    _check_attempted(bar, result["counts"], whole["planned"] - whole["counts"]["total"], notes)
-    if (metric := result["metrics"].get(bar.metric)) is None:
-        hint = suggestion(bar.metric, result["metrics"])
+    _check_attempted(bar, part)
+    if (metric := part.result["metrics"].get(bar.metric)) is None:
+        hint = suggestion(bar.metric, part.result["metrics"])
         raise _Invalid(f"this run has no such metric. {hint}".strip())
     return dict(metric)
 
@@ -136,19 +153,32 @@ def _pooled(manifest: JsonObject, bar: Bar) -> JsonObject:
     return {"value": value, "low": low, "high": high, "n": n}
 
 
-def _check_attempted(bar: Bar, counts: JsonObject, skipped: int, notes: list[str]) -> None:
-    """A skipped case has no row to give its slice, so it counts against every slice."""
-    attempted, asked = sum(counts[each] for each in ATTEMPTED), counts["total"] + skipped
-    if attempted == asked:
-        return
-    said = f"{attempted:,} of {asked:,} attempted"
-    said += f" ({counts['unsupported']:,} unsupported, {skipped:,} skipped)"
-    if bar.min_attempted is None:
-        hint = "" if bar.test else "; `min_attempted` allows for that"
-        raise _Invalid(f"only {said}{hint}")
-    if not attempted or attempted / asked < bar.min_attempted:
-        raise _Invalid(f"only {said}, under the minimum of {bar.min_attempted:g}")
-    notes.append(said)
+def _check_attempted(bar: Bar, part: Part) -> None:
+    counts = part.result["counts"]
+    asked = counts["total"] + part.skipped
+    if fault := _too_few(bar, part.attempted / asked):
+        lost = f"{counts['unsupported']:,} unsupported, {part.skipped:,} skipped"
+        raise _Invalid(f"only {part.attempted:,} of {asked:,} attempted ({lost}){fault}")
+
+
+def _check_covered(manifest: JsonObject, bar: Bar, parts: dict[str, Part], found: str) -> list[str]:
+    """Returns what the gate must note."""
+    for suite in bar.pooled:
+        if suite not in parts and (why := manifest["skipped"].get(suite)):
+            raise _Invalid(f"{suite} was skipped: {why}")
+    share, gaps, notes = coverage(bar.metric, parts, is_pooled=bool(bar.pooled))
+    if fault := _too_few(bar, share):
+        raise _Invalid(f"{bar.metric} covers only {gaps}{fault} On those it is {found}")
+    return notes + [f"{bar.metric} covers {gaps}"] * bool(gaps)
+
+
+def _too_few(bar: Bar, share: float) -> str | None:
+    """How the sentence ends that refuses this share of the cases."""
+    if share and share >= (1 if bar.min_attempted is None else bar.min_attempted) - _ROUNDING:
+        return None
+    if bar.min_attempted is not None:
+        return f", under the minimum of {bar.min_attempted:g}."
+    return "." if bar.test else "; `min_attempted` allows for that."
 
 
 def _against(bar: Bar, metric: JsonObject) -> tuple[GateVerdict, str]:

@@ -1,22 +1,28 @@
 """A baseline: an accepted run's answers, as a header line and one sorted line a row."""
 
 import hashlib
+from codecs import BOM_UTF8
 from dataclasses import dataclass
 from pathlib import Path
 
 import msgspec
+from msgspec.structs import replace
 
 from benchproof.errors import BadInput
 from benchproof.evidence.bundle import Bundle, read_raw
-from benchproof.gates.records import Items, Record, by_suite, record_of
+from benchproof.gates.records import Items, Record, by_suite, concealed_answer, hashed, record_of
 from benchproof.plain import JsonObject
 
-FORMAT = 1
+# The first kept options and settings as text, and no hash of a reply.
+FORMAT = 2
+# Any other setting that is text may hold a question, its options or a prompt.
+_PLAIN_SETTINGS = ("model", "backend", "device", "dtype")
 
 
 class SuiteHeader(msgspec.Struct, frozen=True):
     rows: int
     scorer_version: int
+    available: int | None = None
 
 
 class Header(msgspec.Struct, frozen=True):
@@ -36,11 +42,28 @@ class Baseline:
     # Of the baseline file, or of a run's .raw file.
     sha256: str
 
+    @property
+    def has_texts(self) -> bool:
+        return self.header.baseline_format > 1
+
+    def is_a_part(self, suite: str) -> bool:
+        """Whether its run left out some of this suite, as far as it tells."""
+        if (size := self.header.suites.get(suite)) is None:
+            return False
+        return size.rows < size.available if size.available else "limit" in self.header.settings
+
     def encoded(self) -> bytes:
-        records = [
-            each for items in self.suites.values() for item in items.values() for each in item
-        ]
+        # Groups come from the gated run, and their names may be case text.
+        items = (item for items in self.suites.values() for item in items.values())
+        records = [replace(each, group=None) for item in items for each in item]
         return msgspec.json.Encoder().encode_lines([self.header, *records])
+
+
+def concealed_settings(settings: JsonObject) -> JsonObject:
+    return {
+        name: value if name in _PLAIN_SETTINGS or isinstance(value, int | float) else hashed(value)
+        for name, value in settings.items()
+    }
 
 
 def load_baseline(path: Path) -> Baseline:
@@ -58,12 +81,13 @@ def baseline_of(bundle: Bundle, reason: str | None) -> Baseline:
         raise BadInput(f"{bundle.run_id} cannot be a baseline: {fault}")
     suites = by_suite(map(record_of, read_raw(bundle.raw_path)))
     backend = {k: v for k, v in manifest["backend"].items() if k not in ("observed", "remarks")}
+    plans = manifest["suites"]
     sizes = {
-        name: SuiteHeader(_rows(items), manifest["suites"][name]["scorer_version"])
+        name: SuiteHeader(_rows(items), plans[name]["scorer_version"], plans[name]["available"])
         for name, items in suites.items()
     }
-    is_model = bool(backend.pop("is_model"))
-    header = Header(FORMAT, reason, bundle.run_id, is_model, backend, manifest["settings"], sizes)
+    is_model, settings = bool(backend.pop("is_model")), concealed_settings(manifest["settings"])
+    header = Header(FORMAT, reason, bundle.run_id, is_model, backend, settings, sizes)
     return Baseline(header, suites, manifest["raw_sha256"])
 
 
@@ -89,7 +113,7 @@ def read_baseline(path: Path) -> Baseline:
         content = path.read_bytes()
     except OSError as fault:
         raise BadInput(f"cannot read {path}: {fault.strerror}") from None
-    first, *lines = content.splitlines() or [b""]
+    first, *lines = content.removeprefix(BOM_UTF8).rstrip().splitlines() or [b""]
     header, decode, records = _header(path, first), msgspec.json.Decoder(Record).decode, {}
     for number, line in enumerate(lines, 2):
         try:
@@ -98,6 +122,8 @@ def read_baseline(path: Path) -> Baseline:
             raise BadInput(f"{path}:{number}: this is not a row of a baseline: {fault}") from None
         if (key := (record.suite, record.id, record.sample)) in records:
             raise BadInput(f"{path}:{number}: {record.id!r} is there twice. Accept a run again")
+        if header.baseline_format == 1:
+            record = replace(record, answers=tuple(map(concealed_answer, record.answers)))
         records[key] = record
     suites = by_suite(records.values())
     # A lost line would turn its case into a new one, which no gate judges.
@@ -112,6 +138,9 @@ def _header(path: Path, line: bytes) -> Header:
         given = msgspec.json.decode(line, type=JsonObject)
         if given.get("baseline_format", FORMAT) == FORMAT:
             return msgspec.convert(given, Header)
+        if given["baseline_format"] == 1:
+            header = msgspec.convert(given, Header)
+            return replace(header, settings=concealed_settings(header.settings))
     except ValueError:
         raise BadInput(f"{path} is not a baseline: `benchproof accept RUN` writes one") from None
     raise BadInput(f"{path} has format {given['baseline_format']}: upgrade benchproof")

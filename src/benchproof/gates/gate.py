@@ -7,6 +7,9 @@ from benchproof.plain import Json, JsonObject
 
 GateVerdict = Literal["pass", "fail", "inconclusive", "invalid"]
 
+# Raised whenever the same evidence could get another verdict. `verify` holds a gate that has no
+# such number to the first, lenient rules.
+RULES = 2
 # A manifest has to stay small. A gate's summary counts every case.
 MOST_DETAILS = 500
 
@@ -25,7 +28,7 @@ def gate(
     if unlisted := len(details) - len(listed):
         listed.append(f"and {unlisted:,} more")
     told = {"summary": summary, "details": listed, "notes": list(notes)}
-    return {"name": name, "verdict": verdict, **figures, **told}
+    return {"name": name, "verdict": verdict, "rules": RULES, **figures, **told}
 
 
 def unfinished(manifest: JsonObject) -> str | None:

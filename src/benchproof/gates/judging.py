@@ -2,14 +2,20 @@
 
 from benchproof.gates.bars import ReadRows, threshold_gates
 from benchproof.gates.baseline import Baseline
+from benchproof.gates.option_names import OptionNames
 from benchproof.gates.parity import parity_gate
 from benchproof.gates.records import by_suite, record_of
 from benchproof.gates.regression import regression_gates
 from benchproof.plain import JsonObject
 
 
-def judge(manifest: JsonObject, read_rows: ReadRows, baseline: Baseline | None) -> list[JsonObject]:
-    """The manifest's `gates`. All else that they depend on is in its `gating`."""
+def judge(
+    manifest: JsonObject, read_rows: ReadRows, baseline: Baseline | None, is_lenient: bool = False
+) -> list[JsonObject]:
+    """The manifest's `gates`. All else that they depend on is in its `gating`.
+
+    `is_lenient` gives the verdicts of the first rules, to verify a run that they judged.
+    """
     if (gating := manifest.get("gating")) is None:
         return []
     run = by_suite(map(record_of, read_rows())) if baseline else {}
@@ -22,12 +28,12 @@ def judge(manifest: JsonObject, read_rows: ReadRows, baseline: Baseline | None) 
     exact = None if "margin" in gating else baseline
     gates = []
     if exact or pins or gating.get("unanswered_pins"):
-        gates.append(parity_gate(manifest, run, pins, exact))
+        gates.append(parity_gate(manifest, run, pins, exact, OptionNames(read_rows), is_lenient))
     # These two are about the whole run, so they wait for the merge.
     if baseline and not exact and "shard" not in manifest:
-        gates += regression_gates(manifest, run, baseline)
+        gates += regression_gates(manifest, run, baseline, is_lenient)
     if "thresholds" in gating and "shard" not in manifest:
-        gates += threshold_gates(manifest, read_rows)
+        gates += threshold_gates(manifest, read_rows, is_lenient)
     if gating.get("added_on_resume"):
         for each in gates:
             each["notes"].append("the gates were chosen on resuming, when some results were known")

@@ -1,9 +1,10 @@
 """Lines a run's items up with a baseline's, and says what stands between the two."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from benchproof.gates.baseline import Baseline
+from benchproof.gates.baseline import Baseline, concealed_settings
 from benchproof.gates.gate import is_left_out, narrowed, some
 from benchproof.gates.records import Items, Record
 from benchproof.plain import JsonObject
@@ -11,6 +12,8 @@ from benchproof.scoreboard import NOT_A_MODEL
 
 # These choose cases or their order, and are reported in other ways.
 _SELECTING = ("limit", "stop_early")
+# A suite may outgrow its baseline by one case, or by this share, before it must be accepted again.
+_MOST_GROWTH = 0.1
 
 
 class Change(NamedTuple):
@@ -59,7 +62,10 @@ def match(manifest: JsonObject, suite: str, before: Items, after: Items) -> Matc
         what = f"{unselected:,} of the baseline's {len(before):,} cases of {suite} are not judged"
         found.notes.append(narrowed(manifest, what))
     if declined:
-        found.notes.append(f"unsupported in the baseline too, so not judged: {some(declined)}")
+        what = f"{len(declined):,} of {len(before):,} cases of {suite} are"
+        found.notes.append(
+            f"{what} unsupported in the baseline too, so not judged: {some(declined)}"
+        )
     return found
 
 
@@ -81,6 +87,35 @@ def judged_suites(manifest: JsonObject, baseline: Baseline) -> list[str]:
     return [name for name in baseline.suites if not is_left_out(manifest, name)]
 
 
+def outgrown(baseline: Baseline, suite: str, unjudged: int) -> str | None:
+    """Why the baseline cannot speak for a run that has so many cases beyond it."""
+    held, is_a_part = len(baseline.suites.get(suite, ())), baseline.is_a_part(suite)
+    if unjudged <= (0 if is_a_part else max(1, _MOST_GROWTH * held)):
+        return None
+    source = ", which is of a narrowed run," * is_a_part
+    return (
+        f"the baseline{source} has no answer to {unjudged:,} of the cases of {suite}: "
+        "accept a run of them all, or select only the baseline's cases"
+    )
+
+
+def unguarded_suites(
+    manifest: JsonObject,
+    run: dict[str, Items],
+    baseline: Baseline,
+    needs_judging: Callable[[list[Record]], bool],
+) -> dict[str, str]:
+    """The run's suites that neither the baseline nor a threshold judges, each with what to do."""
+    bars = manifest["gating"].get("thresholds", {}).get("bars", ())
+    barred = {bar.get("suite") for bar in bars if not bar.get("pooled")}
+    return {
+        suite: why
+        for suite, items in run.items()
+        if suite not in baseline.suites and barred.isdisjoint({suite, None})
+        if (why := outgrown(baseline, suite, sum(map(needs_judging, items.values()))))
+    }
+
+
 def caveats(manifest: JsonObject, baseline: Baseline) -> list[str]:
     """What holds for every gate on this baseline."""
     header, notes = baseline.header, []
@@ -90,8 +125,11 @@ def caveats(manifest: JsonObject, baseline: Baseline) -> list[str]:
         notes.append(narrowed(manifest, f"not judged: {some(left_out)}"))
     if new := [name for name in manifest["suites"] if name not in baseline.suites]:
         notes.append(f"suites that are not in the baseline, so not judged: {some(new)}")
-    then, now = header.settings | header.backend, manifest["settings"] | manifest["backend"]
-    keys = sorted({*then, *now} - {"observed", "remarks", "is_model", *_SELECTING})
+    then = header.settings | header.backend
+    now = concealed_settings(manifest["settings"]) | manifest["backend"]
+    # The first baselines did not hash the model's files.
+    unknown = {"files_sha256"} - then.keys()
+    keys = sorted({*then, *now} - {"observed", "remarks", "is_model", *_SELECTING, *unknown})
     if differing := [key for key in keys if _identity(then.get(key)) != _identity(now.get(key))]:
         notes.append(f"differs from the baseline in: {', '.join(differing)}")
     return notes

@@ -1,12 +1,22 @@
 """Parity: no answer has changed, from a baseline's or from the one that its case pins."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
 
 from benchproof.gates.baseline import Baseline
 from benchproof.gates.gate import GateVerdict, gate, narrowed, unfinished
-from benchproof.gates.matching import Change, caveats, judged_suites, match
-from benchproof.gates.records import Answer, Items, Record
+from benchproof.gates.matching import (
+    Change,
+    caveats,
+    judged_suites,
+    match,
+    outgrown,
+    unguarded_suites,
+)
+from benchproof.gates.option_names import OptionNames
+from benchproof.gates.records import Answer, Items, Record, concealed
 from benchproof.plain import JsonObject
 from benchproof.stats.rows import GRADED
 
@@ -17,29 +27,52 @@ _UNJUDGED = ("skipped", "unanswered")
 # The worst first, so that a list that is cut short keeps them.
 _ORDER = ("changed", "pinned", "vanished", "unsupported", "edited", "now supported", "drifted")
 
+_Naming = Callable[[str], str]
+
+
+@dataclass(frozen=True)
+class _Standard:
+    """What a sample is held to."""
+
+    tolerance: float
+    needs_same_text: Callable[[Record], bool]
+    names: OptionNames
+
 
 def parity_gate(
     manifest: JsonObject,
     run: dict[str, Items],
     pins: Sequence[JsonObject],
     baseline: Baseline | None,
+    names: OptionNames,
+    is_lenient: bool,
 ) -> JsonObject:
     """`pins` are the rows of cases that were graded against their `expected`."""
-    changes, notes = list(_pin_changes(manifest, pins)), []
+    changes, notes = list(_pin_changes(manifest, pins, names)), []
     judged = {(row["suite"], row["id"]) for row in pins}
     figures: JsonObject = {}
-    is_empty = not judged
+    is_empty, is_exact = not judged, manifest["gating"].get("parity") == "text"
+    gaps: list[str] = []
     if baseline:
         figures["tolerance"] = tolerance = _tolerance(manifest, baseline)
-        notes, is_empty = caveats(manifest, baseline), True
+        has_texts = baseline.has_texts and not is_lenient
+        standard = _Standard(tolerance, lambda r: has_texts and (is_exact or r.is_unread), names)
+        gaps = [] if is_lenient else list(_gaps(manifest, run, baseline, judged))
+        notes, is_empty, unread = caveats(manifest, baseline), True, 0
         for suite in judged_suites(manifest, baseline):
             found = match(manifest, suite, baseline.suites[suite], run.get(suite, {}))
             changes += found.changes
             notes += found.notes
             for then, now in found.pairs:
-                changes += _item_changes(then, now, tolerance)
+                changes += _item_changes(then, now, standard)
                 judged.add((suite, now[0].id))
+                unread += any(record.is_unread for record in now)
                 is_empty = False
+        if unread and not has_texts:
+            notes.append(
+                f"no answer was read in {unread:,} cases, and this baseline is too old to show "
+                "whether their replies have changed: accept its run again"
+            )
     else:
         for suite in sorted({suite for suite, _ in judged}):
             result = manifest["suites"][suite]
@@ -48,9 +81,11 @@ def parity_gate(
     order = (*_ORDER, *_UNJUDGED, *_HARMLESS)
     changes.sort(key=lambda change: (order.index(change.kind), change))
     counts = Counter(change.kind for change in changes)
-    verdict, why = _verdict(manifest, counts, is_empty)
+    verdict, why = _verdict(manifest, counts, is_empty, gaps)
     tally = ", ".join(f"{count:,} {_COUNTED.get(kind, kind)}" for kind, count in counts.items())
-    summary = f"{len(judged):,} cases compared: {tally or 'none changed'}"
+    summary = (
+        f"{len(judged):,} cases compared{' by exact text' * is_exact}: {tally or 'none changed'}"
+    )
     if baseline:
         summary += f" (probabilities within {figures['tolerance']:g} count as equal)"
     return gate(
@@ -68,8 +103,23 @@ def parity_gate(
 _COUNTED = {"pinned": "not as pinned", "tie": "tied"}
 
 
+def _gaps(
+    manifest: JsonObject, run: dict[str, Items], baseline: Baseline, pinned: set[tuple[str, str]]
+) -> Iterator[str]:
+    """Why the baseline does not speak for the run."""
+
+    def needs_judging(samples: list[Record]) -> bool:
+        return bool(samples[0].answers) and (samples[0].suite, samples[0].id) not in pinned
+
+    for suite, before in baseline.suites.items():
+        new = (samples for id, samples in run.get(suite, {}).items() if id not in before)
+        if why := outgrown(baseline, suite, sum(map(needs_judging, new))):
+            yield why
+    yield from unguarded_suites(manifest, run, baseline, needs_judging).values()
+
+
 def _verdict(
-    manifest: JsonObject, counts: Counter[str], is_empty: bool
+    manifest: JsonObject, counts: Counter[str], is_empty: bool, gaps: Sequence[str]
 ) -> tuple[GateVerdict, str | None]:
     if why := unfinished(manifest):
         return "invalid", why
@@ -77,7 +127,9 @@ def _verdict(
         return "fail", None
     if any(counts[kind] for kind in _UNJUDGED):
         return "invalid", "some of its cases were not answered"
-    return ("invalid", "there is no case to judge") if is_empty else ("pass", None)
+    if is_empty:
+        return "invalid", "there is no case to judge"
+    return ("invalid", "; ".join(gaps)) if gaps else ("pass", None)
 
 
 def _tolerance(manifest: JsonObject, baseline: Baseline) -> float:
@@ -85,32 +137,42 @@ def _tolerance(manifest: JsonObject, baseline: Baseline) -> float:
     if (given := manifest["gating"].get("tolerance")) is not None:
         return float(given)
     kinds = [
-        "quantised" if backend.get("server", {}).get("quantisation") else backend.get("dtype")
+        "quantised" if backend.get("server", backend).get("quantisation") else backend.get("dtype")
         for backend in (manifest["backend"], baseline.header.backend)
     ]
     return max(TOLERANCES.get(str(kind), TOLERANCES["float32"]) for kind in kinds)
 
 
-def _pin_changes(manifest: JsonObject, pins: Sequence[JsonObject]) -> Iterator[Change]:
+def _pin_changes(
+    manifest: JsonObject, pins: Sequence[JsonObject], names: OptionNames
+) -> Iterator[Change]:
     for row in pins:
         if not (pin := row["parity"])["matches"]:
-            what = f"expected {pin['expected']!r}, got {pin['answer']!r}"
-            yield Change("pinned", row["suite"], row["id"], what)
+            expected, got = (
+                names.of(row["suite"], row["id"], concealed(each))
+                if isinstance(each, str)
+                else each
+                for each in (pin["expected"], pin["answer"])
+            )
+            yield Change("pinned", row["suite"], row["id"], f"expected {expected}, got {got}")
     for suite, ids in manifest["gating"].get("unanswered_pins", {}).items():
         for id in ids:
             yield Change("unanswered", suite, id, "its answer is pinned, but it was not attempted")
 
 
-def _item_changes(before: list[Record], after: list[Record], tolerance: float) -> Iterator[Change]:
+def _item_changes(
+    before: list[Record], after: list[Record], standard: _Standard
+) -> Iterator[Change]:
     """Samples of one number had one seed. Further samples on either side have no counterpart."""
     earlier = {record.sample: record for record in before}
     for now in after:
-        if now.sample in earlier and (found := _change(earlier[now.sample], now, tolerance)):
+        if now.sample in earlier and (found := _change(earlier[now.sample], now, standard)):
             id = f"{now.id} (sample {now.sample})" if len(after) > 1 else now.id
             yield Change(found[0], now.suite, id, found[1])
 
 
-def _change(then: Record, now: Record, tolerance: float) -> tuple[str, str] | None:
+def _change(then: Record, now: Record, standard: _Standard) -> tuple[str, str] | None:
+    tolerance, name = standard.tolerance, partial(standard.names.of, now.suite, now.id)
     graded = "" if then.outcome == now.outcome else f" ({then.outcome}, now {now.outcome})"
     if len(then.answers) != len(now.answers):
         return "changed", f"{len(then.answers)} answers, now {len(now.answers)}{graded}"
@@ -118,14 +180,19 @@ def _change(then: Record, now: Record, tolerance: float) -> tuple[str, str] | No
     flips = [(old, new) for old, new in both if old.answer != new.answer]
     for old, new in flips:
         if not _is_tie(old, new, tolerance):
-            return "changed", f"was {_shown(old)}, is {_shown(new)}{graded}"
+            return "changed", f"was {_shown(old, name)}, is {_shown(new, name)}{graded}"
     for old, new in both:
         if (old.probabilities or {}).keys() != (new.probabilities or {}).keys():
             return "drifted", "the options that have a probability are not the same"
-        if (drift := _drift(old, new))[0] > tolerance:
-            return "drifted", drift[1]
+        moved, option = _drift(old, new)
+        if moved > tolerance and old.probabilities and new.probabilities:
+            was, is_now = old.probabilities[option], new.probabilities[option]
+            return "drifted", f"P({name(option)}) was {was:g}, is {is_now:g}"
+    if then.text != now.text and standard.needs_same_text(now):
+        why = ", and no answer was read from either" * now.is_unread
+        return "changed", f"the reply is not the baseline's{why}{graded}"
     if flips:
-        return "tie", f"was {_shown(flips[0][0])}, is {_shown(flips[0][1])}{graded}"
+        return "tie", f"was {_shown(flips[0][0], name)}, is {_shown(flips[0][1], name)}{graded}"
     # A measured score may be a timing, which never repeats.
     if graded or (now.outcome in GRADED and then.score != now.score):
         return "changed", f"the same answer scored {then.score}, now {now.score}{graded}"
@@ -142,17 +209,17 @@ def _is_tie(old: Answer, new: Answer, tolerance: float) -> bool:
 
 
 def _drift(old: Answer, new: Answer) -> tuple[float, str]:
+    """The furthest that a probability has moved, and whose it is."""
     before, after = old.probabilities or {}, new.probabilities or {}
     if not before:
         return 0.0, ""
     option = max(before, key=lambda each: abs(after[each] - before[each]))
     # Rounded, or 0.501 - 0.5 would be past 0.001.
-    moved = round(abs(after[option] - before[option]), 9)
-    return moved, f"P({option}) was {before[option]:g}, is {after[option]:g}"
+    return round(abs(after[option] - before[option]), 9), option
 
 
-def _shown(answer: Answer) -> str:
+def _shown(answer: Answer, name: _Naming) -> str:
     if answer.answer is None:
         return "no answer"
     sure = (answer.probabilities or {}).get(answer.answer)
-    return repr(answer.answer) + ("" if sure is None else f" at {sure:.4f}")
+    return name(answer.answer) + ("" if sure is None else f" at {sure:.4f}")

@@ -1,7 +1,9 @@
 """What a baseline keeps of a row: its answers and how sure they were, and no case text."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import Annotated, Literal
 
 import msgspec
@@ -12,8 +14,9 @@ from benchproof.stats.timings import is_timing
 
 Share = Annotated[float, msgspec.Meta(ge=0, le=1)]
 
-# What any other grader extracts may quote the case or the reply, so it is kept as a hash.
-_PLAIN_GRADERS = ("number", "option")
+HASHED = "sha256:"
+# A hash would hide nothing of these. Any other answer may quote the case or the reply.
+_PLAIN = re.compile(r"yes|no|[-./0-9]{1,4}|sha256:[0-9a-f]{16}")
 # An episode's hundreds of steps become one hash.
 _MOST_DECISIONS = 16
 _DIGITS = 6
@@ -33,6 +36,14 @@ class Record(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fie
     answers: tuple[Answer, ...]
     item_sha256: str
     group: str | None = None
+    # A hash of all that the model wrote, if it wrote anything.
+    text: str | None = None
+
+    @property
+    def is_unread(self) -> bool:
+        """Whether its answers fail to say what a reply was."""
+        blanks = [each.answer is None for each in self.answers]
+        return any(blanks) and (all(blanks) or self.outcome != "correct")
 
 
 # A suite's items by id, each with its samples in order.
@@ -40,9 +51,25 @@ Items = dict[str, list[Record]]
 
 
 def record_of(row: JsonObject) -> Record:
-    answers = tuple(_answers(row))
+    # A timing's prompts begin at random, and nothing reads the replies.
+    calls = [] if is_timing(row) else own_calls(row)
+    answers = tuple(_answers(calls, row.get("grades", ())))
     facts = (row["suite"], row["id"], row["sample"], row["outcome"], row["score"])
-    return Record(*facts, answers, row["item_sha256"], row.get("group"))
+    return Record(*facts, answers, row["item_sha256"], row.get("group"), _text(calls))
+
+
+@lru_cache(maxsize=4096)
+def concealed(answer: str) -> str:
+    return answer if _PLAIN.fullmatch(answer) else hashed(answer)
+
+
+def concealed_answer(plain: Answer) -> Answer:
+    odds = plain.probabilities and {concealed(o): p for o, p in plain.probabilities.items()}
+    return Answer(None if plain.answer is None else concealed(plain.answer), odds)
+
+
+def hashed(value: Json) -> str:
+    return HASHED + digest(value)[:16]
 
 
 def by_suite(records: Iterable[Record]) -> dict[str, Items]:
@@ -53,17 +80,13 @@ def by_suite(records: Iterable[Record]) -> dict[str, Items]:
     return dict(suites)
 
 
-def _answers(row: JsonObject) -> list[Answer]:
-    if is_timing(row):
-        # Its prompts begin at random, and nothing reads the replies.
-        return []
-    calls = own_calls(row)
+def _answers(calls: Sequence[JsonObject], grades: Sequence[JsonObject]) -> list[Answer]:
     answers = [_decision(call) for call in calls if call["verb"] == "decide"]
     if len(answers) > _MOST_DECISIONS:
-        answers = [_hashed([each.answer for each in answers])]
+        answers = [Answer(hashed([each.answer for each in answers]))]
     if replies := [call for call in calls if call["verb"] == "chat"]:
-        answers += _written(replies, row.get("grades", ()))
-    return answers
+        answers += _written(replies, grades)
+    return list(map(concealed_answer, answers))
 
 
 def _decision(call: JsonObject) -> Answer:
@@ -79,21 +102,27 @@ def _written(replies: Sequence[JsonObject], grades: Sequence[JsonObject]) -> lis
     """What the graders extracted, so that rewording is no change; failing that, the replies."""
     extracted = [
         Answer(grade["answer"])
-        if grade["grader"] in _PLAIN_GRADERS or grade["answer"] is None
-        else _hashed(grade["answer"])
+        if grade["grader"] in ("number", "option") or grade["answer"] is None
+        else Answer(hashed(grade["answer"]))
         for grade in grades
         if "answer" in grade and grade["grader"] != "choice"
     ]
+    return extracted or [Answer(hashed(list(map(_said, replies))))]
+
+
+def _said(reply: JsonObject) -> Json:
     # A server makes up a new id for each tool call.
-    said = [
-        [
-            reply["reply"],
-            [[call["name"], call["arguments"]] for call in reply.get("tool_calls", ())],
-        ]
-        for reply in replies
-    ]
-    return extracted or [_hashed(said)]
+    calls = [[call["name"], call["arguments"]] for call in reply.get("tool_calls", ())]
+    return [reply["reply"], calls]
 
 
-def _hashed(value: Json) -> Answer:
-    return Answer(f"sha256:{digest(value)[:16]}")
+def _text(calls: Sequence[JsonObject]) -> str | None:
+    written = []
+    for call in calls:
+        # A decision that was read from a reply keeps it among its extras.
+        reply = call if call["verb"] == "chat" else call.get("extra", {})
+        if "reply" in reply:
+            written.append([*_said(reply), reply.get("reasoning") or ""])
+        elif call.get("answer") is None:
+            written.append([call.get("choice"), sorted(call.get("probabilities") or ())])
+    return hashed(written) if written else None

@@ -6,7 +6,14 @@ from collections.abc import Sequence
 
 from benchproof.gates.baseline import Baseline
 from benchproof.gates.gate import GateVerdict, gate, some, unfinished
-from benchproof.gates.matching import caveats, is_declined, judged_suites, match
+from benchproof.gates.matching import (
+    caveats,
+    is_declined,
+    judged_suites,
+    match,
+    outgrown,
+    unguarded_suites,
+)
 from benchproof.gates.records import Items, Record
 from benchproof.plain import JsonObject
 from benchproof.stats import paired
@@ -26,8 +33,12 @@ def score(samples: list[Record]) -> float | None:
     return share_right([record.outcome for record in samples])
 
 
+def has_partial_credit(samples: list[Record]) -> bool:
+    return any(record.outcome == "wrong" and record.score for record in samples)
+
+
 def regression_gates(
-    manifest: JsonObject, run: dict[str, Items], baseline: Baseline
+    manifest: JsonObject, run: dict[str, Items], baseline: Baseline, is_lenient: bool
 ) -> list[JsonObject]:
     """One a suite: pooled, a gain in a large suite would hide a loss in a small one."""
     notes, suites = caveats(manifest, baseline), judged_suites(manifest, baseline)
@@ -37,28 +48,45 @@ def regression_gates(
     if ungraded:
         notes.append(f"no accuracy in the baseline, so not judged: {some(ungraded)}")
     gates = [
-        _suite_gate(manifest, name, run.get(name, {}), baseline, notes)
+        _suite_gate(manifest, name, run.get(name, {}), baseline, notes, is_lenient)
         for name in suites
         if name not in ungraded
     ]
+    if gates and not is_lenient:
+        unguarded = unguarded_suites(manifest, run, baseline, _is_graded)
+        for name in ungraded:
+            if why := outgrown(baseline, name, sum(map(_is_graded, run.get(name, {}).values()))):
+                unguarded[name] = why
+        gates += [gate("regression", "invalid", why, suite=name) for name, why in unguarded.items()]
     return gates or [gate("regression", "invalid", "there is no case to judge", notes=notes)]
 
 
+def _is_graded(samples: list[Record]) -> bool:
+    return score(samples) is not None
+
+
 def _suite_gate(
-    manifest: JsonObject, suite: str, after: Items, baseline: Baseline, notes: list[str]
+    manifest: JsonObject,
+    suite: str,
+    after: Items,
+    baseline: Baseline,
+    notes: list[str],
+    is_lenient: bool,
 ) -> JsonObject:
     found = match(manifest, suite, baseline.suites[suite], after)
     seed, margin = manifest["settings"]["seed"], manifest["gating"]["margin"]
     faults = Counter(change.kind for change in found.changes if change.kind not in _HARMLESS)
-    pairs, moves = [], []
+    pairs, credits, moves = [], [], []
     for then, now in found.pairs:
         old, new, item = score(then), score(now), now[0]
         if old is not None and new is not None:
             pairs.append((place(seed, suite, item.id, item.group), old, new))
+            credits.append((pairs[-1][0], _credit(then), _credit(now)))
             if new != old:
                 moves.append(f"{'broken' if new < old else 'fixed'}: {suite} {item.id}")
         elif old is not None and not is_declined(now):
             faults["no longer graded"] += 1
+    unjudged = sum(map(_is_graded, after.values())) - len(pairs)
     figures: JsonObject = {"suite": suite, "margin": margin}
     result = manifest["suites"].get(suite, {})
     verdict: GateVerdict = "invalid"
@@ -69,12 +97,24 @@ def _suite_gate(
         summary = f"not every case of the baseline can be compared: {tally}"
     elif not pairs:
         summary = "there is no case to judge"
+    elif not is_lenient and (why := outgrown(baseline, suite, unjudged)):
+        summary = why
     elif result["scorer_version"] != baseline.header.suites[suite].scorer_version:
         summary = "the baseline was scored in another way: regrade its run, and accept that"
     elif stop := result.get("stopped_early"):
         verdict, summary = _sequential(pairs, margin, stop, figures)
     else:
-        verdict, summary = _fixed(pairs, margin, figures)
+        verdict, summary = _fixed("accuracy", pairs, margin, figures)
+        # Where few documents are flawless, every field could be lost at the same accuracy.
+        if (
+            verdict != "fail"
+            and not is_lenient
+            and any(has_partial_credit(then) for then, _ in found.pairs)
+        ):
+            by_credit, said = _fixed(
+                "mean score", credits, margin, figures.setdefault("mean_score", {})
+            )
+            verdict, summary = verdict if by_credit == "pass" else by_credit, f"{summary}; {said}"
     changes = sorted(found.changes, key=lambda change: change.kind in _HARMLESS)
     details = [*map(str, changes), *sorted(moves)]
     return gate(
@@ -82,8 +122,14 @@ def _suite_gate(
     )
 
 
+def _credit(samples: list[Record]) -> float:
+    """A test's own score may be on any scale, and then earns nothing here."""
+    scores = [record.score or 0 for record in samples]
+    return math.fsum(each for each in scores if 0 <= each <= 1) / len(scores)
+
+
 def _fixed(
-    pairs: Sequence[paired.Pair], margin: float, figures: JsonObject
+    name: str, pairs: Sequence[paired.Pair], margin: float, figures: JsonObject
 ) -> tuple[GateVerdict, str]:
     figures |= paired.paired_difference(pairs)
     seen, n = paired.spread(paired.changes_by_cluster(pairs)), len(pairs)
@@ -91,7 +137,7 @@ def _fixed(
     value, low, high = (figures[key] * 100 for key in ("value", "low", "high"))
     clusters = f" in {figures['clusters']:,} clusters" if figures["clusters"] < n else ""
     summary = (
-        f"accuracy {value:+.1f} points (95% interval {low:+.1f} to {high:+.1f}) "
+        f"{name} {value:+.1f} points (95% interval {low:+.1f} to {high:+.1f}) "
         f"on {n:,} items{clusters}, against a margin of {margin:g}"
     )
     if verdict == "inconclusive":

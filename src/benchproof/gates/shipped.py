@@ -35,8 +35,9 @@ def bars_of(manifest: JsonObject) -> list[Bar]:
     return msgspec.convert(stored, list[Bar])
 
 
-def with_verdicts(manifest: JsonObject, bundle: Bundle) -> JsonObject:
+def with_verdicts(manifest: JsonObject, bundle: Bundle, is_lenient: bool = False) -> JsonObject:
     """The manifest, with its bars judged by its present figures."""
     if not (bars := bars_of(manifest)):
         return manifest
-    return manifest | {"bars": shown_bars(manifest, lambda: read_raw(bundle.raw_path), bars)}
+    judged = shown_bars(manifest, lambda: read_raw(bundle.raw_path), bars, is_lenient)
+    return manifest | {"bars": judged}

@@ -8,6 +8,7 @@ import msgspec
 from benchproof.errors import BadInput
 from benchproof.gates.records import Share
 from benchproof.stats.calibration import THRESHOLDS
+from benchproof.stats.fields import FIELD_METRICS, FIELD_SHARES
 
 # What `--thresholds` calls the bars that are shipped with suites.
 BUILT_IN = "builtin"
@@ -18,6 +19,8 @@ SHARES = frozenset(
         *("pass_at_k", "all_of_k", "cut_off_rate", "within_one_level", "auc", "noul_mae"),
         *("ece", "smooth_ece", "top_brier", "gold_distance", "option_mass"),
         *("parity_agreement", "paraphrase_agreement", "flip_rate"),
+        *("unread_rate", "inferred_rate"),
+        *FIELD_SHARES,
         *(f"{kind}_at_{percent}" for kind in ("accuracy", "coverage") for percent in THRESHOLDS),
     }
 )
@@ -28,6 +31,7 @@ METRICS = SHARES | {
     *("decode_tokens_per_s", "mean_wall_ms", "cost_per_item", "mean_calls"),
     *("noisy_samples", "unknown_contention", "mean_guard_wait_s"),
     *("mean_prompt_tokens", "mean_output_tokens", "mean_reasoning_tokens"),
+    *FIELD_METRICS,
 }
 
 

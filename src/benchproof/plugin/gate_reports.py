@@ -7,7 +7,7 @@ import pytest
 from benchproof.errors import BadInput
 from benchproof.evidence.bundle import Bundle, read_raw
 from benchproof.gates.gate import gate
-from benchproof.gates.job_summary import append_job_summary
+from benchproof.gates.job_summary import NOT_GATED, append_job_summary, awaits_merge
 from benchproof.gates.judging import judge
 from benchproof.plain import JsonObject
 from benchproof.plugin.state import Bench, Run
@@ -58,9 +58,8 @@ def report_gates(bench: Bench, session: pytest.Session) -> None:
     for run in bench.runs:
         manifest = run.recorder.manifest if run.recorder and run.recorder.is_writing else None
         gates = manifest["gates"] if manifest else []
-        if manifest and "shard" in manifest and {"margin", "thresholds"} & bench.gating.keys():
-            writer = session.config.get_terminal_writer()
-            writer.line("benchproof: a shard is NOT GATED; `benchproof merge` judges the whole run")
+        if awaits_merge(manifest):
+            session.config.get_terminal_writer().line(f"benchproof: {NOT_GATED}")
         elif bench.gating and not gates:
             gates = [gate("gates", "invalid", run.stopped or "no case was put to the model")]
         session.testscollected += len(gates)

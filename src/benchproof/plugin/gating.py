@@ -30,6 +30,13 @@ class Gating:
         if settings.baseline is not None:
             bench.baseline = load_baseline(self._path(settings.baseline))
             bench.gating["baseline"] = _described(settings.baseline, bench.baseline)
+        if settings.parity == "text":
+            if not (bench.baseline and bench.baseline.has_texts):
+                raise BadInput(
+                    f"{settings.baseline} is too old to hold the hashes of replies that "
+                    "--parity=text needs: accept its run again"
+                )
+            bench.gating["parity"] = "text"
         if settings.thresholds not in (None, BUILT_IN):
             bench.gating["thresholds"] = self._read_thresholds(settings.thresholds)
         given = {"margin": settings.margin, "tolerance": settings.tolerance}
@@ -37,15 +44,18 @@ class Gating:
 
     def _check_options(self) -> None:
         settings = self.bench.settings
-        has_margin, has_tolerance = settings.margin is not None, settings.tolerance is not None
+        has_margin = settings.margin is not None
+        of_parity = [
+            name for name in ("tolerance", "parity") if getattr(settings, name) is not None
+        ]
         if not self.bench.runs:
             raise BadInput("a gate needs a model to judge: name one")
         if settings.stop_early and not has_margin:
             raise BadInput("--stop-early needs --margin and --baseline")
-        if (has_margin or has_tolerance) and settings.baseline is None:
-            raise BadInput(f"--{'margin' if has_margin else 'tolerance'} needs --baseline")
-        if has_margin and has_tolerance:
-            raise BadInput("--tolerance is for the parity check, which --margin replaces")
+        if (has_margin or of_parity) and settings.baseline is None:
+            raise BadInput(f"--{'margin' if has_margin else of_parity[0]} needs --baseline")
+        if has_margin and of_parity:
+            raise BadInput(f"--{of_parity[0]} is for the parity check, which --margin replaces")
         if (settings.margin or 0) >= 100:
             raise BadInput("--margin is in points of accuracy, and must be under 100")
         if settings.stop_early and settings.thresholds is not None:

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 
 import pytest
 
-from benchproof.gates.records import Items
-from benchproof.gates.regression import score, share_right
+from benchproof.gates.baseline import Baseline
+from benchproof.gates.matching import is_declined, outgrown
+from benchproof.gates.regression import has_partial_credit, score, share_right
 from benchproof.plain import JsonObject
 from benchproof.plugin.state import ENTRY, Bench, Entry, Run
 from benchproof.stats.sequential import MarginTest, place
@@ -26,7 +27,7 @@ class _Watch:
     unread: deque[Cluster]
     largest_cluster: int
     test: MarginTest
-    # A pass says nothing about pinned answers, so a suite that has any stops only to fail.
+    # A pass says nothing of pinned answers or partial credit, so with either it stops only to fail.
     stops_on: tuple[str, ...]
     rows: int = 0
 
@@ -45,16 +46,17 @@ class StopEarly:
             if (entry := item.stash.get(ENTRY, None)) and entry.run:
                 suites[entry.run, entry.suite].append((slot, entry))
         for (run, suite), members in suites.items():
-            if accepted := self.bench.baseline.suites.get(suite):
+            if suite in self.bench.baseline.suites:
                 shuffled = sorted((entry for _, entry in members), key=self._place)
                 for (slot, _), entry in zip(members, shuffled, strict=True):
                     session.items[slot] = entry.item
-                self._watch(run, suite, shuffled, accepted)
+                self._watch(run, suite, shuffled, self.bench.baseline)
 
     def _place(self, entry: Entry) -> str:
         return place(self.bench.settings.seed, entry.suite, entry.id, entry.group)
 
-    def _watch(self, run: Run, suite: str, entries: list[Entry], accepted: Items) -> None:
+    def _watch(self, run: Run, suite: str, entries: list[Entry], baseline: Baseline) -> None:
+        accepted = baseline.suites[suite]
         samples: dict[str, list[Entry]] = defaultdict(list)
         for entry in entries:
             samples[entry.id].append(entry)
@@ -65,10 +67,15 @@ class StopEarly:
                 return
             if id in accepted and (before := score(accepted[id])) is not None:
                 clusters[self._place(item[0])].append((before, item))
-        if clusters:
+        # Only their rows would show the gate that the baseline lacks these cases.
+        unjudged = sum(id not in accepted or is_declined(accepted[id]) for id in samples)
+        if clusters and not outgrown(baseline, suite, unjudged):
             largest = max(map(len, clusters.values()))
             test = MarginTest((self.bench.settings.margin or 0) / 100, largest)
-            stops_on = ("fail",) if any(map(run.is_pinned, entries)) else ("pass", "fail")
+            has_more = any(map(run.is_pinned, entries)) or any(
+                map(has_partial_credit, accepted.values())
+            )
+            stops_on = ("fail",) if has_more else ("pass", "fail")
             watch = _Watch(entries, deque(clusters.values()), largest, test, stops_on)
             self._watches[run, suite] = watch
             self._set_wave(run, 0)

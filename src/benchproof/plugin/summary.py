@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Generator, Iterator
+from pathlib import Path
 
 import pytest
 
@@ -16,6 +17,10 @@ from benchproof.terminal import one_line, printable
 class Summary:
     def __init__(self, bench: Bench) -> None:
         self.bench = bench
+        if given := bench.settings.job_summary:
+            from benchproof.outputs import check_appendable
+
+            check_appendable(bench.config.invocation_params.dir / Path(given).expanduser())
 
     def pytest_report_header(self) -> str:
         return one_line(f"benchproof: {', '.join(run.model.name for run in self.bench.runs)}")

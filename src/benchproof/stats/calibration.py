@@ -53,14 +53,27 @@ def thresholds(rows: Sequence[Row]) -> Metrics:
     claims = [(item, a.confidence, a.correct) for item, a in answers if a.confidence is not None]
     if not claims:
         return {}
-    # A reply with no valid answer is never kept, so it lowers coverage.
-    n = len(claims) + sum(a.confidence is None and a.chosen is None for _, a in answers)
+    # An answer with no confidence is never kept, so it lowers coverage.
+    n = len(answers)
     metrics = {}
     for percent in THRESHOLDS:
         kept = [(item, right) for item, confidence, right in claims if confidence >= percent / 100]
         metrics[f"coverage_at_{percent}"] = {"value": len(kept) / n, "n": n}
         metrics[f"accuracy_at_{percent}"] = proportion(kept)
     return metrics
+
+
+def older_coverage(stored: Metrics, today: Metrics) -> Metrics:
+    """The stored figures that keep today's answers, but out of fewer, as they were first counted.
+
+    Answers that were given with no confidence used to be left out of `n`.
+    """
+    older = {}
+    for name in {f"coverage_at_{percent}" for percent in THRESHOLDS} & stored.keys() & today.keys():
+        n, now = stored[name].get("n", 0), today[name]
+        if today["top_brier"]["n"] <= n < now["n"]:
+            older[name] = {"value": round(now["value"] * now["n"]) / n, "n": n}
+    return older
 
 
 def _claims(answers: Sequence[Answer]) -> list[tuple[float, bool]]:

@@ -20,12 +20,17 @@ def consistency(rows: Sequence[Row]) -> Metrics:
     )
 
 
-def _paraphrase_agreement(scored: Sequence[Row]) -> Metric:
-    answers = [
+def paraphrases(rows: Iterable[Row]) -> list[tuple[Hashable, str | None]]:
+    """The question and the answer of each row that could be one of a pair."""
+    return [
         (_question(row), row.answers[0].chosen)
-        for row in scored
+        for row in rows
         if row.item.group and len(row.answers) == 1 and row.answers[0].chosen is not None
     ]
+
+
+def _paraphrase_agreement(scored: Sequence[Row]) -> Metric:
+    answers = paraphrases(scored)
     pairs = _equal_pairs(question for question, _ in answers)
     return {"value": _equal_pairs(answers) / pairs if pairs else None, "n": pairs}
 

@@ -12,6 +12,8 @@ from benchproof.stats.rows import GRADED, Item
 from benchproof.terminal import percent_range
 
 VERDICTS = ("right", "empty", "wrong", "missed", "invented")
+FIELD_SHARES = ("field_accuracy", "filled_field_accuracy")
+FIELD_METRICS = (*FIELD_SHARES, *(f"fields_{verdict}" for verdict in VERDICTS))
 _EARNED = ("right", "empty")
 _WEAKEST_SHOWN = 3
 

@@ -1,0 +1,128 @@
+"""Which of the attempted cases a metric leaves out, and why."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable
+
+from benchproof.plain import JsonObject
+from benchproof.stats.calibration import THRESHOLDS
+from benchproof.stats.consistency import paraphrases
+from benchproof.stats.fields import FIELD_METRICS, read_fields
+from benchproof.stats.rows import ATTEMPTED, Call, Row, read_row, read_slices
+
+# How many were left out for each reason, and under None how many count.
+Tally = Counter[str | None]
+# Why a row is left out, unless it counts in full.
+_Rule = Callable[[Row], str | None]
+
+_OF_GRADED = (
+    *("accuracy", "macro_accuracy", "chance", "chance_corrected_accuracy", "mean_score"),
+    *("pass_at_k", "all_of_k", "cut_off_rate"),
+)
+_OF_ALL = ("cost", "cost_per_item", "mean_calls")
+_NOT_GRADED, _NOISY = "with no right answer to grade", "noisy"
+
+
+def left_out(name: str, result: JsonObject, rows: Iterable[JsonObject]) -> Tally | None:
+    """`result` has the figures of `rows`, which are read only if need be. None if nothing tells."""
+    counts = result["counts"]
+    attempted = sum(counts[outcome] for outcome in ATTEMPTED)
+    given = (row for row in rows if row["outcome"] in ATTEMPTED)
+    option_sets: dict[frozenset[str], frozenset[str]] = {}
+    read = (read_row(row, read_slices(row).get("task"), option_sets) for row in given)
+    if name in _OF_ALL or name.startswith("steps_"):
+        return _all_but(0, attempted, "")
+    if name in _OF_GRADED:
+        return _all_but(counts["measured"], attempted, _NOT_GRADED)
+    if name in _RULES:
+        return Counter(map(_RULES[name], read))
+    if name in FIELD_METRICS:
+        return Counter(None if read_fields([row]) else "not graded by field" for row in given)
+    if name == "paraphrase_agreement":
+        asked = Counter(question for question, _ in paraphrases(read))
+        paired = sum(times for times in asked.values() if times > 1)
+        return _all_but(attempted - paired, attempted, "with no answered paraphrase")
+    # Of a suite's own metric only `n` is known. It may count a case's samples as one.
+    if (n := result["metrics"].get(name, {"n": 0}).get("n")) is None:
+        return None
+    is_whole = n >= attempted or n == len({row["id"] for row in given})
+    return _all_but(0 if is_whole else attempted - n, attempted, "not in its n")
+
+
+def _all_but(count: int, total: int, why: str) -> Tally:
+    return +Counter({None: total - count, why: count})
+
+
+def _having(field: str, why: str, kind: str | None = None) -> _Rule:
+    """Every answer of the row must be of this kind, and have this figure."""
+
+    def rule(row: Row) -> str | None:
+        if not row.answers:
+            return _NOT_GRADED if row.outcome == "measured" else "not a decision"
+        if kind and any(answer.type != kind for answer in row.answers):
+            return f"not a {kind} question"
+        if all(getattr(answer, field) is not None for answer in row.answers):
+            return None
+        return why if all(answer.chosen is not None for answer in row.answers) else "unanswered"
+
+    return rule
+
+
+def _kept_at(percent: int) -> _Rule:
+    has_confidence = _having("confidence", "with no confidence")
+
+    def rule(row: Row) -> str | None:
+        is_kept = all((answer.confidence or 0) >= percent / 100 for answer in row.answers)
+        return has_confidence(row) or (None if is_kept else "less confident")
+
+    return rule
+
+
+def _timing(field: str, first: int | None = None) -> _Rule:
+    def rule(row: Row) -> str | None:
+        calls = row.calls[:first]
+        if row.is_noisy:
+            return _NOISY
+        if not all(call.timed for call in calls):
+            return "retried, batched or cached"
+        return None if _all_have(calls, field) else "not timed"
+
+    return rule
+
+
+def _all_have(calls: tuple[Call, ...], field: str) -> bool:
+    return bool(calls) and all(getattr(call, field) is not None for call in calls)
+
+
+def _unless(counts: Callable[[Row], object], why: str) -> _Rule:
+    return lambda row: None if counts(row) else why
+
+
+def _rules() -> Iterable[tuple[tuple[str, ...], _Rule]]:
+    no_odds = "with no probabilities"
+    yield ("brier", "nll"), _having("brier", no_odds)
+    yield ("top_brier", "ece", "smooth_ece"), _having("confidence", "with no confidence")
+    yield ("gold_distance",), _having("gold_distance", "with no two distributions")
+    yield ("auc", "noul_mae"), _having("probability_of_yes", no_odds, "noul")
+    yield ("level_mae", "within_one_level"), _having("chosen", "", "score")
+    yield ("expected_level_mae",), _having("expected_level", no_odds, "score")
+    for percent in THRESHOLDS:
+        yield (f"coverage_at_{percent}",), _having("gold", "")
+        yield (f"accuracy_at_{percent}",), _kept_at(percent)
+    yield ("latency_p50_ms", "latency_p95_ms"), _timing("latency_ms")
+    yield ("ttft_p50_ms",), _timing("ttft_ms", 1)
+    yield ("first_answer_p50_ms",), _timing("first_answer_ms", 1)
+    yield ("decode_tokens_per_s",), _timing("decode_tokens_per_s")
+    is_timed = _unless(lambda row: row.wall_ms is not None, "not timed")
+    yield ("mean_wall_ms",), lambda row: _NOISY if row.is_noisy else is_timed(row)
+    tokens = ("mean_prompt_tokens", "mean_output_tokens", "mean_reasoning_tokens")
+    yield tokens, _unless(lambda row: row.calls, "with no call")
+    guarded = ("noisy_samples", "unknown_contention", "mean_guard_wait_s")
+    yield guarded, _unless(lambda row: row.contention, "not watched by the guard")
+    yield ("option_mass",), _unless(lambda row: _all_have(row.calls, "option_mass"), no_odds)
+    yield ("flip_rate",), _unless(lambda row: row.flips, "not rotated, or never answered")
+    yield ("parity_agreement",), _unless(lambda row: row.matches_parity is not None, "not pinned")
+    is_scored = _unless(lambda row: row.outcome == "measured" and row.score is not None, "unscored")
+    yield ("measured_score",), is_scored
+
+
+_RULES = {name: rule for names, rule in _rules() for name in names}
