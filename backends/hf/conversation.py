@@ -100,7 +100,9 @@ class Conversation:
             extra={"schema_enforced": False} if request.schema is not None else None,
         )
         finish_reason = "tool_calls" if calls else "stop" if has_ended else "length"
-        return Reply(parts.answer, parts.reasoning, calls, finish_reason, trace)
+        # In a tool loop a template shows the model its own thinking again, as servers do.
+        thinking = {"reasoning_content": parts.reasoning} if calls and parts.reasoning else None
+        return Reply(parts.answer, parts.reasoning, calls, finish_reason, trace, thinking)
 
     @cached_property
     def thinks(self) -> bool | None:
@@ -158,6 +160,7 @@ class Conversation:
 def _turn(message: Message, tool_names: dict[str, str]) -> JsonObject:
     """Chat templates take the OpenAI form, but with arguments as data and results named."""
     turn = with_images(replace(message, images=()).wire(), message.images)
+    turn |= message.thinking or {}
     for call in turn.get("tool_calls", ()):
         with suppress(ValueError):
             call["function"]["arguments"] = json.loads(call["function"]["arguments"])
