@@ -140,6 +140,8 @@ def parse_options(given: Sequence[str]) -> JsonObject:
     options: JsonObject = {}
     for option in given:
         key, sign, value = option.partition("=")
+        if key in options:
+            raise BadInput(f"--image-option gives {key} twice: keep one")
         try:
             options[key] = json.loads(value)
         except ValueError:
