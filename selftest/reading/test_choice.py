@@ -226,6 +226,8 @@ def test_an_options_own_text_is_no_verdict_on_it(text, form, mark):
         (["A) Oslo", "B) Bern"], "Final answer: B", "B) Bern"),
         (["A) Oslo", "B) Bern"], "Final answer: Bern", "B) Bern"),
         (["A) Oslo", "B) Bern"], "So the answer is B) Bern.", "B) Bern"),
+        ({"A": "(b)", "B": "(a)"}, "The answer is (B).", "B"),
+        (CITIES, "So none of the options A, B, C is correct.", None),
         ({"1": "2", "2": "4"}, "Final answer: 2", "2"),
     ],
 )

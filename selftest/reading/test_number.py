@@ -292,7 +292,12 @@ def test_a_reply_gives_its_own_number_or_none(reply, value):
 
 @pytest.mark.parametrize(
     ("reply", "reading"),
-    [("58", "marked"), ("Answer: 58", "marked"), ("That leaves 58.", "inferred"), ("?", "unread")],
+    [
+        ("58", "marked"),
+        ("6 are left.\nA: 58", "marked"),
+        ("That leaves 58.", "inferred"),
+        ("?", "unread"),
+    ],
 )
 def test_how_an_answer_was_found_is_told(reply, reading):
     assert find_number(reply).reading == reading

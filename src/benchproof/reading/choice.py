@@ -26,7 +26,7 @@ _ORDINARY_WORD = re.compile(
 )
 _DENIED = pattern(
     r"(?:\b(?:not|never|neither|nor|than|instead of|except|rul(?:e[sd]?|ing) out|eliminat\w+"
-    r"|reject\w*|unlike|without|no|non|far from|hardly|anything but|nicht|pas)|n't|不是)"
+    r"|reject\w*|unlike|without|no|non|far from|hardly|anything but|nicht|pas|none of [^.]*)|n't|不是)"
     r"(?: (?:be|really|very|quite|an?|the|option|choice|es|la"
     r"|think|believe|say|choose|pick|it's|it|this|is|answer))* ?[(\[\"']?\Z"
 )
@@ -207,6 +207,7 @@ def _names(labels: tuple[str, ...], texts: tuple[tuple[str, str], ...]) -> _Name
     for is_text, pairs in enumerate((letters, texts or [(each[0], each[2]) for each in parts])):
         for label, written in pairs:
             if name := _spelling(" ".join(plain(written).split())).rstrip(". "):
+                name = re.sub(r"^\((\w)\)$", r"\1", name)  # So that "(e)" does not hide label E.
                 names.setdefault(name, ([], []))[is_text].append(label)
     return names
 

@@ -25,7 +25,8 @@ _SUMMING_UP = pattern(r"\W*+(?:so|therefore|thus|hence)\b")
 _REMARK = pattern(r"\s*+(?:\([^()]*+\)\W*+|note\b.*\s*+)")
 # What stands before a result, and not before a figure of the question.
 _STATED = pattern(
-    r"(?:[=≈:]|\b(?:is|are|was|were|be|it's|get|gives|need|has|leaves|so|makes it)) ?[(\[\"']?\Z"
+    r"(?:[=≈:]|\b(?:is|are|was|were|be|it's|get|gives|need|has|leaves|so|makes it"
+    r"|about|approximately)) ?[(\[\"']?\Z"
 )
 # Words that may stand between a mark, or "or", and the answer.
 _FILLER = (

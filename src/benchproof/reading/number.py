@@ -62,7 +62,7 @@ def find_number(text: str) -> Answer[Fraction]:
     A unit is left off, so `60%` is 60. A hedge, a range, a refusal or a sum that was not worked
     out is unread.
     """
-    return find_answer(text, r"answer|^A(?=: ?[-$]?\d)", partial(_Numerals, text))
+    return find_answer(text, r"answer|^A(?=:[ ]?[-$]?\d)", partial(_Numerals, text))
 
 
 def read_number(text: str) -> Fraction | None:
