@@ -26,7 +26,8 @@ _ORDINARY_WORD = re.compile(
 )
 _DENIED = pattern(
     r"(?:\b(?:not|never|neither|nor|than|instead of|except|rul(?:e[sd]?|ing) out|eliminat\w+"
-    r"|reject\w*|unlike|without|no|non|far from|hardly|anything but|nicht|pas|none of [^.]*)|n't|不是)"
+    r"|reject\w*|unlike|without|no|non|far from|hardly|anything but|nicht|pas"
+    r"|none of [^.]*)|n't|不是)"
     r"(?: (?:be|really|very|quite|an?|the|option|choice|es|la"
     r"|think|believe|say|choose|pick|it's|it|this|is|answer))* ?[(\[\"']?\Z"
 )
