@@ -9,6 +9,8 @@ from benchproof.plain import JsonObject
 
 # Under this key a row's `facts` list what the test asked its layers, and what they answered.
 LAYERED = "layered"
+# Under this one they list the calls of fixtures that many cases share. No figure counts those.
+SHARED = "fixture_calls"
 
 
 @dataclass(eq=False, slots=True, kw_only=True)

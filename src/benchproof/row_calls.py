@@ -1,12 +1,17 @@
 """A stored row's calls, as its test saw them."""
 
-from benchproof.attempts import LAYERED
+from benchproof.attempts import LAYERED, SHARED
 from benchproof.plain import JsonObject
 
 
 def asked_calls(row: JsonObject) -> list[JsonObject]:
     """The calls that no layer made, then what the test asked its layers."""
     return [*(call for call in row["calls"] if "step" not in call), *layered(row)]
+
+
+def fixture_calls(row: JsonObject) -> list[JsonObject]:
+    """What shared fixtures asked while this case was set up, and were given."""
+    return [call for call in row.get("facts", {}).get(SHARED, ()) if "step" not in call]
 
 
 def own_calls(row: JsonObject) -> list[JsonObject]:

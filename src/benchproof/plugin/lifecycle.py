@@ -3,11 +3,13 @@
 import bdb
 import time
 import unittest
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import pytest
 
-from benchproof.attempts import Attempt
-from benchproof.errors import BackendDown
+from benchproof.attempts import LAYERED, SHARED, Attempt, running
+from benchproof.errors import BackendDown, Unsupported
 from benchproof.plain import JsonObject
 from benchproof.plugin.state import Bench, Entry
 from benchproof.pricing import cost_of, is_priced
@@ -33,6 +35,23 @@ def begin(entry: Entry) -> Attempt:
         position=entry.position,
     )
     return entry.attempt
+
+
+@contextmanager
+def apart_from(attempt: Attempt) -> Iterator[None]:
+    """For a shared fixture's set-up. Its calls are kept in the first case's row, and no more."""
+    apart = running.in_turn = Attempt(
+        suite=attempt.suite, id=attempt.id, sample=attempt.sample, position=attempt.position
+    )
+    try:
+        yield
+    finally:
+        running.in_turn = attempt
+        if calls := [*apart.calls, *apart.facts.get(LAYERED, ()), *apart.facts.get(SHARED, ())]:
+            attempt.facts.setdefault(SHARED, []).extend(calls)
+        # A call that failed must show somewhere, even if the fixture caught it.
+        if not isinstance(apart.fault, Unsupported):
+            attempt.fault = attempt.fault or apart.fault
 
 
 def finish(bench: Bench, entry: Entry, raised: BaseException | None) -> None:

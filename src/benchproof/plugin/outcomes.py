@@ -6,7 +6,7 @@ import pytest
 
 from benchproof.attempts import running
 from benchproof.errors import BenchError, ParityMismatch, WrongAnswer
-from benchproof.plugin.lifecycle import begin, finish
+from benchproof.plugin.lifecycle import apart_from, begin, finish
 from benchproof.plugin.state import ENTRY, Bench, Entry
 from benchproof.terminal import printable
 from benchproof.verdicts import Verdict, unwrapped
@@ -60,6 +60,15 @@ class Outcomes:
             pytest.skip(f"not run: {printable(entry.run.stopped)}")
         if not entry.restored:
             running.in_turn = begin(entry)
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_fixture_setup(
+        self, fixturedef: pytest.FixtureDef[object]
+    ) -> Generator[None, object, object]:
+        if fixturedef.scope == "function" or running.in_turn is None:
+            return (yield)
+        with apart_from(running.in_turn):
+            return (yield)
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_makereport(
