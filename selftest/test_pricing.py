@@ -56,3 +56,13 @@ def test_an_hourly_price_keeps_a_budget_and_shows_in_the_plan(project):
     stopped = project.run(*words, "--max-cost=1")
     assert (len(stopped.rows), "--max-cost was reached" in stopped.output) == (1, True)
     assert "an hour" in project.run(*words, "--plan").output
+
+
+@pytest.mark.parametrize(
+    ("cached_price", "cached_tokens", "millionths"),
+    [(0.5, 800, 200 * 2 + 800 * 0.5), (0, 1000, 0), (0.5, None, 2000), (None, 800, 2000)],
+)
+def test_cached_tokens_can_have_their_own_price(cached_price, cached_tokens, millionths):
+    model = ModelSettings(input_price=2, cached_input_price=cached_price, output_price=10)
+    counted = call(prompt_tokens=1000, output_tokens=10, cached_tokens=cached_tokens)
+    assert cost_of(model, [counted]) == pytest.approx((millionths + 100) / 1e6)

@@ -9,6 +9,7 @@ import re
 from collections import Counter
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
+from itertools import chain
 from statistics import fmean
 
 from benchproof.backends.base import Backend
@@ -166,7 +167,8 @@ def _tally(request: DecisionRequest, cast: Sequence[Decision]) -> Decision:
 
     def mean(ballots: Sequence[Decision]) -> dict[str, float]:
         given = [ballot.distribution or {} for ballot in ballots]
-        return {name: fmean(each[name] for each in given) for name in question.options}
+        names = dict.fromkeys(chain(question.options, *given))
+        return {name: fmean(each.get(name, 0) for each in given) for name in names}
 
     overall = mean(cast)
     winner = max(votes, key=lambda name: (votes[name], overall[str(name)]))

@@ -48,12 +48,21 @@ _CUT_BEFORE_ANSWER = Cause(
 # A weak model often loops or abstains, but not nearly always.
 _CUT_OFF = Cause("the reply ran into its token limit. Raise --max-tokens", 0.9, 20, False)
 _NO_CHOICE = Cause("the model chose no option. Check what it returns", 0.9, 20, False)
+# Only a model's hits can show it, and even a good one misses often.
+_OTHER_COORDINATES = Cause(
+    "points that miss would hit in another convention. Name the model's with --coordinates",
+    share=0.25,
+    fewest=8,
+    shows_early=False,
+)
 
 
 def cause_of(row: JsonObject) -> Cause | None:
     """That of a wrong answer's last call, or of most decisions of a case such as a game."""
     calls = own_calls(row)
     if row["outcome"] == "wrong" and calls:
+        if any(grade.get("hits_as") and not grade["correct"] for grade in row.get("grades", ())):
+            return _OTHER_COORDINATES
         last = calls[-1]
         return _of_decision(last) if last["verb"] == "decide" else _of_reply(last)
     if row["outcome"] == "measured":

@@ -9,6 +9,8 @@ import numpy as np
 _SURE = 4
 # The mean share of their cases that the renamed labels must then get right.
 _GOOD = 0.6
+# The best of all renamings finds about this many cases of each label even in noise.
+_BY_LUCK = 2
 
 
 def are_mixed_up(cells: Counter[tuple[str, str]]) -> bool:
@@ -29,4 +31,5 @@ def are_mixed_up(cells: Counter[tuple[str, str]]) -> bool:
     cases = counts.sum(axis=1)[is_moved]
     if np.count_nonzero(cases) < 2 or np.mean(gained[cases > 0] / cases[cases > 0]) < _GOOD:
         return False
-    return bool(gained.sum() - lost.sum() > _SURE * math.sqrt(gained.sum() + lost.sum()))
+    gain = gained.sum() - lost.sum() - _BY_LUCK * np.count_nonzero(cases)
+    return bool(gain > _SURE * math.sqrt(gained.sum() + lost.sum()))

@@ -1,3 +1,4 @@
+import asyncio
 import json
 import re
 
@@ -6,6 +7,10 @@ import torch
 import transformers
 
 from benchproof import BadInput, DecisionRequest, Question, Unsupported
+from benchproof.backends import create_backend
+from benchproof.cases import DecisionCase
+from benchproof.needs import Needs
+from benchproof.settings import ModelSettings
 from selftest.tiny_models import SST2, ask, save_adapter, save_tiny_classifier
 
 OPTIONS = ["neutral", "entailment", "contradiction"]
@@ -142,3 +147,25 @@ def test_an_encoder_checkpoint(tmp_path):
     (tmp_path / "manifest.json").write_text("{}")
     with pytest.raises(BadInput, match="`temperature` must be"):
         ask(tmp_path, [])
+
+
+def test_a_label_that_the_options_lack_keeps_its_share(nli):
+    fewer = [DecisionRequest(state, Question.choice("?", OPTIONS[:2])) for state in STATES]
+    decisions, _ = ask(nli, fewer)
+    named = ["CONTRADICTION", "neutral", "entailment"]
+    assert [decision.distribution for decision in decisions] == plain(nli, PAIRS, named)
+
+
+def test_labels_of_yes_and_no_answer_a_suites_one_question_but_not_one_of_several(tmp_path):
+    folder = save_tiny_classifier(tmp_path, labels=["no", "yes"])
+    spam, rude, urgent = (
+        DecisionCase(id=words, suite=suite, state="Hi", question=Question.noul(words))
+        for suite, words in [("a", "Spam?"), ("b", "Rude?"), ("b", "Urgent?")]
+    )
+    backend = create_backend(ModelSettings(model=str(folder)))
+    with asyncio.Runner() as runner:
+        runner.run(backend.open(Needs(cases=[spam, rude, urgent])))
+        assert runner.run(backend.decide(spam.first_request())).answer in ("yes", "no")
+        with pytest.raises(Unsupported, match="reads no question"):
+            runner.run(backend.decide(rude.first_request()))
+        runner.run(backend.close())

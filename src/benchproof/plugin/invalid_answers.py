@@ -105,7 +105,8 @@ class InvalidAnswers:
 
     def _judge(self, run: Run, tally: _Tally) -> None:
         if not run.is_void and (cause := tally.prevailing()):
-            _void(run, f"most answers are invalid for one cause: {cause.said}")
+            many = "most" if cause.share >= 0.5 else "many"
+            _void(run, f"{many} answers are invalid for one cause: {cause.said}")
             self._examples.append(f"{run.model.name}, {tally.examples[cause][1]}")
 
     def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
