@@ -66,7 +66,7 @@ def finish(bench: Bench, entry: Entry, raised: BaseException | None) -> None:
     entry.seconds = time.perf_counter() - attempt.started
     entry.verdict = judge(attempt, raised, scored=entry.scored)
     if isinstance(attempt.fault, BackendDown):
-        run.stopped = run.stopped or str(attempt.fault)
+        run.stop_for(attempt.fault)
     if run.workers > 1:
         _count_other_workers(attempt.calls, run.workers)
     keep(bench, entry, _row(entry, attempt, entry.verdict) | _expense(run.model, attempt.calls))

@@ -25,6 +25,7 @@ from benchproof.terminal import printable
 from benchproof.verdicts import Verdict
 
 if TYPE_CHECKING:
+    from benchproof.backends import Backend
     from benchproof.gates.baseline import Baseline
 
 T = TypeVar("T")
@@ -61,6 +62,11 @@ class Run:
     server: ManagedServer | None = None
     # Why no further case may start.
     stopped: str | None = None
+    # A fault's message may quote a case. For each that has stood in `stopped`, our own words.
+    summaries: dict[str, str] = field(default_factory=dict)
+    # For a replay: the names of the model whose answers it gives again, and perhaps its backend.
+    stands_for: list[str] | None = None
+    backend: "Backend | None" = None
     # Its answers cannot be scored, so it is incomplete even if every case has a row.
     is_void: bool = False
     # From --stop-early: a cap on the cases in flight, and what it cut from each suite.
@@ -73,6 +79,17 @@ class Run:
             return not self.stopped
         return bool(self.recorder.manifest["status"] == "complete")
 
+    @property
+    def stopped_summary(self) -> str | None:
+        """What a manifest or a job summary may say of `stopped`."""
+        return self.stopped and self.summaries.get(self.stopped, self.stopped)
+
+    def stop_for(self, fault: BenchError) -> None:
+        unsaid = "the backend stopped answering" if self.opened_at else "the model did not start"
+        said = printable(str(fault)) or unsaid
+        self.summaries[said] = fault.summary or unsaid
+        self.stopped = self.stopped or said
+
     def abandon(self) -> None:
         """For a run that could not start: it leaves no bundle."""
         if self.recorder:
@@ -82,7 +99,7 @@ class Run:
     @property
     def names(self) -> list[str]:
         """What a case's `model` may say to mean this run's."""
-        return [name for name in (self.model.name, self.model.model) if name]
+        return self.stands_for or [name for name in (self.model.name, self.model.model) if name]
 
     def is_pinned(self, entry: "Entry") -> bool:
         return isinstance(entry.case, DecisionCase) and entry.case.is_pinned_for(self.names)
@@ -215,11 +232,12 @@ class Bench:
         try:
             yield
         except BenchError as fault:
-            run.stopped = printable(str(fault))
+            run.stopped = None
+            run.stop_for(fault)
             if len(self.runs) > 1 or self.is_worker or run.opened_at:
                 pytest.skip(f"not run: {run.stopped}")
             run.abandon()
-            raise CannotStart(run.stopped, pytest.ExitCode.USAGE_ERROR) from None
+            raise CannotStart(str(run.stopped), pytest.ExitCode.USAGE_ERROR) from None
 
     def other_plugins(self, hook: str) -> set[str]:
         """The packages and conftest files, pytest and benchproof aside, that implement a hook."""

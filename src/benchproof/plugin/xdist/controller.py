@@ -59,7 +59,7 @@ class Controller:
                 self._run(run)
         except BenchError as fault:
             for run in self.bench.runs:
-                run.stopped = run.stopped or printable(str(fault))
+                run.stop_for(fault)
                 if not run.opened_at:
                     run.abandon()
             raise pytest.UsageError(printable(str(fault))) from None
@@ -191,8 +191,9 @@ class Controller:
     def _skipped(self, _: Member, index: int, why: str) -> None:
         self._session.items[index].stash[ENTRY].skipped = why
 
-    def _done(self, member: Member, stopped: str | None) -> None:
+    def _done(self, member: Member, stopped: str | None, summaries: dict[str, str]) -> None:
         member.batch = None
+        self._pool.run.summaries |= summaries
         self._pool.run.stopped = self._pool.run.stopped or stopped
 
     def _closed(self, member: Member, backend: JsonObject | None, packages: JsonObject) -> None:

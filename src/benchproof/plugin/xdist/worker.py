@@ -112,7 +112,8 @@ class Worker:
                 self.send("skipped", self._indices[item], entry.skipped)
         if self._last:
             tear_down(self._last, keeping_session=True)
-        self.send("done", self._run and self._run.stopped)
+        assert self._run is not None
+        self.send("done", self._run.stopped, self._run.summaries)
 
     def _close(self, _: pytest.Session) -> None:
         """Frees the model, which then says all it knows."""
