@@ -61,7 +61,7 @@ class Answers:
     """The little that is kept of one run's rows of one suite."""
 
     claims: list[tuple[float, Item, bool]] = field(default_factory=list)
-    invalid: int = 0
+    total: int = 0
     _cells: dict[tuple[str | None, frozenset[str]], Cells] = field(default_factory=dict)
     _option_sets: dict[Json, Json] = field(default_factory=dict)
 
@@ -72,7 +72,7 @@ class Answers:
         for answer in row.answers:
             if answer.confidence is not None:
                 self.claims.append((answer.confidence, row.item, answer.correct))
-            self.invalid += answer.confidence is None and answer.chosen is None
+            self.total += 1
             cells = self._cells.setdefault((row.item.task, answer.options), Counter())
             cells[answer.gold, answer.chosen] += 1
 
@@ -91,7 +91,7 @@ class Answers:
     def coverage(self) -> list[Point]:
         """As `coverage_at_50` and the like, for any threshold. Equal confidences go together."""
         points: list[Point] = []
-        kept, right, total = 0, 0, len(self.claims) + self.invalid
+        kept, right, total = 0, 0, self.total
         ordered = sorted(self.claims, key=itemgetter(0), reverse=True)
         for level, claims in groupby(ordered, itemgetter(0)):
             for _, _, correct in claims:
