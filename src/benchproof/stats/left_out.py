@@ -16,7 +16,7 @@ _Rule = Callable[[Row], str | None]
 
 _OF_GRADED = (
     *("accuracy", "macro_accuracy", "chance", "chance_corrected_accuracy", "mean_score"),
-    *("pass_at_k", "all_of_k", "cut_off_rate"),
+    *("pass_at_k", "all_of_k", "cut_off_rate", "unread_rate", "inferred_rate"),
 )
 _OF_ALL = ("cost", "cost_per_item", "mean_calls")
 _NOT_GRADED, _NOISY = "with no right answer to grade", "noisy"
