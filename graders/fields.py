@@ -12,9 +12,6 @@ from benchproof.errors import WrongAnswer
 from benchproof.graders.reply import clip
 from benchproof.plain import Json, JsonObject
 
-AMOUNT_TOLERANCE = Decimal("0.01")
-EXTRA_NAMES = 2
-
 
 def assert_fields(
     reply: Reply | str,
@@ -28,7 +25,8 @@ def assert_fields(
     The grade's `fields` calls each one right, empty (rightly null), wrong, missed or invented,
     and its score is the share that is right or empty. Only a null that is written is one: a key
     that is left out is missed, as is every field of a reply that cannot be read. Fields that
-    are `unscored` were asked for, but their true value is not known.
+    are `unscored` were asked for, but their true value is not known. The grade's `unread` lists
+    the wrong fields whose text could not be read as their type.
     """
     __tracebackhide__ = True
     from benchproof.graders.structured import grading_object, read_object
@@ -46,6 +44,8 @@ def assert_fields(
                 faults.append(f"{name} is left out")
                 continue
             verdicts[name], why = _verdict(field, key[name], answer[name])
+            if why and _is_text(answer[name], field):
+                facts.setdefault("unread", []).append(name)
             if verdicts[name] not in ("right", "empty"):
                 values = f"{_quoted(answer[name])}{why}, not {_quoted(shown[name])}"
                 faults.append(f"{name} is {verdicts[name]} ({values})")
@@ -56,8 +56,8 @@ def assert_fields(
 def read_key(
     gold: Mapping[str, Json], fields: Sequence[Field], unscored: Collection[str] = ()
 ) -> JsonObject:
-    """The gold values as they are compared. Raises ValueError if they break their own types."""
-    from benchproof.reading.field_values import read_value
+    """The gold values, with None for an empty list. Raises ValueError if one breaks its type."""
+    from benchproof.reading.field_values import items_of, read_value
 
     names = [field.name for field in fields]
     if not names or len(set(names)) < len(names):
@@ -67,11 +67,13 @@ def read_key(
     key: JsonObject = dict.fromkeys(names)
     for field in fields:
         value = gold[field.name]
-        if value is None or (value == [] and field.kind == "names"):
+        if value is None or (value == [] and field.is_list):
             continue
         try:
-            key[field.name] = read_value(field.kind, str(value) if type(value) is date else value)
-            if key[field.name] in ("", []):
+            items = items_of(value) if field.is_list else [value]
+            items = [str(item) if type(item) is date else item for item in items]
+            key[field.name] = items if field.is_list else items[0]
+            if not items or "" in [read_value(field.item_kind, item) for item in items]:
                 raise ValueError("it is blank, where None would say that it is not there")
         except ValueError as why:
             raise ValueError(
@@ -95,34 +97,26 @@ def _by_field(answer: JsonObject, fields: Sequence[Field]) -> JsonObject:
 
 
 def _verdict(field: Field, gold: Json, answer: Json) -> tuple[str, str]:
-    from benchproof.reading.field_values import is_null, read_value
+    from benchproof.graders.same_value import is_same_value
+    from benchproof.reading.field_values import is_null
 
     if gold is None:
         return "empty" if is_null(answer) else "invented", ""
     why = ""
     try:
         # Before null is looked for, since NA is a country too.
-        if answer is not None and _is_same(field, gold, read_value(field.kind, answer)):
+        if answer is not None and is_same_value(field, gold, answer):
             return "right", ""
     except ValueError as fault:
         why = f": {fault}"
     return ("missed", "") if is_null(answer) else ("wrong", why)
 
 
-def _is_same(field: Field, gold: Json, answer: Json) -> bool:
-    from benchproof.graders.names import has_every_name
-    from benchproof.graders.same_text import is_same_text
-    from benchproof.reading.field_values import is_same_code
-
-    if field.kind == "amount":
-        return bool(abs(answer - gold) <= AMOUNT_TOLERANCE)
-    if field.kind == "free":
-        return is_same_text(answer, gold)
-    if field.kind == "code":
-        return is_same_code(answer, gold)
-    if field.kind == "names":
-        return len(answer) <= len(gold) + EXTRA_NAMES and has_every_name(gold, answer)
-    return bool(answer == gold)
+def _is_text(answer: Json, field: Field) -> bool:
+    """Several values for one, or an object, are the model's fault, however they are written."""
+    items = answer if isinstance(answer, list) else [answer]
+    kinds = {type(item) for item in items}
+    return str in kinds and kinds.isdisjoint((list, dict)) and (field.is_list or len(items) == 1)
 
 
 def _as_json(value: object) -> Json:

@@ -3,35 +3,18 @@
 import re
 from collections.abc import Collection
 
+from benchproof.graders.companies import LEGAL_WORDS
 from benchproof.graders.swapped import MOST_SHORT_WORDS, telling
 from benchproof.graders.terms import terms
 from benchproof.reading.words import folded
 
 Name = tuple[str, ...]
 
-_LEGAL_WORDS = (
-    "and ab ag as bv co company corp corporation gmbh inc incorporated kg limited llc llp lp ltd"
-    " nv oy plc pty sa sarl sas se sl spa srl ug"
-)
-_LEGAL_FORMS = frozenset(_LEGAL_WORDS.split())
 # With one of these more or fewer, it is another place.
 _PLACE_WORD = re.compile(r"new|(?:north|south|east|west)(?:ern)?|upper|lower|british|san|santa")
 _WORD = re.compile(r"[^\W_]+")
 _TITLE = re.compile(r"\b(?:Mrs?|Ms|Dr|Prof|Herrn?|Frau|Sra?|Mme)\.? ")
-_LONG_FORMS = {"limited": "ltd", "incorporated": "inc", "corporation": "corp", "company": "co"}
 _DETERMINER = re.compile(r"(?i:the|its|their|our|an?|el|la|su|le|son|sa) |[lL]'")
-
-
-def has_every_name(gold: list[Name], answer: list[Name]) -> bool:
-    """One to one. A legal form may be left off on one side, but Acme Ltd is not Acme Inc."""
-    gold, answer = ([_abbreviated(name) for name in names] for names in (gold, answer))
-    spare = [name for name in answer if name not in gold]
-    for name in (name for name in gold if name not in answer):
-        alike = [each for each in spare if each == _stem(name) or _stem(each) == name]
-        if not alike:
-            return False
-        spare.remove(alike[0])
-    return True
 
 
 def name_in(gold: str) -> Name:
@@ -56,7 +39,7 @@ def is_another_name(given: str, gold: str, echoed: Collection[str]) -> bool:
         first, second = folded(pair[1]), folded(pair[2])
         if second in name and _PLACE_WORD.fullmatch(first) and first not in (*name, *echoed):
             return True
-        is_new = second not in (*name, *echoed, *_LEGAL_FORMS) and bool(telling([second]))
+        is_new = second not in (*name, *echoed, *LEGAL_WORDS) and bool(telling([second]))
         if len(name) > 1 and first in name and is_new and pair[2].istitle():
             return True
     return False
@@ -105,12 +88,8 @@ def _in_context(words: list[str]) -> list[tuple[str, str, str]]:
     return list(zip(padded, padded[1:], padded[2:], strict=False))
 
 
-def _abbreviated(name: Name) -> Name:
-    return (*name[:-1], _LONG_FORMS.get(name[-1], name[-1]))
-
-
 def _stem(name: Name) -> Name:
     end = len(name)
-    while end > 1 and name[end - 1] in _LEGAL_FORMS:
+    while end > 1 and name[end - 1] in LEGAL_WORDS:
         end -= 1
     return name[:end]

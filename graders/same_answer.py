@@ -11,7 +11,7 @@ from collections.abc import Iterable
 from benchproof.graders.contradictions import contradicts
 from benchproof.graders.names import without_title
 from benchproof.graders.swapped import telling
-from benchproof.graders.terms import closed_up, figures, terms
+from benchproof.graders.terms import closed_up, figures, terms, ungrouped
 from benchproof.reading import words
 from benchproof.reading.dates import date_readings
 
@@ -27,15 +27,14 @@ def is_same_answer(
     sense, no word swapped for another, and one candidate only.
 
     `rivals` are the other values that the document offers. Words of the question, `asked`, may be
-    repeated freely. A point or comma before exactly three digits groups thousands. With `whole`,
-    every word of the gold is needed, but for the unit of a number.
+    repeated freely. With `whole`, every word of the gold is needed, but for the unit of a number.
     """
     days = [set(date_readings(text).values()) for text in (given, gold)]
     if len(days[0]) == len(days[1]) == 1:
         return days[0] == days[1]
     if words.folded(given) == words.folded(gold):
         return True
-    given = without_title(given, gold)
+    given, gold = ungrouped(without_title(given, gold), asked), ungrouped(gold, asked)
     given, gold = closed_up(given, set(terms(gold))), closed_up(gold, set(terms(given)))
     said, wanted, echoed = terms(given), terms(gold), set(terms(asked))
     own = [token for token in said if token in wanted or token not in echoed]
@@ -44,7 +43,7 @@ def is_same_answer(
     is_quantity = len(telling(wanted)) == 2 and len(figures(wanted)) == 1
     if whole and not is_quantity and not telling(wanted) <= telling(said):
         return False
-    if any(_names_rival(own, wanted, terms(rival)) for rival in rivals):
+    if any(_names_rival(own, wanted, terms(ungrouped(rival, asked))) for rival in rivals):
         return False
     is_inside = Counter(wanted) <= Counter(said) and len(own) <= len(wanted) + MOST_EXTRA_WORDS
     return is_inside or _f1(said, wanted) >= LEAST_F1

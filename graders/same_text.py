@@ -5,7 +5,7 @@ import re
 from benchproof.graders.contradictions import contradicts, denies_a_shared_word
 from benchproof.graders.names import name_in, swaps_a_name
 from benchproof.graders.same_answer import LEAST_F1
-from benchproof.graders.swapped import MOST_SHORT_WORDS, swaps_a_word
+from benchproof.graders.swapped import MOST_SHORT_WORDS, replaces_a_word, swaps_a_word
 from benchproof.graders.terms import closed_up, figures, terms
 from benchproof.reading.words import token_f1
 
@@ -31,6 +31,9 @@ def is_same_text(given: str, gold: str) -> bool:
         return False
     if len(wanted) <= MOST_SHORT_WORDS:
         return not contradicts(given, gold)
+    is_label = 2 * len(re.findall(r"\b[a-z]", gold)) < len(wanted)
+    if replaces_a_word(said, wanted, anywhere=is_label):
+        return False
     return not (
         swaps_a_word(said, wanted) or swaps_a_name(given, gold) or denies_a_shared_word(given, gold)
     )

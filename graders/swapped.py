@@ -2,25 +2,16 @@
 
 import re
 from collections.abc import Collection, Sequence
-from functools import lru_cache
+from difflib import SequenceMatcher
+from functools import cache
 
-from benchproof.reading.dates import date_readings
+from benchproof.reading.locales import calendar
 
 # In a longer gold, another word is more likely a paraphrase than another answer.
 MOST_SHORT_WORDS = 6
 ENDING = re.compile(r"(?<=\w{3})(?:e[ns]?|[ns])$")
 
-# English, German, Spanish and French, without accents.
-_WEEKDAYS = (
-    "monday mon montag lunes lundi",
-    "tuesday tue tues dienstag martes mardi",
-    "wednesday wed mittwoch miercoles mercredi",
-    "thursday thu thur thurs donnerstag jueves jeudi",
-    "friday fri freitag viernes vendredi",
-    "saturday sat samstag sabado samedi",
-    "sunday sun sonntag domingo dimanche",
-)
-_DAY_OF = {name: names.split()[0].upper() for names in _WEEKDAYS for name in names.split()}
+_LANGUAGES = ("en", "de", "es", "fr")
 # These are other words too, unless a number stands beside them.
 _DOUBTFUL = frozenset({"may", "mar", "mars", "ago", "jan", "sept", "sat", "sun", "mon", "wed"})
 _SLIGHT_WORDS = (
@@ -34,7 +25,7 @@ def with_calendar(tokens: Sequence[str]) -> list[str]:
     """With each month and weekday spelt one way, in capitals."""
     spelt = []
     for n, token in enumerate(tokens):
-        name = _DAY_OF.get(token) or _month_of(token)
+        name = _calendar_names().get(token)
         is_dated = any(each[0].isdigit() for each in tokens[max(n - 1, 0) : n + 2])
         is_sure = token not in _DOUBTFUL or is_dated or len(tokens) == 1
         spelt.append(name if name and is_sure else token)
@@ -65,11 +56,45 @@ def telling(tokens: Sequence[str]) -> set[str]:
 def _calendar(tokens: Sequence[str]) -> tuple[set[str], set[str]]:
     """The months and the weekdays."""
     named = {token for token in tokens if token.isupper()}
-    days = named.intersection(_DAY_OF.values())
+    days = {name for name in named if name.endswith("DAY")}
     return named - days, days
 
 
-@lru_cache(maxsize=4096)
-def _month_of(token: str) -> str | None:
-    days = date_readings(f"13 {token} 2000") if token.isalpha() else {}
-    return next((f"{day:%B}".upper() for day in days.values()), None)
+@cache
+def _calendar_names() -> dict[str, str]:
+    """Other languages' short weekdays are left out, since most are words: so, do, dim."""
+    names = {"tues": "TUESDAY", "thur": "THURSDAY", "thurs": "THURSDAY"}
+    for part in ("months", "days"):
+        english = {n: name.upper() for name, n in sorted(calendar("en", part).items())}
+        for language in _LANGUAGES:
+            for name, n in calendar(language, part).items():
+                if part == "months" or language == "en" or len(name) > 3:
+                    names[name] = english[n]
+    return names
+
+
+def replaces_a_word(said: Sequence[str], wanted: Sequence[str], *, anywhere: bool) -> bool:
+    """Whether a new word or another number stands where the gold has one, in a text of any length.
+
+    In an address or a name, whose parts have no fixed order, the new word may stand `anywhere`.
+    """
+    given, gold = telling(said), telling(wanted)
+    changes = SequenceMatcher(None, wanted, said, autojunk=False).get_opcodes()
+    pairs = [(wanted[a:b], said[c:d]) for change, a, b, c, d in changes if change == "replace"]
+    if any(len(old) == len(new) == 1 and (old[0] + new[0]).isdigit() for old, new in pairs):
+        return True
+    for old, new in [(wanted, said)] if anywhere else pairs:
+        lost, gained = telling(old) - given, telling(new) - gold
+        alike = [(a, b) for a in lost for b in gained if _is_alike(*sorted((a, b), key=len))]
+        if lost - {a for a, _ in alike} and gained - {b for _, b in alike}:
+            return True
+    return False
+
+
+def _is_alike(short: str, long: str) -> bool:
+    """One is the other abbreviated, as Rd and Ave are, or with another ending."""
+    letters = iter(long)
+    is_abbreviation = len(short) < min(4, len(long)) or not re.search("[aeiou]", short)
+    if is_abbreviation and short[0] == long[0] and short.isalpha():
+        return all(letter in letters for letter in short)
+    return re.sub(r"(?:ing|ed|io|e)$", "", short) == re.sub(r"(?:ing|ed|io|e)$", "", long)

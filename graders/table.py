@@ -10,6 +10,7 @@ from benchproof.chat import Reply
 from benchproof.errors import WrongAnswer
 from benchproof.graders.structured import grading_object, read_object
 from benchproof.plain import Json, JsonObject, as_text
+from benchproof.reading.numerals import digit_readings
 from benchproof.reading.words import normalised
 
 Row = Sequence[str | None]
@@ -23,7 +24,6 @@ TABLE_SCHEMA: JsonObject = {
 CELL_VERDICTS = ("right", "wrong", "missed", "invented", "extra")
 MAX_ROWS = 1000
 _SPACE_BY_A_SIGN = re.compile(r" (?!\w)|(?<!\w) |(?<=\d) (?=[^\W\d])")
-_PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,2}(?:,\d{3})+|[1-9]\d*)(?:\.\d+)?")
 
 # A cell as it is compared. A blank one is None.
 _Cell = str | Decimal | None
@@ -87,8 +87,9 @@ def _compare(given: list[_Cell], gold: list[_Cell]) -> Counter[str]:
 
 
 def _same(said: str | Decimal, wanted: str | Decimal) -> bool:
-    if isinstance(said, Decimal) and isinstance(wanted, str) and _PLAIN_NUMBER.fullmatch(wanted):
-        return said == Decimal(wanted.replace(",", ""))
+    if isinstance(said, Decimal) and isinstance(wanted, str) and not re.match(r"-?0\d", wanted):
+        size = digit_readings(wanted.removeprefix("-")).get(".") if wanted[-1].isdigit() else None
+        return size is not None and said == (-size if wanted[0] == "-" else size)
     return said == wanted
 
 

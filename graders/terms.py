@@ -8,7 +8,7 @@ from collections.abc import Collection, Sequence
 
 from benchproof.graders.swapped import ENDING, with_calendar
 from benchproof.reading import words
-from benchproof.reading.numerals import as_numeral, find_numerals
+from benchproof.reading.numerals import as_numeral, find_numerals, habit_of
 
 _EACH = r"\b(?:per|an?|each|every|pro|im|jede[ns]?|al|a la|por|cada|par|chaque) |/ ?"
 # A span of time, its names, and the words for once in each.
@@ -35,20 +35,20 @@ _UNITS = RATES | {
     "percent": re.compile(r"%|\b(?:per ?cent|prozent|por ciento|pour ?cent)\b"),
     "kg": re.compile(r"(?<![a-z])(?:kgs?|kilos?|kilogram(?:s|os?|m|mes?)?)\b"),
 }
-_DOTTED_THOUSANDS = re.compile(r"(?<![\d.,])[1-9]\d{0,2}(?:\.\d{3})+(?!\.?\d)")
+# Left where they stand, as they say how the number beside them is read.
+_KEPT = {"eur": "€", "usd": "$", "kg": " kg"}
 _PRONOUN_ONE = re.compile(r"\b(the (?:\w+ )?)one\b(?! \w)")
 
 
 def terms(text: str) -> list[str]:
-    """A point or comma before exactly three digits groups thousands."""
+    """A number whose value is in doubt stays as it is written."""
     text = words.in_us_spelling(words.folded(text))
     units = []
     for unit, spellings in _UNITS.items():
-        text, found = spellings.subn("", text)
-        units += [unit] * bool(found)
+        text, found = spellings.subn(_KEPT.get(unit, ""), text)
+        units += [unit] * bool(found and unit != "kg")
     for span, names in _SPAN_NAMES.items():
         text = names.sub(span, text)
-    text = _DOTTED_THOUSANDS.sub(lambda number: number[0].replace(".", ""), text)
     text = _PRONOUN_ONE.sub(r"\1", text)
     tokens: list[str] = []
     start = 0
@@ -65,6 +65,15 @@ def terms(text: str) -> list[str]:
         for before, token in zip(["", *tokens], tokens, strict=False)
     ]
     return stemmed + units
+
+
+def ungrouped(text: str, question: str) -> str:
+    """A document that is asked about in German or Spanish has points between its thousands."""
+    if habit_of(question) not in ("foreign", ","):
+        return text
+    return re.sub(
+        r"(?<![\d.,])[1-9]\d{0,2}\.\d{3}(?![.,]?\d)", lambda n: n[0].replace(".", ""), text
+    )
 
 
 def figures(tokens: Sequence[str]) -> list[str]:

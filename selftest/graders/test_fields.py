@@ -44,14 +44,17 @@ def grade(monkeypatch):
         ("date", "2026-04-03", {"wrong": ["03/04/2026", "04/03/2026", "2026-03-04", "April 2026"]}),
         ("code", "00123", {"right": ["#00123", "00 123"], "wrong": [123, "O0123"]}),
         ("code", "A-1-23", {"right": ["a\u20131\u201323"], "wrong": ["A-12-3"]}),
-        ("text", "Acme, Inc.", {"right": ["ACME  inc"], "wrong": ["Acme", "Acme Inc. or Bolt"]}),
+        ("text", "Acme, Inc.", {"right": ["ACME  inc", "Acme"], "wrong": ["Acme Inc. or Bolt"]}),
         ("text", "NA", {"right": ["NA"], "missed": [None, "N/A"]}),
         ("text", "v1.5", {"wrong": ["v15", "v1 5"]}),
         ("free", "p q r s t", {"right": ["T s r"], "wrong": ["p q r s x", "p q"]}),
         (
             "free",
             "p q r s t u v w x z",
-            {"right": ["p q r s t u f g h i"], "wrong": ["p q r s t b f g h i"]},
+            {
+                "right": ["p q r s t", "p q r s t u v w x z f"],
+                "wrong": ["p q r s", "p q f s t u v w x z"],
+            },
         ),
         ("free", "State of New York", {"right": ["New York"], "wrong": ["State of New Jersey"]}),
         ("boolean", False, {"right": [False, "No", 0], "wrong": [True, "maybe"], "missed": [None]}),
@@ -63,7 +66,7 @@ def grade(monkeypatch):
             {
                 "right": [
                     ["bolt and sons SA", 'Acme Ltd. (the "Buyer")'],
-                    ["Acme", "Bolt & Sons", "X", "Y"],
+                    ["Acme", "Bolt & Sons", "acme"],
                     "Acme Ltd; Bolt & Sons S.A.",
                 ],
                 "wrong": [
@@ -71,7 +74,7 @@ def grade(monkeypatch):
                     ["Acme Inc", "Bolt & Sons S.A."],
                     ["Acme Holdings Ltd", "Bolt & Sons S.A."],
                     ["Acme Ltd and Bolt & Sons S.A."],
-                    ["Acme", "Bolt & Sons", "X", "Y", "Z"],
+                    ["Acme", "Bolt & Sons", "X"],
                 ],
             },
         ),

@@ -34,7 +34,7 @@ def test_amounts_in_local_forms(value):
 @pytest.mark.parametrize(
     "text",
     [
-        *("100 or 200", "100-200", "100/200", "100, 200", "about 100", "<100", "100k", "2 million"),
+        *("100 or 200", "100-200", "100/200", "100, 200", "about 100", "<100", "2k", "5 Bn or so"),
         *("(100", "-100-", "1,23,4", "1.234.56", "1,234 567", "INV 100", "100 CR", "", "9" * 500),
     ],
 )
@@ -48,7 +48,7 @@ def test_what_is_not_one_amount(text):
     [("1,234", False), ("$1.234", True), ("1,234 €", True), ("KWD 1,234", True)],
 )
 def test_an_amount_with_two_readings_has_none(text, is_money):
-    assert set(amount_readings(text).values()) == {Decimal(1234), Decimal("1.234")}
+    assert set(amount_readings(text).values()) == {1234, Decimal("1.234")}
     with pytest.raises(ValueError, match="could be"):
         read_amount(text, is_money=is_money)
 

@@ -9,10 +9,13 @@ from benchproof.cases.chat_cases import JsonCase
 from benchproof.errors import BadInput, suggestion
 from benchproof.plain import Json, JsonObject
 
-Kind = Literal["text", "code", "amount", "number", "date", "free", "names", "boolean"]
+Kind = Literal[
+    "text", "code", "amount", "number", "date", "free", "boolean",
+    "names", "texts", "codes", "amounts", "numbers", "dates",
+]  # fmt: skip
 KINDS: tuple[Kind, ...] = get_args(Kind)
 
-_JSON_TYPES = {"amount": "number", "number": "number", "names": "array", "boolean": "boolean"}
+_JSON_TYPES = {"amount": "number", "number": "number", "boolean": "boolean"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,13 +24,25 @@ class Field:
 
     text: equal but for case, accents, spacing, commas and full stops. code: an identifier, equal
     but for case, spaces and marks that only group it. amount: money, within 0.01. number: equal.
-    date: the same day. free: token F1 of 0.6 or more, and no plain contradiction. names: a list
-    that has every gold name and at most two more. boolean: equal.
+    date: the same day. free: token F1 of 0.6 or more, and no plain contradiction. boolean: equal.
+    A plural is a list of such items, in any order. A company's legal form may be left off.
     """
 
     name: str
     kind: Kind
     description: str = ""
+    # How many items a list may have beside the gold's.
+    extras: int = 0
+    # That of a gold amount which is given as a bare number. An answer in another one is wrong.
+    currency: str = ""
+
+    @property
+    def is_list(self) -> bool:
+        return self.kind.endswith("s")
+
+    @property
+    def item_kind(self) -> str:
+        return self.kind.removesuffix("s")
 
     def __post_init__(self) -> None:
         if self.kind not in KINDS:
@@ -64,7 +79,7 @@ def fields_schema(fields: Iterable[Field]) -> JsonObject:
 
 def fields_instruction(fields: Sequence[Field]) -> str:
     """The sentences that ask for the fields, ending in their schema."""
-    kinds = {field.kind for field in fields}
+    kinds = {field.item_kind for field in fields}
     sentences = [
         "Reply with one JSON object and nothing else.",
         "Give every key, and use null for a value that is not there.",
@@ -87,12 +102,12 @@ def types_shown(cases: Iterable[object]) -> str | None:
 
 
 def _property(field: Field) -> JsonObject:
-    schema: JsonObject = {"type": [_JSON_TYPES.get(field.kind, "string"), "null"]}
-    if field.kind == "names":
-        schema["items"] = {"type": "string"}
-    if field.kind == "date":
+    item: JsonObject = {"type": _JSON_TYPES.get(field.item_kind, "string")}
+    if field.item_kind == "date":
         # Not \d, which some servers' grammars lack.
-        schema["pattern"] = "^[0-9]{4}-[0-9]{2}-[0-9]{2}$"
+        item["pattern"] = "^[0-9]{4}-[0-9]{2}-[0-9]{2}$"
+    schema = {"type": "array", "items": item} if field.is_list else item
+    schema["type"] = [schema["type"], "null"]
     if field.description:
         schema["description"] = field.description
     return schema

@@ -11,7 +11,7 @@ from benchproof.cases.conventions import Conventions
 from benchproof.cases.documents import Document, Documents
 from benchproof.cases.extraction import ExtractionCase, Field, fields_instruction, fields_schema
 from benchproof.cases.fields import read_name, read_object, read_paths, read_text
-from benchproof.cases.gold_fields import read_gold
+from benchproof.cases.gold_fields import read_gold, with_currencies
 from benchproof.cases.reading import Reading
 from benchproof.cases.spelling import tidy, usual_spellings
 from benchproof.cases.table import Record, as_table
@@ -37,7 +37,7 @@ def read_extraction_rows(reading: Reading, rows: list[Record], conventions: Conv
             if not all(each.images for each in given):
                 raise BadInput("`images` names a text file: give that as `file`")
             given += [documents.read(row[FILE])] if row.get(FILE) else []
-            asked = tuple(fields[name] for name in cells[line] if name in fields)
+            asked = with_currencies([fields[k] for k in cells[line] if k in fields], cells[line])
             first = row.get(FILE) or next(iter(read_paths(row, "images")), None)
             about = row | {FILE: first and documents.paths.name(first)}
             _add(reading, line, about, read_text(row, "prompt").strip(), given, asked, gold[line])
@@ -56,7 +56,7 @@ def read_document_sheet(
     fields, gold = read_gold(cells, conventions, reading.faults)
     documents = Documents(reading.path.parent, conventions.pdf)
     tasks = usual_spellings(row.get("task", "") for _, row in table.rows)
-    asked, request = tuple(fields.values()), (request or "").strip() or DEFAULT_REQUEST
+    request = (request or "").strip() or DEFAULT_REQUEST
     for line, row in table.rows:
         with reading.faults.at(line):
             document, file = documents.read(row[FILE]), documents.paths.name(row[FILE])
@@ -66,6 +66,7 @@ def read_document_sheet(
                 "group": tidy(row.get("group", "")),
                 "task": tasks[row.get("task", "")],
             }
+            asked = with_currencies(fields.values(), row)
             _add(reading, line, about, request, [document], asked, gold[line])
 
 
@@ -114,8 +115,9 @@ def _says(answer: JsonObject) -> tuple[Reply]:
 
 def near_miss(field: Field, gold: Json) -> Json:
     if gold is None:
-        made_up = {"amount": 1, "number": 1, "date": "2000-01-01", "boolean": True, "names": ["x"]}
-        return made_up.get(field.kind, "x")
+        made_up = {"amount": 1, "number": 1, "date": "2000-01-01", "boolean": True}
+        item = made_up.get(field.item_kind, "x")
+        return [item] if field.is_list else item
     if field.kind in ("amount", "number"):
         return int(Decimal(str(gold))) + 2
     if field.kind == "date":

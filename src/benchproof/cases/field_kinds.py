@@ -3,13 +3,14 @@
 import re
 from collections.abc import Sequence
 from decimal import Decimal
+from typing import cast
 
 from benchproof.cases.extraction import Kind
 from benchproof.errors import BadInput
 from benchproof.plain import Json
-from benchproof.reading.amounts import amount_readings, currency_of
+from benchproof.reading.amounts import amount_readings, parse_amount
 from benchproof.reading.dates import date_readings
-from benchproof.reading.field_values import BOOLEANS
+from benchproof.reading.field_values import BOOLEANS, items_of
 from benchproof.reading.refusals import says_nothing
 from benchproof.reading.words import normalised
 
@@ -18,6 +19,9 @@ _LONGEST_TEXT = 12
 _CODE = re.compile(r"0\d+|\d{16,}|\+\d{7,}")
 # How a spreadsheet shows the days from 2000 to 2039, once their format is lost.
 _DAY_NUMBERS = (36526, 51135)
+# R100 and RM12 may be money, but as likely they are a part and a room.
+_LETTERS_AND_DIGITS = re.compile(r"(?!USD|EUR|GBP)[A-Za-z]{1,3}-?\d+|\d+[A-Za-z]{1,2}")
+_NAME = re.compile(r"(?:[^\W\d]|[ .,&'\u2019()\"-])+")
 _ALIKE: dict[Kind, str] = {"number": "a number", "date": "a date", "boolean": "yes or no"}
 
 
@@ -27,7 +31,7 @@ class OpenKind(BadInput):
     def __init__(self, line: int, doubt: str, name: str, *kinds: str) -> None:
         options = " or ".join(f"--field-types={name}={kind}" for kind in kinds)
         super().__init__(f"`{name}`: {doubt}: say which with {options}")
-        self.line = line
+        self.line, self.kinds = line, kinds
 
 
 def infer_kind(name: str, cells: Sequence[tuple[int, Json]]) -> Kind:
@@ -36,9 +40,10 @@ def infer_kind(name: str, cells: Sequence[tuple[int, Json]]) -> Kind:
     Where two types would differ only in leniency, it is the stricter one.
     """
     if any(isinstance(value, list) for _, value in cells):
-        return "names"
+        return _list_kind(name, cells)
     filled = [cell for cell in cells if not (isinstance(cell[1], str) and says_nothing(cell[1]))]
-    shapes = [_shape(value) for _, value in filled]
+    has_cents = any(re.search(r"\d[.,]\d", str(value)) for _, value in filled)
+    shapes = [_shape(value, has_cents) for _, value in filled]
     texts = [value for _, value in filled if isinstance(value, str)]
     if any(map(_CODE.fullmatch, texts)) and not any(re.search(r"\d[.,]\d", t) for t in texts):
         return _unless_nothing(name, cells, "code")
@@ -58,9 +63,28 @@ def infer_kind(name: str, cells: Sequence[tuple[int, Json]]) -> Kind:
     return _unless_nothing(name, cells, "text")
 
 
-def _shape(value: Json) -> Kind:
+def _list_kind(name: str, cells: Sequence[tuple[int, Json]]) -> Kind:
+    items = [(line, item) for line, value in cells for item in items_of(value)]
+    lists = [items_of(value) for _, value in cells]
+    is_worded = all(isinstance(item, str) and _NAME.fullmatch(item) for _, item in items)
+    if is_worded or any(isinstance(item, list | dict) for _, item in items):
+        # A name that is given twice counts once.
+        has_repeats = is_worded and any(len(set(each)) < len(each) for each in lists)
+        return "texts" if has_repeats else "names"
+    try:
+        kind = infer_kind(name, items)
+    except OpenKind as doubt:
+        if "number" in doubt.kinds[1:]:
+            raise OpenKind(doubt.line, "its items may be dates", name, "dates", "numbers") from None
+        return "texts"
+    return "texts" if kind == "boolean" else cast(Kind, f"{kind}s")
+
+
+def _shape(value: Json, has_cents: bool) -> Kind:
     if isinstance(value, bool) or normalised(str(value)) in BOOLEANS:
         return "boolean"
+    if _LETTERS_AND_DIGITS.fullmatch(str(value)) and not has_cents:
+        return "text"
     if isinstance(value, int | float | Decimal) or amount_readings(str(value)):
         return "number"
     return "date" if date_readings(str(value)) else "text"
@@ -70,7 +94,7 @@ def _numeric_kind(name: str, cells: Sequence[tuple[int, Json]]) -> Kind:
     if all(_may_be_a_day(str(value)) for _, value in cells):
         line, value = cells[0]
         raise OpenKind(line, f"{value} may be a date", name, "date", "code", "number")
-    return "amount" if any(currency_of(str(value)) for _, value in cells) else "number"
+    return "amount" if any(parse_amount(str(value)).currency for _, value in cells) else "number"
 
 
 def _may_be_a_day(number: str) -> bool:

@@ -2,10 +2,11 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from decimal import Decimal
+from fractions import Fraction
 from typing import cast
 
 from benchproof.cases.conventions import Conventions
@@ -17,9 +18,10 @@ from benchproof.cases.table import Record
 from benchproof.cases.xlsx import NumberCell
 from benchproof.errors import BadInput, suggestion
 from benchproof.plain import Json, JsonObject
-from benchproof.reading.amounts import MAX_LENGTH, amount_readings, currency_of, read_amount
+from benchproof.reading.amounts import MAX_LENGTH, amount_readings, parse_amount, read_amount
 from benchproof.reading.dates import date_readings, read_date
-from benchproof.reading.field_values import read_value
+from benchproof.reading.field_values import items_of, read_value
+from benchproof.reading.numerals import as_numeral
 from benchproof.reading.refusals import says_nothing
 
 MAX_FIELDS = 500
@@ -39,7 +41,7 @@ _SPOILT = {
 }
 _DATE_CELL = re.compile(r"\d{4}-\d\d-\d\d 00:00:00")
 _MAY_BE_SEVERAL = re.compile(r"(?=[^;\n]*\Z).*(?:, | / | and | und ).*")
-_READINGS: dict[Kind, Callable[[str], Mapping[str, Json]]] = {
+_READINGS: dict[str, Callable[[str], Mapping[str, Json]]] = {
     "amount": amount_readings,
     "number": amount_readings,
     "date": date_readings,
@@ -92,6 +94,19 @@ def read_gold(
     return fields, gold
 
 
+def with_currencies(fields: Iterable[Field], cells: Mapping[str, Json]) -> tuple[Field, ...]:
+    """The fields of one row, each with its cell's currency, as the gold holds bare numbers."""
+
+    def currency(field: Field) -> str:
+        items = items_of(cells.get(field.name)) if field.item_kind in ("amount", "number") else []
+        found = {parse_amount(item).currency for item in items if isinstance(item, str)}
+        return found.pop() if len(found) == 1 else ""
+
+    return tuple(
+        replace(field, currency=sign) if (sign := currency(field)) else field for field in fields
+    )
+
+
 def _fields(
     columns: Mapping[str, Cells], conventions: Conventions, faults: Faults, known: dict[str, Field]
 ) -> dict[str, Field]:
@@ -131,12 +146,17 @@ def why_spoilt(cell: Json) -> str | None:
 
 def _forms_shown(field: Field, cells: Cells) -> set[str]:
     """The decimal marks or date orders that some cell can only be read by."""
-    if field.kind not in _READINGS:
+    if (kind := field.item_kind) not in _READINGS:
         return set()
-    texts = (cell for _, cell in cells if type(cell) is str)
-    readings = ((text, _READINGS[field.kind](text)) for text in texts)
+    texts = (
+        item
+        for _, cell in cells
+        for item in items_of(cell)
+        if type(item) is str and not isinstance(cell, NumberCell)
+    )
+    readings = ((text, _READINGS[kind](text)) for text in texts)
     return {
-        _order_in(text, form) if field.kind == "date" else form
+        _order_in(text, form) if kind == "date" else form
         for text, each in readings
         if len(each) == 1
         for form in each
@@ -151,27 +171,40 @@ def _order_in(cell: str, order: str) -> str:
 def _value(field: Field, cell: Json, forms: set[str], conventions: Conventions) -> Json:
     if cell is None or cell == []:
         return None
-    if isinstance(cell, dict) or (isinstance(cell, list) and field.kind != "names"):
-        raise ValueError("a field holds one value, or a list of names")
+    if any(isinstance(item, list | dict) for item in items_of(cell)):
+        raise ValueError(
+            "nested values cannot be graded: give each a field of its own, "
+            f"or leave it out with --field-types={field.name}={SKIP}"
+        )
+    if not field.is_list:
+        if isinstance(cell, list):
+            raise ValueError(f"a {field.kind} field holds one value: state a list's type, as texts")
+        return _item(field.kind, cell, forms, conventions)
+    if isinstance(cell, str) and _MAY_BE_SEVERAL.fullmatch(cell):
+        raise ValueError(
+            f"it may be several {field.kind}: separate them with `;`, or end one with `;`"
+        )
+    items = [cell] if isinstance(cell, NumberCell) else items_of(cell)
+    if not items:
+        raise ValueError("it has no word or number to match")
+    return [_item(field.item_kind, item, forms, conventions) for item in items]
+
+
+def _item(kind: str, cell: Json, forms: set[str], conventions: Conventions) -> Json:
     if why := why_spoilt(cell):
         raise ValueError(why)
-    if field.kind == "date":
+    if kind == "date":
         return _date(str(cell), forms, conventions.date_order)
-    if field.kind in ("amount", "number"):
+    if kind in ("amount", "number"):
         return _as_json(_number(cell, forms))
-    if field.kind == "boolean":
+    if kind == "boolean":
         return read_value("boolean", cell)
-    if field.kind == "code" and _DATE_CELL.fullmatch(str(cell)):
+    if kind == "code" and _DATE_CELL.fullmatch(str(cell)):
         raise ValueError("a spreadsheet has made it a date: format the column as text")
-    if field.kind == "names" and isinstance(cell, str) and _MAY_BE_SEVERAL.fullmatch(cell):
-        raise ValueError("it may be several names: separate them with `;`, or end one with `;`")
     written = str(cell).lower() if isinstance(cell, bool) else cell
-    if not read_value(field.kind, written):
+    if not read_value(kind, written):
         raise ValueError("it has no word or number to match")
-    if field.kind != "names":
-        return " ".join(str(written).split())
-    names = written if isinstance(written, list) else re.split(r"[;\n]", str(written))
-    return [str(name).strip() for name in names if name is not None and str(name).strip()]
+    return str(written).strip() if kind == "name" else " ".join(str(written).split())
 
 
 def _date(cell: str, forms: set[str], order: str | None) -> str:
@@ -187,26 +220,27 @@ def _date(cell: str, forms: set[str], order: str | None) -> str:
         raise ValueError(f"{doubt}: say --date-order=dmy or --date-order=mdy") from None
 
 
-def _number(cell: Json, forms: set[str]) -> Decimal:
+def _number(cell: Json, forms: set[str]) -> Fraction:
     if not isinstance(cell, str):
-        return cast(Decimal, read_value("number", cell))
+        return cast(Fraction, read_value("number", cell))
     if isinstance(cell, NumberCell):
-        return Decimal(cell.removesuffix("%"))
+        return Fraction(cell.removesuffix("%"))
     readings = amount_readings(cell)
     if not readings:
         raise ValueError("it is not one number: write it as 1234.56, with no unit")
     marks = [mark for mark in readings if mark in forms]
     if len(marks) == 1 or len(set(readings.values())) == 1:
         return readings[(marks or list(readings))[0]]
-    if currency_of(cell):
+    if parse_amount(cell).currency:
         with suppress(ValueError):
             return read_amount(cell)
-    small, large = sorted(readings.values(), key=abs)
+    small, large = map(as_numeral, sorted(readings.values(), key=abs))
     raise ValueError(f"it could be {large} or {small}: write it as {large} or as {small}0")
 
 
-def _as_json(number: Decimal) -> Json:
+def _as_json(value: Fraction) -> Json:
     """As text only where a float would lose digits."""
+    number = Decimal(as_numeral(value))
     if abs(number.adjusted()) + len(number.as_tuple().digits) >= MAX_LENGTH:
         raise ValueError("it has too many digits for a number: state its type as code")
     if number == number.to_integral_value():

@@ -1,41 +1,28 @@
-"""A field that holds one date, in numbers or in English, German, Spanish or French."""
+"""A field that holds one date, in numbers or with its month's name."""
 
 import re
-import unicodedata
 from datetime import date
 
-from benchproof.reading.words import normalised
+from benchproof.reading.locales import calendar, date_fillers, languages_of
+from benchproof.reading.words import folded
 
 MAX_LENGTH = 100
 ORDERS = ("dmy", "mdy")
 
-_MONTH_NAMES = (
-    "january jan januar janner enero ene janvier janv",
-    "february feb februar febr febrero fevrier fevr fev",
-    "march mar marz maerz mrz marzo mars",
-    "april apr abril abr avril avr",
-    "may mai mayo",
-    "june jun juni junio juin",
-    "july jul juli julio juillet juil",
-    "august aug agosto ago aout",
-    "september sep sept septiembre setiembre septembre",
-    "october oct oktober okt octubre octobre",
-    "november nov noviembre novembre",
-    "december dec dezember dez diciembre dic decembre",
-)
-_MONTHS = {name: n for n, names in enumerate(_MONTH_NAMES, 1) for name in names.split()}
-_FILLER = re.compile(
-    r"\b(?:(?:mon|tues|wednes|thurs|fri|satur|sun)day|mon|tues?|wed|thu|thurs?|fri|sat|sun"
-    r"|(?:mon|diens|donners|frei|sams|sonn)tag|mittwoch|mo|di|mi|do|fr|sa|so"
-    r"|lunes|martes|miercoles|jueves|viernes|sabado|domingo"
-    r"|(?:lun|mar|mercre|jeu|vendre|same)di|dimanche"
-    r"|on|the|day|of|am|den|der|el|de|del|le)\b"
-    r"|(?<=\d)(?:st|nd|rd|th|er|ro|o)\b"
-)
+_SPELLINGS = {"mrz": "marz", "maerz": "marz", "janner": "januar", "setiembre": "septiembre"}
+_FILLERS = {"en": "on the day of tues thur thurs", "de": "am den der", "es": "el del", "fr": "le"}
+_FILLERS["th"] = "คศ"
+_ORDINAL = re.compile(r"(?<=\d)(?:st|nd|rd|th|er|ro|o|°)(?!\w)")
 # The day stays as written, whatever the zone.
-_TIME = re.compile(r"(?:t|,? )\d\d?:\d\d(?::\d\d(?:\.\d+)?)? ?(?:[ap]m|z|utc|[-+]\d\d:?\d\d)?$")
-_YEAR_FIRST = re.compile(r"(\d{4}) ?[-/. ] ?(\d\d?) ?[-/. ] ?(\d\d?)|(\d{4})(\d\d)(\d\d)")
-_YEAR_LAST = re.compile(r"(\d\d?) ?([-/. ]) ?(\d\d?) ?\2 ?(\d{4}|\d\d)")
+_TIME = re.compile(
+    r"(?:(?<=\d)t|,? (?:at )?)\d\d?:\d\d(?::\d\d(?:\.\d+)?)? ?(?:[ap]m|z|utc|[-+]\d\d:?\d\d)?$"
+)
+_YEAR_FIRST = re.compile(
+    r"(\d{4}) ?[-/. 年년] ?(\d\d?) ?[-/. 月월] ?(\d\d?)[日号일]?|(\d{4})(\d\d)(\d\d)"
+)
+_WEEKDAY_LAST = re.compile(r" ?(?:\(\w\)|\(?(?:\w曜日|星期\w|[周週]\w|\w요일)\)?)$")
+# 26. 3. 14. is a Korean date with its year first.
+_YEAR_LAST = re.compile(r"(\d\d?) ?([-/. ]) ?(\d\d?) ?\2 ?(\d{4}|(?<!\. )\d\d)")
 
 
 def date_readings(text: str) -> dict[str, date]:
@@ -45,17 +32,21 @@ def date_readings(text: str) -> dict[str, date]:
     """
     if len(text) > MAX_LENGTH:
         return {}
-    letters = unicodedata.normalize("NFD", _TIME.sub("", normalised(text)))
-    bare = _FILLER.sub(" ", "".join(c for c in letters if not unicodedata.combining(c)))
-    bare = bare.strip(" ,.")
-    if found := _YEAR_LAST.fullmatch(bare):
-        first, _, second, year = found.groups()
-        days = {"dmy": _day(year, second, first), "mdy": _day(year, first, second)}
-    elif found := _YEAR_FIRST.fullmatch(bare):
-        days = dict.fromkeys(ORDERS, _day(*filter(None, found.groups())))
-    else:
-        days = dict.fromkeys(ORDERS, _spelt(bare))
-    return {order: day for order, day in days.items() if day}
+    bare = _WEEKDAY_LAST.sub("", _ORDINAL.sub("", _TIME.sub("", folded(text)))).strip(" ,.")
+    if days := _in_numbers(bare):
+        return days
+    bare = re.sub(r"\b(?:thang|thg) (\d\d?)\b", r"thang_\1", bare)
+    words = re.findall(r"\w+_\d+|[^\d\s,،/'()-]+", bare.replace(".", ""))
+    numbers = re.findall(r"(?<![\d_])\d+", bare)
+    if not words or len(numbers) not in (2, 3):
+        return {}
+    found = []
+    for language in languages_of(words[0]):
+        if days := _spelt(bare, words, numbers, language):
+            if language == "en":
+                return days
+            found.append(days)
+    return found[0] if found and all(days == found[0] for days in found) else {}
 
 
 def read_date(text: str) -> date:
@@ -71,21 +62,43 @@ def read_date(text: str) -> date:
     return next(iter(readings.values()))
 
 
-def _spelt(text: str) -> date | None:
-    parts = re.findall(r"\d+|[^\d\s,./'-]+", text)
-    months = [_MONTHS[part] for part in parts if part in _MONTHS]
-    numbers = [part for part in parts if part.isdecimal()]
-    if len(parts) != 3 or len(months) != 1 or len(numbers) != 2:
-        return None
+def month_named(word: str, language: str) -> int | None:
+    """Of a folded word. `sept` and `febr` begin one name only."""
+    months, word = calendar(language, "months"), _SPELLINGS.get(word, word).replace("_", " ")
+    word = word.removeprefix("\N{HEBREW LETTER BET}")  # "in"
+    begun = {n for name, n in months.items() if 2 < len(word) < 5 and name.startswith(word)}
+    return months.get(word) or (begun.pop() if len(begun) == 1 else None)
+
+
+def _in_numbers(text: str) -> dict[str, date]:
+    if found := _YEAR_LAST.fullmatch(text):
+        first, _, second, year = found.groups()
+        return _day(year, second, first, "dmy") | _day(year, first, second, "mdy")
+    found = _YEAR_FIRST.fullmatch(text)
+    return _day(*filter(None, found.groups()), *ORDERS) if found else {}
+
+
+def _spelt(text: str, words: list[str], numbers: list[str], language: str) -> dict[str, date]:
+    """All its words must be of one language, or "3 out of 20" would be a day in October."""
+    fillers = date_fillers(language).union(_FILLERS.get(language, "").split())
+    # In Spanish, mar is a weekday as well as a month.
+    names = [word for word in words if word not in fillers] or words[-1:]
+    if len(numbers) == 3:
+        digits = re.sub(r"^\D+|\D+$", "", text)
+        return _in_numbers(digits) if fillers.issuperset(words) else {}
     day, year = reversed(numbers) if len(numbers[0]) == 4 else numbers
-    return _day(year, str(months[0]), day)
+    month = len(names) == 1 and month_named(names[0], language)
+    return _day(year, str(month), day, *ORDERS) if month else {}
 
 
-def _day(year: str, month: str, day: str) -> date | None:
+def _day(year: str, month: str, day: str, *orders: str) -> dict[str, date]:
     number = int(year)
     if len(year) == 2 and not 40 <= number < 70:  # Between these, either century is likely.
         number += 2000 if number < 40 else 1900
+    # Those of the Persian, Islamic and Buddhist calendars.
+    if number < 1000 or (number < 1500 and not year.isascii()) or 2400 < number < 2700:
+        return {}
     try:
-        return date(number, int(month), int(day)) if number >= 1000 else None
+        return dict.fromkeys(orders, date(number, int(month), int(day)))
     except (ValueError, OverflowError):
-        return None
+        return {}

@@ -3,10 +3,12 @@
 import re
 from collections.abc import Callable
 from decimal import Decimal
+from fractions import Fraction
 
 from benchproof.plain import Json
 from benchproof.reading.amounts import read_amount
 from benchproof.reading.dates import read_date
+from benchproof.reading.numerals import MAX_DIGITS
 from benchproof.reading.refusals import is_refusal
 from benchproof.reading.words import folded, normalised, tokens
 
@@ -16,6 +18,10 @@ BOOLEANS = {
     ),
     **dict.fromkeys(("false", "no", "n", "falsch", "nein", "falso", "faux", "non"), False),
 }
+_SPECIAL_TOKEN = re.compile(r"<\|\w++\|>")
+_WRAPPED = re.compile(
+    r"(\*{1,3}|`)([^*`]++)\1|\$?\\(?:boxed|text\w*)\{(.+)\}\$?|<(answer|b|i|em|strong|ref)>(.+)</\4>"
+)
 _STOP = re.compile(r"(?<!\d)[.,]|[.,](?!\d)")
 _BETWEEN_LETTERS = re.compile(r"(?<=[^\W\d])[ -](?=[^\W\d])")
 _ROLE_WORDS = r"(?:the |as |hereinafter )*(?:[a-z]+ )?(?:[a-z]+(?:[eo]r|ee|[ae]nt)|party(?: \w)?)"
@@ -31,16 +37,31 @@ _GROUPED_DIGITS = 8
 def is_null(value: Json) -> bool:
     """null, and what models write for it: "", "N/A", [] and the like. Never 0 or false."""
     items = value if isinstance(value, list) else [value]
-    return all(item is None or (isinstance(item, str) and is_refusal(item)) for item in items)
+    return all(item is None or (isinstance(item, str) and is_refusal(bare(item))) for item in items)
+
+
+def bare(text: str) -> str:
+    """Without a model's special tokens, and without markup around the whole of it."""
+    text = _SPECIAL_TOKEN.sub("", text).strip()
+    while len(text) <= 1000 and (wrapped := _WRAPPED.fullmatch(text)):
+        text = (wrapped[2] or wrapped[3] or wrapped[5]).strip()
+    return text
 
 
 def read_value(kind: str, value: Json) -> Json:
     """Raises ValueError, saying why, unless it is one value of that kind."""
-    if kind != "names" and isinstance(value, list):
+    if isinstance(value, list):
         if len(value) != 1 or isinstance(value[0], list):
             raise ValueError("it is not one value")
         [value] = value
-    return _READERS[kind](value)
+    return _READERS[kind](bare(value) if isinstance(value, str) else value)
+
+
+def items_of(value: Json) -> list[Json]:
+    """Of a list, or of a text that has them between semicolons or on lines of their own."""
+    given = re.split(r"[;\n]", value) if isinstance(value, str) else value
+    items = given if isinstance(given, list) else [given]
+    return [item for item in items if item is not None and str(item).strip()]
 
 
 def is_same_code(a: str, b: str) -> bool:
@@ -67,13 +88,12 @@ def _code(value: Json) -> str:
     return _BESIDE_A_PREFIX.sub("", code)
 
 
-def _number(value: Json, is_money: bool = False) -> Decimal:
+def _number(value: Json, is_money: bool = False) -> Fraction:
     if isinstance(value, str):
         return read_amount(value, is_money=is_money)
-    if isinstance(value, int | float | Decimal) and not isinstance(value, bool):
-        number = Decimal(str(value))
-        if number.is_finite():
-            return number
+    is_number = isinstance(value, int | float | Decimal) and not isinstance(value, bool)
+    if is_number and Decimal(value).is_finite() and abs(Decimal(value).adjusted()) < MAX_DIGITS:
+        return Fraction(str(value))
     raise ValueError("it is not a number")
 
 
@@ -86,13 +106,10 @@ def _boolean(value: Json) -> bool:
     return found
 
 
-def _names(value: Json) -> list[tuple[str, ...]]:
-    """Each distinct name as its words, without a role such as (the "Buyer") after it."""
-    given = value if isinstance(value, list) else re.split(r"[;\n]", _written(value))
-    written = (folded(_written(name)) for name in given if name is not None)
-    # S.A. is SA, and & is and.
-    plain = (_ROLE.sub("", name).replace(".", "").replace("&", " and ") for name in written)
-    return list(dict.fromkeys(filter(None, (tuple(tokens(name)) for name in plain))))
+def _name(value: Json) -> str:
+    """Without a role such as (the "Buyer") after it."""
+    name = folded(_written(value))
+    return name[:-200] + _ROLE.sub("", name[-200:]) if tokens(name) else ""
 
 
 _READERS: dict[str, Callable[[Json], Json]] = {
@@ -102,6 +119,6 @@ _READERS: dict[str, Callable[[Json], Json]] = {
     "number": _number,
     "date": lambda value: read_date(_written(value)),
     "free": lambda value: _written(value).strip() if tokens(_written(value)) else "",
-    "names": _names,
+    "name": _name,
     "boolean": _boolean,
 }

@@ -27,6 +27,8 @@ _EXAMPLE = re.compile(
 _HEADLESS = re.compile(r'\s*+(?:```\w*+\s*+)?"[^"\n]*+" ?: ?[\[{"\d]')
 _SIBLINGS = re.compile(r"(?i)(?:[\s,.`*:]|json|\b(?:or|maybe|perhaps|possibly|alternatively)\b)*+")
 _FOOTNOTE = re.compile(r"\[\d{1,3}\](:? \w)?")
+# GLM puts these around what it takes for the answer, also inside a value.
+_BOX = re.compile(r"<\|(?:begin|end)_of_box\|>")
 _FENCED_LINE = re.compile(r"```\w*+\s++([^\n`]++)\s++```")
 
 
@@ -59,7 +61,7 @@ def read_json(text: str) -> Json:
     source = text[best.start : best.end]
     if rival and "".join(text[rival.start : rival.end].split()) != "".join(source.split()):
         raise WrongAnswer("no answer", "the reply gives several JSON values side by side")
-    return parse_json(source)
+    return parse_json(_BOX.sub("", source))
 
 
 def parse_json(source: str) -> Json:

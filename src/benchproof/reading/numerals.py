@@ -11,15 +11,13 @@ from benchproof.reading.scales import SCALES, scale_at
 
 # Of digits and of exponents. Past it, arithmetic would take as long as the reply wished.
 MAX_DIGITS = 1000
+_LARGEST = 10**MAX_DIGITS
 
-_SMALL = (
+_NAMES = (
     "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen"
-    " sixteen seventeen eighteen nineteen"
+    " sixteen seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety"
 )
-_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
-_WORDS = {word: n for n, word in enumerate(_SMALL.split())} | {
-    word: 10 * n for n, word in enumerate(_TENS.split(), 2)
-}
+_WORDS = dict(zip(_NAMES.split(), [*range(20), *range(20, 100, 10)], strict=True))
 _WORD = "|".join(_WORDS)
 _DIGITS = r"(?:\d{1,3}(?:[ ]\d{3})++(?![\d/])(?:[.,]\d++)?|\d++(?:[.,'_]\d++)*+|(?<![\w.])\.\d++)"
 _POWER = r"(?:\([-+]?\d++\)|[-+]?\d++(?!\.\d))"
@@ -42,6 +40,7 @@ _NUMERAL = re.compile(
     """,
     re.VERBOSE,
 )
+_UNIT = re.compile(r" ?[^\W\d]| ?[$€£%]")
 _NEXT_PART = re.compile(rf" ?({_DIGITS})")
 _FORMS = {
     mark: re.compile(
@@ -51,10 +50,9 @@ _FORMS = {
     for mark, group in (".,", ",.")
 }
 _MARKS = str.maketrans("\u066b\u066c\u2019\xa0\u202f", ".,'  ")
-_ENGLISH = re.compile(r"(?i)\b(?:the|and|that|are|this|with|there|answer is)\b")
-_FOREIGN = re.compile(
-    r"(?i)[ß-öø-ž\u0430-\u044f]|(?<!\S)(?:ist|sind|und|es|el|l[ae]s?|est|de[rn]?|het|che|yang) "
-)
+_ENGLISH = re.compile(r"(?i)\b(?:the|and|that|are|this|with|there|it|have|answer is)\b")
+_FOREIGN = re.compile(r"[ß-öø-ž\u0430-\u044f]|(?<!\S)(?i:[ie]st|sind|e[ls]|l[ae]s?|d[ei]e?r?) ")
+_TWO_WAYS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 
 
 def find_numerals(passage: str, context: str = "") -> list[Mention[Fraction | None]]:
@@ -67,7 +65,7 @@ def find_numerals(passage: str, context: str = "") -> list[Mention[Fraction | No
         if not numeral["name"]:
             try:
                 value, end = _read(numeral, context or passage)
-            except (ValueError, ZeroDivisionError):
+            except (ValueError, LookupError, ZeroDivisionError):
                 value = None
             found.append(Mention(numeral.start(), end, value))
     return found
@@ -96,33 +94,48 @@ def rounded(value: Fraction, digits: int) -> Decimal:
         return Decimal(value.numerator) / value.denominator
 
 
+@lru_cache(maxsize=8)
+def habit_of(text: str) -> str | None:
+    """How it writes decimals: "English", a mark that its numbers show, "foreign" or "unclear"."""
+    if _ENGLISH.search(text := text[-2000:]):
+        return "English"
+    forms = [digit_readings(each) for each in re.findall(r"\d++(?:[.,]\d++)++", text)]
+    marks = "".join({mark for each in forms if len(each) == 1 for mark in each})
+    if _FOREIGN.search(text) or marks == ".":
+        return marks if len(marks) == 1 else "foreign"
+    return "unclear" if marks else None
+
+
 def _read(numeral: re.Match[str], context: str) -> tuple[Fraction, int]:
-    text, end, is_money = numeral.string, numeral.end(), bool(numeral["money"])
-    parts: list[tuple[Fraction, int]] = []
-    for word in re.findall(r"\b(?!and\b)\w+", (numeral["words"] or "").casefold()):
+    text, end, digits = numeral.string, numeral.end(), numeral["digits"] or ""
+    parts = [(_written(numeral, context), 0)] if digits else []
+    for word in re.findall(r"\b(?!and\b)\w+", (numeral["words"] or "").lower()):
         if word in SCALES:
             _scale(parts, SCALES[word])
-        elif word not in _WORDS:
-            raise ValueError(word)
         else:
             parts.append((Fraction(_WORDS[word]), 10 * (_WORDS[word] >= 20)))
-    parts = parts or [(_written(numeral, context), 0)]
-    while len(parts) < 20 and (scale := scale_at(text, end, is_money)):
-        size, start, end = scale[0], end, scale[1]
-        # Short words mean other things in English, and elsewhere a billion is a million million.
-        word, has_comma = text[start:end].strip().lower(), re.search(r",\d\d?$", numeral[0])
-        is_foreign = word in ("mil", "bin", "bio", "tri") and _habit(context) == "English"
-        if is_foreign or (has_comma and word in ("billion", "bn")) or word == "billions":
+    while scale := scale_at(text, end, bool(numeral["money"])):
+        word, end = text[end : scale[1]].strip().lower(), scale[1]
+        # Outside English a billion is a million million, and 1.234 Mio. has two readings.
+        if (
+            (word in ("billion", "bn") and re.search(r",\d\d?$", digits))
+            or re.match(r" M\b", text[end : end + 3])
+            or (word == "billion" and habit_of(context) in (",", "foreign"))
+            or (word in ("mil", "bin", "bio", "tri") and habit_of(context) == "English")
+            or (word[2:] and word not in (*SCALES, "lakh", "crore") and _TWO_WAYS.fullmatch(digits))
+        ):
             raise ValueError(word)
-        _scale(parts, size)
+        _scale(parts, scale[0])
         part = _NEXT_PART.match(text, end)
-        if part and (word > "\u3000" or scale_at(text, part.end(), False)):
-            end = part.end()
+        is_scaled = part and scale_at(text, part.end(), False)
+        if part and (is_scaled or word > "\u3000"):
             parts.append((_decimal(part, 1, context), 0))
-            if len(part[1]) == 1 and not scale_at(text, end, False):  # 3万5 is 35,000 in speech.
-                raise ValueError(word)
+            end = part.end()
+            # 3万5 is 35,000 in speech.
+            if parts[-1][0] >= scale[0] or not (is_scaled or part[1][1:]):
+                raise ValueError(part[0])
     if any(after >= step for (_, step), (after, _) in pairwise(parts)):
-        raise ValueError(text[numeral.start() : end])
+        raise ValueError(numeral[0])
     total = sum((value for value, _ in parts), Fraction())
     return -total if (numeral["sign"] or "+") != "+" or numeral["late_sign"] else total, end
 
@@ -132,7 +145,7 @@ def _scale(parts: list[tuple[Fraction, int]], size: int) -> None:
     value, step = parts.pop()
     while parts and value < parts[-1][1] < size:
         value += parts.pop()[0]
-    if step > size or value > 10**MAX_DIGITS:
+    if step > size or len(parts) > 20 or value > _LARGEST:
         raise ValueError(size)
     parts.append((value * size, size))
 
@@ -150,37 +163,27 @@ def _written(numeral: re.Match[str], context: str) -> Fraction:
 
 def _decimal(numeral: re.Match[str], group: str | int, context: str) -> Fraction:
     """`1,250` and `1.250` are read as in English and JSON, unless the text speaks against it."""
-    digits, after = (
-        numeral[group].lstrip("-"),
-        numeral.string[(end := numeral.end(group)) : end + 9],
-    )
-    readings = digit_readings(digits)
-    if len(set(readings.values())) == 1:
-        if "." not in readings and re.match(r",\d| (?:[kKMBT]|mi|bill)\b", after):
+    digits, end = numeral[group].lstrip("-"), numeral.end(group)
+    readings, after = digit_readings(digits), numeral.string[end : end + 9]
+    if len(set(readings.values())) < 2:
+        # -2,1 may be two numbers, and 2,5 M is no molarity.
+        is_pair = re.fullmatch(r"[-+]?[1-9]\d*,\d\d?", numeral[0]) and not _UNIT.match(after)
+        is_scaled = "." not in readings and re.match(
+            r" (?:[KMBTEJN]|m[iM]|bill|t\.?)(?![\w€])", after
+        )
+        if is_scaled or (is_pair and habit_of(context) == "English"):
             raise ValueError(digits)
         return readings.popitem()[1]
-    if readings:
-        habit = _habit(context)
-        if "." in digits and (habit == "," or (habit == "foreign" and digits.endswith("000"))):
+    habit = habit_of(context)
+    if "." in digits and habit not in ("English", "."):
+        is_money = re.match(r"(?i) ?(?:€|eur)", after) or numeral[0].startswith(("€", "EUR", "Rp"))
+        if habit == "," or is_money or (habit == "foreign" and digits.endswith("00")):
             return readings[","]
-        has_unit = digits.endswith("0") and re.match(r" ?[^\W\d]| ?€", after)
-        is_open = "." in digits and (habit == "foreign" or (has_unit and not habit))
-        if habit != "," and not is_open:
-            return readings["."]
-    raise ValueError(digits)
-
-
-@lru_cache(maxsize=8)
-def _habit(text: str) -> str | None:
-    """How a text writes decimals, as far as its words or its other numbers show."""
-    text = text[-2000:]
-    if _ENGLISH.search(text):
-        return "English"
-    forms = [digit_readings(each) for each in re.findall(r"\d++(?:[.,]\d++)++", text)]
-    marks = {mark for each in forms if len(each) == 1 for mark in each}
-    if len(marks) == 1:
-        return marks.pop()
-    return "foreign" if _FOREIGN.search(text) else None
+        if habit or (digits.endswith("0") and _UNIT.match(after)):
+            raise ValueError(digits)
+    if habit in (",", "unclear"):
+        raise ValueError(digits)
+    return readings["."]
 
 
 def _exponent(written: str, digits_in_base: int) -> int:

@@ -15,7 +15,7 @@ _WORD = re.compile(r"(?: de(?= [mt]))? ?([^\W\d_][^\s\d!-@\[-`{-~।-॥€、�
 _MAY_SCALE = re.compile(
     r"(?!bill$)(?:[mb]|tr|quadr)il(?:l?[ijyh]{0,2}(?:o|a[ro]|un)|[ajl]?$|le$|lier)|tau?send|duiz"
     r"|tus[ei]n|tuhat|t[iy]si[ace]|ezer|ng[ah]i?n|trieu|ribu|juta|lakh|crore|hund(?:red|ert)|thous"
-    r"|(?:m[lr]?[dn]s?|mi[aeio]|b(?:i[no]?|ln)|t(?:[iy]s|sd|ri?|[ny]|eur)|lacs?|cr|rb|jt)$"
+    r"|(?:m[lr]?[dn]s?|mr|mi[aeio]|b(?:i[no]?|ln)|t(?:[iy]s|sd|ri?|[ny]|eur)|lacs?|cr|rb|jt)$"
 )
 # Attached to digits, any other letters may be a scale or a variable: 5k, 3B, 2t.
 _UNIT = re.compile(
@@ -41,27 +41,20 @@ def scale_at(text: str, at: int, is_money: bool) -> tuple[int, int] | None:
     if size := SCALES.get(word) or ((is_money or is_count) and _OF_MONEY.get(word)):
         return size, end
     if script == "LATIN" and not _MAY_SCALE.match(word):
-        is_letter = len(word) == 1 and written.isupper()
-        if (
-            (is_money and is_letter)
-            or written == "k"
-            or (is_attached and not _UNIT.fullmatch(written))
-        ):
-            raise ValueError(written)
-        return None
-    sizes = scale_words(script) | SCALES
-    if script in _UNSPACED:
-        word = max(filter(written.startswith, sizes), key=len, default=word)
-        end = found.start(1) + len(word)
-    # A full stop may end the sentence or the abbreviation: 5 mil. is Spanish or Czech.
-    known = {sizes[each] for each in (word, word + ".") if each in sizes}
-    if word in sizes and not found[2]:
-        known = {sizes[word]}
-    if len(known) == 1 and (size := known.pop()):
-        return size, end
-    is_inflected = any(word.startswith(each[:5]) for each in sizes if len(each) > 4)
-    if word in sizes or word + "." in sizes or script == "LATIN" or script not in LANGUAGES:
-        raise ValueError(written)
-    if is_inflected or written[0].isnumeric() or _CHANGES.match(written):
+        is_unknown = is_attached and not _UNIT.fullmatch(written)
+        is_open = is_unknown or written in ("k", "NT") or (is_money and written in "JLNT")
+    else:
+        sizes = scale_words(script) | SCALES
+        if script in _UNSPACED:
+            word = max(filter(written.startswith, sizes), key=len, default=word)
+            end = found.start(1) + len(word)
+        # A full stop may end the sentence or the abbreviation: 5 mil. is Spanish or Czech.
+        spellings = (word, word + ".") if found[2] or word not in sizes else (word,)
+        known = {sizes[each] for each in spellings if each in sizes}
+        if len(known) == 1 and word != "billions" and (size := next(iter(known))):
+            return size, end
+        is_inflected = any(word.startswith(each[:5]) for each in sizes if len(each) > 4)
+        is_open = bool(known) or is_inflected or script == "LATIN" or script not in LANGUAGES
+    if is_open or written[0].isnumeric() or _CHANGES.match(written):
         raise ValueError(written)
     return None

@@ -5,7 +5,7 @@ import unicodedata
 from collections import Counter
 
 _PLAIN = {
-    **dict.fromkeys(map(ord, "\u00ad\u200b\u200e\u200f\u2060\ufeff")),
+    **dict.fromkeys(map(ord, "\u00ad\u061c\u200b\u200e\u200f\u2060\ufeff")),
     **dict.fromkeys(map(ord, "\u2018\u2019\u201a\u02bc`\u00b4"), "'"),
     **dict.fromkeys(map(ord, "\u201c\u201d\u201e\u00ab\u00bb"), '"'),
     **dict.fromkeys(map(ord, "\u2010\u2011\u2012\u2013\u2014\u2212"), "-"),
@@ -24,9 +24,14 @@ _BRITISH = re.compile(
 _AMERICAN = {"ur": "r", "re": "er", "ey": "ay", "ce": "se", "gue": "g", "is": "iz"}
 
 
+def tidied(text: str) -> str:
+    """With single spaces and plain quotes and dashes."""
+    return " ".join(unicodedata.normalize("NFKC", text.translate(_PLAIN)).split())
+
+
 def normalised(text: str) -> str:
-    """In one case, with single spaces and plain quotes and dashes. Accents are kept."""
-    return " ".join(unicodedata.normalize("NFKC", text.translate(_PLAIN)).casefold().split())
+    """Tidied, and in one case. Accents are kept."""
+    return tidied(text).casefold()
 
 
 def folded(text: str) -> str:

@@ -13,7 +13,8 @@ from benchproof.suites.documents.fields_case import FieldsCase, Form
 NAME = "contracts"
 SIZE = 50
 FIELDS = (
-    Field("parties", "names", "The full name of every party to it"),
+    # Whether a guarantor or an affiliate is a party is a matter of opinion.
+    Field("parties", "names", "The full name of every party to it", extras=2),
     Field("purpose", "free", "What it is for: copy the phrase that says so, and no more"),
     Field("effective_date", "date", "The day on which it takes effect, if the text settles that"),
     Field("term_months", "number", "Its initial term in months; null if it has no fixed term"),

@@ -1,0 +1,82 @@
+"""When a field's value is the gold's, by the field's type."""
+
+import re
+from fractions import Fraction
+
+from benchproof.cases.extraction import Field
+from benchproof.graders.companies import is_same_company, split_form
+from benchproof.graders.same_text import is_same_text
+from benchproof.plain import Json
+from benchproof.reading.amounts import is_another_currency, parse_amount
+from benchproof.reading.field_values import bare, is_same_code, items_of, read_value
+
+AMOUNT_TOLERANCE = Fraction(1, 100)
+
+# What ends these may look like a legal form: a Jeep Cherokee Limited, 12 Main St SE.
+_NO_COMPANY = re.compile(r"(?i)(?<![a-z])(?:model|product|trim|address|street|city|town|title)")
+_A_COMPANY = re.compile(
+    r"(?i)compan|vendor|supplier|merchant|seller|buyer|customer|client|employer|issuer|part[iy]"
+)
+
+
+def is_same_value(field: Field, gold: Json, answer: Json) -> bool:
+    """Both are as they were written. Raises ValueError, saying why, if the answer is unread."""
+    if not field.is_list:
+        return _is_same(field, gold, answer)
+    wanted, given = items_of(gold), items_of(answer)
+    readings = [read_value(field.item_kind, item) for item in given]
+    if field.kind == "names":
+        wanted, given = _distinct(wanted), _distinct(readings)
+    if not len(wanted) <= len(given) <= len(wanted) + field.extras:
+        return False
+    alike = [[n for n, item in enumerate(given) if _is_same(field, each, item)] for each in wanted]
+    return _can_pair(alike, len(given))
+
+
+def _is_same(field: Field, written: Json, answer: Json) -> bool:
+    kind = field.item_kind
+    gold, given = read_value(kind, written), read_value(kind, answer)
+    if kind in ("amount", "number"):
+        currency = _currency(written) or field.currency
+        is_near = abs(given - gold) <= AMOUNT_TOLERANCE * (kind == "amount")
+        return bool(is_near) and not is_another_currency(currency, _currency(answer))
+    if kind == "free":
+        return is_same_text(given, gold) or _differ_in_legal_form(field, gold, given)
+    if kind == "code":
+        return is_same_code(given, gold)
+    if kind == "name":
+        return is_same_company(given, gold)
+    if kind == "text" and given != gold:
+        return _differ_in_legal_form(field, read_value("free", written), read_value("free", answer))
+    return bool(given == gold)
+
+
+def _differ_in_legal_form(field: Field, gold: str, given: str) -> bool:
+    if not _A_COMPANY.search(field.name) and (
+        _NO_COMPANY.search(field.name)
+        or any(each.endswith((" Spa", " SE")) for each in (gold, given))
+    ):
+        return False
+    return bool(split_form(gold)[1] or split_form(given)[1]) and is_same_company(gold, given)
+
+
+def _currency(value: Json) -> str:
+    [value] = value if isinstance(value, list) else [value]
+    return parse_amount(bare(value)).currency if isinstance(value, str) else ""
+
+
+def _distinct(names: list[Json]) -> list[str]:
+    read = (read_value("name", name) for name in names)
+    return list({split_form(name): name for name in read if name}.values())
+
+
+def _can_pair(alike: list[list[int]], count: int) -> bool:
+    """Whether each gold item can have an answer of its own, given those that are like it."""
+    if not all(alike):
+        return False
+    if len({each[0] for each in alike}) == len(alike):
+        return True
+    from scipy.optimize import linear_sum_assignment
+
+    fits = [[n in each for n in range(count)] for each in map(set, alike)]
+    return all(fits[i][j] for i, j in zip(*linear_sum_assignment(fits, maximize=True), strict=True))
