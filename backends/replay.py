@@ -1,29 +1,34 @@
 """Answers from a file: a run's `.raw`, JSONL rows of `id` and an answer, or an export's."""
 
 import json
+from collections import defaultdict
+from functools import lru_cache
 from pathlib import Path
 
 from benchproof.attempts import Attempt, running
 from benchproof.backends.base import Backend, Capabilities
+from benchproof.backends.systemone.answers import by_option
 from benchproof.cases.fields import is_number
 from benchproof.cases.jsonl import read_rows
 from benchproof.chat import ChatRequest, Reply, ToolCall
 from benchproof.data import file_sha256
 from benchproof.decisions import Decision, DecisionRequest
 from benchproof.errors import BadInput, CallFailed, Unsupported
-from benchproof.evidence.bundle import read_raw
+from benchproof.evidence.bundle import RowKey, StoredRows, read_raw
 from benchproof.export.answers import Answers, answers_an_export
 from benchproof.export.prompts import Prompt, why_not_exportable
+from benchproof.finishes import ended_with
 from benchproof.needs import Needs, Request
 from benchproof.plain import JsonObject
 from benchproof.questions import Question
 from benchproof.reading.choice import read_choice
-from benchproof.row_calls import asked_calls, layered
+from benchproof.row_calls import asked_calls, fixture_calls, layered
 from benchproof.settings import ModelSettings
 from benchproof.thinking import split_thinking
 from benchproof.trace import Trace
 
 _FIGURES = ("latency_ms", "option_mass", "prompt_tokens", "output_tokens", "reasoning_tokens")
+_ROWS_AT_HAND = 16
 _ANSWER_KEYS = ("reply", "probabilities", "noul", "choice")
 
 
@@ -40,7 +45,8 @@ class Replay(Backend):
         return {"file_sha256": file_sha256(self.path)}
 
     async def decide(self, request: DecisionRequest) -> Decision:
-        return _decision(request.question, self.find(_attempt(), request))
+        stored = self.find(_attempt(), request)
+        return ended_with(_decision(request.question, stored), _finish_reason(stored))
 
     async def chat(self, request: ChatRequest) -> Reply:
         stored = self.find(_attempt(), request)
@@ -49,7 +55,7 @@ class Replay(Backend):
         thinking, text = split_thinking(stored["reply"])
         calls = tuple(ToolCall(**call) for call in stored.get("tool_calls", ()))
         reasoning = stored.get("reasoning") or thinking
-        return Reply(text, reasoning, calls, stored.get("finish_reason", "stop"), _trace(stored))
+        return Reply(text, reasoning, calls, _finish_reason(stored), _trace(stored))
 
     def find(self, attempt: Attempt, request: Request) -> JsonObject:
         raise NotImplementedError
@@ -63,25 +69,26 @@ class RawReplay(Replay):
 
     def __init__(self, file: str) -> None:
         super().__init__(file)
-        self._rows = {(r["suite"], r["id"], r["sample"]): r for r in read_raw(self.path)}
-        steps = {s for row in self._rows.values() if layered(row) for s in row.get("steps", ())}
+        self.rows = StoredRows(self.path)
+        steps = {s for row in read_raw(self.path) if layered(row) for s in row.get("steps", ())}
         self.stored_layers = sorted({step.rpartition(".")[0] for step in steps})
-        for row in self._rows.values():
-            row["calls"] = asked_calls(row)
+        # For each row, the places of the calls that have been given again.
+        self.used: dict[RowKey, list[int]] = defaultdict(list)
+        self._row = lru_cache(maxsize=_ROWS_AT_HAND)(self.rows.get)
 
     def remarks(self) -> list[str]:
         return [f"as answered behind {' and '.join(self.stored_layers)}"] * bool(self.stored_layers)
 
     def find(self, attempt: Attempt, request: Request) -> JsonObject:
-        row = self._rows.get((attempt.suite, attempt.id, attempt.sample))
-        if row is None:
+        key = (attempt.suite, attempt.id, attempt.sample)
+        if (row := self._row(key)) is None:
             raise CallFailed(f"{self.path.name} has no row for {attempt.suite} {attempt.id}")
         # As text, because equal objects can hold their options in different orders.
         asked = json.dumps(request.record())
-        calls: list[JsonObject] = row["calls"]
-        for index, call in enumerate(calls):
-            if "error" not in call and json.dumps(call["request"]) == asked:
-                del calls[index]
+        taken = set(self.used[key])
+        for index, call in enumerate([*fixture_calls(row), *asked_calls(row)]):
+            if index not in taken and "error" not in call and json.dumps(call["request"]) == asked:
+                self.used[key].append(index)
                 ran_alone = call.get("concurrency") == 1 and call.get("attempts", 1) == 1
                 return (
                     call if ran_alone and not call.get("batched") else call | {"latency_ms": None}
@@ -171,6 +178,13 @@ def _attempt() -> Attempt:
     return attempt
 
 
+def _finish_reason(stored: JsonObject) -> str:
+    """A decision that was read from a label has it in `extra`."""
+    extra = stored.get("extra")
+    of_label = extra.get("finish_reason") if isinstance(extra, dict) else None
+    return str(stored.get("finish_reason") or of_label or "stop")
+
+
 def _trace(stored: JsonObject) -> Trace:
     # A point in the pixels of a resized image cannot be graded without its size.
     extra = stored.get("extra")
@@ -186,14 +200,12 @@ def _decision(question: Question, stored: JsonObject) -> Decision:
         if question.type != "noul":
             raise CallFailed(f"the stored answer is a noul, but the question is a {question.type}")
         return Decision.of_noul(question, stored["noul"], trace)
-    if probabilities is not None and question.type == "noul":
-        # The question's own criteria call the two sides true and false.
-        renamed = {question.find_option(side) or side: p for side, p in probabilities.items()}
-        probabilities = renamed if len(renamed) == len(probabilities) else probabilities
+    if probabilities is not None:
+        probabilities = by_option(probabilities, question)
     choice = stored.get("choice")
     if choice is None and isinstance(stored.get("reply"), str):
         choice = split_thinking(stored["reply"])[1]
-    cut_off = bool(stored.get("cut_off")) or stored.get("finish_reason") == "length"
+    cut_off = bool(stored.get("cut_off"))
     return Decision(question, probabilities, choice, stored.get("confidence"), cut_off, trace)
 
 

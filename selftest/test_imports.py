@@ -26,7 +26,14 @@ ALLOWED = {
     "suites": {"stats", "gates", "backends", "graders", "plugin", "fixtures"},
 }
 # The parts that put the others together.
-WIRING = ("cli/", "__main__.py", "plugin/__init__.py", "plugin/plan.py", "plugin/xdist/gateways.py")
+WIRING = (
+    "cli/",
+    "__main__.py",
+    "plugin/__init__.py",
+    "plugin/plan.py",
+    "plugin/rehearsal.py",
+    "plugin/xdist/gateways.py",
+)
 
 
 def imported(path):

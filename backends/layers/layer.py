@@ -11,6 +11,7 @@ from benchproof.backends.base import Backend, verb_of
 from benchproof.chat import ChatRequest, Message, Reply
 from benchproof.decisions import Decision, DecisionRequest
 from benchproof.errors import BadInput, Unsupported
+from benchproof.masking import masked_argument
 from benchproof.needs import Request
 from benchproof.plain import JsonObject, derive_seed
 
@@ -40,7 +41,8 @@ class Layer:
         return [request]
 
     def identity(self) -> JsonObject:
-        known = {"name": self.name, "version": self.version, "argument": self.argument}
+        argument = self.argument and masked_argument(self.argument)
+        known = {"name": self.name, "version": self.version, "argument": argument}
         return {key: value for key, value in known.items() if value is not None}
 
     def remarks(self) -> list[str]:

@@ -6,13 +6,15 @@ from pathlib import Path
 
 from benchproof.backends.managed import llama
 from benchproof.backends.managed.gguf_files import part_names
-from benchproof.backends.managed.hashes import file_sha256
 from benchproof.backends.managed.plan import Launch
-from benchproof.masking import masked
+from benchproof.hashes import file_sha256
+from benchproof.masking import masked_words
 from benchproof.plain import JsonObject
 
 # Adapters, draft models, templates, grammars and scripts; not a log, which changes as it runs.
 _INPUT_FILE = re.compile(r"(?<![^=,])[^=,]+\.(?:gguf|jinja|j2|gbnf|py)\b", re.IGNORECASE)
+# Variables that say where a server runs, which may differ between the shards of a run.
+_WHERE = re.compile(r"(?:VISIBLE_DEVICES|(?:^|LIBRARY_)PATH|HOME|CACHE|^LLAMA_SERVER)$")
 
 
 def server_identity(launch: Launch) -> JsonObject:
@@ -20,9 +22,12 @@ def server_identity(launch: Launch) -> JsonObject:
     settings, environment = launch.settings, launch.environment
 
     def portable(words: list[str]) -> list[str]:
-        return [_INPUT_FILE.sub(lambda m: _by_hash(m[0], launch.folder), w) for w in masked(words)]
+        return masked_words(
+            _INPUT_FILE.sub(lambda m: _by_hash(m[0], launch.folder), w) for w in words
+        )
 
     options = sorted(f"{k}={v}" for k, v in environment.items() if k.startswith("LLAMA_"))
+    own = sorted(f"{k}={v}" for k, v in (settings.server_env or {}).items() if not _WHERE.search(k))
     identity = {
         "program": launch.name,
         "build": None if settings.server_command else llama.build(launch.command[0], environment),
@@ -31,6 +36,7 @@ def server_identity(launch: Launch) -> JsonObject:
         "mmproj_sha256": _hashes(launch.mmproj),
         "arguments": portable([*(settings.server_command or ())[1:], *settings.server_arg]),
         "environment": portable([each for each in options if _is_llama_option(each)]),
+        "variables": portable([each for each in own if not _is_llama_option(each)]),
         "observed": _known({"context": launch.context, "slots": launch.slots}),
     }
     return _known(identity)

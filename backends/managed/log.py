@@ -1,14 +1,12 @@
 """A server's output: kept without its keys, and its end at hand for an error."""
 
 import os
-import re
 from collections import deque
-from collections.abc import Iterable
 from contextlib import suppress
 from typing import IO
 
 from benchproof.backends.managed.plan import Launch
-from benchproof.masking import MASK, masked
+from benchproof.masking import MASK, named_as_keys, secrets_in
 
 _TAIL_LINES, _TAIL_WIDTH = 20, 300
 # Anything shorter is no key, and masking it would garble the log.
@@ -45,15 +43,8 @@ class Log:
 
 def _keys(launch: Launch) -> list[str]:
     """Some servers print their arguments, their environment or the requests that they get."""
-    variables = [f"{name}={value}" for name, value in launch.environment.items()]
-    keys = {*_hidden(list(launch.command)), *_hidden(variables)}
+    variables = [f"{name}={value}" for name, value in launch.variables.items()]
+    keys = {*secrets_in(launch.command[1:]), *secrets_in(variables)}
+    keys |= {*named_as_keys(launch.environment.items())}
     keys |= {os.environ.get(launch.settings.key_env or "BENCH_KEY", "")}
     return sorted((key for key in keys if len(key) >= _SHORTEST_KEY), key=len, reverse=True)
-
-
-def _hidden(words: list[str]) -> Iterable[str]:
-    for word, shown in zip(words, masked(words), strict=True):
-        if shown != word:
-            pattern = "(.*?)".join(map(re.escape, shown.split(MASK)))
-            found = re.fullmatch(pattern, word, re.DOTALL)
-            yield from found.groups() if found else ()

@@ -15,7 +15,7 @@ from benchproof.backends.managed.hub import HubFile
 from benchproof.backends.managed.sizing import context_for, crowd_for, slots_for
 from benchproof.cases import Case
 from benchproof.errors import BadInput, suggestion
-from benchproof.masking import masked
+from benchproof.masking import shown_command, shown_words
 from benchproof.settings import ModelSettings
 
 HOST = "127.0.0.1"
@@ -58,8 +58,8 @@ class Launch:
     def shown(self) -> str:
         """For a shell, with any key masked."""
         variables = [f"{name}={value}" for name, value in self.variables.items()]
-        prefix = ["env", *masked(variables)] if variables else []
-        return shlex.join([*prefix, *masked(self.command)])
+        prefix = ["env", *shown_words(variables)] if variables else []
+        return shlex.join([*prefix, *shown_command(self.command)])
 
 
 def plan_launch(
@@ -139,7 +139,7 @@ def _program(settings: ModelSettings, folder: Path, missing: Callable[[str], Non
         sought = str(folder / named) if os.sep in named else named
         if not shutil.which(sought, path=environment.get("PATH")):
             raise BadInput(
-                f"server_command's first word, {masked([named])[0]!r}, is no program here"
+                f"server_command's first word, {shown_command([named])[0]!r}, is no program here"
             )
     except BadInput as fault:
         if missing is None:

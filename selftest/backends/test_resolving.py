@@ -6,7 +6,7 @@ import pytest
 from benchproof import BadInput
 from benchproof.backends.naming import needs_managed_server
 from benchproof.backends.resolving import resolve_models
-from benchproof.masking import masked
+from benchproof.masking import masked_record, shown_arguments
 from benchproof.options import add_options, recorded
 from benchproof.settings import ModelSettings
 
@@ -141,6 +141,8 @@ def test_options_that_contradict_are_refused(resolve, words, cause):
     ],
 )
 def test_a_key_among_arguments_is_neither_shown_nor_stored(words):
-    shown = masked([*words, "--max-tokens=5", "--top-k", "3"])
-    assert "CANARY" not in f"{shown}{recorded(ModelSettings(server_arg=tuple(words)), 'settings')}"
+    passed_on = words if "--server-arg" in words[0] else [f"--server-arg={w}" for w in words]
+    shown = shown_arguments([*passed_on, "--max-tokens=5", "--top-k", "3"])
+    stored = masked_record(recorded(ModelSettings(server_arg=tuple(words)), "settings"))
+    assert "CANARY" not in f"{shown}{stored}"
     assert shown[-3:] == ["--max-tokens=5", "--top-k", "3"]

@@ -162,7 +162,7 @@ def test_a_full_disk_stops_the_run_and_loses_no_finished_row(project, server, co
     assert substance(resumed) == substance(project.run(*arguments))
 
 
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
 def test_an_interrupted_run_prints_its_resume_command_and_cannot_be_joined(
     project, server, command, stop
 ):
@@ -269,11 +269,11 @@ def test_the_environments_url_is_enough_and_a_key_in_a_profile_is_not_kept(
         [profiles.p]
         backend = "systemone"
         base_url = "{url}"
-        extra_body = {{ api_key = "sk-CANARY", user = "me" }}
+        extra_body = {{ api_key = "sk-CANARY", mode = "me" }}
         """,
     )
     result = project.run("--cases=t.jsonl", "--model=p")
-    assert result.manifest["settings"]["extra_body"] == {"api_key": "***", "user": "me"}
+    assert result.manifest["settings"]["extra_body"] == {"api_key": "***", "mode": "me"}
     assert "CANARY" not in result.bundle.raw_path.read_text()
     project.env["BENCH_URL"] = url
     assert project.run("--cases=t.jsonl").output.count(url) > 0

@@ -235,7 +235,8 @@ def test_repeats_under_one_label_are_each_shown(tmp_path, capsys):
 
 def test_refusals_say_why_and_spoil_no_file(tmp_path, capsys):
     page = tmp_path / "page.html"
-    page.write_text("the old page")
+    old = "<!doctype html><title>old · benchproof</title>"
+    page.write_text(old)
 
     def refusal(target=page):
         code, said = command(capsys, "report", f"--results-dir={tmp_path}/results", "-o", target)
@@ -249,7 +250,7 @@ def test_refusals_say_why_and_spoil_no_file(tmp_path, capsys):
     assert "cannot write the report" in refusal(page / "inside.html")
     rewrite(bundle, list.pop, cover_up=False)
     assert "has changed since its run" in refusal()
-    assert page.read_text() == "the old page"
+    assert page.read_text() == old
 
 
 @given(st.lists(st.floats(-1e9, 1e9).map(lambda value: round(value, 9)), max_size=4))

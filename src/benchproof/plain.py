@@ -2,7 +2,8 @@
 
 import hashlib
 import json
-from typing import Any
+import math
+from typing import Any, SupportsFloat
 
 Json = Any
 JsonObject = dict[str, Any]
@@ -23,3 +24,24 @@ def derive_seed(*parts: Json) -> int:
 def as_text(value: Json) -> str:
     """Text as it is; an object or a list as JSON, in the order it was written."""
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+def encodable(text: str) -> str:
+    """With the bytes of a file's name that are not UTF-8 spelt out, so that it can be stored."""
+    return text if text.isascii() else text.encode(errors="backslashreplace").decode()
+
+
+def storable(value: object) -> Json:
+    """Whatever a user's code returned, as data that JSON can hold. NaN and infinity become null."""
+    if isinstance(value, dict):
+        return {encodable(str(key)): storable(each) for key, each in value.items()}
+    if isinstance(value, list | tuple):
+        return [storable(each) for each in value]
+    # Arrays and their scalars, from numpy or torch.
+    if hasattr(value, "tolist") and not isinstance(value, type):
+        return storable(value.tolist())
+    if value is None or isinstance(value, int):
+        return value
+    if isinstance(value, SupportsFloat) and not isinstance(value, type):
+        return float(value) if math.isfinite(value) else None
+    return encodable(value if isinstance(value, str) else repr(value))

@@ -59,7 +59,12 @@ def _gather_pictures(shards: list[Bundle], whole: Bundle) -> None:
         images = (ImageStore(shard.folder).folder, ImageStore(whole.folder).folder)
         for source, target in (images, (shard.videos_folder, whole.videos_folder)):
             if source.is_dir() and source.resolve() != target.resolve():
-                shutil.copytree(source, target, dirs_exist_ok=True)
+                shutil.copytree(source, target, copy_function=_copy_if_new, dirs_exist_ok=True)
+
+
+def _copy_if_new(source: str, target: str) -> None:
+    if not Path(target).exists():
+        shutil.copy2(source, target)
 
 
 def _named(named: str, results: Path) -> list[Bundle]:

@@ -6,20 +6,18 @@ from argparse import ArgumentParser, Namespace
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import redirect_stderr, redirect_stdout
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 from benchproof.cli.run import own_arguments
 from benchproof.errors import BadInput
-from benchproof.evidence.bundle import Bundle
+from benchproof.evidence.bundle import Bundle, RowKey, StoredRows
 from benchproof.evidence.regrading import (
-    RowKey,
     Rows,
     has_answers_to_grade,
     regraded_rows,
-    rows_of,
     write_regraded,
 )
 from benchproof.evidence.stored import current_manifest, settings_of
@@ -48,7 +46,7 @@ def main(arguments: Namespace) -> int:
     asked = run_settings(arguments)
     folder = asked.results_folder
     source = Bundle.find(arguments.run, folder)
-    manifest, stored = current_manifest(source), rows_of(source)
+    manifest, stored = current_manifest(source), StoredRows(source.raw_path)
     if manifest["raw_sha256"] not in (None, source.raw_sha256()):
         raise BadInput(f"{source.raw_path} has changed since its run: see `benchproof verify`")
     keys = {key for key, row in stored.items() if has_answers_to_grade(row)}
@@ -57,15 +55,13 @@ def main(arguments: Namespace) -> int:
     with tempfile.TemporaryDirectory() as scratch:
         replaying = _Replaying(manifest, _settings(manifest, arguments, keys, scratch), keys)
         replay = replaying.run(source, arguments.tests)
-        replayed, plan = rows_of(replay), replay.read_manifest()
-    if absent := {suite for suite, _, _ in keys} - {suite for suite, _, _ in replayed}:
-        why = plan["skipped"].get(min(absent), _ADVICE)
-        raise BadInput(f"no case of {min(absent)} can be graded here. {why}")
-    rows = regraded_rows(stored, replayed, replaying.cases)
-    try:
-        bundle = write_regraded(manifest, plan, rows, folder, asked.label, replaying.reporters)
-    except OSError as fault:
-        raise BadInput(f"cannot write evidence in {folder}: {fault.strerror}") from None
+        replayed, plan = StoredRows(replay.raw_path), replay.read_manifest()
+        if absent := {suite for suite, _, _ in keys} - {suite for suite, _, _ in replayed}:
+            why = plan["skipped"].get(min(absent), _ADVICE)
+            raise BadInput(f"no case of {min(absent)} can be graded here. {why}")
+        regraded = regraded_rows(stored, replayed, replaying.cases)
+        bundle = write_regraded(manifest, plan, regraded, folder, asked.label, replaying.reporters)
+    rows = StoredRows(bundle.raw_path)
     written = bundle.read_manifest()
     lines = [title(written["backend"]), *run_lines(written), "", *_changes(stored, rows, keys)]
     print("\n".join([*lines, printable(f"evidence: {bundle.manifest_path}")]))
@@ -83,24 +79,13 @@ def _settings(
     return replace(settings, limit=None, stop_early=False, results_dir=scratch)
 
 
-@dataclass(eq=False)
-class _StandIn(Run):
-    """Answers that are pinned for the stored run's model are pinned for its replay."""
-
-    stored_names: list[str] = field(default_factory=list)
-
-    @property
-    def names(self) -> list[str]:
-        return self.stored_names
-
-
 class _Replaying:
     """A pytest plugin that gives the session a stored run's settings and cases."""
 
     def __init__(self, manifest: JsonObject, settings: RunSettings, keys: set[RowKey]) -> None:
         self.manifest, self.settings, self.keys = manifest, settings, keys
         self.reporters: dict[str, Reporter] = {}
-        self.cases: Rows = {}
+        self.cases: dict[RowKey, JsonObject] = {}
 
     def run(self, source: Bundle, tests: str | None) -> Bundle:
         words = [tests] if tests else own_arguments()
@@ -128,7 +113,7 @@ class _Replaying:
         names = [stored.get("profile") or stored.get("model") or stored.get("backend")]
         names = [name for name in (*names, stored.get("model")) if name]
         bench.settings = self.settings
-        bench.runs[:] = [_StandIn(bench.runs[-1].model, is_model=False, stored_names=names)]
+        bench.runs[:] = [Run(bench.runs[-1].model, is_model=False, stands_for=names)]
 
     def pytest_collection_modifyitems(
         self, config: pytest.Config, items: list[pytest.Item]

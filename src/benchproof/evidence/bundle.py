@@ -1,15 +1,14 @@
 """A bundle's two files on disk."""
 
-import fcntl
 import json
 import os
 import re
 import secrets
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import BinaryIO
 
 import msgspec
 
@@ -17,9 +16,13 @@ from benchproof.data import file_sha256
 from benchproof.drafts import replacing
 from benchproof.errors import BadInput
 from benchproof.evidence import FORMAT
-from benchproof.plain import Json, JsonObject
+from benchproof.evidence.ignoring import keep_out_of_git
+from benchproof.masking import masked_run
+from benchproof.plain import Json, JsonObject, encodable, storable
 
 _MANIFEST = ".manifest.json"
+# A suite, an id and a sample.
+RowKey = tuple[str, str, int]
 
 
 @dataclass(frozen=True)
@@ -50,17 +53,24 @@ class Bundle:
 
     @classmethod
     def find(cls, run: str, folder: Path) -> "Bundle":
+        alike = cls.matching(run, folder)
+        if len(alike) > 1:
+            raise BadInput(f"{len(alike)} runs in {folder} match {run!r}")
+        return alike[0]
+
+    @classmethod
+    def matching(cls, run: str, folder: Path) -> list["Bundle"]:
         """From the path of either file, from a run's id or the start of one, or from a label."""
         path = Path(run).expanduser()
         run_id = path.name.removesuffix(_MANIFEST).removesuffix(".raw")
         for bundle in (cls(path.parent, run_id), cls(folder, run_id)):
             if bundle.manifest_path.is_file():
-                return bundle
+                return [bundle]
         alike = [bundle for bundle in cls.all_in(folder) if bundle.run_id.startswith(run)]
-        alike = alike or cls.by_label(folder).get(run, [])
-        if len(alike) != 1:
-            raise BadInput(f"{len(alike) or 'no'} runs in {folder} match {run!r}")
-        return alike[0]
+        alike = alike or cls.by_label(folder).get(encodable(run), [])
+        if not alike:
+            raise BadInput(f"no runs in {folder} match {run!r}")
+        return alike
 
     @property
     def manifest_path(self) -> Path:
@@ -74,6 +84,36 @@ class Bundle:
     def videos_folder(self) -> Path:
         return self.folder / f"{self.run_id}.videos"
 
+    @contextmanager
+    def claimed(self) -> Iterator[None]:
+        """Whoever is to write the bundle holds this from before reading it until the end."""
+        from filelock import FileLock, Timeout
+
+        lock = FileLock(self.folder / f".{self.run_id}.lock", timeout=0, thread_local=False)
+        with self.writing():
+            self.folder.mkdir(parents=True, exist_ok=True)
+            keep_out_of_git(self.folder)
+            try:
+                lock.acquire()
+            except Timeout:
+                raise BadInput(
+                    f"{self.raw_path} is being written by a run that is still going"
+                ) from None
+        try:
+            yield
+        finally:
+            # While it is held: filelock then sees that a rival has locked a deleted file.
+            with suppress(OSError):
+                os.unlink(lock.lock_file)
+            lock.release()
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as fault:
+            raise BadInput(f"cannot write evidence in {self.folder}: {fault.strerror}") from None
+
     def read_manifest(self) -> JsonObject:
         try:
             manifest = json.loads(self.manifest_path.read_bytes())
@@ -85,11 +125,11 @@ class Bundle:
             raise BadInput(
                 f"{self.manifest_path} has format {manifest['format']}: upgrade benchproof"
             )
-        return manifest
+        return masked_run(storable(manifest))
 
     def write_manifest(self, manifest: JsonObject) -> None:
         with replacing(self.manifest_path) as draft, draft.open("w") as file:
-            file.write(json.dumps(manifest, indent=1, allow_nan=False) + "\n")
+            file.write(json.dumps(masked_run(storable(manifest)), indent=1) + "\n")
             file.flush()
             os.fsync(file.fileno())
 
@@ -99,11 +139,42 @@ class Bundle:
 
 def read_raw(path: Path) -> Iterator[JsonObject]:
     """The rows of a `.raw` file. A last line with no line end is a write that was cut short."""
+    return (row for _, row in _placed_rows(path))
+
+
+def key_of(row: JsonObject) -> RowKey:
+    return row["suite"], row["id"], row["sample"]
+
+
+class StoredRows(Mapping[RowKey, JsonObject]):
+    """A `.raw` file's rows, each read when it is asked for: together they may not fit in memory."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._places = {key_of(row): place for place, row in _placed_rows(path)}
+
+    def __getitem__(self, key: RowKey) -> JsonObject:
+        with self._path.open("rb") as file:
+            file.seek(self._places[key])
+            return msgspec.json.decode(file.readline(), type=JsonObject)
+
+    def __contains__(self, key: object) -> bool:
+        return key in self._places
+
+    def __iter__(self) -> Iterator[RowKey]:
+        return iter(self._places)
+
+    def __len__(self) -> int:
+        return len(self._places)
+
+
+def _placed_rows(path: Path) -> Iterator[tuple[int, JsonObject]]:
     try:
         file = path.open("rb")
     except OSError as fault:
         raise BadInput(f"cannot read {path}: {fault.strerror}") from None
     with file:
+        place = 0
         for number, line in enumerate(file, 1):
             if not line.endswith(b"\n"):
                 return
@@ -113,7 +184,8 @@ def read_raw(path: Path) -> Iterator[JsonObject]:
                 row = None
             if not isinstance(row, dict) or not {"suite", "id", "sample", "outcome"} <= set(row):
                 raise BadInput(f"{path}:{number}: this is not a row of evidence")
-            yield row
+            yield place, row
+            place += len(line)
 
 
 class RawWriter:
@@ -121,7 +193,7 @@ class RawWriter:
 
     def __init__(self, path: Path) -> None:
         self._path = path
-        self._file = _open_alone(path)
+        self._file = path.open("ab", buffering=0)
         self._fault: OSError | None = None
 
     def append(self, row: JsonObject) -> None:
@@ -138,32 +210,16 @@ class RawWriter:
 
     def drop_errors(self) -> None:
         """Make way for the cases that run again: those that failed, and a torn last line."""
-        draft = self._path.with_name(f".{self._path.name}.draft")
-        draft.unlink(missing_ok=True)
-        kept = RawWriter(draft)
-        try:
-            for row in read_raw(self._path):
-                if row["outcome"] != "error":
-                    kept.append(row)
-            os.fsync(kept._file.fileno())
-            draft.replace(self._path)
-            self._file, kept._file = kept._file, self._file
-        finally:
-            kept.close()
-            draft.unlink(missing_ok=True)
+        with replacing(self._path) as draft, draft.open("wb") as file:
+            kept = (row for row in read_raw(self._path) if row["outcome"] != "error")
+            file.writelines(map(encode_row, kept))
+            file.flush()
+            os.fsync(file.fileno())
+        self._file.close()
+        self._file = self._path.open("ab", buffering=0)
 
     def close(self) -> None:
         self._file.close()
-
-
-def _open_alone(path: Path) -> BinaryIO:
-    file = path.open("ab", buffering=0)
-    try:
-        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        file.close()
-        raise BadInput(f"{path} is being written by a run that is still going") from None
-    return file
 
 
 def _as_plain(value: object) -> Json:

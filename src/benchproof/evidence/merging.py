@@ -16,7 +16,7 @@ from benchproof.gates.gate import some
 from benchproof.gates.judging import judge
 from benchproof.plain import JsonObject, digest
 
-_PLAN = ("data_sha256", "scorer_version", "available", "notes", "facts")
+_PLAN = ("data_sha256", "source_sha256", "scorer_version", "available", "notes", "facts")
 
 
 def merge(bundles: Sequence[Bundle], folder: Path, label: str | None) -> Bundle:
@@ -35,26 +35,33 @@ def merge(bundles: Sequence[Bundle], folder: Path, label: str | None) -> Bundle:
     baseline = _baseline(first)
 
     bundle = Bundle.new(folder, label or first["backend"]["model"] or first["backend"]["name"])
-    recorder = Recorder(bundle, _plan(manifests, label), Path.cwd(), None)
-    recorder.manifest |= {key: first[key] for key in ("git", "packages", "hardware")}
-    if first["git"]:
-        recorder.manifest["git"] = first["git"] | {
-            "dirty": any(m["git"]["dirty"] for m in manifests)
-        }
-    recorder.manifest["started"] = min(each["started"] for each in manifests)
-    try:
-        for _, shard in shards:
-            for row in read_raw(shard.raw_path):
-                recorder.append(row)
-    except OSError as fault:
-        recorder.abandon()
-        raise BadInput(f"cannot write evidence in {folder}: {fault.strerror}") from None
+    with bundle.claimed():
+        recorder = Recorder(bundle, _plan(manifests, label), Path.cwd(), None)
+        recorder.manifest |= _circumstances(manifests)
+        with bundle.writing():
+            try:
+                for _, shard in shards:
+                    for row in read_raw(shard.raw_path):
+                        recorder.append(row)
+            except OSError:
+                recorder.abandon()
+                raise
 
-    def gates(manifest: JsonObject) -> JsonObject:
-        return {"gates": judge(manifest, lambda: read_raw(bundle.raw_path), baseline)}
+        def gates(manifest: JsonObject) -> JsonObject:
+            return {"gates": judge(manifest, lambda: read_raw(bundle.raw_path), baseline)}
 
-    recorder.close(skipped, None, built_in_reporters(), {}, gates)
+        recorder.close(skipped, None, built_in_reporters(), {}, gates)
     return bundle
+
+
+def _circumstances(manifests: Sequence[JsonObject]) -> JsonObject:
+    first = manifests[0]
+    return {
+        "git": first["git"] and first["git"] | {"dirty": any(m["git"]["dirty"] for m in manifests)},
+        "packages": first["packages"],
+        "hardware": first["hardware"],
+        "started": min(each["started"] for each in manifests),
+    }
 
 
 def _finished_shard(bundle: Bundle) -> JsonObject:
@@ -75,6 +82,7 @@ def _differences(one: JsonObject, other: JsonObject) -> Iterator[str]:
     def same(manifest: JsonObject) -> JsonObject:
         suites = {
             name: {key: suite[key] for key in ("data_sha256", "scorer_version")}
+            | {"the hash of its tests' code": suite.get("source_sha256")}
             | manifest["shard"]["whole"][name]
             for name, suite in manifest["suites"].items()
         }

@@ -1,15 +1,13 @@
 """Writes one run's bundle, from its first manifest to its last."""
 
 import time
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
-from benchproof.errors import BadInput
 from benchproof.evidence import FORMAT
 from benchproof.evidence.bundle import Bundle, RawWriter, read_raw
 from benchproof.evidence.environment import git_state, hardware, loaded_packages
-from benchproof.evidence.figures import figures_of, with_figures
+from benchproof.evidence.figures import figures_of, report_faults, with_figures
 from benchproof.evidence.resuming import check_same_model
 from benchproof.plain import JsonObject
 from benchproof.suite import Reporter
@@ -21,10 +19,12 @@ class Recorder:
     def __init__(
         self, bundle: Bundle, plan: JsonObject, project: Path, earlier: JsonObject | None
     ) -> None:
-        """`plan` holds the parts of the manifest that are known before the first case."""
+        """`plan` is what the manifest knows before the first case. The bundle must be claimed."""
         self.bundle = bundle
         self._plan, self._earlier = plan, earlier
         self.is_writing = earlier is None
+        # For each suite whose own report failed, the traceback.
+        self.failed_reports: dict[str, str] = {}
         self.manifest: JsonObject = {
             "format": FORMAT,
             "run_id": bundle.run_id,
@@ -41,7 +41,7 @@ class Recorder:
             "gates": [],
             "suites": with_figures(plan["suites"], {}),
         }
-        with self._writing():
+        with self.bundle.writing():
             bundle.folder.mkdir(parents=True, exist_ok=True)
             self._raw = RawWriter(bundle.raw_path)
             if self.is_writing:
@@ -52,7 +52,7 @@ class Recorder:
         self.manifest["invocation"]["concurrency"] = concurrency
         if self._earlier:
             check_same_model(self._earlier, backend)
-        with self._writing():
+        with self.bundle.writing():
             self.bundle.write_manifest(self.manifest)
             if not self.is_writing:
                 self._raw.drop_errors()
@@ -78,26 +78,28 @@ class Recorder:
         judge: Callable[[JsonObject], JsonObject],
         *,
         failed_teardown: bool = False,
+        is_void: bool = False,
     ) -> None:
         """Work out every figure from the file itself, and check it against the plan.
 
-        `judge` gets the finished manifest, and returns what its gates add to it.
+        `judge` gets the finished manifest, and returns what its gates add to it. `stopped` is
+        stored, so it must quote no server.
         """
         if self._earlier and not self.is_writing:
             self._raw.close()
             self.manifest = self._earlier
             return
-        suites = with_figures(
-            self._plan["suites"], figures_of(read_raw(self.bundle.raw_path), reporters)
-        )
+        figures = figures_of(read_raw(self.bundle.raw_path), reporters, self.failed_reports)
+        suites = with_figures(self._plan["suites"], figures)
         for name, stop in stopped_early.items():
             suites[name]["stopped_early"] = stop
         not_needed = sum(stop["not_run"] for stop in stopped_early.values())
         faults = _shortfalls(suites, skipped_cases + not_needed, "shard" in self.manifest)
         if failed_teardown:
             faults.append("a fixture failed in its teardown")
-        # What a server last said may quote a case, and a manifest holds no case text.
-        stopped = stopped and stopped.partition("; the last: ")[0]
+        if is_void:
+            faults.append("its answers cannot be scored")
+        faults += report_faults(self.failed_reports)
         if self._earlier:
             self._keep_earlier_remarks(self._earlier["backend"].get("remarks", []))
         self.manifest |= {
@@ -133,15 +135,6 @@ class Recorder:
             prefix + remark.removeprefix(prefix) for remark in earlier if remark not in now
         ]:
             backend["remarks"] = now + kept
-
-    @contextmanager
-    def _writing(self) -> Iterator[None]:
-        try:
-            yield
-        except OSError as fault:
-            raise BadInput(
-                f"cannot write evidence in {self.bundle.folder}: {fault.strerror}"
-            ) from None
 
 
 def _shortfalls(suites: JsonObject, skipped_cases: int, is_shard: bool) -> list[str]:

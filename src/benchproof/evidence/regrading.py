@@ -1,21 +1,21 @@
 """A new bundle from a stored run and the replay of its answers to today's tests."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import closing
 from pathlib import Path
 
 from benchproof.attempts import LAYERED
-from benchproof.evidence.bundle import Bundle, RawWriter, read_raw
-from benchproof.evidence.figures import figures_of, with_figures
+from benchproof.evidence.bundle import Bundle, RawWriter, RowKey, read_raw
+from benchproof.evidence.figures import figures_of, report_faults, with_figures
 from benchproof.gates.shipped import with_verdicts
 from benchproof.plain import JsonObject, as_text
 from benchproof.row_calls import has_failed_call, layered
 from benchproof.suite import Reporter
 
-# A suite, an id and a sample.
-RowKey = tuple[str, str, int]
-Rows = dict[RowKey, JsonObject]
+Rows = Mapping[RowKey, JsonObject]
 _PLAN = (
     "data_sha256",
+    "source_sha256",
     "selection_sha256",
     "scorer_version",
     "available",
@@ -29,10 +29,6 @@ _OF_CASE = (_HASH, "group", "slices")
 _REMARK = "regraded from "
 
 
-def rows_of(bundle: Bundle) -> Rows:
-    return {(row["suite"], row["id"], row["sample"]): row for row in read_raw(bundle.raw_path)}
-
-
 def has_answers_to_grade(row: JsonObject) -> bool:
     """An episode's or a timing's score is no grader's, and a replay would measure itself."""
     if row["outcome"] == "measured":
@@ -42,44 +38,53 @@ def has_answers_to_grade(row: JsonObject) -> bool:
     return row["outcome"] != "unsupported" and not (has_failed_call(row) or is_lost)
 
 
-def regraded_rows(stored: Rows, replayed: Rows, today: Rows) -> Rows:
+def regraded_rows(stored: Rows, replayed: Rows, today: Rows) -> Iterator[JsonObject]:
     """`today` holds each case's hash, group and slices. A case that is gone has no row."""
-    suites, rows = {suite for suite, _, _ in replayed}, {}
+    suites = {suite for suite, _, _ in replayed}
     for key, row in stored.items():
         if key in replayed:
-            rows[key] = _with_own_calls(replayed[key], row)
+            yield _with_own_calls(replayed[key], row)
         elif key[0] not in suites:
-            rows[key] = row
+            yield row
         elif key in today and not has_answers_to_grade(row):
             is_stale = row["outcome"] == "measured" and row[_HASH] != today[key][_HASH]
             if not is_stale:
-                rows[key] = {k: v for k, v in row.items() if k not in _OF_CASE} | today[key]
-    return rows
+                yield {k: v for k, v in row.items() if k not in _OF_CASE} | today[key]
 
 
 def write_regraded(
     source: JsonObject,
     replay: JsonObject,
-    rows: Rows,
+    rows: Iterable[JsonObject],
     folder: Path,
     label: str | None,
     reporters: Mapping[str, Reporter],
 ) -> Bundle:
     """The model, settings and hardware stay the source's, because the answers and timings do."""
     bundle = Bundle.new(folder, label or f"regraded-{source['run_id'][16:].rpartition('-')[0]}")
-    folder.mkdir(parents=True, exist_ok=True)
-    raw = RawWriter(bundle.raw_path)
-    try:
-        for row in rows.values():
-            raw.append(row)
-    finally:
-        raw.close()
+    with bundle.claimed(), bundle.writing():
+        with closing(RawWriter(bundle.raw_path)) as raw:
+            for row in rows:
+                raw.append(row)
+        bundle.write_manifest(
+            with_verdicts(_manifest(source, replay, bundle, label, reporters), bundle)
+        )
+    return bundle
+
+
+def _manifest(
+    source: JsonObject,
+    replay: JsonObject,
+    bundle: Bundle,
+    label: str | None,
+    reporters: Mapping[str, Reporter],
+) -> JsonObject:
     plans = {name: _plan(was, replay["suites"].get(name)) for name, was in source["suites"].items()}
-    faults = _shortfalls(source, rows)
+    failed: dict[str, str] = {}
+    suites = with_figures(plans, figures_of(read_raw(bundle.raw_path), reporters, failed))
+    faults = _shortfalls(source, suites) + report_faults(failed)
     remarks = [each for each in source["backend"].get("remarks", []) if _REMARK not in each]
-    manifest: JsonObject = {
-        key: value for key, value in source.items() if key not in ("resumed", "gating")
-    } | {
+    return {key: value for key, value in source.items() if key not in ("resumed", "gating")} | {
         "run_id": bundle.run_id,
         "status": "incomplete" if faults else "complete",
         "status_reason": "; ".join(faults) or None,
@@ -89,10 +94,8 @@ def write_regraded(
         "invocation": _invocation(source, replay, label),
         "raw_sha256": bundle.raw_sha256(),
         "gates": [],
-        "suites": with_figures(plans, figures_of(read_raw(bundle.raw_path), reporters)),
+        "suites": suites,
     }
-    bundle.write_manifest(with_verdicts(manifest, bundle))
-    return bundle
 
 
 def _plan(stored: JsonObject, today: JsonObject | None) -> JsonObject:
@@ -104,7 +107,7 @@ def _plan(stored: JsonObject, today: JsonObject | None) -> JsonObject:
 
 def _invocation(source: JsonObject, replay: JsonObject, label: str | None) -> JsonObject:
     # Under its source's label it would pass for a repeat of it; and no gate has judged it.
-    dropped = ("label", "baseline", "margin", "tolerance", "thresholds", "job_summary")
+    dropped = ("label", "baseline", "margin", "tolerance", "parity", "thresholds", "job_summary")
     kept = {key: value for key, value in source["invocation"].items() if key not in dropped}
     regraded_from = {
         "run_id": source["run_id"],
@@ -118,13 +121,14 @@ def _invocation(source: JsonObject, replay: JsonObject, label: str | None) -> Js
     return kept | {"regraded_from": regraded_from} | {k: v for k, v in given.items() if v}
 
 
-def _shortfalls(source: JsonObject, rows: Rows) -> list[str]:
+def _shortfalls(source: JsonObject, regraded: JsonObject) -> list[str]:
     suites, faults = source["suites"].values(), []
     recorded = sum(suite["counts"]["total"] for suite in suites)
-    if errors := sum(row["outcome"] == "error" for row in rows.values()):
-        faults.append(f"{errors} of {len(rows)} cases ended in an error")
-    if len(rows) < recorded:
-        faults.append(f"{recorded - len(rows)} stored cases are gone or were skipped")
+    rows, errors = (sum(s["counts"][key] for s in regraded.values()) for key in ("total", "error"))
+    if errors:
+        faults.append(f"{errors} of {rows} cases ended in an error")
+    if rows < recorded:
+        faults.append(f"{recorded - rows} stored cases are gone or were skipped")
     needed = sum(s["planned"] - s.get("stopped_early", {}).get("not_run", 0) for s in suites)
     if source["status"] != "complete" and recorded != needed:
         faults.append("its source did not run every case")

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from benchproof.errors import BadInput
 from benchproof.evidence.bundle import Bundle, read_raw
+from benchproof.named_files import FILES
 from benchproof.plain import Json, JsonObject
 
 # Parts of a backend's description that may differ between equal runs.
@@ -19,9 +20,10 @@ _SUITE_CHANGES = {
 
 def find_earlier(named: Sequence[str], folder: Path, plan: JsonObject) -> Bundle:
     """Among the runs named, or with none named among all, the latest one of this model."""
-    bundles = [Bundle.find(run, folder) for run in named] or Bundle.all_in(folder)
-    if len(named) == 1:
+    bundles = [each for run in named for each in Bundle.matching(run, folder)]
+    if len(bundles) == 1:
         return bundles[0]
+    bundles = bundles or Bundle.all_in(folder)
     settings, who = plan["settings"], ("model", "backend", "base_url")
     of_model = [
         (stored["suites"].keys() == plan["suites"].keys(), stored["settings"] == settings, index)
@@ -44,7 +46,7 @@ def check_same_work(earlier: JsonObject, settings: JsonObject, suites: JsonObjec
             changes.append(f"suite {name} is {'new' if then is None else 'no longer selected'}")
         elif what := [words for key, words in _SUITE_CHANGES.items() if then[key] != now[key]]:
             changes.append(f"suite {name}: {what[0]}")
-    _refuse(earlier, changes)
+    refuse(earlier, changes)
 
 
 def carry_gates_over(earlier: JsonObject, plan: JsonObject) -> None:
@@ -52,7 +54,7 @@ def carry_gates_over(earlier: JsonObject, plan: JsonObject) -> None:
     then, now = gates_asked(earlier), gates_asked(plan)
     if then:
         keys = sorted({*then, *now})
-        _refuse(earlier, [f"its --{key} differs" for key in keys if then.get(key) != now.get(key)])
+        refuse(earlier, [f"its --{key} differs" for key in keys if then.get(key) != now.get(key)])
     if now and (not then or earlier["gating"].get("added_on_resume")):
         plan["gating"]["added_on_resume"] = True
 
@@ -60,7 +62,7 @@ def carry_gates_over(earlier: JsonObject, plan: JsonObject) -> None:
 def gates_asked(manifest: JsonObject) -> JsonObject:
     gating = manifest.get("gating", {})
     files = {key: gating[key]["sha256"] for key in ("baseline", "thresholds") if key in gating}
-    return files | {key: gating[key] for key in ("margin", "tolerance") if key in gating}
+    return files | {key: gating[key] for key in ("margin", "tolerance", "parity") if key in gating}
 
 
 def check_rows_unaltered(bundle: Bundle, earlier: JsonObject) -> None:
@@ -78,20 +80,22 @@ def check_rows_unaltered(bundle: Bundle, earlier: JsonObject) -> None:
             }
         )
         if not now < then:
-            _refuse(earlier, [f"{bundle.raw_path.name} was changed after the run"])
+            refuse(earlier, [f"{bundle.raw_path.name} was changed after the run"])
 
 
 def check_same_model(earlier: JsonObject, backend: JsonObject) -> None:
     # A run that ended before its backend opened has no answers to be consistent with.
     if earlier["backend"]["is_model"] is not None:
-        _refuse(earlier, model_differences(earlier["backend"], backend))
+        # A run of an earlier version does not hold all that is known of a model today.
+        known = {k: v for k, v in backend.items() if k != FILES or FILES in earlier["backend"]}
+        refuse(earlier, model_differences(earlier["backend"], known))
 
 
 def model_differences(then: Json, now: Json) -> list[str]:
     return list(changes_between(then, now, "the model's "))
 
 
-def _refuse(earlier: JsonObject, changes: list[str]) -> None:
+def refuse(earlier: JsonObject, changes: list[str]) -> None:
     if changes:
         raise BadInput(f"cannot resume {earlier['run_id']}: {'; '.join(changes)}")
 

@@ -20,6 +20,7 @@ from benchproof.evidence.stored import schema_fault, settings_of
 from benchproof.plain import JsonObject, digest
 from benchproof.pricing import PRICES, cost_of
 from benchproof.settings import ModelSettings
+from benchproof.stats.calibration import older_coverage
 
 # What a row that fits the schema can still raise, if its grades were tampered with.
 _MALFORMED = (ArithmeticError, AttributeError, LookupError, TypeError, ValueError)
@@ -172,7 +173,7 @@ class _Check:
         name, unchecked = row["suite"], self.found.unchecked
         suite = self.data[name].suite
         rules = case.question.rules if isinstance(case, DecisionCase) else None
-        options = case.options if isinstance(case, TextChoiceCase) else None
+        options = case.choices if isinstance(case, TextChoiceCase) else None
         yield from row_checks.contradictions(row, rules)
         if "cost" in row and not is_close(row["cost"], cost_of(self.model, row["calls"])):
             yield "its cost does not follow from its calls and the prices"
@@ -198,6 +199,9 @@ class _Check:
             own = {k: v for k, v in stored["metrics"].items() if k not in worked_out["metrics"]}
             worked_out |= {"metrics": worked_out["metrics"] | own, "findings": stored["findings"]}
             self.found.unchecked[f"{name}: its own report ({', '.join(own) or 'findings'})"] = 0
+        if older := older_coverage(stored["metrics"], worked_out["metrics"]):
+            worked_out["metrics"] |= older
+            self.found.unchecked[f"{name}: the `n` of coverage, which today is all answers"] = 0
         for fault in differences(stored, worked_out, name):
             self.found.fail("figures", fault)
 

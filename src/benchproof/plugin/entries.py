@@ -6,7 +6,7 @@ from typing import Any
 import pytest
 
 from benchproof.cases import Case
-from benchproof.plain import Json, digest
+from benchproof.plain import Json, digest, encodable
 from benchproof.plugin.state import BODY, ENTRY, Bench, Collected, Entry
 
 # Parameters that do not make a different case.
@@ -23,7 +23,7 @@ def enter(bench: Bench, items: list[pytest.Function]) -> None:
         if entry.suite in clashing:
             # The same cases put to the model in another way deserve a score of their own.
             module = entry.item.nodeid.partition("::")[0].removesuffix(".py")
-            entry.suite += f":{module}:{_function_name(entry.item)}"
+            entry.suite += encodable(f":{module}:{_function_name(entry.item)}")
         key = (entry.run, entry.suite, entry.id, entry.sample)
         seen[key] += 1
         if seen[key] > 1:
@@ -51,11 +51,11 @@ def _entry(bench: Bench, item: pytest.Function) -> Entry:
         group = case.group or (case.id if others else None)
     return Entry(
         item=item,
-        suite=suite,
-        id=base + variant,
+        suite=encodable(suite),
+        id=encodable(base + variant),
         sample=params.get(SAMPLE, 0),
         case=case,
-        group=group,
+        group=group and encodable(group),
         sha256=digest([content, others] if others else content),
         scored=item.get_closest_marker("scored") is not None,
         timed=item.get_closest_marker("timed") is not None,

@@ -1,19 +1,27 @@
 """Opens each run's bundle before the first case, and closes it after the last."""
 
+import traceback
 from collections import Counter, defaultdict
 from collections.abc import Generator, Iterable
+from contextlib import ExitStack
 from functools import partial
+from pathlib import Path
 
 import pytest
 from _pytest.junitxml import xml_key
 
 from benchproof.evidence.bundle import Bundle
 from benchproof.evidence.recorder import Recorder
+from benchproof.evidence.resuming import find_earlier
+from benchproof.masking import masked_run, scrubbed
 from benchproof.options import recorded
-from benchproof.plain import JsonObject, digest
+from benchproof.outputs import JUNIT, check_output
+from benchproof.plain import JsonObject, digest, storable
 from benchproof.plugin.resume import restore
 from benchproof.plugin.state import ENTRY, SKIPPED_SUITE, Bench, Entry, Run, usage_errors
 from benchproof.scoreboard import title
+from benchproof.sources import code_sha256, is_built_in, with_conftests
+from benchproof.terminal import printable
 
 
 def _ids(entries: Iterable[Entry]) -> dict[str, list[str]]:
@@ -32,6 +40,12 @@ class Evidence:
         self.bench = bench
         self._has_begun = False
         self._failed_teardowns: set[str] = set()
+        self._claims = ExitStack()
+        bench.config.add_cleanup(self._claims.close)
+        # What went wrong while the run was closing, for the terminal.
+        self._tracebacks: dict[str, str] = {}
+        if junit := bench.config.getoption("xmlpath", None):
+            check_output(bench.config.invocation_params.dir / Path(junit).expanduser(), JUNIT)
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtestloop(self, session: pytest.Session) -> Generator[None, object, object]:
@@ -43,20 +57,25 @@ class Evidence:
             with usage_errors():
                 for run in self.bench.runs:
                     if run.entries or skipped:
-                        self._prepare(run, self._plan(run, skipped))
+                        self._prepare(run, masked_run(storable(self._plan(run, skipped))))
             self._has_begun = not (self.bench.settings.plan or option.setuponly)
         return (yield)
 
     def _prepare(self, run: Run, plan: JsonObject) -> None:
         settings, config = self.bench.settings, self.bench.config
         if settings.resume is None:
-            bundle, earlier = (
-                Bundle.new(self.bench.results_dir, settings.label or run.model.name),
-                None,
-            )
+            bundle = Bundle.new(self.bench.results_dir, settings.label or run.model.name)
         else:
-            bundle, earlier = restore(self.bench, run, plan)
-        if not settings.plan and not config.getoption("setuponly", False):
+            bundle = find_earlier(settings.resume, self.bench.results_dir, plan)
+        will_write = not settings.plan and not config.getoption("setuponly", False)
+        if will_write:
+            self._claims.enter_context(bundle.claimed())
+        earlier = None if settings.resume is None else restore(run, bundle, plan)
+        if will_write:
+            if earlier:
+                from benchproof.plugin.rehearsal import check_same_requests
+
+                check_same_requests(self.bench, run, bundle, earlier, plan)
             run.recorder = Recorder(bundle, plan, config.invocation_params.dir, earlier)
 
     def _plan(self, run: Run, skipped: dict[str, str]) -> JsonObject:
@@ -65,6 +84,8 @@ class Evidence:
         whole = _ids(entry for entry in self.bench.before_sharding if entry.run is run)
         # Every shard lists every suite, so that a merge can compare them.
         suites = {name: self._suite_plan(name, selected[name]) for name in list(whole or selected)}
+        for name, source in self._own_sources(run).items():
+            suites[name]["source_sha256"] = source
         optional: JsonObject = {}
         if gating:
             optional["gating"] = gating | {"narrowed_by": self.bench.narrowed_by}
@@ -89,6 +110,15 @@ class Evidence:
             "skipped": dict(skipped),
             "suites": suites,
         }
+
+    def _own_sources(self, run: Run) -> dict[str, str]:
+        """A user's test may word its own prompts, which no hash of its cases shows."""
+        tests, root = defaultdict(set), self.bench.config.rootpath
+        for entry in self.bench.before_sharding or run.entries:
+            if entry.run is run:
+                tests[entry.suite].add(entry.item.path)
+        own = {name: paths for name, paths in tests.items() if not all(map(is_built_in, paths))}
+        return {name: code_sha256(with_conftests(paths, root), root) for name, paths in own.items()}
 
     def _suite_plan(self, name: str, ids: list[str]) -> JsonObject:
         """Sizes count rows: cases times samples."""
@@ -119,7 +149,7 @@ class Evidence:
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
         bench = self.bench
         # After an interruption the backend is still open, and has not said all it knows.
-        session._setupstate.teardown_exact(None)
+        has_torn_down = self._tear_down(session)
         bench.cancel_bodies()
         reporters = {suite.name: suite.report for suite in bench.declared if suite.report}
         has_gates = bool(bench.gating)
@@ -132,12 +162,15 @@ class Evidence:
                 judge = partial(self._judge, run, run.recorder.bundle)
                 run.recorder.close(
                     skips.total(),
-                    run.stopped,
+                    run.stopped_summary,
                     reporters,
                     run.stopped_early,
                     judge,
-                    failed_teardown=self._has_failed_teardown(run, session),
+                    failed_teardown=not has_torn_down or self._has_failed_teardown(run, session),
+                    is_void=run.is_void,
                 )
+                for name, said in run.recorder.failed_reports.items():
+                    self._tracebacks[f"the report function of the suite {name} failed"] = said
                 if junit := session.config.stash.get(xml_key, None):
                     backend = title(run.recorder.manifest["backend"])
                     junit.add_global_property("benchproof_backend", backend)
@@ -148,6 +181,23 @@ class Evidence:
             from benchproof.plugin.gate_reports import report_gates
 
             report_gates(bench, session)
+
+    def _tear_down(self, session: pytest.Session) -> bool:
+        """Whatever a fixture raises, even a further Ctrl-C, the bundles must still be closed."""
+        try:
+            session._setupstate.teardown_exact(None)
+        except BaseException:
+            self._tracebacks["a fixture failed in its teardown"] = scrubbed(traceback.format_exc())
+            # pytest would go on with the other fixtures, outside any guard.
+            if session._setupstate.stack:
+                self._tear_down(session)
+            return False
+        return True
+
+    def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
+        for what, said in self._tracebacks.items():
+            terminalreporter.write_sep("=", printable(what), red=True)
+            terminalreporter.line(printable(said))
 
     def _judge(self, run: Run, bundle: Bundle, manifest: JsonObject) -> JsonObject:
         """Pinned answers are a gate that no option asks for."""

@@ -132,7 +132,8 @@ class LookAhead:
         finally:
             self._cohort.discard(attempt)
         finish(self.bench, entry, raised and unwrapped(raised))
-        self._failures += is_failure(entry) and "xfail" not in entry.item.keywords
+        if entry.run and not entry.run.stands_for:
+            self._failures += is_failure(entry) and "xfail" not in entry.item.keywords
         # A batching backend gets whole waves: topping up one by one would give it batches of one.
         if entry.run and not entry.run.batches:
             self._fill_window()

@@ -5,35 +5,36 @@ import sys
 from pathlib import Path
 
 from benchproof.errors import BadInput
-from benchproof.evidence.bundle import Bundle, read_raw
+from benchproof.evidence.bundle import Bundle, key_of, read_raw
 from benchproof.evidence.resuming import (
     carry_gates_over,
     check_rows_unaltered,
     check_same_work,
-    find_earlier,
 )
-from benchproof.masking import masked
+from benchproof.masking import shown_arguments
 from benchproof.plain import JsonObject
 from benchproof.plugin.state import Bench, Run
 from benchproof.verdicts import Verdict
 
 
-def restore(bench: Bench, run: Run, plan: JsonObject) -> tuple[Bundle, JsonObject]:
-    bundle = find_earlier(bench.settings.resume or (), bench.results_dir, plan)
+def restore(run: Run, bundle: Bundle, plan: JsonObject) -> JsonObject:
+    """Returns the earlier manifest."""
     earlier = bundle.read_manifest()
+    if label := earlier["invocation"].get("label"):
+        plan["invocation"].setdefault("label", label)
     check_same_work(earlier, plan["settings"], plan["suites"])
     carry_gates_over(earlier, plan)
     check_rows_unaltered(bundle, earlier)
     entries = {(entry.suite, entry.id, entry.sample): entry for entry in run.entries}
     for row in read_raw(bundle.raw_path):
-        entry = entries.pop((row["suite"], row["id"], row["sample"]), None)
+        entry = entries.pop(key_of(row), None)
         if entry is None or entry.sha256 != row.get("item_sha256"):
             raise BadInput(
                 f"cannot resume {bundle.run_id}: its row {row['id']!r} is not one of its cases"
             )
         if row["outcome"] != "error":
             entry.verdict, entry.restored = Verdict.of_row(row), True
-    return bundle, earlier
+    return earlier
 
 
 def resume_command(bench: Bench) -> str:
@@ -48,4 +49,4 @@ def resume_command(bench: Bench) -> str:
         if word.partition("=")[0] not in ("--resume", "--bench-resume") and word != named_before
     ]
     ids = ",".join(run.recorder.bundle.run_id for run in bench.runs if run.recorder)
-    return shlex.join([*masked(kept), f"--{'' if is_short else 'bench-'}resume={ids}"])
+    return shlex.join([*shown_arguments(kept), f"--{'' if is_short else 'bench-'}resume={ids}"])

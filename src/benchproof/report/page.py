@@ -22,7 +22,8 @@ from benchproof.report.numbers import Axis, written
 from benchproof.report.pictures import BUDGET_MB
 from benchproof.report.privacy import shareable
 from benchproof.report.provenance import provenance
-from benchproof.report.runs import by_suite, is_loud, shown_runs
+from benchproof.report.runs import by_suite, shown_runs
+from benchproof.score_warnings import is_loud
 from benchproof.scoreboard import gate_name, score_rows
 from benchproof.terminal import visible
 from benchproof.version import __version__

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from benchproof.masking import masked, masked_table
+from benchproof.masking import masked_record
 from benchproof.plain import JsonObject, as_text
 
 _RUN = ("run_id", "status", "started", "resumed", "finished", "raw_sha256", "git")
@@ -23,7 +23,7 @@ def provenance(manifest: JsonObject) -> dict[str, list[tuple[str, str]]]:
     for name, suite in manifest["suites"].items():
         facts = {key: value for key, value in suite.get("facts", {}).items() if key != "references"}
         tables[f"Suite {name}"] = {key: suite[key] for key in _DATA} | facts
-    return {title: list(_leaves(masked_table(table))) for title, table in tables.items()}
+    return {title: list(_leaves(masked_record(table))) for title, table in tables.items()}
 
 
 def _leaves(table: JsonObject, prefix: str = "") -> Iterator[tuple[str, str]]:
@@ -31,6 +31,6 @@ def _leaves(table: JsonObject, prefix: str = "") -> Iterator[tuple[str, str]]:
         if isinstance(value, dict):
             yield from _leaves(value, f"{prefix}{key}.")
         elif isinstance(value, list) and value:
-            yield f"{prefix}{key}", " ".join(masked(map(as_text, value)))
+            yield f"{prefix}{key}", " ".join(map(as_text, value))
         elif value not in (None, [], ""):
             yield f"{prefix}{key}", as_text(value)

@@ -30,3 +30,8 @@ def file_sha256(path: Path) -> str:
         note.parent.mkdir(parents=True, exist_ok=True)
         note.write_text(sha256)
     return sha256
+
+
+def quick_sha256(path: Path) -> str:
+    """For files of any size: a small one is read again sooner than it is remembered."""
+    return (file_sha256 if path.stat().st_size > 2**20 else data.file_sha256)(path)

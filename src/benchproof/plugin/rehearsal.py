@@ -1,0 +1,190 @@
+"""Before a resume: today's tests run on the stored answers, to see that they ask the same."""
+
+import json
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from functools import cached_property
+from typing import cast
+
+import pytest
+from _pytest.runner import runtestprotocol
+
+from benchproof.attempts import Attempt
+from benchproof.backends.replay import RawReplay
+from benchproof.errors import CallFailed
+from benchproof.evidence.bundle import Bundle, encode_row
+from benchproof.evidence.recorder import Recorder
+from benchproof.evidence.regrading import has_answers_to_grade
+from benchproof.evidence.resuming import refuse
+from benchproof.needs import Request
+from benchproof.plain import JsonObject
+from benchproof.plugin.state import ENTRY, Bench, Entry, Run
+from benchproof.row_calls import asked_calls, fixture_calls
+from benchproof.settings import ModelSettings
+from benchproof.sources import is_built_in
+
+_ADVICE = "Undo the change, or run again without --resume"
+
+
+class _Answers(RawReplay):
+    """Unless its code was edited, a test ends at its last request: grading may be slow or paid."""
+
+    def __init__(self, bundle: Bundle, edited: set[str]) -> None:
+        super().__init__(str(bundle.raw_path))
+        self._edited = edited
+        self._entry: Entry
+        self._left = 0
+
+    def begin(self, entry: Entry) -> None:
+        self._entry, self._left = entry, len(asked_calls(_stored(entry, self)))
+        self.used.clear()
+
+    def find(self, attempt: Attempt, request: Request) -> JsonObject:
+        # A shared fixture is set up for whichever case comes first.
+        if attempt is not self._entry.attempt:
+            return self._shared.get(json.dumps(request.record())) or super().find(attempt, request)
+        answer = super().find(attempt, request)
+        self._left -= 1
+        if attempt.suite not in self._edited and not self._left:
+            raise CallFailed("all of its requests have been seen")
+        return answer
+
+    @cached_property
+    def _shared(self) -> dict[str, JsonObject]:
+        calls = (call for row in self.rows.values() for call in fixture_calls(row))
+        return {json.dumps(call["request"]): call for call in calls if "error" not in call}
+
+
+class _Listener:
+    """Stands where a run's `Recorder` would."""
+
+    def __init__(self, bundle: Bundle) -> None:
+        self.bundle = bundle
+        self.manifest: JsonObject = {}
+        self.row: JsonObject | None = None
+
+    def describe(self, backend: JsonObject, concurrency: int) -> None:
+        """Nothing of a rehearsal is kept."""
+
+    def append(self, row: JsonObject) -> None:
+        self.row = json.loads(encode_row(row))
+
+
+def check_same_requests(
+    bench: Bench, run: Run, bundle: Bundle, earlier: JsonObject, plan: JsonObject
+) -> None:
+    """It needs no model and writes nothing, so a refusal leaves the bundle as it was."""
+    edited = {
+        name
+        for name, suite in earlier["suites"].items()
+        if suite.get("source_sha256") not in (None, plan["suites"][name].get("source_sha256"))
+    }
+    restored = [entry for entry in run.entries if entry.restored]
+    # A timed test may vary its prompts on purpose, to defeat a cache.
+    if timed := {entry.suite for entry in restored if entry.timed} & edited:
+        refuse(earlier, [f"the timed tests of {min(timed)} were edited. {_ADVICE}"])
+    answers = _Answers(bundle, edited)
+    entries = list(_doubtful(restored, answers))
+    if not entries:
+        return
+    with _standing_in(bench, run, answers, bundle) as stand_in:
+        for entry, following in zip(entries, [*entries[1:], None], strict=True):
+            stored, today = _stored(entry, answers), _rehearse(entry, following, stand_in)
+            change = today and _change(stored, today, entry.suite in edited)
+            if today and change:
+                # A prompt with a random value never repeats, so only its code can be compared.
+                again = None if entry.suite in edited else _rehearse(entry, following, stand_in)
+                if again is None or _requests(again) == _requests(today):
+                    refuse(earlier, [f"{entry.suite} {entry.id} {change}. {_ADVICE}"])
+
+
+def _stored(entry: Entry, answers: _Answers) -> JsonObject:
+    return answers.rows[entry.suite, entry.id, entry.sample]
+
+
+def _requests(row: JsonObject) -> Counter[str]:
+    """As text, because equal objects can hold their options in different orders."""
+    return Counter(json.dumps(call["request"]) for call in asked_calls(row))
+
+
+def _doubtful(entries: list[Entry], answers: _Answers) -> Iterator[Entry]:
+    """A built-in test sends its case as it is, so one case shows that the test is unchanged."""
+    rehearsed = set()
+    for entry in entries:
+        stored = _stored(entry, answers)
+        if entry.timed or not asked_calls(stored):
+            continue
+        if not is_built_in(entry.item.path):
+            yield entry
+        elif has_answers_to_grade(stored):
+            test = (entry.suite, entry.item.originalname)
+            if test not in rehearsed or not _is_its_only_request(entry, stored):
+                rehearsed.add(test)
+                yield entry
+
+
+def _is_its_only_request(entry: Entry, stored: JsonObject) -> bool:
+    with suppress(NotImplementedError):
+        asked = [call["request"] for call in asked_calls(stored) if not call.get("rotation")]
+        return bool(
+            entry.case and json.dumps([entry.case.first_request().record()]) == json.dumps(asked)
+        )
+    return False
+
+
+def _change(stored: JsonObject, today: JsonObject, has_run_to_its_end: bool) -> str | None:
+    then, now = _requests(stored), _requests(today)
+    is_whole = has_run_to_its_end and stored["outcome"] != "unsupported"
+    if not now and today["outcome"] == "error":
+        return f"now fails before its first request ({today['message']})"
+    # An earlier version kept a fixture's calls among those of the first case.
+    by_fixtures = Counter(json.dumps(call["request"]) for call in fixture_calls(today))
+    if then - now - by_fixtures or (is_whole and now - then):
+        return "now sends another request than the one that was answered"
+    is_comparable = is_whole and all(
+        row["outcome"] in ("correct", "wrong") and row.get("reason") != "timed out"
+        for row in (stored, today)
+    )
+    if is_comparable and stored["score"] != today["score"]:
+        return "is now graded in another way (`benchproof regrade` grades stored answers again)"
+    return None
+
+
+def _rehearse(entry: Entry, following: Entry | None, stand_in: Run) -> JsonObject | None:
+    """The row that the case gets today; None if it is skipped."""
+    item, listener = entry.item, cast(_Listener, stand_in.recorder)
+    listener.row, sections = None, len(item._report_sections)
+    properties = list(item.user_properties)
+    item.stash[ENTRY] = replace(entry, run=stand_in, verdict=None, restored=False)
+    stand_in.backend.begin(item.stash[ENTRY])
+    try:
+        runtestprotocol(item, log=False, nextitem=following.item if following else None)
+    finally:
+        item.stash[ENTRY], item.user_properties[:] = entry, properties
+        del item._report_sections[sections:]
+    return listener.row
+
+
+@contextmanager
+def _standing_in(bench: Bench, run: Run, answers: _Answers, bundle: Bundle) -> Iterator[Run]:
+    stand_in = Run(
+        ModelSettings(backend="replay"),
+        is_model=False,
+        entries=run.entries,
+        needs=replace(run.needs, concurrency=1),
+        recorder=cast(Recorder, _Listener(bundle)),
+        stands_for=run.names,
+        backend=answers,
+    )
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(bench, "runs", [stand_in if each is run else each for each in bench.runs])
+        patch.setattr(bench, "settings", replace(bench.settings, guard="off"))
+        patch.setattr(bench, "listeners", [])
+        try:
+            yield stand_in
+        finally:
+            run.entries[0].item.session._setupstate.teardown_exact(None)
+            # As by --max-time: cases were skipped unseen, so nothing may be added.
+            run.stopped = run.stopped or stand_in.stopped
