@@ -75,6 +75,17 @@ def test_a_margin_needs_a_baseline_that_attempted_the_cases(tmp_path):
     assert verdicts(tmp_path, answered(range(99)), baseline, margin=90) == ["invalid"]
 
 
+@pytest.mark.parametrize("gating", [{}, {"margin": 90}])
+def test_cases_that_neither_side_attempted_must_be_few_or_allowed(tmp_path, gating):
+    def judged(declined, **more):
+        rows = answered(range(20)) + [row(-n - 1, "unsupported") for n in range(declined)]
+        return verdicts(tmp_path, rows, accepted(tmp_path, rows), **gating | more)
+
+    assert (judged(20), judged(21)) == (["pass"], ["invalid"])
+    bars = thresholds({"metric": "accuracy", "min": 0.5, "min_attempted": 0.4})
+    assert judged(21, thresholds=bars) == ["pass", "pass"]
+
+
 @pytest.mark.parametrize(("score", "verdict"), [(0.9, "pass"), (0.1, "fail")])
 def test_a_margin_holds_partial_credit_too(tmp_path, score, verdict):
     baseline = accepted(tmp_path, [row(n, "wrong", score=0.9) for n in range(100)])

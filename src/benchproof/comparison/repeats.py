@@ -9,6 +9,8 @@ from benchproof.comparison.runs import StoredRun
 from benchproof.plain import digest
 
 _SAME_WORK = ("data_sha256", "scorer_version", "facts", "source_sha256")
+# Besides the groups that did exactly its work, a run is tried on this many of the latest.
+_MOST_TRIED = 20
 
 
 @dataclass
@@ -30,17 +32,20 @@ def repeats(runs: Sequence[StoredRun]) -> list[list[StoredRun]]:
     if len(runs) == 1:
         return [list(runs)]
     alike: dict[str, list[_Group]] = defaultdict(list)
+    equal: dict[str, list[_Group]] = defaultdict(list)
     groups = []
     for run in runs:
         work = {suite: work_of(run, suite) for suite in run.manifest["suites"]}
-        requests, origin, candidates = run.first_requests(), run.origin, alike[identity(run)]
-        for group in candidates:
+        who, requests, origin = identity(run), run.first_requests(), run.origin
+        twins = equal[digest([who, work, requests])]
+        for group in (*twins, *alike[who][-_MOST_TRIED:]):
             is_same = _agree(work, group.work) and _agree(requests, group.requests)
             if is_same and origin not in group.origins:
                 break
         else:
             groups.append(group := _Group())
-            candidates.append(group)
+            alike[who].append(group)
+            twins.append(group)
         group.runs.append(run)
         group.origins.add(origin)
         group.work |= work

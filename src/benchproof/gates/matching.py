@@ -1,6 +1,6 @@
 """Lines a run's items up with a baseline's, and says what stands between the two."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -33,10 +33,12 @@ class Match:
     pairs: list[tuple[list[Record], list[Record]]] = field(default_factory=list)
     changes: list[Change] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    # The items that neither side attempted.
+    declined: list[str] = field(default_factory=list)
 
 
 def match(manifest: JsonObject, suite: str, before: Items, after: Items) -> Match:
-    found, unselected, declined = Match(), 0, []
+    found, unselected = Match(), 0
     missing = manifest["gating"].get("missing", {}).get(suite, {})
     lost = "skipped" if suite in manifest["skipped"] else "vanished"
     for id, then in before.items():
@@ -47,7 +49,7 @@ def match(manifest: JsonObject, suite: str, before: Items, after: Items) -> Matc
         elif now[0].item_sha256 != then[0].item_sha256:
             kind = "edited"
         elif is_declined(then) and is_declined(now):
-            declined.append(id)
+            found.declined.append(id)
         elif is_declined(then) or is_declined(now):
             kind = "unsupported" if is_declined(now) else "now supported"
         elif all(record.outcome != "error" for record in now):
@@ -61,7 +63,7 @@ def match(manifest: JsonObject, suite: str, before: Items, after: Items) -> Matc
     if unselected and result["planned"] < result["available"]:
         what = f"{unselected:,} of the baseline's {len(before):,} cases of {suite} are not judged"
         found.notes.append(narrowed(manifest, what))
-    if declined:
+    if declined := found.declined:
         what = f"{len(declined):,} of {len(before):,} cases of {suite} are"
         found.notes.append(
             f"{what} unsupported in the baseline too, so not judged: {some(declined)}"
@@ -99,6 +101,24 @@ def outgrown(baseline: Baseline, suite: str, unjudged: int) -> str | None:
     )
 
 
+def mostly_declined(manifest: JsonObject, matches: Mapping[str, Match]) -> str | None:
+    """Why too little is compared. A suite that the model cannot take at all is not counted."""
+    allowed = {bar.get("suite") for bar in _bars(manifest) if "min_attempted" in bar}
+    held = [m for suite, m in matches.items() if m.pairs and allowed.isdisjoint({suite, None})]
+    declined, compared = sum(len(m.declined) for m in held), sum(len(m.pairs) for m in held)
+    if declined <= compared:
+        return None
+    return (
+        f"{declined:,} of {declined + compared:,} cases are unsupported on both sides: "
+        "a threshold with `min_attempted` allows for that"
+    )
+
+
+def _bars(manifest: JsonObject) -> list[JsonObject]:
+    bars = manifest["gating"].get("thresholds", {}).get("bars", ())
+    return [bar for bar in bars if not bar.get("pooled")]
+
+
 def unguarded_suites(
     manifest: JsonObject,
     run: dict[str, Items],
@@ -106,8 +126,7 @@ def unguarded_suites(
     needs_judging: Callable[[list[Record]], bool],
 ) -> dict[str, str]:
     """The run's suites that neither the baseline nor a threshold judges, each with what to do."""
-    bars = manifest["gating"].get("thresholds", {}).get("bars", ())
-    barred = {bar.get("suite") for bar in bars if not bar.get("pooled")}
+    barred = {bar.get("suite") for bar in _bars(manifest)}
     return {
         suite: why
         for suite, items in run.items()

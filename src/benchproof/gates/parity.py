@@ -12,6 +12,7 @@ from benchproof.gates.matching import (
     caveats,
     judged_suites,
     match,
+    mostly_declined,
     outgrown,
     unguarded_suites,
 )
@@ -57,10 +58,15 @@ def parity_gate(
         figures["tolerance"] = tolerance = _tolerance(manifest, baseline)
         has_texts = baseline.has_texts and not is_lenient
         standard = _Standard(tolerance, lambda r: has_texts and (is_exact or r.is_unread), names)
-        gaps = [] if is_lenient else list(_gaps(manifest, run, baseline, judged))
+        matches = {
+            suite: match(manifest, suite, baseline.suites[suite], run.get(suite, {}))
+            for suite in judged_suites(manifest, baseline)
+        }
+        if not is_lenient:
+            gaps += _gaps(manifest, run, baseline, judged)
+            gaps += filter(None, [mostly_declined(manifest, matches)])
         notes, is_empty, unread = caveats(manifest, baseline), True, 0
-        for suite in judged_suites(manifest, baseline):
-            found = match(manifest, suite, baseline.suites[suite], run.get(suite, {}))
+        for suite, found in matches.items():
             changes += found.changes
             notes += found.notes
             for then, now in found.pairs:

@@ -11,6 +11,7 @@ from benchproof.gates.matching import (
     is_declined,
     judged_suites,
     match,
+    mostly_declined,
     outgrown,
     unguarded_suites,
 )
@@ -87,6 +88,7 @@ def _suite_gate(
         elif old is not None and not is_declined(now):
             faults["no longer graded"] += 1
     unjudged = sum(map(_is_graded, after.values())) - len(pairs)
+    gap = outgrown(baseline, suite, unjudged) or mostly_declined(manifest, {suite: found})
     figures: JsonObject = {"suite": suite, "margin": margin}
     result = manifest["suites"].get(suite, {})
     verdict: GateVerdict = "invalid"
@@ -97,8 +99,8 @@ def _suite_gate(
         summary = f"not every case of the baseline can be compared: {tally}"
     elif not pairs:
         summary = "there is no case to judge"
-    elif not is_lenient and (why := outgrown(baseline, suite, unjudged)):
-        summary = why
+    elif gap and not is_lenient:
+        summary = gap
     elif result["scorer_version"] != baseline.header.suites[suite].scorer_version:
         summary = "the baseline was scored in another way: regrade its run, and accept that"
     elif stop := result.get("stopped_early"):

@@ -61,7 +61,9 @@ def report_gates(bench: Bench, session: pytest.Session) -> None:
         if awaits_merge(manifest):
             session.config.get_terminal_writer().line(f"benchproof: {NOT_GATED}")
         elif bench.gating and not gates:
-            gates = [gate("gates", "invalid", run.stopped or "no case was put to the model")]
+            gates = [
+                gate("gates", "invalid", run.stopped_summary or "no case was put to the model")
+            ]
         session.testscollected += len(gates)
         for each in gates:
             name = gate_name(each, *([run.model.name] if len(bench.runs) > 1 else []))
