@@ -3,6 +3,7 @@
 import hashlib
 import json
 import math
+import re
 from typing import Any, SupportsFloat
 
 Json = Any
@@ -29,6 +30,11 @@ def as_text(value: Json) -> str:
 def encodable(text: str) -> str:
     """With the bytes of a file's name that are not UTF-8 spelt out, so that it can be stored."""
     return text if text.isascii() else text.encode(errors="backslashreplace").decode()
+
+
+def as_on_disk(name: str) -> str:
+    """The name that `encodable` was given."""
+    return re.sub(r"\\u(dc[89a-f][0-9a-f])", lambda byte: chr(int(byte[1], 16)), name)
 
 
 def storable(value: object) -> Json:

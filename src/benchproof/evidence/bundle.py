@@ -236,5 +236,6 @@ def encode_row(row: JsonObject) -> bytes:
         return _encode(row) + b"\n"
     except (UnicodeEncodeError, TypeError):
         # Half a surrogate pair, or a key that is not text, must not cost the row.
+        row = row | {"slices": storable(row["slices"])} if "slices" in row else row
         text = json.dumps(row, ensure_ascii=False, default=_as_plain, skipkeys=True)
         return _encode(json.loads(text.encode(errors="replace"))) + b"\n"

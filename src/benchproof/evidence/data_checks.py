@@ -8,7 +8,7 @@ from benchproof.cases import Case, DecisionCase
 from benchproof.cases.chat_cases import NumberCase, TextChoiceCase
 from benchproof.errors import BenchError
 from benchproof.evidence.row_checks import exact
-from benchproof.plain import JsonObject, digest
+from benchproof.plain import JsonObject, digest, encodable, storable
 from benchproof.row_calls import own_calls
 from benchproof.settings import RunSettings
 from benchproof.suite import Suite, built_in_suites
@@ -40,7 +40,7 @@ def load_data(manifest: JsonObject, settings: RunSettings) -> dict[str, Data]:
             found[name] = Data(None, {}, {}, "it is not a built-in suite")
             continue
         try:
-            cases = {case.id: case for case in suite.load(settings).cases}
+            cases = {encodable(case.id): case for case in suite.load(settings).cases}
         except BenchError as fault:
             advice = "; name the run's file and its options with --cases" if settings.cases else ""
             advice += "; name the run's documents with --documents" * bool(settings.documents)
@@ -70,7 +70,9 @@ def mismatches(row: JsonObject, case: Case) -> Iterator[str]:
 
 def regrouping(row: JsonObject, case: Case) -> Iterator[str]:
     """Groups set the intervals and tasks the macro accuracy, but neither is in an item's hash."""
-    if (row.get("group"), row.get("slices", {})) != (case.group or None, dict(case.slices)):
+    if [row.get("group"), row.get("slices", {})] != storable(
+        [case.group or None, dict(case.slices)]
+    ):
         yield "its group or slices are not the case's"
 
 
