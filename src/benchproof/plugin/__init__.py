@@ -23,6 +23,7 @@ from benchproof.plugin.outcomes import Outcomes
 from benchproof.plugin.progress import Progress
 from benchproof.plugin.repeated import check_repeats
 from benchproof.plugin.selection import Selection
+from benchproof.plugin.signals import Signals
 from benchproof.plugin.state import BENCH, Bench, Run, usage_errors
 from benchproof.plugin.summary import Summary
 from benchproof.settings import ModelSettings, RunSettings, run_settings
@@ -55,7 +56,9 @@ def pytest_configure(config: pytest.Config) -> None:
     features: list[object] = [Claiming(), Collection(bench), Selection(bench)]
     with usage_errors():
         if bench.runs:
-            features += [feature(bench) for feature in (Budget, Express, LookAhead, Outcomes)]
+            features += [
+                feature(bench) for feature in (Budget, Express, LookAhead, Outcomes, Signals)
+            ]
         if xdist.is_worker(config):
             from benchproof.plugin.xdist.worker import Worker
 
