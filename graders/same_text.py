@@ -7,7 +7,7 @@ from benchproof.graders.names import name_in, swaps_a_name
 from benchproof.graders.same_answer import LEAST_F1
 from benchproof.graders.swapped import MOST_SHORT_WORDS, replaces_a_word, swaps_a_word
 from benchproof.graders.terms import closed_up, figures, terms
-from benchproof.reading.words import token_f1
+from benchproof.reading.words import folded, token_f1
 
 # Words around the name of a place that name no other one.
 _AROUND_A_PLACE = re.compile(
@@ -17,6 +17,8 @@ _AROUND_A_PLACE = re.compile(
     r"|australia)\.?\)?\.?$",
     re.IGNORECASE,
 )
+# Numbers whose order matters, as in Jalan 19/9.
+_COMPOUND = re.compile(r"(?<!\d)(\d++)[/-](\d++)")
 
 
 def is_same_text(given: str, gold: str) -> bool:
@@ -28,6 +30,9 @@ def is_same_text(given: str, gold: str) -> bool:
     overlap = max(token_f1(given, gold), token_f1(" ".join(said), " ".join(wanted)))
     numbers, gold_numbers = set(figures(said)), set(figures(wanted))
     if overlap < LEAST_F1 or (numbers - gold_numbers and gold_numbers - numbers):
+        return False
+    compounds, gold_compounds = (set(_COMPOUND.findall(folded(each))) for each in (given, gold))
+    if compounds - gold_compounds and gold_compounds - compounds:
         return False
     if len(wanted) <= MOST_SHORT_WORDS:
         return not contradicts(given, gold)

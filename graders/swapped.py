@@ -10,6 +10,7 @@ from benchproof.reading.locales import calendar
 # In a longer gold, another word is more likely a paraphrase than another answer.
 MOST_SHORT_WORDS = 6
 ENDING = re.compile(r"(?<=\w{3})(?:e[ns]?|[ns])$")
+_INFLECTION = re.compile(r"(?<=\w{3})(?:ing|ions?|e[dns]?|[ns])$")
 
 _LANGUAGES = ("en", "de", "es", "fr")
 # These are other words too, unless a number stands beside them.
@@ -78,17 +79,15 @@ def replaces_a_word(said: Sequence[str], wanted: Sequence[str], *, anywhere: boo
 
     In an address or a name, whose parts have no fixed order, the new word may stand `anywhere`.
     """
-    given, gold = telling(said), telling(wanted)
     changes = SequenceMatcher(None, wanted, said, autojunk=False).get_opcodes()
     pairs = [(wanted[a:b], said[c:d]) for change, a, b, c, d in changes if change == "replace"]
     if any(len(old) == len(new) == 1 and (old[0] + new[0]).isdigit() for old, new in pairs):
         return True
-    for old, new in [(wanted, said)] if anywhere else pairs:
-        lost, gained = telling(old) - given, telling(new) - gold
-        alike = [(a, b) for a in lost for b in gained if _is_alike(*sorted((a, b), key=len))]
-        if lost - {a for a, _ in alike} and gained - {b for _, b in alike}:
-            return True
-    return False
+    lost, gained = {*wanted} - {*said} - _SLIGHT, {*said} - {*wanted} - _SLIGHT
+    alike = [(a, b) for a in lost for b in gained if _is_alike(*sorted((a, b), key=len))]
+    lost, gained = lost - {a for a, _ in alike}, gained - {b for _, b in alike}
+    places = [(wanted, said)] if anywhere else pairs
+    return any(lost.intersection(old) and gained.intersection(new) for old, new in places)
 
 
 def _is_alike(short: str, long: str) -> bool:
@@ -97,4 +96,4 @@ def _is_alike(short: str, long: str) -> bool:
     is_abbreviation = len(short) < min(4, len(long)) or not re.search("[aeiou]", short)
     if is_abbreviation and short[0] == long[0] and short.isalpha():
         return all(letter in letters for letter in short)
-    return re.sub(r"(?:ing|ed|io|e)$", "", short) == re.sub(r"(?:ing|ed|io|e)$", "", long)
+    return _INFLECTION.sub("", short) == _INFLECTION.sub("", long)

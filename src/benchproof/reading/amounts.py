@@ -16,13 +16,14 @@ _AMOUNT = re.compile(
     rf"(?P<a>[-+(]?) ?(?P<before>{_WORD}(?: {_WORD})?)? ?(?P<b>[-+(]?) ?"
     r"(?P<digits>[.,]?\d(?:[\d.,' \u066b\u066c]*\d)?)"
     # With a signed exponent, as spreadsheets write it: 12E45 is a part number.
-    r"(?:[eE](?P<power>[-+]\d\d?)|(?P<no_cents>[.,/])--?)?"
+    r"(?:[eE](?P<power>[-+]\d\d?)|(?P<no_cents>[.,])--?|/-)?"
 )
 _ENDING = re.compile(rf"\.? ?([-)]?) ?({_WORD}[23]?(?: {_WORD}){{0,3}})? ?([-)]?)")
+_SPARE_SIGN = re.compile(r"\\(?=\$)|(?<=[A-Z]{3}) ?[$£€¥]")  # \$5, USD $5
 _SIGNS = {"": 1, "+": 1, "-": -1, "()": -1}
 # A word that signs, divides or doubts the number is no unit.
 _UNIT = re.compile(
-    r"(?i)(?!(?:[kb]|cents?|[cd]r|credit|or|ish|maybe|approx|min|max)\.?$)[^\W\d_]\S*"
+    r"(?i)(?!(?:[kbcp]|cents?|pence|[cd]r|credit|or|ish|maybe|approx|min|max)\.?$)°?[^\W\d_]\S*"
 )
 
 
@@ -35,7 +36,8 @@ class Amount(NamedTuple):
 
 def parse_amount(text: str) -> Amount:
     """It has no readings unless the whole text is one number, so `100 or 200` has none."""
-    found = _AMOUNT.match(text := tidied(text)) if len(text) <= MAX_LENGTH else None
+    text = _SPARE_SIGN.sub("", tidied(text)) if len(text) <= MAX_LENGTH else ""
+    found = _AMOUNT.match(text)
     if not found or ((before := found["before"] or "") and not _is_currency(before)):
         return Amount({})
     readings, rest = digit_readings(found["digits"]), text[found.end() :]
@@ -48,8 +50,7 @@ def parse_amount(text: str) -> Amount:
         numeral = next(iter(find_numerals(written)), None)
         if not numeral or numeral.value is None or re.search("[/^eE*x] ?\\d", written):
             return Amount({})
-        if written[numeral.end :] != rest:  # It has a scale word.
-            readings, rest = dict.fromkeys(readings, numeral.value), written[numeral.end :]
+        readings, rest = dict.fromkeys(readings, numeral.value), written[numeral.end :]
     ending = _ENDING.fullmatch(rest)
     sign = ending and _SIGNS.get(found["a"] + found["b"] + ending[1] + ending[3])
     if not ending or not sign:
@@ -102,5 +103,5 @@ def is_another_currency(first: str, second: str) -> bool:
 
 
 def _is_currency(word: str) -> bool:
-    is_sign = len(word) == 1 and unicodedata.category(word) == "Sc"
+    is_sign = len(word) == 1 and unicodedata.category(word) == "Sc" and word != "¢"
     return is_sign or word in ("USD", "EUR", "GBP") or bool(currencies(word))

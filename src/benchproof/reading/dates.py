@@ -11,11 +11,11 @@ ORDERS = ("dmy", "mdy")
 
 _SPELLINGS = {"mrz": "marz", "maerz": "marz", "janner": "januar", "setiembre": "septiembre"}
 _FILLERS = {"en": "on the day of tues thur thurs", "de": "am den der", "es": "el del", "fr": "le"}
-_FILLERS["th"] = "คศ"
+_FILLERS |= {"pl": "r roku", "ru": "года", "th": "คศ", "vi": "ngay nam"}
 _ORDINAL = re.compile(r"(?<=\d)(?:st|nd|rd|th|er|ro|o|°)(?!\w)")
 # The day stays as written, whatever the zone.
 _TIME = re.compile(
-    r"(?:(?<=\d)t|,? (?:at )?)\d\d?:\d\d(?::\d\d(?:\.\d+)?)? ?(?:[ap]m|z|utc|[-+]\d\d:?\d\d)?$"
+    r"(?:(?<=\d)t|,? (?:at )?)\d\d?:\d\d(?::\d\d(?:\.\d+)?)? ?(?:[ap]m|z|utc|gmt|[-+]\d\d:?\d\d)?$"
 )
 _YEAR_FIRST = re.compile(
     r"(\d{4}) ?[-/. 年년] ?(\d\d?) ?[-/. 月월] ?(\d\d?)[日号일]?|(\d{4})(\d\d)(\d\d)"
