@@ -65,8 +65,8 @@ EXAMPLES = [
     (
         "text",
         "Marlovar Office SA",
-        ["Marlovar Office S.A."],
-        ["Marlovar Office", "Marlovar Office SL"],
+        ["Marlovar Office S.A.", "Marlovar Office"],
+        ["Marlovar Office SL"],
     ),
     ("text", "Bravadel Print SL", ["Bravadel Print S.L."], []),
     ("text", "Pellessa Cafe", ["Pellessa Café"], []),
