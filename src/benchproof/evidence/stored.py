@@ -12,7 +12,7 @@ from benchproof.errors import BadInput
 from benchproof.evidence.bundle import Bundle, read_raw
 from benchproof.evidence.figures import built_in_reporters, figures_of, with_figures
 from benchproof.options import given_options
-from benchproof.plain import Json, JsonObject
+from benchproof.plain import Json, JsonObject, as_on_disk
 from benchproof.settings import CASE_FILE_OPTIONS, RunSettings
 
 if TYPE_CHECKING:
@@ -54,6 +54,7 @@ def current_manifest(bundle: Bundle) -> JsonObject:
 def settings_of(manifest: JsonObject, arguments: Namespace) -> RunSettings:
     """The settings that load the run's cases again. `arguments` may name its case file anew."""
     stored = manifest["settings"] | {key: manifest["invocation"].get(key) for key in _LOCATIONS}
+    stored |= {key: as_on_disk(stored[key]) for key in _LOCATIONS if isinstance(stored[key], str)}
     given = given_options(arguments, RunSettings)
     stored |= {name: given[name] for name in CASE_FILE_OPTIONS if name in given}
     known = {each.name: stored.get(each.name) for each in fields(RunSettings)}
