@@ -59,14 +59,13 @@ _OTHER_COORDINATES = Cause(
 
 def cause_of(row: JsonObject) -> Cause | None:
     """That of a wrong answer's last call, or of most decisions of a case such as a game."""
-    calls = own_calls(row)
-    if row["outcome"] == "wrong" and calls:
+    if row["outcome"] == "wrong" and (calls := own_calls(row)):
         if any(grade.get("hits_as") and not grade["correct"] for grade in row.get("grades", ())):
             return _OTHER_COORDINATES
         last = calls[-1]
         return _of_decision(last) if last["verb"] == "decide" else _of_reply(last)
     if row["outcome"] == "measured":
-        causes = Counter(_of_decision(call) for call in calls if call["verb"] == "decide")
+        causes = Counter(_of_decision(call) for call in own_calls(row) if call["verb"] == "decide")
         return next((cause for cause, n in causes.items() if 2 * n > causes.total()), None)
     return None
 

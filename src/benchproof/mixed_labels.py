@@ -3,8 +3,6 @@
 import math
 from collections import Counter
 
-import numpy as np
-
 # Standard deviations by which the cases gained must outnumber those lost.
 _SURE = 4
 # The mean share of their cases that the renamed labels must then get right.
@@ -19,6 +17,7 @@ def are_mixed_up(cells: Counter[tuple[str, str]]) -> bool:
     True if one renaming of the answers would get most of each label's cases right, and far more
     cases than are right now. A weak or constant model has no such renaming.
     """
+    import numpy as np
     from scipy.optimize import linear_sum_assignment
 
     place = {label: n for n, label in enumerate(sorted({name for cell in cells for name in cell}))}
