@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from benchproof.errors import BadInput
 from benchproof.evidence.bundle import Bundle, read_raw
 from benchproof.gates.records import Items, Record, by_suite, concealed_answer, hashed, record_of
+from benchproof.masking import masked_run
 from benchproof.plain import JsonObject
 
 # The first kept options and settings as text, and no hash of a reply.
@@ -139,7 +140,7 @@ def _header(path: Path, line: bytes) -> Header:
         if given.get("baseline_format", FORMAT) == FORMAT:
             return msgspec.convert(given, Header)
         if given["baseline_format"] == 1:
-            header = msgspec.convert(given, Header)
+            header = msgspec.convert(masked_run(given), Header)
             return replace(header, settings=concealed_settings(header.settings))
     except ValueError:
         raise BadInput(f"{path} is not a baseline: `benchproof accept RUN` writes one") from None
