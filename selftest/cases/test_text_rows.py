@@ -22,6 +22,10 @@ PICK = {"id": "pick", "prompt": "Which?", "options": ["A", "B", "C"], "answer": 
         ('" $1,200.50 "', Fraction("1200.5")),
         ('"-3/8"', Fraction(-3, 8)),
         ('"25%"', 25),
+        ('"1.200"', Fraction("1.2")),
+        ('"1.234,5 €"', Fraction("1234.5")),
+        ('"-€5"', -5),
+        ('"\\\\frac{1}{2}"', Fraction(1, 2)),
         ('"2 * 9 = 18\\n#### 18"', 18),
     ],
 )
@@ -54,6 +58,10 @@ def test_options_are_shown_and_may_be_numbers_or_described(load):
         (SUM | {"answer": "12 or 13"}, "must be one number"),
         (SUM | {"answer": "54 m"}, "with no unit"),
         (SUM | {"answer": "1e999999999"}, "must be one number"),
+        *(
+            (SUM | {"answer": doubtful}, "no unit, letter or decimal comma")
+            for doubtful in ("2k", "-2,1", "0,125", "1234,567", "1,2,3", "3,5/2", "5 lakh", "e5")
+        ),
         (SUM | {"answer": True}, "must be one number"),
         (SUM | {"answer": None}, "must be one number"),
         (SUM | {"tolerance": -1}, "0 or more"),

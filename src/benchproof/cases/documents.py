@@ -89,7 +89,8 @@ def _pdf(path: Path, pdf: str | None) -> Document:
             return Document("pdf-text", text=text)
         if pdf == "text":
             raise BadInput(
-                f"page {texts.index(None) + 1} of {path} has no text layer: "
+                f"page {texts.index(None) + 1} of {path} has no text layer, or a form with "
+                "values outside it: "
                 "run OCR on it, or, for fields, give the model its pages with --pdf=images"
             )
     return Document("pdf-images", images=pdf_pages(path))

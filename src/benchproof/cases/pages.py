@@ -58,7 +58,7 @@ def pdf_pages(path: Path) -> tuple[Page, ...]:
 
 
 def pdf_texts(path: Path) -> list[str | None]:
-    """Each page's text layer: "" if the page is blank, and None if it is a scan."""
+    """Each page's text layer: "" if the page is blank, and None if it must be looked at."""
     with _pdf(path) as pdf:
         return [_page_text(page) for page in _each_page(pdf)]
 
@@ -107,6 +107,13 @@ def _pdf(path: Path) -> Iterator[Any]:
 
     try:
         with _PDFIUM, closing(pypdfium2.PdfDocument(path)) as pdf:
+            if pdf.get_formtype() == pypdfium2.raw.FORMTYPE_XFA_FULL:
+                raise BadInput(
+                    f"{path} is an XFA form, whose pages only Adobe's programs can show: "
+                    "print it to a PDF there"
+                )
+            # Joining or splitting PDFs keeps a form's fields, but often not the mark of a form.
+            pdf.get_formtype = lambda: pypdfium2.raw.FORMTYPE_ACRO_FORM
             pdf.init_forms()  # Else a filled-in form is drawn empty.
             _check_count(path, len(pdf))
             yield pdf
@@ -132,29 +139,36 @@ def _pdf_size(page: Any) -> Size:
 
 
 def _draw_pdf(path: Path, index: int) -> "PIL.Image.Image":
-    with (
-        _pdf(path) as pdf,
-        closing(pdf[index]) as page,
-        closing(page.render(scale=_pdf_scale(page))) as bitmap,
-    ):
-        picture: PIL.Image.Image = bitmap.to_pil().convert("RGB")
-        return picture
+    from benchproof.cases.pdf_forms import has_lost_fields
+
+    with _pdf(path) as pdf:
+        with closing(pdf[index]) as page:
+            if has_lost_fields(page):  # PDFium draws those only as a part of the page.
+                page.flatten()
+        with closing(pdf[index]) as page, closing(page.render(scale=_pdf_scale(page))) as bitmap:
+            picture: PIL.Image.Image = bitmap.to_pil().convert("RGB")
+            return picture
 
 
 def _page_text(page: Any) -> str | None:
     from pypdfium2.raw import FPDF_PAGEOBJ_IMAGE
 
+    from benchproof.cases.pdf_forms import OnlyDrawn
+    from benchproof.cases.pdf_text import page_text
+
     with closing(page.get_textpage()) as layer:
-        # PDFium marks a hyphen at the end of a line with U+FFFE.
-        text: str = layer.get_text_range().replace("\r\n", "\n").replace("\ufffe", "-").strip()
-    if not text:
-        return None if any(page.get_objects()) else ""
-    if len(text) < _STAMP_LENGTH:
-        for picture in page.get_objects(filter=[FPDF_PAGEOBJ_IMAGE]):
-            left, bottom, right, top = picture.get_bounds()
-            if 2 * (right - left) * (top - bottom) > math.prod(page.get_size()):
-                return None
-    return text
+        printed = len(layer.get_text_range().strip())
+        if not printed and any(page.get_objects()):
+            return None
+        if printed < _STAMP_LENGTH:
+            for picture in page.get_objects(filter=[FPDF_PAGEOBJ_IMAGE]):
+                left, bottom, right, top = picture.get_bounds()
+                if 2 * (right - left) * (top - bottom) > math.prod(page.get_size()):
+                    return None
+        try:
+            return page_text(page, layer)
+        except OnlyDrawn:
+            return None
 
 
 @contextmanager

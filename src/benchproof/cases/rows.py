@@ -152,7 +152,8 @@ def _is_quiz(row: JsonObject) -> bool:
     """Beside `options` that only list their letters, the keys A, B and so on hold the texts."""
     if "answer" not in row or not (keys := option_keys(row)):
         return False
-    is_described = any(is_filled(row[key]) for key in keys)
+    # Null is how a table of several kinds lacks them. A sheet's blank cells were not filled in.
+    is_described = any(row[key] is not None for key in keys)
     if is_described and row.get("options") not in (None, [*keys.values()]):
         raise BadInput(f"both `options` and {', '.join(keys)} give the options: keep one")
     return is_described

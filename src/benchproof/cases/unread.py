@@ -56,6 +56,8 @@ def says_what_is_asked(name: str) -> bool:
     words = _FORM.sub("", words_of(name))
     if name.startswith("_") or words.startswith(("has ", "is ", "num ", "n ", "number of ")):
         return False
+    if len(words) == 1 and "A" <= name.strip("().: ") <= "J":  # An option of a quiz.
+        return True
     last = words.rpartition(" ")[2]
     return words.removesuffix("s") in _ASKING_ALONE or bool({last, last[:-1]} & _ASKING)
 

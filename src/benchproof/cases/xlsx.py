@@ -44,9 +44,27 @@ def read_xlsx(faults: Faults, wanted: Sought) -> Sheet:
     for line, place in uncalculated[name].items():
         if line > header[0]:
             faults.add(line, f"{place} {NO_STORED_VALUE}")
+    if line := min(_picture_rows(faults.path, name) & dict(below).keys(), default=0):
+        faults.add(
+            line,
+            "a picture in the workbook would not reach the model: "
+            "save it as a file and give its path in a column `images`, or remove it",
+        )
     below = [row for row in below if row[0] not in uncalculated[name]]
     above = [row for row in sheets[name] if row[0] < header[0]]
     return make_sheet(faults, columns, above, below)
+
+
+def _picture_rows(path: Path, title: str) -> set[int]:
+    """The lines on which a sheet's pictures start. Only a whole reading has them."""
+    import openpyxl
+
+    with reading_workbook(path), zipfile.ZipFile(path) as archive:
+        if not any(name.startswith("xl/media/") for name in archive.namelist()):
+            return set()
+        sheet: Any = openpyxl.load_workbook(path)[title]
+        corners = (getattr(picture.anchor, "_from", None) for picture in sheet._images)
+        return {corner.row + 1 for corner in corners if corner}
 
 
 def _number(value: float, form: str) -> str:
