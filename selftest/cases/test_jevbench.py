@@ -29,7 +29,7 @@ def test_options_follow_the_labels_and_provenance_is_dropped(load):
     assert (case.question.options, case.question.descriptions) == (("b", "a"), ("B", "A"))
     assert (case.label, case.expected, case.group) == ("a", None, "pair")
     assert case.slices == {"task": "intent", "type": "choice"}
-    assert case.question.rules == Rules("jevbench", "alphabetical", False, True, 0)
+    assert case.question.rules == Rules("jevbench", "alphabetical", False, True, 0, False)
     assert "GIVEAWAY" not in repr(case)
 
 

@@ -135,6 +135,8 @@ def test_a_key_that_matters_is_refused_once_unless_marked_as_a_note(load, refusa
         ("a.toml", f'{TASK}cases = [{{state = "a", expected = true, image = "a"}}]', "image"),
         ("a.csv", "text,System,label\nHi,Be brief.,yes\n", "System"),
         ("a.csv", "text,text_b,label\nHi,Ho,yes\n", "text_b"),
+        ("a.csv", "prompt,response,label\nHi,Go away,no\n", "response"),
+        ("a.csv", "text,answer,label\nHi,Go away,no\n", "answer"),
         ("a.csv", "text,file,label\nHi,a.png,yes\n", "file"),
         ("a.csv", "prompt,A,B,hint,answer\nHi,x,y,Think.,A\n", "hint"),
         ("a.csv", "file,Prompt,total\na.txt,Read it.,5\n", "Prompt"),
@@ -149,6 +151,8 @@ def test_every_format_refuses_by_name(refusal, name, content, key):
     [
         ("a.jsonl", [SUM | {"level": 1, "hint": ""}, SUM | {"level": 2, "by": "x"}], "level, by"),
         ("a.jsonl", [SUM | {"prompt": r"\frac{n}{2} = x^{n}", "n": 1}], "n"),
+        ("a.jsonl", [SUM | {"a": 4, "b": 0, "response": "4"}], "a, b, response"),
+        ("a.csv", "question,A,B,category,answer\nQ,x,y,maths,A\n", "category"),
         ("a.toml", f'{TASK}by = "x"\ncases = [{{state = "a", expected = true, n = 1}}]', "by, n"),
         ("a.csv", ",text,operating system,,label\n0,Hi,BSD,x,yes\n", "operating system, column 4"),
         ("a.csv", "text,question_id,has_image,State,label\nHi,1,no,TX,yes\n", "question_id, has"),
@@ -191,7 +195,7 @@ def test_json_lines_of_a_text_and_a_label_are_a_sheet(load, refusal):
     rows = [{"text": "Refund", "label": "billing"}, {"label": "tech", "text": "Crash", "id": 7}]
     as_sheet = load("a.csv", "text,label,id\nRefund,billing,\nCrash,tech,7\n", question="Who?")
     assert load("a.jsonl", rows, question="Who?") == as_sheet
-    assert ":3: the label is empty" in refusal("a.jsonl", [*rows, {"text": "Hi"}])
+    assert ":1: the label is empty" in refusal("a.jsonl", [{"text": "Hi"}, *rows])
     assert "must be one label" in refusal("a.jsonl", [*rows, {"text": "Hi", "label": ["a"]}])
     assert "no kind of row has the keys" in refusal("a.jsonl", [{"input": "2+2", "target": "4"}])
 
@@ -199,6 +203,8 @@ def test_json_lines_of_a_text_and_a_label_are_a_sheet(load, refusal):
 def test_a_sheet_of_questions_and_numbers_is_number_rows(load, refusal):
     [case] = load("a.csv", "Question;Answer;tolerance\n20 / 3?;6.67;0.01\n")
     assert (type(case), float(case.answer), float(case.tolerance)) == (NumberCase, 6.67, 0.01)
+    assert "may group thousands" in refusal("a.csv", "question;answer\nFar?;1.200\n")
+    assert load("a.csv", 'question,answer\nFar?,"1,200"\nNear?,2.5\n')[0].answer == 1200
     assert "--text-column=question" in refusal("a.csv", "question,answer\nCapital?,Riga\n")
 
 

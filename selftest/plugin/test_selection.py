@@ -56,7 +56,8 @@ def test_collect_only_needs_no_model_and_writes_nothing(project, model):
 )
 def test_a_usage_error_names_its_cause_and_leaves_no_bundle(project, arguments, message):
     project.write_rows("t.jsonl", [ticket("a")])
-    result = project.run("--backend=mock", *arguments)
+    backend = [] if arguments[0].startswith("--backend") else ["--backend=mock"]
+    result = project.run(*backend, *arguments)
     assert (result.code, result.bundles) == (4, [])
     assert message in result.output
     assert "Traceback" not in result.output

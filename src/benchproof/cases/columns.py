@@ -16,7 +16,10 @@ TEXT_NAMES = ("text", "state", "message", "input", "prompt", "content", "body", 
 LABEL_NAMES = ("label", "expected", "gold", "answer", "category", "class", "intent", "target")
 # In a sheet of questions.
 PROMPT_NAMES = ("prompt", "question", "query")
-ANSWER_NAMES = (*LABEL_NAMES, "correct", "correct answer", "correct option", "answer key")
+ANSWER_NAMES = (
+    *("answer", "label", "expected", "gold", "target"),
+    *("correct", "correct answer", "correct option", "answer key"),
+)
 LISTS = ("options", "choices")
 
 # A row's first line in the file, and its cells.
@@ -133,7 +136,7 @@ class Wanted(Sought):
             prompts = named[:1] if self.texts else (*PROMPT_NAMES, *TEXT_NAMES)
             answers = named[-1:] if self.label else ANSWER_NAMES
             return not ({*names}.isdisjoint(prompts) or {*names}.isdisjoint(answers))
-        if self != Wanted() or "answer" not in names:
+        if self != Wanted() or "answer" not in names or "label" in names:
             return False
         if "prompt" in names:
             return not rest.isdisjoint(("system", "messages", "tolerance", FILE))

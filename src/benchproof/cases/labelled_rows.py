@@ -1,5 +1,6 @@
 """JSON lines of a text and a label, as the spreadsheet that has the same columns."""
 
+from itertools import islice
 from pathlib import Path
 
 from benchproof.cases.columns import Sheet, Wanted
@@ -13,12 +14,14 @@ from benchproof.plain import as_text
 
 # An `answer` or a `target` may be free text, which must not pass for a list of classes.
 _CLASSES = {"label", "category", "class", "intent"}
+# The first rows may lack a key.
+_ROWS_SEEN = 10
 
 
 def holds_labelled_texts(path: Path, wanted: Wanted) -> bool:
-    _, first = next(read_rows(path, Faults(path)), (0, {}))
-    names = [*map(fold, first)]
-    if fits_a_kind(first) or not wanted.is_header(names) or wanted.lists_documents(names):
+    head = [row for _, row in islice(read_rows(path, Faults(path)), _ROWS_SEEN)]
+    names = [*map(fold, {key for row in head for key in row})]
+    if any(map(fits_a_kind, head)) or not wanted.is_header(names) or wanted.lists_documents(names):
         return False
     return wanted != Wanted() or not _CLASSES.isdisjoint(names)
 

@@ -167,7 +167,9 @@ def _is_running(pieces: list[Piece]) -> bool:
 def _runs_on(pieces: list[Piece]) -> bool:
     """Whether lines often begin within a sentence, as the rows of a table do not."""
     within = sum(piece.text[0].isalpha() and not piece.text[0].isupper() for piece in pieces)
-    return within >= len(pieces) / 4 and not all(piece.text[0].islower() for piece in pieces)
+    # A table may be typed without capitals.
+    has_sentences = within < len(pieces) or any("." in p.text or "," in p.text for p in pieces)
+    return within >= len(pieces) / 4 and has_sentences
 
 
 def _written(lines: list[Line]) -> Iterator[str]:

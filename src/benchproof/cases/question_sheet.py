@@ -13,10 +13,12 @@ from benchproof.cases.reading import Reading
 from benchproof.cases.rows import read_records
 from benchproof.cases.spelling import tidy, usual_spellings
 from benchproof.cases.table import Record, as_table
+from benchproof.cases.xlsx import NumberCell
 from benchproof.errors import BadInput
 from benchproof.plain import Json, JsonObject
 
 _KNOWN = ("id", "group", "task", "tolerance", *LISTS, *FRAMING)
+_EITHER_MARK = re.compile(r"-?[1-9]\d{0,2}[.,]\d{3}")
 
 
 def read_question_sheet(
@@ -31,6 +33,8 @@ def read_question_sheet(
             f"{reading.path} has answers in words and no options: add the columns A, B and so on, "
             f"or read the answers as labels with --text-column={headings[prompt]}"
         )
+    if not has_options:
+        _check_decimal_marks(reading, [(line, cells[answer]) for line, cells in sheet.rows])
     tasks = usual_spellings(row.get("task", "") for _, row in table.rows)
     records: list[Record] = []
     for number, (line, cells) in enumerate(table.rows, 1):
@@ -48,6 +52,20 @@ def read_question_sheet(
             }
             records.append((line, row))
     read_records(reading, records)
+
+
+def _check_decimal_marks(reading: Reading, answers: list[tuple[int, str]]) -> None:
+    """A spreadsheet saves numbers in its user's language, so another cell must show the point."""
+    typed = [(line, cell) for line, cell in answers if not isinstance(cell, NumberCell)]
+    doubtful = [(line, cell) for line, cell in typed if _EITHER_MARK.fullmatch(cell.strip())]
+    others = (cell for _, cell in answers if not _EITHER_MARK.fullmatch(cell.strip()))
+    if not any(re.search(r"\d\.\d+%?\s*$", cell) and cell.count(".") == 1 for cell in others):
+        for line, cell in doubtful:
+            reading.faults.add(
+                line,
+                f"the mark in {cell.strip()!r} may group thousands or begin decimals: "
+                "write it as in 1200 or 1.2000",
+            )
 
 
 def _has_digit(cell: str) -> bool:

@@ -15,7 +15,6 @@ from benchproof.cases.jsonl import read_rows
 from benchproof.cases.quiz import as_choice_rows, option_keys
 from benchproof.cases.reading import Reading
 from benchproof.cases.table import Record
-from benchproof.cases.unread import is_filled
 from benchproof.errors import BadInput
 from benchproof.plain import JsonObject
 
@@ -93,6 +92,7 @@ KINDS = (
 )
 
 
+_STORED_REPLIES = ("response", "completion", "reply")
 _EXACT = frozenset(key for kind in KINDS for key in kind.exact)
 
 
@@ -111,7 +111,7 @@ def read_records(reading: Reading, records: Iterable[Record]) -> list[Record]:
 
     def read(line: int, row: JsonObject) -> None:
         kind = _kind_of(row)
-        reading.unread.check(line, row, kind.keys, kind.advice)
+        reading.unread.check(line, row, kind.keys, kind.advice, _STORED_REPLIES)
         row = framed(reading, line, row, kind.frames)
         if kind.read:
             kind.read(reading, line, row)
@@ -151,6 +151,9 @@ def _records(reading: Reading) -> Iterator[Record]:
 def _is_quiz(row: JsonObject) -> bool:
     """Beside `options` that only list their letters, the keys A, B and so on hold the texts."""
     if "answer" not in row or not (keys := option_keys(row)):
+        return False
+    # Beside a number, `a` and `b` are more likely the terms of a sum.
+    if "a" in keys and not any(map(str.isalpha, str(row["answer"]))):
         return False
     # Null is how a table of several kinds lacks them. A sheet's blank cells were not filled in.
     is_described = any(row[key] is not None for key in keys)

@@ -19,7 +19,7 @@ _ADVICE = (
 # In a table of records these are facts about the record, other forms of its text, or its source.
 _NOTES = (
     *("state", "message", "content", "body", "sentence", "file", "file path"),
-    *("temperature", "stop", "match", "test", *LABEL_NAMES),
+    *("temperature", "stop", "match", "test"),
 )
 
 
@@ -40,8 +40,9 @@ def read_spreadsheet(reading: Reading, sheet: Sheet, wanted: Wanted, asked: Aske
     texts = (*_taken(spare, sheet, CONTEXTS), *columns.texts)
     pictures = _taken(spare, sheet, IMAGES)
     questions = _taken(spare, sheet, ("question",)) if asked.question is None else []
-    # A user who chose the text or the question has set its rivals aside.
-    notes = (*_NOTES, *TEXT_NAMES * bool(wanted.texts), *["question"] * bool(asked.question))
+    # A user who chose the text, the label or the question has set its rivals aside.
+    rivals = {TEXT_NAMES: wanted.texts, LABEL_NAMES: wanted.label, ("question",): asked.question}
+    notes = (*_NOTES, *(name for group, chosen in rivals.items() if chosen for name in group))
 
     for number, (line, cells) in enumerate(rows, 1):
         if spare:

@@ -31,7 +31,8 @@ _ASKING_ALONE = frozenset({
     *("response format", "max token", "temperature", "stop", "stdin", "test", "test setup code"),
     *("assert", "field", "contain", "not contain", "must contain", "icontain", "pattern", "match"),
     *("grader", "answer", "aliase", "accepted answer", "alternative", "incorrect answer"),
-    *("wrong answer", "rel tol", "abs tol", "rtol", "atol"),
+    *("wrong answer", "rel tol", "abs tol", "rtol", "atol", "claim", "evidence"),
+    *("response", "completion", "reply"),
 })  # fmt: skip
 # What only says in which form a thing is given, or which of several it is: `image_url`, `option_b`.
 _FORM = re.compile(r"(?: (?:text|url|uri|path|file|filename|list|json|base|bytes|\d+|[a-z]))+$")
