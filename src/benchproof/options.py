@@ -6,8 +6,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import field, fields
 from typing import Any, Literal
 
-from benchproof.masking import masked, masked_table
-from benchproof.plain import Json, JsonObject
+from benchproof.plain import JsonObject, storable
 
 # Where the manifest keeps a setting: "settings" decide the answers, "invocation" does not.
 Section = Literal["settings", "invocation"]
@@ -74,19 +73,13 @@ def given_options(namespace: Namespace, table: type) -> JsonObject:
 
 
 def recorded(settings: Any, section: Section) -> JsonObject:
-    """The settings of one section that have a value, as the manifest stores them."""
+    """The settings of one section that have a value, as plain data. They are not masked."""
     return {
-        setting.name: _storable(value)
+        setting.name: storable(value)
         for setting in fields(settings)
         if setting.metadata.get("kept") == section
         and (value := getattr(settings, setting.name)) not in (None, ())
     }
-
-
-def _storable(value: object) -> Json:
-    if not isinstance(value, tuple | list):
-        return masked_table(value)
-    return masked(value) if all(isinstance(word, str) for word in value) else list(value)
 
 
 def names(text: str) -> tuple[str, ...]:

@@ -7,9 +7,10 @@ from typing import Any
 import pytest
 
 from benchproof.cases import Case
-from benchproof.data import MissingData
 from benchproof.cases.reading import Cases
+from benchproof.data import MissingData
 from benchproof.errors import BadInput, BenchError
+from benchproof.plain import encodable
 from benchproof.plugin.entries import MODEL, SAMPLE, enter, parameters, uses_model
 from benchproof.plugin.state import SKIPPED_SUITE, Bench, Collected, usage_errors
 from benchproof.suite import Suite
@@ -81,7 +82,7 @@ class Collection:
         if loaded.intro:
             self._intros.append(loaded.intro)
         for name in {case.suite for case in loaded.cases}:
-            collected = self.bench.suites.setdefault(name, Collected())
+            collected = self.bench.suites.setdefault(encodable(name), Collected())
             collected.declared, collected.notes, collected.facts = suite, loaded.notes, loaded.facts
         return list(loaded.cases)
 

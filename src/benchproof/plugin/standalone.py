@@ -4,11 +4,7 @@ A guest leaves this out, because `--seed` or `--backend` would clash with its ho
 """
 
 import gc
-import signal
-import threading
-from collections.abc import Callable, Generator
 from functools import partial
-from types import FrameType
 
 import pytest
 
@@ -37,33 +33,6 @@ def pytest_sessionstart(session: pytest.Session) -> None:
     if session.config.stash[BENCH].runs:
         session.config.add_cleanup(partial(gc.set_threshold, *gc.get_threshold()))
         gc.set_threshold(100_000, 50, 100)
-
-
-def pytest_collection_finish(session: pytest.Session) -> None:
-    """CI systems and schedulers end a job with SIGTERM; it closes the bundle as Ctrl-C does."""
-
-    def interrupt(*_: object) -> None:
-        # Raised inside a finalizer the exception is lost, and the flag still ends the run.
-        session.shouldstop = "interrupted"
-        raise KeyboardInterrupt
-
-    if session.config.stash[BENCH].runs:
-        _on_interruption(interrupt)
-
-
-@pytest.hookimpl(wrapper=True, tryfirst=True)
-def pytest_sessionfinish(session: pytest.Session) -> Generator[None]:
-    """Closing takes moments, and what it saves is the run; a second interruption still ends it."""
-    if session.config.stash[BENCH].runs:
-        _on_interruption(lambda *_: _on_interruption(signal.default_int_handler))
-    return (yield)
-
-
-def _on_interruption(handler: Callable[[int, FrameType | None], object]) -> None:
-    # A remote worker may run on another thread, where no handler can be set.
-    if threading.current_thread() is threading.main_thread():
-        for number in (signal.SIGINT, signal.SIGTERM):
-            signal.signal(number, handler)
 
 
 @pytest.hookimpl(tryfirst=True)
