@@ -124,8 +124,8 @@ async def _reply_or_refusal(endpoint: Endpoint, ask: Ask, feature: str) -> Compl
     except Unsupported as fault:
         return str(fault)
     except Refused as fault:
-        is_named = fault.status in (404, 500) and feature in fault.text.lower()
-        if is_about_request(fault) or fault.status in (415, 501) or is_named:
+        is_named = fault.status == 404 and feature in fault.text.lower()
+        if is_about_request(fault) or fault.status == 415 or is_named:
             return str(fault)
         raise
 

@@ -203,8 +203,10 @@ def test_tools_that_reach_the_model_are_sent(server, check):
     assert "tools" not in reply.trace.sent
 
 
-def test_a_passing_fault_is_not_taken_for_a_missing_feature(server):
-    play(server, check=lambda body: refusal("oops", 500) if "tools" in body else usual(body))
+@pytest.mark.parametrize("status", [500, 501])
+def test_a_failing_server_is_not_taken_for_a_missing_feature(server, status):
+    crash = refusal("oops in the tool parser", status)
+    play(server, check=lambda body: crash if "tools" in body else usual(body))
     with pytest.raises(BadInput, match="oops"):
         run(server.url, chat(tools=TOOLS))
 
