@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from benchproof.chat import Message, Reply, Tool, ToolCall
 from benchproof.errors import WrongAnswer
 from benchproof.graders.reply import grading
+from benchproof.json_schema import first_breach
 from benchproof.plain import Json, JsonObject
 from benchproof.reading.json_value import parse_json
 
@@ -79,13 +80,10 @@ class Simulation:
         return {index for index, rule in enumerate(self._rules) if rule.needed}
 
     def _arguments(self, call: ToolCall) -> JsonObject:
-        from jsonschema import Draft202012Validator
-
         if call.name not in self._tools:
             raise WrongAnswer("invalid", "there is no such tool")
         arguments: JsonObject = parse_json(call.arguments)
-        schema = Draft202012Validator(self._tools[call.name].tool.parameters)
-        if fault := next(schema.iter_errors(arguments), None):
+        if fault := first_breach(self._tools[call.name].tool.parameters, arguments):
             raise WrongAnswer("invalid", f"the arguments break the tool's schema: {fault.message}")
         return arguments
 
