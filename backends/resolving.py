@@ -103,5 +103,8 @@ def check_url(url: str) -> None:
         is_valid = False
     if not is_valid:
         raise BadInput("--base-url needs an address such as http://127.0.0.1:8080/v1")
-    if parts.username or parts.password or parts.query:
-        raise BadInput("--base-url takes no password or query: put the key in BENCH_KEY")
+    if parts.username or parts.password or not re.fullmatch(r"(api-version=[\w.-]+)?", parts.query):
+        raise BadInput(
+            "--base-url takes no password or query, but for Azure's ?api-version=: put the key in "
+            "BENCH_KEY"
+        )

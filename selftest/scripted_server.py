@@ -107,6 +107,7 @@ class ScriptedServer:
 def server(monkeypatch):
     """In this process, a client sends it no key and does not linger between tries."""
     monkeypatch.setattr(client, "FIRST_WAIT_S", 0.001)
+    monkeypatch.setattr(client, "RATE_LIMIT_S", 3)
     monkeypatch.delenv("BENCH_KEY", raising=False)
     with ScriptedServer() as scripted:
         yield scripted
@@ -136,7 +137,7 @@ class _Handler(BaseHTTPRequestHandler):
         else:
             self._respond(step if isinstance(step, Response) else Response(step))
 
-    do_GET = do_POST
+    do_GET = do_CONNECT = do_POST
 
     def _respond(self, response):
         is_text = isinstance(response.body, str | bytes)

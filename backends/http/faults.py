@@ -7,32 +7,23 @@ import time
 from collections.abc import Callable, Iterator, Mapping
 from email.utils import parsedate_to_datetime
 
+from benchproof.backends.http import wordings
 from benchproof.backends.http.keys import DEFAULT_VARIABLE, Key
 from benchproof.errors import BackendDown, BenchError, CallFailed, Unsupported
 from benchproof.plain import Json, as_text
 
 _LONGEST_TEXT = 600
-# Not llama-server's "Context size has been exceeded": that is a pool filled by several requests.
-_OVERFLOW = re.compile(
-    r"exceed_context_size_error|max_tokens_exceeded|context_length_exceeded|context length"
-    r"|input token count|prompt is too long|longer than the maximum model length"
-    r"|exceeds the (available context|context window)",
-    re.IGNORECASE,
-)
-_NO_IMAGES = re.compile(
-    r"image(s|_url)?( inputs?)? (is|are) (not|only) supported|not a multimodal model"
-    r"|(not support|no endpoints found that support) (image|vision|multimodal)|at most 0 image",
-    re.IGNORECASE,
-)
-_BAD_KEY = re.compile(r"API_KEY_INVALID|API key not valid|invalid_api_key", re.IGNORECASE)
-_NO_CREDIT = re.compile(r"insufficient_quota|credit balance is too low", re.IGNORECASE)
+_ERRORS = range(400, 600)
+# A phrase is a quotation if the request has it with this many characters on one side.
+_NEIGHBOURS = 12
 
 
 class Refused(CallFailed):
     """The server answered with an error. `text` is its own words, and `body` all that it sent."""
 
     def __init__(self, status: int, text: str, body: Json = None, wait: float | None = None):
-        super().__init__(f"the server answered {status}: {text}")
+        summary = f"the server answered {status}"
+        super().__init__(f"{summary}: {text}", summary=summary)
         self.status = status
         self.text = text
         self.body = body
@@ -46,6 +37,10 @@ class Refused(CallFailed):
 
 class Broken(CallFailed):
     """The connection or the stream ended before the answer did. Another try may succeed."""
+
+
+class Stalled(Broken):
+    """The stream stayed open and brought nothing."""
 
 
 class ErrorInReply(Exception):
@@ -74,33 +69,67 @@ def error_text(body: Json) -> str:
     return error_text(next((each for each in places if each and each is not True), as_text(body)))
 
 
-def explain(status: int, headers: Mapping[str, str], body: Json, key: Key) -> BenchError:
-    """The exception that an error reply calls for."""
+def explain(
+    status: int, headers: Mapping[str, str], body: Json, key: Key, sent: str = ""
+) -> BenchError:
+    """The exception that an error reply calls for. `sent` is the request, which it may quote."""
     body = key.scrub(body)
-    said = error_text(body)
+    # A gateway's own message may say no more than that its provider failed.
+    said = ": ".join([error_text(body), *(error_text(_inner(r)) for r in _values(body, ("raw",)))])
     text = " ".join(key.scrub_error(said).split())[:_LONGEST_TEXT] or "(no text)"
-    # Not the whole body, which may quote the request, and so a case's own words.
-    signs = " ".join([said, *map(str, _values(body, ("type", "code", "error_type", "reason")))])
+    codes = " ".join(map(str, _values(body, ("type", "code", "error_type", "reason"))))
+
+    def says(wording: re.Pattern[str]) -> bool:
+        is_own = (not _is_quoted(found, sent) for found in wording.finditer(said))
+        return wording.search(codes) is not None or any(is_own)
+
+    stated: int | None = status
     if status < 300:
-        status = next((c for c in _values(body, ("code",)) if c in range(400, 600)), 500)
+        stated = next((c for c in _values(body, ("code", "status_code")) if c in _ERRORS), None)
+        status = stated or 500
     if status < 400:
         target = key.scrub_error(headers.get("Location", "another address"))[:_LONGEST_TEXT]
-        return BackendDown(f"the server redirects to {target}; to go there, give it as --base-url")
-    if status == 401 or _BAD_KEY.search(signs):
+        return BackendDown(
+            f"the server redirects to {target}; to go there, give it as --base-url",
+            summary="the server redirects to another address",
+        )
+    if status == 407:
+        return stop(
+            "the proxy refused access", "407", "give its address as USER:PASSWORD@HOST:PORT"
+        )
+    if status == 401 or says(wordings.BAD_KEY):
         advice = (
             f"check {key.variable}"
             if key.variable
             else f"put its key in {DEFAULT_VARIABLE}, or in a variable that --key-env names"
         )
-        return BackendDown(f"the server refused access ({status}: {text}); {advice}")
-    if status == 402 or _NO_CREDIT.search(signs):
-        return BackendDown(f"the account has no credit left ({status}: {text})")
-    # A rate limit may speak of token counts too.
-    if status != 429 and _OVERFLOW.search(signs):
-        return Unsupported("context", f"the prompt does not fit the model's context: {text}")
-    if _NO_IMAGES.search(signs):
-        return Unsupported("image", f"the model takes no images: {text}")
+        return stop("the server refused access", f"{status}: {text}", advice)
+    if status == 402 or says(wordings.NO_CREDIT):
+        return stop(
+            "the account has no credit left", f"{status}: {text}", "add some, then --resume"
+        )
+    # A server that is failing or busy tells nothing about the model, whatever its words.
+    if stated is None or (stated < 500 and stated not in (408, 429)):
+        if says(wordings.TOO_LONG) and not says(wordings.ALLOWANCE):
+            return Unsupported("context", f"the prompt does not fit the model's context: {text}")
+        if says(wordings.NO_IMAGES):
+            return Unsupported("image", f"the model takes no images: {text}")
     return Refused(status, text, body, _asked_wait(headers, body))
+
+
+def stop(cause: str, detail: object, advice: str) -> BackendDown:
+    """`detail` may hold the server's words, and so a case's; the summary leaves it out."""
+    return BackendDown(f"{cause} ({detail}); {advice}", summary=f"{cause}; {advice}")
+
+
+def _is_quoted(found: re.Match[str], sent: str) -> bool:
+    text, start, end = found.string, found.start(), found.end()
+    sides = text[max(start - _NEIGHBOURS, 0) : end], text[start : end + _NEIGHBOURS]
+    return any(len(side) > end - start + 3 and json.dumps(side)[1:-1] in sent for side in sides)
+
+
+def _inner(raw: Json) -> Json:
+    return parsed(str(raw).encode(errors="replace"))
 
 
 def parsed(raw: bytes | bytearray) -> Json:
@@ -121,7 +150,7 @@ def _values(body: Json, names: tuple[str, ...]) -> Iterator[Json]:
     for part in body if isinstance(body, list) else [body]:
         if isinstance(part, dict):
             yield from (part[name] for name in names if isinstance(part.get(name), str | int))
-            for inner in ("error", "detail", "details"):
+            for inner in ("error", "detail", "details", "metadata"):
                 yield from _values(part.get(inner), names)
 
 

@@ -13,7 +13,7 @@ from benchproof.settings import ModelSettings
 DEFAULT_VARIABLE = "BENCH_KEY"
 
 
-class _Hidden(str):
+class Hidden(str):
     """Masked where a traceback shows local variables, those of aiohttp too."""
 
     def __repr__(self) -> str:
@@ -25,10 +25,12 @@ class Key:
 
     def __init__(self, variable: str | None = None) -> None:
         self.variable = variable
-        self._value = _Hidden(os.environ[variable].strip() if variable else "")
+        self._value = Hidden(os.environ[variable].strip() if variable else "")
         if not re.fullmatch(r"[ -~]*", self._value):
             raise BadInput(f"{variable} holds a line break or another character that no key has")
         self._is_secret = len(self._value) >= SHORTEST_SECRET
+        # What else an error may echo, such as a proxy's password.
+        self.other_secrets: tuple[str, ...] = ()
 
     @classmethod
     def find(cls, settings: ModelSettings, fallbacks: Mapping[str, str]) -> "Key":
@@ -47,8 +49,14 @@ class Key:
         names = (DEFAULT_VARIABLE, fallback)
         return cls(next((name for name in names if name and os.environ.get(name)), None))
 
-    def headers(self) -> dict[str, str]:
-        return {"Authorization": _Hidden(f"Bearer {self._value}")} if self._value else {}
+    def headers(self, *, is_azure: bool = False) -> dict[str, str]:
+        if not self._value:
+            return {}
+        bearer: dict[str, str] = {"Authorization": Hidden(f"Bearer {self._value}")}
+        # Azure would refuse one of its own sign-in tokens as a key.
+        return (
+            bearer | {"api-key": self._value} if is_azure and self._value[:3] != "eyJ" else bearer
+        )
 
     def scrub(self, value: Json) -> Json:
         """Text or JSON data without the key. Join a stream's pieces first: it may span several."""
@@ -62,6 +70,9 @@ class Key:
 
     def scrub_error(self, text: str) -> str:
         """Error text is never graded, so here a short key goes too."""
-        if self._is_secret or not self._value:
-            return str(self.scrub(text))
-        return re.sub(rf"(?<!\w){re.escape(self._value)}(?!\w)", MASK, text)
+        for secret in filter(None, (self._value, *self.other_secrets)):
+            if len(secret) >= SHORTEST_SECRET:
+                text = text.replace(secret, MASK)
+            else:
+                text = re.sub(rf"(?<!\w){re.escape(secret)}(?!\w)", MASK, text)
+        return text

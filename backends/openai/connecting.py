@@ -32,7 +32,7 @@ async def connect(
     client: Client, settings: ModelSettings, *, is_managed: bool
 ) -> tuple[Endpoint, Completion]:
     """The endpoint, and its reply to a first real request."""
-    roots, models = possible_roots(client.root), []
+    roots, models = possible_roots(client, settings.model), []
     for root in roots:
         if (found := await listed_models(client, root)) is not None:
             roots, models = [root], found
@@ -76,7 +76,9 @@ async def _greet(
             causes.append(f"{client.url('chat/completions')}: {fault}")
             if isinstance(fault, Refused) and fault.status not in (404, 405):
                 break
-    if name and models and not find_listed(name, models):
+    if "/openai/deployments/" in client.root and not client.query:
+        causes.append("An Azure deployment's address must end in ?api-version=VERSION")
+    elif name and models and not find_listed(name, models):
         causes.append(f"The server does not list {name}. {_offer(name, models)}")
     elif not models:
         causes.append("The server lists no models. Check --base-url and --model")

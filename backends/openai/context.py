@@ -1,30 +1,21 @@
 """A call whose prompt is known to have reached the model whole."""
 
-import re
 from dataclasses import replace
 
+from benchproof.backends.cutting import is_at_limit
 from benchproof.backends.openai.discovery import LLAMA
 from benchproof.backends.openai.endpoint import Ask, Endpoint
+from benchproof.backends.openai.room import complete_in_room, count_prompt
 from benchproof.backends.openai.stream import Completion
 from benchproof.errors import Unsupported
+from benchproof.needs import afresh
 from benchproof.plain import JsonObject
-
-_STATED_CONTEXT = re.compile(r"maximum context length (?:is|of) (\d+)")
-# No context is too small for a prompt of fewer characters.
-_ALWAYS_FITS = 1000
-_PADDING = " and so on" * 2
 
 
 async def complete_whole(endpoint: Endpoint, ask: Ask) -> tuple[Completion, Ask]:
     """The completion and what was asked in the end. Raises `Unsupported` for too long a prompt."""
-    try:
-        completion = await endpoint.complete(ask)
-    except Unsupported as refusal:
-        if not (room := await _room_left(endpoint, ask, refusal)):
-            raise
-        ask = replace(ask, max_tokens=room)
-        completion = await endpoint.complete(ask)
-    if not endpoint.server.is_engine and await _was_cut(endpoint, ask, completion):
+    completion, ask = await complete_in_room(endpoint, ask)
+    if endpoint.server.kind != LLAMA and await _was_cut(endpoint, ask, completion.prompt_tokens):
         read = completion.prompt_tokens or endpoint.server.context
         raise Unsupported("context", f"the server cut the prompt to {read} tokens")
     return completion, ask
@@ -37,46 +28,33 @@ def filled_context(endpoint: Endpoint, completion: Completion) -> bool:
     return context is not None and used >= context - (completion.finish_reason == "length")
 
 
-async def _room_left(endpoint: Endpoint, ask: Ask, refusal: Unsupported) -> int | None:
-    """Some servers refuse a prompt that fits, if the longest reply would not fit after it."""
-    stated = _STATED_CONTEXT.search(str(refusal))
-    context = int(stated[1]) if stated else endpoint.server.context
-    can_help = refusal.reason == "context" and ask.max_tokens > 1 and endpoint.server.kind != LLAMA
-    if not (can_help and context):
-        return None
-    prompt_tokens = (await endpoint.complete(replace(ask, max_tokens=1))).prompt_tokens
-    # Some want the sum to stay below the context.
-    return min(max(context - prompt_tokens - 1, 1), ask.max_tokens) if prompt_tokens else None
-
-
-async def _was_cut(endpoint: Endpoint, ask: Ask, completion: Completion) -> bool:
-    """Where the count is suspect, ask again with a few more words: a cut prompt does not grow."""
-    read, context = completion.prompt_tokens, endpoint.server.context
-    if read and context and read >= context:
+async def _was_cut(endpoint: Endpoint, ask: Ask, read: int | None) -> bool:
+    server = endpoint.server
+    if read and server.context and read >= server.context:
         return True
     messages = ask.required.get("messages") or [{"content": ask.required["prompt"]}]
     text = " ".join(map(_text, messages))
-    if len(text) < _ALWAYS_FITS and not (context and len(text.encode()) > context):
-        return False
-    words = len(text.split())
     if read is None:
-        return context is not None and words > context
-    if context:
-        # One message is cut to half the context or more; of several, old ones are dropped whole.
-        may_overflow = len(text.encode()) > context and (read > 0.45 * context or len(messages) > 2)
-    elif read == endpoint.greeting_tokens:
+        return server.context is not None and len(text.split()) > server.context
+    if read == endpoint.greeting_tokens:
         # A count that is the same for every prompt shows nothing.
         return False
-    else:
-        # Contexts come in multiples of 512.
-        may_overflow = -read % 512 <= 4
-    if read >= words and not may_overflow:
-        return False
-    try:
-        longer = await endpoint.complete(Ask(_padded(ask.required), 1, ask.optional))
-    except Unsupported:
-        return False
-    return (longer.prompt_tokens or 0) <= read
+
+    async def recount(padding: str) -> int | None:
+        return await count_prompt(endpoint, replace(ask, required=_padded(ask.required, padding)))
+
+    # A further call would slow a timed burst down, so there only a suspect count gets one.
+    if not afresh.get() and endpoint.cuts.is_longest(len(text), read):
+        return await endpoint.cuts.found_in(len(text), read, recount)
+    is_suspect = not server.is_engine and _is_suspect(read, server.context, text, len(messages))
+    return is_suspect and await is_at_limit(read, recount)
+
+
+def _is_suspect(read: int, context: int | None, text: str, messages: int) -> bool:
+    # One message is cut to half the context or more; of several, old ones are dropped whole.
+    if context and len(text.encode()) > context and (read > 0.45 * context or messages > 2):
+        return True
+    return len(text) > 1000 and read < len(text.split())
 
 
 def _text(message: JsonObject) -> str:
@@ -84,13 +62,13 @@ def _text(message: JsonObject) -> str:
     return str(content if isinstance(content, str) else content[-1]["text"])
 
 
-def _padded(required: JsonObject) -> JsonObject:
+def _padded(required: JsonObject, padding: str) -> JsonObject:
     """The oldest turn is lengthened, as it is the first that a server drops."""
     if "prompt" in required:
-        return required | {"prompt": required["prompt"] + _PADDING}
+        return required | {"prompt": required["prompt"] + padding}
     messages = list(required["messages"])
     at = next((i for i, message in enumerate(messages) if message["role"] != "system"), 0)
-    content, text = messages[at]["content"], _text(messages[at]) + _PADDING
+    content, text = messages[at]["content"], _text(messages[at]) + padding
     padded = text if isinstance(content, str) else [*content[:-1], {"type": "text", "text": text}]
     messages[at] = messages[at] | {"content": padded}
     return required | {"messages": messages}

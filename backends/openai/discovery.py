@@ -8,8 +8,15 @@ from benchproof.backends.http import Client
 from benchproof.plain import Json, JsonObject
 
 LLAMA, OLLAMA, VLLM, SGLANG = "llama-server", "ollama", "vllm", "sglang"
-_BY_OWNER = {"llamacpp": LLAMA, "vllm": VLLM, "sglang": SGLANG, "organization_owner": "lm-studio"}
-_USUAL_SLOTS = {OLLAMA: 1, "lm-studio": 1, VLLM: 64, SGLANG: 64}
+LLAMA_PYTHON = "llama-cpp-python"
+_BY_OWNER = {
+    "llamacpp": LLAMA,
+    "vllm": VLLM,
+    "sglang": SGLANG,
+    "organization_owner": "lm-studio",
+    "me": LLAMA_PYTHON,
+}
+_USUAL_SLOTS = {OLLAMA: 1, "lm-studio": 1, LLAMA_PYTHON: 1, VLLM: 64, SGLANG: 64}
 # Few enough for a hosted service's rate limit.
 _SLOTS_IF_UNKNOWN = 8
 
@@ -39,9 +46,14 @@ class Server:
         return self.kind in (LLAMA, VLLM, SGLANG)
 
 
-def possible_roots(given: str) -> list[str]:
+def possible_roots(client: Client, model: str | None) -> list[str]:
     """Where the API may be, if the base URL has a /v1 too few or too many."""
-    given = given.removesuffix("/chat/completions")
+    given = client.root.removesuffix("/chat/completions")
+    if "/openai/deployments/" in given:
+        return [given]
+    if client.is_azure and given in ("", "/openai"):
+        deployment = f"/openai/deployments/{quote(model or '', safe='')}"
+        return [deployment] if client.query and model else ["/openai/v1", f"{given}/v1"]
     if given.endswith("/v1"):
         return [given, given.removesuffix("/v1")]
     return [given, f"{given}/v1"] if "/v1" in given else [f"{given}/v1", given]

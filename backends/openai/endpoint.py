@@ -1,10 +1,12 @@
 """One model at one server: builds a request's body, and makes the call."""
 
+import asyncio
 from dataclasses import dataclass, field
 from functools import partial
 
+from benchproof.backends.cutting import Cuts
 from benchproof.backends.http import Client, Refused
-from benchproof.backends.openai.discovery import Server, beside_api
+from benchproof.backends.openai.discovery import LLAMA_PYTHON, Server, beside_api
 from benchproof.backends.openai.fields import Fields
 from benchproof.backends.openai.stream import Completion, CompletionReader
 from benchproof.backends.same_model import SameModel
@@ -40,6 +42,10 @@ class Endpoint:
         self.server = server
         self.fields = Fields(settings, server)
         self.can_tokenize = False
+        # The most tokens that it lets any reply have, once it has refused more.
+        self.longest_reply: int | None = None
+        self.cuts = Cuts(size=1000, tokens=250)
+        self._alone = asyncio.Lock()
         # The fields for timed calls that the server takes, once it has been asked.
         self.switches: set[str] | None = None
         self._same_model = SameModel()
@@ -65,8 +71,14 @@ class Endpoint:
 
     async def complete(self, ask: Ask) -> Completion:
         path = "completions" if "prompt" in ask.required else "chat/completions"
+        call = partial(self.client.stream, path, self.body(ask), self._new_reader)
         try:
-            answer = await self.client.stream(path, self.body(ask), self._new_reader)
+            if self.server.kind == LLAMA_PYTHON:
+                # It breaks a stream off when another request arrives.
+                async with self._alone:
+                    answer = await call()
+            else:
+                answer = await call()
         except Refused as fault:
             if "Context size has been exceeded" not in fault.text:
                 raise

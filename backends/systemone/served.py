@@ -1,14 +1,15 @@
 """The `systemone` backend."""
 
 import asyncio
+import re
 import time
 from collections import Counter
 from dataclasses import replace
 
 from benchproof.backends.base import Backend
+from benchproof.backends.cutting import Cuts
 from benchproof.backends.naming import needs_managed_server
 from benchproof.backends.same_model import SameModel, provider_remarks
-from benchproof.backends.systemone.cutting import fewest_tokens, find_danger_line, was_cut
 from benchproof.backends.systemone.dialects import GENERIC, ImageForm, dialect_named
 from benchproof.backends.systemone.endpoint import Endpoint
 from benchproof.backends.systemone.first_contact import first_contact
@@ -47,7 +48,8 @@ class SystemOne(Backend):
         self._served_model: Json = None
         self._same_model = SameModel()
         self._providers: Counter[str] = Counter()
-        self._danger_line: int | None = None
+        self._cuts = Cuts(size=256, tokens=100)
+        self._trial_tokens: int | None = None
         self._image_form: ImageForm | None = None
         self._is_blind = False
         self._finding_form = asyncio.Lock()
@@ -58,11 +60,8 @@ class SystemOne(Backend):
         self.capabilities = self._dialect.capabilities
         self._served_model = part(trial.trace.extra, "model")
         self._same_model.check(self._served_model)
+        self._trial_tokens = trial.trace.prompt_tokens
         requests = [each for each in needs.requests() if isinstance(each, DecisionRequest)]
-        try:
-            self._danger_line = await find_danger_line(endpoint, self._dialect, requests, trial)
-        except BenchError as fault:
-            raise BadInput(f"a trial question with a long state failed: {fault}") from None
         try:
             if any(request.images for request in requests):
                 await self._find_image_form(endpoint)
@@ -82,10 +81,10 @@ class SystemOne(Backend):
         started = time.perf_counter()
         decision = await endpoint.ask(request, dialect, self._image_form)
         trace = replace(decision.trace, latency_ms=round((time.perf_counter() - started) * 1000, 3))
-        tokens = trace.prompt_tokens or 0
-        is_suspect = self._danger_line is not None and tokens >= self._danger_line
-        if is_suspect and await was_cut(endpoint, dialect, request, tokens, self._image_form):
-            raise Unsupported("context", f"the server cut the prompt to {tokens} tokens")
+        if await self._was_cut(endpoint, request, trace.prompt_tokens):
+            raise Unsupported(
+                "context", f"the server cut the prompt to {trace.prompt_tokens} tokens"
+            )
         self._same_model.check(part(trace.extra, "model"))
         if provider := part(trace.extra, "provider"):
             self._providers[str(provider)] += 1
@@ -94,7 +93,8 @@ class SystemOne(Backend):
     def count_tokens(self, request: Request) -> int | None:
         """A lower bound, for the one dialect whose window is known and which counts nothing."""
         if self._dialect.window and isinstance(request, DecisionRequest):
-            return fewest_tokens(as_text(request.state))
+            # Words and runs of punctuation, which a subword tokenizer splits but does not join.
+            return len(re.findall(r"\w+|[^\w\s']+", as_text(request.state)))
         return None
 
     def identity(self) -> JsonObject:
@@ -107,7 +107,7 @@ class SystemOne(Backend):
     def observed(self) -> JsonObject:
         seen = {
             "image_form": self._image_form,
-            "cuts_in_silence": self._danger_line is not None,
+            "cuts_in_silence": bool(self._cuts.counts),
         }
         return {name: value for name, value in seen.items() if value}
 
@@ -117,6 +117,21 @@ class SystemOne(Backend):
         remarks = [f"answers as {self._served_model}"] * is_renamed
         remarks += provider_remarks(self._providers)
         return remarks + ["no sign that it reads images"] * self._is_blind
+
+    async def _was_cut(
+        self, endpoint: Endpoint, request: DecisionRequest, read: int | None
+    ) -> bool:
+        # A count that never moves, not even from the trial's, is no count.
+        if self._dialect.admits_overflow or read is None or read == self._trial_tokens:
+            return False
+        state = request.state
+
+        async def recount(padding: str) -> int | None:
+            longer = state + padding if isinstance(state, str) else [state, padding]
+            asked = replace(request, state=longer)
+            return (await endpoint.ask(asked, self._dialect, self._image_form)).trace.prompt_tokens
+
+        return await self._cuts.found_in(len(as_text(state)), read, recount)
 
     async def _find_image_form(self, endpoint: Endpoint) -> None:
         async with self._finding_form:

@@ -7,6 +7,7 @@ from benchproof.backends.systemone.answers import read_reply
 from benchproof.backends.systemone.bodies import QUESTION_ID, request_body
 from benchproof.backends.systemone.dialects import Dialect, ImageForm
 from benchproof.backends.systemone.endpoint import Endpoint
+from benchproof.backends.systemone.values import part
 from benchproof.decisions import Decision, DecisionRequest
 from benchproof.errors import Unsupported
 from benchproof.images import Image
@@ -28,6 +29,9 @@ async def find_image_form(
     Where the user named a dialect of one form, it is enough that an image changes the reply: a
     model trained for one task may know no colours.
     """
+    # Without vision, llama-server answers an image with status 500, but it says so if asked.
+    if part(await endpoint.client.look("/props"), "modalities", "vision") is False:
+        return None
     is_vouched_for = is_named and len(dialect.image_forms) == 1
     test = _is_moved_by_an_image if is_vouched_for else _names_the_colours
     crashes = []
@@ -38,7 +42,7 @@ async def find_image_form(
         except Unsupported:
             continue
         except Refused as refusal:
-            if refusal.status not in (400, 404, 415, 422, 501):
+            if refusal.status not in (400, 404, 415, 422):
                 crashes.append(refusal)
     if crashes:
         # That says nothing about the model, and `unsupported` would let the run look complete.

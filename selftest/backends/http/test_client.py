@@ -29,6 +29,9 @@ class Collector:
     def feed(self, event, now):
         self.events.append(event)
 
+    def ended_by(self, error):
+        return False
+
     def finish(self):
         return self.events
 
@@ -137,7 +140,7 @@ def test_error_text_is_found_in_any_shape(server, body):
         (200, {"error": "greater than the context length"}, "context"),
         (400, [{"error": {"message": "The input token count (9) exceeds"}}], "context"),
         (400, {"detail": {"error_type": "max_tokens_exceeded"}}, "context"),
-        (500, {"error": {"message": "image input is not supported - hint"}}, "image"),
+        (400, {"error": {"message": "image input is not supported - hint"}}, "image"),
     ],
 )
 def test_what_the_model_cannot_take_is_unsupported_and_not_retried(server, status, body, reason):

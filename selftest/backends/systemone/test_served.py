@@ -175,6 +175,8 @@ def test_known_limits_cost_no_call(server):
         ),
         (422, "'state' is longer than 200000 characters", "context"),
         (413, "state too large (50001 > 50000 chars)", "context"),
+        (400, "the prompt has 9000 tokens, more than max_model_len=8192", "context"),
+        (400, "Question 'q' is 9000 tokens, over the 8192 token limit", "context"),
         (413, "request body too large", "context"),
         (413, "too many choice options for 'decision' (101 > 100)", "option count"),
         (422, "question 'decision': at most 26 options (got 30)", "option count"),
@@ -195,6 +197,7 @@ def test_a_refusal_that_names_a_limit_is_unsupported(server, status, detail, rea
         (422, "OptionMarkerBackend has no attribute 'model'", 30),
         (422, "maximum recursion depth exceeded in option_marker.py", 2),
         (500, "too many options", 30),
+        (500, "prompt is too long", 2),
         (501, "not a decision model", 30),
     ],
 )
@@ -220,7 +223,7 @@ def test_a_silent_cut_is_found_by_the_token_count(server, cuts):
         return official_reply(request.body, tokens=tokens)
 
     server.on(ROUTE, cutting)
-    with opened(server, state="word " * 300) as model:
+    with opened(server) as model:
         assert reason_for(model, "word " * 101, NOUL) == "context"
         assert reason_for(model, {"log": "word " * 300}) == "context"
         assert model.ask("word " * 99, NOUL).answer == "yes"

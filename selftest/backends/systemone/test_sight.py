@@ -79,22 +79,20 @@ def test_a_named_dialect_vouches_for_a_model_that_knows_no_colours(server):
         assert model.ask(*ASKED).answer == "red"
 
 
-@pytest.mark.parametrize(
-    "refusal",
-    [
-        Response({"error": {"message": "image input is not supported"}}, 500),
-        Response({"error": {"message": "Extra inputs are not permitted"}}, 400),
-    ],
-)
+@pytest.mark.parametrize("status", [400, 500])
 @pytest.mark.parametrize("dialect", [None, "llama-server"])
-def test_a_server_that_refuses_images_still_answers_text(server, refusal, dialect):
+def test_a_server_that_refuses_images_still_answers_text(server, status, dialect):
+    refusal = Response({"error": {"message": "Extra inputs are not permitted"}}, status)
+    if status == 500:
+        server.on("GET /props", {"modalities": {"vision": False}})
     server.on(ROUTE, lambda request: refusal if has_image(request) else official(request))
     with opened(server, images=[BLUE], dialect=dialect) as model:
         assert_takes_no_images(model)
 
 
-def test_a_crash_on_images_is_not_taken_for_a_text_model(server):
-    crash = Response({"error": "out of memory"}, 500)
+@pytest.mark.parametrize("status", [500, 501])
+def test_a_crash_on_images_is_not_taken_for_a_text_model(server, status):
+    crash = Response({"error": "image input is not supported: out of memory"}, status)
     server.on(ROUTE, lambda request: crash if has_image(request) else official(request))
     with pytest.raises(BadInput, match=r"image.*out of memory"), opened(server, images=[BLUE]):
         pass

@@ -1,9 +1,12 @@
 """Speaks to the user in mid-run, while pytest captures what is printed."""
 
+import sys
 from contextlib import AbstractContextManager, nullcontext
+from functools import partial
 
 import pytest
 
+from benchproof import notices
 from benchproof.terminal import printable
 
 
@@ -19,3 +22,15 @@ def announce(config: pytest.Config, text: str) -> None:
             writer, line = config.get_terminal_writer(), printable(f"benchproof: {text}")
             writer.line(f"\n{line}" if writer.width_of_current_line else line)
             writer.flush()
+
+
+def pass_notices_on(config: pytest.Config, *, is_worker: bool) -> None:
+    listener = partial(_tell_from_worker if is_worker else announce, config)
+    notices.listeners.append(listener)
+    config.add_cleanup(partial(notices.listeners.remove, listener))
+
+
+def _tell_from_worker(config: pytest.Config, text: str) -> None:
+    """Of an xdist worker's output, only this stream reaches the user."""
+    with uncaptured(config):
+        print(printable(f"benchproof: {text}"), file=sys.stderr, flush=True)
