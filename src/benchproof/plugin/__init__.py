@@ -11,6 +11,7 @@ from benchproof.backends.naming import kind_of
 from benchproof.backends.resolving import resolve_models
 from benchproof.options import add_options
 from benchproof.plugin import xdist
+from benchproof.plugin.announcing import pass_notices_on
 from benchproof.plugin.budget import Budget
 from benchproof.plugin.claiming import Claiming
 from benchproof.plugin.collection import Collection
@@ -56,6 +57,7 @@ def pytest_configure(config: pytest.Config) -> None:
     features: list[object] = [Claiming(), Collection(bench), Selection(bench)]
     with usage_errors():
         if bench.runs:
+            pass_notices_on(config, is_worker=xdist.is_worker(config))
             features += [
                 feature(bench) for feature in (Budget, Express, LookAhead, Outcomes, Signals)
             ]
