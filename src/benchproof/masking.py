@@ -175,12 +175,9 @@ def shown_arguments(words: Iterable[str]) -> list[str]:
     return shown
 
 
-masked = list
-
-
-def masked_table(table: Json) -> Json:
+def masked_table(table: JsonObject) -> JsonObject:
     """A table that the user wrote for a server."""
-    return _STORED.value("", table) if isinstance(table, dict) else table
+    return dict(_STORED.value("", table))
 
 
 def secrets_in(words: Iterable[str]) -> list[str]:

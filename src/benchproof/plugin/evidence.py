@@ -10,13 +10,14 @@ from pathlib import Path
 import pytest
 from _pytest.junitxml import xml_key
 
+from benchproof.errors import BadInput
 from benchproof.evidence.bundle import Bundle
 from benchproof.evidence.recorder import Recorder
 from benchproof.evidence.resuming import find_earlier
 from benchproof.masking import masked_run, scrubbed
 from benchproof.options import recorded
 from benchproof.outputs import JUNIT, check_output
-from benchproof.plain import JsonObject, digest, storable
+from benchproof.plain import JsonObject, digest, encodable, storable
 from benchproof.plugin.resume import restore
 from benchproof.plugin.state import ENTRY, SKIPPED_SUITE, Bench, Entry, Run, usage_errors
 from benchproof.scoreboard import title
@@ -46,6 +47,9 @@ class Evidence:
         self._tracebacks: dict[str, str] = {}
         if junit := bench.config.getoption("xmlpath", None):
             check_output(bench.config.invocation_params.dir / Path(junit).expanduser(), JUNIT)
+        named = " ".join(map(str, (*bench.config.invocation_params.args, bench.results_dir)))
+        if bench.config.getoption("tx", None) and encodable(named) != named:
+            raise BadInput("xdist cannot pass on a name that is not UTF-8: rename it, or drop -n")
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtestloop(self, session: pytest.Session) -> Generator[None, object, object]:
