@@ -12,6 +12,7 @@ from benchproof.backends.openai.stream import Completion, CompletionReader
 from benchproof.backends.same_model import SameModel
 from benchproof.errors import CallFailed
 from benchproof.masking import masked_table
+from benchproof.needs import afresh
 from benchproof.plain import Json, JsonObject
 from benchproof.settings import ModelSettings
 
@@ -54,8 +55,11 @@ class Endpoint:
     def streamed(
         self, required: JsonObject, max_tokens: int, thinking: str | None, seed: int = 0
     ) -> Ask:
-        optional = WITH_USAGE | self.fields.optional(self.fields.sampling, thinking, seed)
-        return Ask(required | {"stream": True}, max_tokens, optional)
+        optional = self.fields.optional(self.fields.sampling, thinking, seed)
+        # Its streams have no token counts, and end without a word if the prompt is too long.
+        if self.server.kind == LLAMA_PYTHON and not afresh.get():
+            return Ask(required, max_tokens, optional)
+        return Ask(required | {"stream": True}, max_tokens, WITH_USAGE | optional)
 
     def body(self, ask: Ask) -> JsonObject:
         named = {"model": self.name} if self.name else {}

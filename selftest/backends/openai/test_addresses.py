@@ -8,7 +8,7 @@ import pytest
 from benchproof import BadInput
 from benchproof.backends import create_backend
 from benchproof.backends.resolving import check_url
-from benchproof.needs import Needs
+from benchproof.needs import Needs, afresh
 from benchproof.settings import ModelSettings
 from selftest.backends.openai.chat_server import MARK, chat, delta, play, refusal, run, says
 from selftest.scripted_server import Stream
@@ -78,6 +78,7 @@ def test_llama_cpp_python_never_gets_a_second_request_in_mid_stream(server):
         return Stream(events())
 
     async def four_at_once():
+        afresh.set(True)
         backend = create_backend(ModelSettings(backend="openai", base_url=server.url, retries=0))
         try:
             await backend.open(Needs(cases=[]))
@@ -89,3 +90,9 @@ def test_llama_cpp_python_never_gets_a_second_request_in_mid_stream(server):
     play(server, interruptible, owned_by="me")
     backend, replies = asyncio.run(four_at_once())
     assert (backend.concurrency, [reply.text for reply in replies]) == (1, ["42"] * 4)
+
+
+def test_llama_cpp_python_is_asked_so_that_it_can_say_too_long(server):
+    too_long = refusal("This model's maximum context length is 512 tokens.")
+    play(server, lambda body: Stream([]) if body.get("stream") else too_long, owned_by="me")
+    assert run(server.url, chat())[1].reason == "context"
