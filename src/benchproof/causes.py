@@ -45,6 +45,9 @@ _ONLY_THINKING = Cause(
 _CUT_BEFORE_ANSWER = Cause(
     "the token limit came before the answer began. Raise --max-tokens, or give --thinking=off"
 )
+_CALL_IN_TEXT = Cause(
+    "a tool call was left in the reply's text. Check the tool-call parser and the chat template"
+)
 # A weak model often loops or abstains, but not nearly always.
 _CUT_OFF = Cause("the reply ran into its token limit. Raise --max-tokens", 0.9, 20, False)
 _NO_CHOICE = Cause("the model chose no option. Check what it returns", 0.9, 20, False)
@@ -81,8 +84,20 @@ def _of_decision(call: JsonObject) -> Cause | None:
     return cause or (_CUT_OFF if call.get("cut_off") else _NO_CHOICE)
 
 
+def _has_call_in_text(call: JsonObject) -> bool:
+    """A whole one: a parser would have been right to leave a broken one there."""
+    if call.get("tool_calls") or not (tools := call.get("request", {}).get("tools")):
+        return False
+    from benchproof.reading.call_markup import find_call_markup
+
+    text, names = call["reply"], [tool["function"]["name"] for tool in tools]
+    return text.count("{") == text.count("}") and find_call_markup(text, names) is not None
+
+
 def _of_reply(call: JsonObject) -> Cause | None:
     is_cut_off = call.get("finish_reason") == "length"
+    if not is_cut_off and _has_call_in_text(call):
+        return _CALL_IN_TEXT
     if call["reply"].strip() or call.get("tool_calls"):
         return _CUT_OFF if is_cut_off else None
     if is_cut_off:
