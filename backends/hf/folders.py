@@ -3,11 +3,10 @@
 import json
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from functools import cache
 from pathlib import Path
 
-from benchproof.data import file_sha256
 from benchproof.errors import BadInput
+from benchproof.hashes import quick_sha256
 from benchproof.plain import JsonObject, digest
 
 _WEIGHT_FILES = ("*.safetensors", "pytorch_model*.bin", "adapter_model.bin")
@@ -39,10 +38,4 @@ def weights_sha256(folder: Path) -> str:
 
 
 def files_sha256(paths: Iterable[Path]) -> str:
-    return digest({path.name: _sha256(path.resolve(), path.stat().st_ctime_ns) for path in paths})
-
-
-@cache
-def _sha256(path: Path, changed_at: int) -> str:
-    """Remembered, because twenty adapters name the same base."""
-    return file_sha256(path)
+    return digest({path.name: quick_sha256(path) for path in paths})

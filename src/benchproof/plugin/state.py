@@ -25,7 +25,6 @@ from benchproof.terminal import printable
 from benchproof.verdicts import Verdict
 
 if TYPE_CHECKING:
-    from benchproof.backends import Backend
     from benchproof.gates.baseline import Baseline
 
 T = TypeVar("T")
@@ -66,7 +65,7 @@ class Run:
     summaries: dict[str, str] = field(default_factory=dict)
     # For a replay: the names of the model whose answers it gives again, and perhaps its backend.
     stands_for: list[str] | None = None
-    backend: "Backend | None" = None
+    backend: Any = None
     # Its answers cannot be scored, so it is incomplete even if every case has a row.
     is_void: bool = False
     # From --stop-early: a cap on the cases in flight, and what it cut from each suite.
