@@ -114,11 +114,9 @@ def _number(row: JsonObject, key: str) -> Fraction:
     # GSM8K's answers end in "#### 18".
     text = plain(written.rpartition("####")[2][: 2 * MAX_DIGITS]).strip().rstrip("%€£ ")
     text = re.sub(r"^(-?)[€£¥₹] ?", r"\1", text)
-    values: list[Fraction | None] = []
-    if _PLAIN_NUMBER.fullmatch(text) and any(map(str.isdigit, text.lower().partition("e")[0])):
-        values = [Fraction(Decimal(text.replace(",", "")))]
-    elif not _DOUBTFUL.search(text):
-        values = [each.value for each in find_numerals(text) if each.end - each.start == len(text)]
+    is_plain = _PLAIN_NUMBER.fullmatch(text) or not _DOUBTFUL.search(text)
+    text = text.removesuffix(".") * bool(is_plain)
+    values = [each.value for each in find_numerals(text) if each.end - each.start == len(text)]
     if values and values[0] is not None and len(as_numeral(values[0])) < MAX_DIGITS:
         return values[0]
     hint = " For an answer in words, add `options`." if key == "answer" else ""

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from benchproof.cases.extraction import Field
 from benchproof.cases.extraction_rows import near_miss
-from benchproof.cases.gold_fields import read_gold
+from benchproof.cases.gold_fields import read_gold, with_currencies
 from benchproof.cases.unread import check_fields
 from benchproof.errors import BadInput
 from benchproof.suites.documents import contracts, invoices, receipts
@@ -61,7 +61,7 @@ def _layout(form: Form, kind: str, *, takes_either: bool = True) -> Layout:
             if not (known := values[row.line]):
                 raise Unknown
             _check_meaning(row, [f for f in own.fields if f in form.fields and known.get(f.name)])
-            case = own.make_case(
+            case = replace(own, fields=with_currencies(own.fields, row.cells)).make_case(
                 document.text or document.images,
                 known,
                 id="",
