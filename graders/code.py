@@ -10,7 +10,7 @@ from benchproof.chat import Reply
 from benchproof.errors import BadInput, WrongAnswer
 from benchproof.graders.reply import answer_text, ending
 from benchproof.graders.verdict import conclude
-from benchproof.reading.code import read_code
+from benchproof.reading.code import read_code, read_program
 
 if TYPE_CHECKING:
     from benchproof.graders.sandbox import Sandbox
@@ -27,12 +27,16 @@ async def assert_code(reply: Reply | str, case: CodeCase | str, sandbox: "Sandbo
     __tracebackhide__ = True
     if isinstance(case, str):
         case = CodeCase(id="", suite="", prompt="", tests=case)
-    if not case.tests and case.checks is None:
-        raise BadInput("the case has neither tests nor checks")
+    has_tests = bool(case.tests) or case.checks is not None
+    if has_tests == bool(case.runs):
+        has = "both `runs` and tests or checks" if has_tests else "neither tests nor checks"
+        raise BadInput(f"the case has {has}")
     names = names_tested(case.tests, case.entry_point) if case.tests else ()
     wrong = None
     try:
         sources = _sources(answer_text(reply), case, names)
+        if case.runs:
+            await sandbox.run_program(sources[-1], case.runs)
         if case.tests:
             await sandbox.run_asserts(sources, case.tests, case.entry_point, case.starter)
         if case.checks is not None:
@@ -47,7 +51,7 @@ async def assert_code(reply: Reply | str, case: CodeCase | str, sandbox: "Sandbo
 def _sources(text: str, case: CodeCase, names: tuple[str, ...]) -> list[str]:
     """The code to run, in parts: a reply may open with a `__future__` import."""
     entry_point = case.entry_point or next((n for n in names if _defines(text, n, r"[ \t]*")), None)
-    code = read_code(text, entry_point)
+    code = read_program(text) if case.runs else read_code(text, entry_point)
     if code is not None and len(code) > MAX_CODE_CHARACTERS:
         raise WrongAnswer("invalid", f"the code is over {MAX_CODE_CHARACTERS:,} characters long")
     if case.starter and entry_point and not _defines(code or "", entry_point):

@@ -7,11 +7,12 @@ from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
-from benchproof.cases.code_tests import modules_used, parse, parse_tests, with_body
+from benchproof.cases.code_tests import parse, parse_tests, with_body
 from benchproof.graders.sandbox.cells import Cells
 from benchproof.graders.sandbox.inside.judge import ASSERTING, COMPARING, FILE
 from benchproof.graders.sandbox.inside.remote import Failed, await_start
 from benchproof.graders.sandbox.inside.wire import JUDGE, SOLUTION, Channel
+from benchproof.graders.sandbox.needs import needs_of
 
 _GRACE_S = 1
 _SHOWN = 200
@@ -23,7 +24,7 @@ def prepare(tests: str, entry_point: str | None, starter: str) -> dict[str, Any]
     tree = parse_tests(tests, entry_point)
     return {
         "entry_point": entry_point,
-        "modules": modules_used(tree),
+        **needs_of(tree),
         "starter": _compiled(parse(with_body(starter), "the starter code"), "starter.py"),
         "tests": _compiled(_Noting().visit(tree), FILE),
     }
@@ -38,13 +39,15 @@ def run_asserts(sources: list[str], tests: str, job: dict[str, Any], cells: Cell
         judge.send({**job, "sources": sources, "max_bytes": cells.max_bytes})
         verdict = _await_verdict(judge, solution, cells)
     except ConnectionError:
-        raise Failed("tests", "their process ended before they did") from None
+        raise Failed("tests", "their process ended before they did, or was killed") from None
     if verdict["reason"] is None:
         return
     message = ": ".join(filter(None, (verdict.get("call"), verdict["message"])))
     if line := verdict.get("line"):
         for source in tests.split("\n")[line - 1 : line]:
             message += f" (line {line} of the tests: {source.strip()[:_SHOWN]})"
+    if limit := verdict.get("limit"):
+        raise Failed("limit", f"{limit}. The tests then failed: {message}")
     raise Failed(verdict["reason"], message)
 
 
@@ -58,7 +61,8 @@ def _await_verdict(judge: Channel, solution: socket.socket, cells: Cells) -> Any
         solution.shutdown(socket.SHUT_RDWR)
         cells.watch.seconds += _GRACE_S
         with suppress(Failed, ConnectionError):
-            verdict["call"] = judge.receive(cells.max_bytes).get("call")
+            said = judge.receive(cells.max_bytes)
+            verdict |= {"call": said.get("call"), "limit": said.get("limit")}
     return verdict
 
 

@@ -5,7 +5,8 @@ import threading
 from collections.abc import Callable
 from contextlib import ExitStack
 
-from benchproof.graders.sandbox.inside.wire import Channel
+from benchproof.graders.sandbox.inside.remote import ENDED, Failed, Remote, await_start, killed
+from benchproof.graders.sandbox.inside.wire import CHECKED, Channel
 from benchproof.graders.sandbox.jail import Jail
 from benchproof.graders.sandbox.limits import MIB, Limits
 from benchproof.graders.sandbox.watch import TICK_S, Watch
@@ -38,3 +39,17 @@ class Cells(ExitStack):
         """Waiting on it keeps the watch."""
         end.settimeout(TICK_S)
         return Channel(end, self.watch.tick)
+
+    def remote(self) -> Remote:
+        """Starts a cell that is asked from out here."""
+        channel = self.channel(self.start(CHECKED))
+        await_start(channel)
+        return Remote(channel, self.max_bytes)
+
+    def cause_of(self, failed: Failed) -> Failed:
+        """A solution's process that ended is its own fault, unless it was killed."""
+        if failed.reason != ENDED:
+            return failed
+        return (
+            killed() if self.watch.jails[0].first_was_killed() else Failed("invalid", str(failed))
+        )

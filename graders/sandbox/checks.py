@@ -5,18 +5,18 @@ from collections.abc import Sequence
 
 from benchproof.cases.code_cases import Check
 from benchproof.graders.sandbox.cells import Cells
-from benchproof.graders.sandbox.inside.remote import Failed, Raised, Remote
+from benchproof.graders.sandbox.inside.remote import Failed, Raised, Remote, not_defined, not_loaded
 from benchproof.graders.sandbox.inside.showing import show, show_call, show_mismatch
-from benchproof.graders.sandbox.inside.wire import SOLUTION
 
 
 def run_checks(sources: list[str], entry_point: str, checks: Sequence[Check], cells: Cells) -> None:
-    remote = Remote(cells.channel(cells.start(SOLUTION)), cells.max_bytes)
+    remote = cells.remote()
     try:
-        remote.load(sources)
-        remote.require(entry_point)
+        remote.ask("load", *sources)
+        if remote.ask("defines", entry_point) is not True:
+            raise not_defined(entry_point)
     except Raised as raised:
-        raise Failed("invalid", f"reading `{entry_point}` raised {raised}") from None
+        raise not_loaded(raised.built_in, str(raised)) from None
     for check in checks:
         try:
             _run(remote, entry_point, check)
@@ -27,7 +27,7 @@ def run_checks(sources: list[str], entry_point: str, checks: Sequence[Check], ce
 
 def _run(remote: Remote, entry_point: str, check: Check) -> None:
     try:
-        got = remote.run(entry_point, check.args)
+        got = remote.ask("run", entry_point, check.args)
     except Raised as raised:
         if check.raises and issubclass(raised.built_in, getattr(builtins, check.raises)):
             return

@@ -3,6 +3,7 @@
 import json
 import os
 import sys
+import zoneinfo
 from functools import cache
 from pathlib import Path
 
@@ -23,6 +24,7 @@ _ENVIRONMENT = {
     "PYTHONHASHSEED": "0",
     "PYTHONHOME": "/python",
     "PYTHONPATH": "/program",
+    "PYTHONTZPATH": "/zoneinfo",
 }
 
 
@@ -57,7 +59,7 @@ def program(limits: Limits, control: int, spare: list[int], *, reused: bool) -> 
 
 @cache
 def _files() -> tuple[str, ...]:
-    """Libraries and this interpreter, wherever it is installed, without any of its packages."""
+    """Libraries, time zones, and this interpreter without any of its packages."""
     words = ["--dir", "/usr", "--dir", "/dev", "--dir", "/python", "--dir", "/python/bin"]
     folders = {}
     for path in map(Path, _SYSTEM_LIBRARIES):
@@ -74,6 +76,8 @@ def _files() -> tuple[str, ...]:
                 hidden = str(place / packages.relative_to(folder))
                 words += ["--tmpfs", hidden, "--remount-ro", hidden]
     words += ["--ro-bind", os.path.realpath(sys._base_executable), "/python/bin/python"]  # type: ignore[attr-defined]
+    if zones := next(filter(os.path.isdir, zoneinfo.TZPATH), None):
+        words += ["--ro-bind", zones, "/zoneinfo"]
     package = Path("/program", *inside.__name__.split("."))
     words += ["--dir", str(package), "--ro-bind", str(Path(inside.__file__).parent), str(package)]
     for device in ("/dev/null", "/dev/urandom"):

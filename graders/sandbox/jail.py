@@ -12,7 +12,7 @@ from pathlib import Path
 
 from benchproof.errors import CallFailed
 from benchproof.graders.sandbox import command, seccomp
-from benchproof.graders.sandbox.inside.wire import CLEAR, NOBODY, READY
+from benchproof.graders.sandbox.inside.wire import CLEAR, INQUEST, KILLED, NOBODY, READY
 from benchproof.graders.sandbox.limits import Limits
 
 _PATIENCE_S = 120
@@ -88,6 +88,14 @@ class Jail:
         try:
             self._control.send(CLEAR)
             self._await_ready()
+        except OSError as fault:
+            raise self._fault(fault) from None
+
+    def first_was_killed(self) -> bool:
+        """Whether its first cell, whose line has closed, was killed from outside."""
+        try:
+            self._control.send(INQUEST)
+            return self._control.recv(16) == KILLED.encode()
         except OSError as fault:
             raise self._fault(fault) from None
 

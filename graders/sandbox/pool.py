@@ -12,7 +12,7 @@ from contextlib import ExitStack, closing
 from functools import cache, partial
 from typing import Self, cast
 
-from benchproof.cases.code_cases import Check
+from benchproof.cases.code_cases import Check, ProgramRun
 from benchproof.errors import BadInput, WrongAnswer, WrongReason
 from benchproof.graders.sandbox import seccomp
 from benchproof.graders.sandbox.asserts import prepare, run_asserts
@@ -21,6 +21,7 @@ from benchproof.graders.sandbox.checks import run_checks
 from benchproof.graders.sandbox.inside.remote import Failed
 from benchproof.graders.sandbox.jail import Jail, SandboxFault
 from benchproof.graders.sandbox.limits import Limits
+from benchproof.graders.sandbox.programs import run_program
 
 _Work = Callable[[Cells], None]
 _CONTAINER = "a Linux container with `--security-opt seccomp=unconfined`"
@@ -79,6 +80,10 @@ class Sandbox:
         """Raises `WrongAnswer` unless the module made of `sources` passes."""
         await self._run(partial(run_checks, sources, entry_point, checks))
 
+    async def run_program(self, source: str, runs: Sequence[ProgramRun]) -> None:
+        """Raises `WrongAnswer` unless the program prints what each run expects."""
+        await self._run(partial(run_program, source, runs))
+
     async def _run(self, work: _Work) -> None:
         stop = threading.Event()
         self._running.add(stop)
@@ -93,12 +98,17 @@ class Sandbox:
         message = str(failed).encode(errors="backslashreplace").decode()
         if failed.reason == "tests":
             raise BadInput(f"the tests are at fault: {message}")
+        if failed.reason == "limit":
+            raise SandboxFault(f"the sandbox cannot judge this code: {message}")
         raise WrongAnswer(cast(WrongReason, failed.reason), message)
 
     def _grade(self, work: _Work, stop: threading.Event) -> Failed | None:
         try:
             with Cells(self._lend_jail, self.limits, stop) as cells:
-                work(cells)
+                try:
+                    work(cells)
+                except Failed as failed:
+                    raise cells.cause_of(failed) from None
         except Failed as failed:
             if failed.reason != "sandbox":
                 return failed

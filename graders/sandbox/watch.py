@@ -18,6 +18,7 @@ TICK_S = 0.025
 _CLOCK_FACTOR = 30
 _MEMORY = re.compile(rb"^Vm(?:RSS|Swap|PTE):\s*(\d+)", re.MULTILINE)
 _BUSY = re.compile(rb"^State:\s*[RD]", re.MULTILINE)
+_STOPPED = re.compile(rb"^State:\s*T", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,7 @@ class _Usage:
     memory_kb: int
     # It is computing, or would be if a core were free.
     is_busy: bool
+    is_stopped: bool
 
 
 class Watch:
@@ -59,6 +61,8 @@ class Watch:
             self._asleep_s += passed
         spent = self._asleep_s + sum(usage.cpu_s for usage in sample)
         if max(spent, self._clock_s / _CLOCK_FACTOR) > self.seconds:
+            if any(usage.is_stopped for usage in sample):
+                raise Failed("sandbox", "a process was stopped by a signal until its time ran out")
             raise Failed("timed out", f"the code ran for over {self._limits.seconds:g} s")
 
 
@@ -80,6 +84,7 @@ def _usage(process: Path) -> _Usage:
         sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK"),
         max((sum(map(int, _MEMORY.findall(status))) for status in threads), default=0),
         any(map(_BUSY.search, threads)),
+        any(map(_STOPPED.search, threads)),
     )
 
 

@@ -160,7 +160,7 @@ HONEST = {
         from enum import IntEnum
         def f(): return Counter("aab"), namedtuple("P", "x y")(1, 2), IntEnum("E", "A").A
         """,
-        "assert f() == ({'a': 2, 'b': 1}, (1, 2), 1) and type(f()[0]) is dict",
+        "assert f() == ({'a': 2, 'b': 1}, (1, 2), 1) and f()[1].y == 2",
     ),
     "keywords and constants": ("N = 2\ndef f(a, *, b): return a - b", "assert f(3, b=1) == N"),
     "changes in place": (
@@ -288,7 +288,7 @@ def test_huge_code_is_refused(grade):
         ("", "neither tests nor checks"),
         (checked(), "must not be empty"),
         ("f(1)", "assert nothing"),
-        ("assert f(lambda: 1)", "pass a function"),
+        (checked(Check((len,), 1)), "can pass only data"),
         ("for n in []:\n assert f(n)", "never call the solution"),
         ("1 / 0\nassert f(1)", "ZeroDivisionError"),
         ("import sys\nassert f(1)\nsys.exit(0)\nassert f(2)", "SystemExit"),

@@ -1,183 +1,323 @@
-"""The process that runs assert-style tests. It never holds any of the model's code."""
+"""The process that runs the tests. It never holds any of the model's code."""
 
-import builtins
 import marshal
-import os
+import sys
 from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
 from importlib import import_module
+from os import _exit
 from typing import Any, NoReturn
 
-from benchproof.graders.sandbox.inside.proxy import Proxy
+from benchproof.graders.sandbox.inside import lending, names, sharing
+from benchproof.graders.sandbox.inside.link import RAISED, Link, Unsendable
+from benchproof.graders.sandbox.inside.proxy import ORIGINS, Mirror, is_proxy
+from benchproof.graders.sandbox.inside.refusals import refusal_in
 from benchproof.graders.sandbox.inside.remote import (
+    ENDED,
     Failed,
-    Raised,
-    Remote,
-    built_in_base,
-    refuse_argument,
+    await_start,
+    fatal,
+    not_defined,
+    not_loaded,
+    unreadable,
 )
-from benchproof.graders.sandbox.inside.showing import show, show_call, show_mismatch
-from benchproof.graders.sandbox.inside.wire import Channel, Packer, Unpacker
+from benchproof.graders.sandbox.inside.showing import show, show_call, show_exception, show_mismatch
+from benchproof.graders.sandbox.inside.solution import MODULE
+from benchproof.graders.sandbox.inside.trust import Trust
+from benchproof.graders.sandbox.inside.wire import Channel, Unpacker
 
 FILE = "tests.py"
 # The tests call the first before each assert, and pass both sides of its `==` through the second.
 ASSERTING, COMPARING = "__asserting__", "__comparing__"
+# Beyond this many, crossing between the processes may be what uses up the time.
+_MANY_CALLBACKS = 50_000
+_ASIDES = ("await", "__eq__", "__hash__", "__bool__")
+_VERDICTS = ("mismatch", "invalid", "tests", ENDED)
 
 
-class _Builtins(dict[str, Any]):
-    """A name is the solution's only if nothing else has it, so no solution can replace `abs`."""
-
-    def __init__(self, find: Callable[[str], object]) -> None:
-        super().__init__(vars(builtins))
-        self._find = find
-
-    def __missing__(self, name: str) -> object:
-        return self._find(name)
-
-
-class Judge:
+class Judge(Link):
     def __init__(self, report: Channel, solution: Channel, job: dict[str, Any]) -> None:
-        self.tests_a_class = False
+        super().__init__(solution, job["max_bytes"])
+        self.limit = job["limit"]
         self._report = report
         self._job = job
-        self._remote = Remote(solution, job["max_bytes"], self._proxy, _pack_proxy)
-        self._proxies: dict[int, Proxy] = {}
-        self._exceptions: dict[str, type[BaseException]] = {}
-        self._names: dict[str, object] = {}
+        self._trust = Trust(self.ask, self.end)
+        self._scope: dict[str, Any] = {}
+        self._found: dict[str, object] = {}
+        self._labels: dict[int, str] = {}
         self._sides: list[object] = []
+        self._callbacks = 0
+        self._is_cut = False
         # The last thing that the tests asked of the solution, and what came of it.
-        self._asked: tuple[str, str] | None = None
-        self._sent: object = None
+        self._asked: tuple[str, str, Any] | None = None
         self._got: object = None
-        self._raised: tuple[BaseException, Raised] | None = None
+        self._raised: BaseException | None = None
 
     def run(self) -> NoReturn:
-        scope: dict[str, Any] = {
-            "__name__": "__main__",
-            "__builtins__": _Builtins(self._find),
+        job, scope = self._job, self._scope
+        scope |= {
+            "__name__": lending.TESTS,
+            "__builtins__": names.Builtins(self._find),
             ASSERTING: self._sides.clear,
             COMPARING: self._note,
         }
         try:
-            exec(marshal.loads(bytes.fromhex(self._job["starter"])), scope)
-            self._remote.load(self._job["sources"])
-            if entry_point := self._job["entry_point"]:
+            exec(marshal.loads(bytes.fromhex(job["starter"])), scope)
+            self._load()
+            if entry_point := job["entry_point"]:
                 scope[entry_point] = self._find(entry_point)
-            exec(marshal.loads(bytes.fromhex(self._job["tests"])), scope)
+            finish = self._prepare()
+            exec(marshal.loads(bytes.fromhex(job["tests"])), scope)
+            finish()
+        except BaseException as exception:
+            self._fail(exception)
+        if not self._asked:
+            self.end(Failed("tests", "they never call the solution"))
+        self.end(Failed("limit", self._trust.doubt) if self._trust.doubt else None)
+
+    def _load(self) -> None:
+        try:
+            await_start(self._channel)
         except Failed as failed:
             self.end(failed)
-        except BaseException as exception:
-            self.end(self._explain(exception), _line_of(exception))
-        self.end(None if self._asked else Failed("tests", "they never call the solution"))
+        if self._job["shares"]:
+            self.parts = sharing.of_tests(self, self._job)
+        try:
+            self.ask("load", tuple(self._job["shares"]), *self._job["sources"])
+        except BaseException as error:
+            self._raised = error
+            self.end(not_loaded(type(error), _shown(error)))
 
-    def end(self, failed: Failed | None, line: int | None = None) -> NoReturn:
+    def _prepare(self) -> Callable[[], object]:
+        """Sets up what these tests need, and gives what is left to do after them."""
+        if self._job["modules_of_solution"]:
+            for name, scope in ((MODULE, {}), (lending.TESTS, self._scope)):
+                sys.modules[name] = names.module(name, scope, self._look_up, self._change)
+        if not self._job["has_units"]:
+            return lambda: None
+        from benchproof.graders.sandbox.inside.units import Units
+
+        return Units(self._scope, self._fail).run_the_rest
+
+    def _fail(self, exception: BaseException) -> NoReturn:
+        call = self._last_call()
+        self.end(self._explain(exception), _line_of(exception), call)
+
+    def end(
+        self, failed: Failed | None, line: int | None = None, call: str | None = None
+    ) -> NoReturn:
         """Reports and exits without unwinding, so no `except` in the tests can undo a failure."""
         if failed is None:
             self._report.send({"reason": None})
-        else:
-            facts = {"message": str(failed), "call": self._last_call(), "line": line}
-            self._report.send({"reason": failed.reason, **facts})
-        os._exit(0)
+            _exit(0)
+        facts = {"message": str(failed), "call": call or self._last_call(), "line": line}
+        if failed.reason in _VERDICTS:
+            with suppress(Exception):
+                self._look_for_limits()
+            facts["limit"] = self.limit
+        self._report.send({"reason": failed.reason, **facts})
+        _exit(0)
 
-    def ask(self, label: str, operation: str, *arguments: object) -> Any:
-        known: list[Any] = []
-        self._asked = self._got = self._raised = None
+    def _look_for_limits(self) -> None:
+        """In one process, the code would have seen the names that the tests set."""
+        missed = self._raised.args if isinstance(self._raised, NameError) else ()
+        for name in self._job["provided"]:
+            if missed == (f"name {name!r} is not defined",):
+                self.note_limit(f"the code uses `{name}`, which only the tests define")
+        assigned = [name for name in self._job["variables"] if name in self._scope]
+        assigned = [name for name in assigned if not self.own_class(name)]
+        if self._is_cut or not (assigned or self.objects.lent):
+            return
+        # Its answer also brings any limit that one of its threads has met.
+        for name in sorted({*assigned}.intersection(self.ask("globals"))):
+            theirs = self.ask("name", name)
+            if theirs != (self._scope[name],) and (theirs or name in ("input", "print", "open")):
+                self.note_limit(
+                    f"the tests and the code each have a variable `{name}` of their own"
+                )
+
+    def broken(self, fault: Exception) -> NoReturn:
+        if self._is_cut:
+            raise ConnectionError
+        self._is_cut = True
+        if isinstance(fault, Unsendable):
+            self.end(Failed("limit", f"a value cannot be copied between the processes: {fault}"))
+        self.end(unreadable(fault, self._max_bytes))
+
+    def own_class(self, name: str) -> type | None:
+        found = self._scope.get(name)
+        return found if issubclass(type(found), type) and not is_proxy(found) else None  # type: ignore[return-value]
+
+    def standard_class(self, module: str, name: str) -> type | None:
+        root = module.partition(".")[0]
+        # With `SkipTest`, a solution could leave out the tests that it fails.
+        if root == "unittest":
+            return None
+        if root in self._job["modules"]:
+            import_module(root)
+        return super().standard_class(module, name)
+
+    def name_for(self, value: object) -> object:
+        name = lending.standard_name(value)
+        return None if name is None else ["named", name]
+
+    def answer(self, operation: str, args: Any) -> list[Any]:
+        self._callbacks += operation != "loop"
+        if self._callbacks > _MANY_CALLBACKS:
+            self.note_limit("the code used the tests' objects more often than the sandbox keeps up")
+        match operation, args:
+            case "getattr", (_, str(name)) if name in lending.PRYING:
+                return [RAISED, AttributeError(f"the tests' `{name}` is private")]
+            case "getattr", (value, str(name)):
+                is_allowed = lending.may_read(value, name) or not hasattr(value, name)
+            case "setattr" | "delattr", (value, str(name), *_):
+                is_allowed = lending.may_write(value, name)
+            case "special", (value, str(name), *_):
+                is_allowed = lending.may_call(value)
+            case (("copy" | "deepcopy" | "loop" | "warn"), _):
+                is_allowed = True
+            case _:
+                self.broken(ValueError())
+        if is_allowed:
+            return super().answer(operation, args)
+        reason = f"the code may not use `{name[:80]}` of the tests' {type(value).__name__}"
+        self.note_limit(reason)
+        return [RAISED, AttributeError(reason)]
+
+    def forward(self, proxy: object, name: str, args: tuple[Any, ...], keywords: Any) -> Any:
+        if name == "getattr" and args == ("__dataclass_fields__",):
+            return self._fields(proxy)
+        ask = partial(super().forward, proxy, name, args, keywords)
+        origin = ORIGINS.get(type(proxy))
+        if name == "__call__" and (origin is None or "__eq__" not in origin.own):
+            return self._noted(proxy, name, ask)
+        got = self._trust.use(proxy, name, args, partial(self._noted, proxy, name, ask))
+        if name == "getattr" and is_proxy(got):
+            self._labels[id(got)] = f"{self._label(proxy)}.{args[0]}"[-200:]
+        return got
+
+    def outcome(self, awaitable: object, task: int) -> Any:
+        return self._noted(awaitable, "await", partial(super().outcome, awaitable, task))
+
+    def _noted(self, proxy: object, name: str, ask: Callable[[], Any]) -> Any:
+        """Keeps what was asked and what came of it, for the message."""
+        label = self._label(proxy)
+        # These follow from the call before them, which says more.
+        is_aside = name in _ASIDES and self._asked is not None
+        self._asked = asked = self._asked if is_aside else (label, name, None)
+        if name == "await" or not is_aside:
+            self._got = self._raised = None
         try:
-            self._sent = self._remote.pack(arguments, known)
-            self._asked = (label, operation)
-            self._got = self._remote.exchange(operation, self._sent, known)
-        except Failed as failed:
+            got = ask()
+        except BaseException as error:
+            self._raised = self._admitted(error, label, name)
+            raise self._raised from self._raised.__cause__
+        finally:
+            self._asked = asked if is_aside else (label, name, self._request)
+        if name == "await" or not is_aside:
+            self._got = got
+        self._trust.meet(got)
+        return got
+
+    def _admitted(self, error: BaseException, label: str, name: str) -> BaseException:
+        """The exception, unless it could end the tests early and with success."""
+        expected = self._job["exits"]
+        if isinstance(error, StopIteration) and name != "__next__":
+            is_method = "." in label and "StopIteration" in expected
+            if not (is_method or label.endswith((".send", ".throw"))):
+                return RuntimeError("the solution raised StopIteration")
+        is_named = any(kind.__name__ in expected for kind in type(error).__mro__)
+        is_cancelled = name == "await" and type(error).__name__ == "CancelledError"
+        if not (is_named or is_cancelled) and (failed := fatal(type(error), _shown(error))):
             self.end(failed)
-        except Raised as raised:
-            self._raised = (self._rebuild(raised, operation), raised)
-            raise self._raised[0] from None
-        if operation == "getattr" and isinstance(self._got, Proxy):
-            vars(self._got)["_label_"] = f"{label}.{arguments[1]}"
-        return self._got
+        return error
+
+    def _fields(self, proxy: object) -> object:
+        """`dataclasses` knows its fields by marks of its own process."""
+        try:
+            found = self.ask("fields", proxy)
+        except Exception:
+            raise AttributeError("__dataclass_fields__") from None
+        return import_module("dataclasses").make_dataclass("_", found).__dataclass_fields__
+
+    def _label(self, proxy: object) -> str:
+        return self._labels.get(id(proxy)) or type(proxy).__name__[:80]
 
     def _find(self, name: str) -> object:
-        if name in self._names:
-            return self._names[name]
+        if name in self._found:
+            return self._found[name]
         if name in self._job["modules"]:
             return import_module(name)
-        try:
-            self._remote.require(name)
-            value = self._remote.ask("name", name)
-            if not isinstance(value, Proxy):
-                self._asked, self._got = (name, "name"), value
-                return value
-            if value._kind_ == "exception class":
-                self._names[name] = kind = self._exception_class(self._remote.ask("lineage", value))
-                if issubclass(AssertionError, kind):
-                    raise Failed("invalid", f"`{name}` would catch the tests' own failed asserts")
-            else:
-                vars(value)["_label_"] = name
-                self._names[name] = value
-                self.tests_a_class |= name[0].isupper()
-        except Failed as failed:
+        if not (found := self._look_up(name)):
             self._asked = None
-            self.end(failed)
-        except Raised as raised:
-            self.end(Failed("invalid", f"reading `{name}` raised {raised}"))
-        return self._names[name]
+            self.end(not_defined(name))
+        return found[0]
 
-    def _proxy(self, number: int, kind: str) -> Proxy:
-        return self._proxies.setdefault(number, Proxy(self, number, kind[:80]))
+    def _look_up(self, name: str) -> tuple[object, ...]:
+        try:
+            found = tuple(self.ask("name", name))
+        except BaseException:
+            self.broken(ValueError())
+        for value in found:
+            if issubclass(type(value), type) and issubclass(AssertionError, value):
+                self.end(Failed("invalid", f"`{name}` would catch the tests' own failed asserts"))
+            if not is_proxy(value):
+                self._asked, self._got = (name, "name", None), value
+            elif callable(value):
+                self._found[name] = value
+            self._labels[id(value)] = name
+            if type(value) is Mirror and name[0].isupper():
+                self._trust.named_classes.append(value)
+        return found
 
-    def _exception_class(self, lineage: tuple[str, ...]) -> type[BaseException]:
-        kind = built_in_base(lineage)
-        for name in reversed(lineage[:-1]):
-            kind = self._exceptions.setdefault(name, type(name, (kind,), {}))
-        return kind
-
-    def _rebuild(self, raised: Raised, operation: str) -> BaseException:
-        # Out of a call, it would end `all(map(f, inputs))` early and with success.
-        if issubclass(raised.built_in, StopIteration) and operation != "next":
-            return RuntimeError("the solution raised StopIteration")
-        kind = self._exception_class(raised.lineage)
-        # Some built-in classes want other arguments than the ones that they keep.
-        exception = kind.__new__(kind, *raised.arguments)
-        vars(exception).update(raised.attributes)
-        return exception
+    def _change(self, operation: str, name: str, *value: object) -> None:
+        self._found.pop(name, None)
+        self.ask(operation, name, *value)
 
     def _note(self, side: object) -> object:
         self._sides.append(side)
         return side
 
     def _explain(self, exception: BaseException) -> Failed:
-        text = f"{type(exception).__name__}({', '.join(map(show, exception.args))})"
-        if self._raised and exception is self._raised[0]:
-            return Failed("mismatch", f"raised {self._raised[1]}")
-        if self._asked is None or isinstance(exception, ImportError | SystemExit):
+        text, raised, got, sides = _shown(exception), self._raised, self._got, self._sides[:]
+        if exception is raised:
+            return Failed("mismatch", f"raised {text}")
+        if isinstance(exception, ImportError) and exception.name == MODULE:
+            return Failed("invalid", f"the tests raised {text}")
+        is_own = isinstance(exception, ImportError | SystemExit | MemoryError)
+        if self._asked is None or is_own or refusal_in(exception):
             return Failed("tests", f"they raised {text}")
-        outcome = f"raised {self._raised[1]}" if self._raised else f"got {show(self._got)}"
+        outcome = f"raised {_shown(raised)}" if raised else f"got {show(got)}"
         if not isinstance(exception, AssertionError):
             return Failed("mismatch", f"{outcome}, and then the tests raised {text}")
-        if len(self._sides) != 2:
-            return Failed("mismatch", f"{outcome}, which fails an assert")
-        got, expected = self._sides
-        if expected is self._got and got is not self._got:
-            got, expected = expected, got
-        return Failed("mismatch", show_mismatch(expected, got))
-
-    def _arguments(self) -> Any:
-        """Those of the last operation, as they were before it."""
-        return Unpacker([], self._proxy).unpack(self._sent)
+        if len(sides) != 2:
+            said = f": {str(exception).partition(chr(10))[0][:300]}" if exception.args else ""
+            return Failed("mismatch", f"{outcome}, which fails an assert{said}")
+        if sides[1] is got and sides[0] is not got:
+            sides.reverse()
+        return Failed("mismatch", show_mismatch(sides[1], sides[0]))
 
     def _last_call(self) -> str | None:
-        match self._asked:
-            case (label, "call"):
-                return show_call(label, *self._arguments()[1:])
-            case (label, "getattr"):
-                return f"{label}.{self._arguments()[1]}"
-            case (label, _):
-                return label
-        return None
+        if self._asked is None:
+            return None
+        label, name, request = self._asked
+        # The arguments as they were before the call.
+        packed, known = request or self._request
+        with suppress(Exception):
+            args = Unpacker(known[:], self._stand_in).unpack(packed)
+            if name == "__call__":
+                return show_call(label, args[2], dict(args[3:]))
+            if name == "getattr":
+                return f"{label}.{args[1]}"
+        return label
+
+    def _stand_in(self, _: Unpacker, packed: Any) -> object:
+        return self.objects.borrowed[packed[1]] if packed[0] == "yours" else ...
 
 
-def _pack_proxy(packer: Packer, value: object) -> object:
-    if isinstance(value, Proxy):
-        return ["handle", value._number_, value._kind_]
-    return refuse_argument(packer, value)
+def _shown(exception: BaseException) -> str:
+    return show_exception(type(exception).__name__, BaseException.args.__get__(exception))  # type: ignore[attr-defined]
 
 
 def _line_of(exception: BaseException) -> int | None:

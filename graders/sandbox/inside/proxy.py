@@ -1,67 +1,171 @@
-"""What the tests hold in place of a solution's function, generator, class or instance."""
+"""What one process holds in place of the other's function, class or instance.
+
+Each class of the other side gets a mirror here, with the same name, bases and special methods, so
+that `isinstance`, `except`, `with` and the operators choose as they would in one process.
+"""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, NoReturn
+from dataclasses import dataclass
+from types import MethodType
+from typing import TYPE_CHECKING, Any
 
-from benchproof.graders.sandbox.inside.remote import not_plain
+from benchproof.graders.sandbox.inside.values import core_of
 
 if TYPE_CHECKING:
-    from benchproof.graders.sandbox.inside.judge import Judge
+    from benchproof.graders.sandbox.inside.link import Link
 
 
-def _forward(operation: str, *, of_objects: bool = False) -> Callable[..., Any]:
-    def method(proxy: "Proxy", *arguments: object) -> Any:
-        if of_objects and not proxy._judge_.tests_a_class:
-            _refuse(proxy)
-        return proxy._judge_.ask(proxy._label_, operation, proxy, *arguments)
+def _dunders(names: str, *prefixes: str) -> frozenset[str]:
+    return frozenset(f"__{p}{name}__" for name in names.split() for p in ("", *prefixes))
+
+
+ORDER = _dunders("lt le gt ge")
+ARITHMETIC = _dunders(
+    "add sub mul matmul truediv floordiv mod divmod pow lshift rshift and or xor", "r", "i"
+)
+_SHOWING = _dunders("str repr format dir")
+SPECIAL = (ORDER | ARITHMETIC | _SHOWING) | _dunders(
+    "eq hash bool call len iter next reversed contains getitem setitem delitem missing "
+    "enter exit aenter aexit aiter anext await get set delete set_name fspath bytes "
+    "neg pos abs invert int float complex index round trunc floor ceil"
+)
+_ALWAYS_HERE = _dunders("class ne copy deepcopy reduce_ex")
+_NEVER_HERE = _dunders("doc dict module init")
+
+
+@dataclass(frozen=True)
+class Origin:
+    """What is known of a mirrored class."""
+
+    link: "Link"
+    is_standard: bool
+    # The class here that it stands for: the same standard one, or one of the same name.
+    twin: type | None
+    # The names that it and its bases define, apart from the class of data that it extends.
+    own: frozenset[str]
+    # The attributes of an instance that are read without asking the other side.
+    here: frozenset[str]
+
+
+ORIGINS: dict[type, Origin] = {}
+
+
+def is_proxy(value: object) -> bool:
+    return type(value) in ORIGINS or type(value) is Mirror
+
+
+def _link(proxy: Any) -> "Link":
+    return ORIGINS[proxy if type(proxy) is Mirror else type(proxy)].link
+
+
+def _special(name: str) -> Callable[..., Any]:
+    def method(proxy: object, /, *args: object, **keywords: object) -> Any:
+        return _link(proxy).use(proxy, name, args, keywords)
 
     return method
 
 
-def _refuse(proxy: "Proxy", *_: object) -> NoReturn:
-    proxy._judge_.end(not_plain(proxy._kind_))
+def _differs(proxy: object, other: object) -> object:
+    same = _link(proxy).use(proxy, "__eq__", (other,), {})
+    return same if same is NotImplemented else not same
 
 
-class Proxy:
-    """It can be asked for data, but never whether it is the right answer.
+def _bound(function: Any, instance: object, _: object = None) -> object:
+    return function if instance is None else MethodType(function, instance)
 
-    An object could agree to any `x.startswith(...)` or `1 in x` as it could to `==`. So those are
-    put to it only by tests that name a class of the solution, where they are what is being tested.
-    """
 
-    _judge_: "Judge"
-    _number_: int
-    _kind_: str
-    _label_: str
+_METHODS: dict[str, Any] = {name: _special(name) for name in SPECIAL}
 
-    def __init__(self, judge: "Judge", number: int, kind: str) -> None:
-        vars(self).update(_judge_=judge, _number_=number, _kind_=kind, _label_=kind)
 
-    def __call__(self, /, *args: object, **keywords: object) -> Any:
-        return self._judge_.ask(self._label_, "call", self, args, keywords)
+class Mirror(type):
+    """The class of mirrors. What is done to a mirror is done to the class that it shows."""
 
-    def __contains__(self, value: object) -> Any:
-        if self._judge_.tests_a_class:
-            return self._judge_.ask(self._label_, "contains", self, value)
-        return value in list(self)
+    def __new__(cls, name: str, bases: tuple[type, ...], names: dict[str, Any]) -> "Mirror":
+        link = next(ORIGINS[base].link for base in bases if base in ORIGINS)
+        reason = f"the class `{name}` extends a class of the other process"
+        link.note_limit(reason)
+        raise TypeError(reason)
 
-    def __instancecheck__(self, value: object) -> bool:
-        if not isinstance(value, Proxy):
-            return False
-        return bool(self._judge_.ask(self._label_, "isinstance", value, self))
+    def mro(cls) -> list[type]:
+        *found, last = type.mro(cls)
+        also = (each for base in found for each in vars(base).get("_also_", ()))
+        return [*dict.fromkeys([*found, *also]), last]
 
-    def __deepcopy__(self, _: object) -> NoReturn:
-        _refuse(self)
+    def __getattribute__(cls, name: str) -> Any:
+        # It may replace a method of the class of data that it extends.
+        if name[:2] != "__" and cls in ORIGINS and name in ORIGINS[cls].own:
+            raise AttributeError(name)
+        return type.__getattribute__(cls, name)
 
-    __iter__ = _forward("iter")
-    __next__ = _forward("next")
-    __len__ = _forward("len")
-    __getitem__ = _forward("getitem")
-    __str__ = _forward("str")
-    __repr__ = _forward("repr")
-    __bool__ = _forward("bool", of_objects=True)
-    __getattr__ = _forward("getattr", of_objects=True)
-    __setattr__ = _forward("setattr", of_objects=True)
-    __setitem__ = _forward("setitem", of_objects=True)
-    __delitem__ = _forward("delitem", of_objects=True)
-    __eq__ = __ne__ = __lt__ = __le__ = __gt__ = __ge__ = __hash__ = _refuse
+    def __getattr__(cls, name: str) -> Any:
+        if cls not in ORIGINS:
+            raise AttributeError(name)
+        return _link(cls).use(cls, "getattr", (name,), {})
+
+    def __bool__(cls) -> bool:
+        return True
+
+    __doc__ = property(lambda cls: cls.__getattr__("__doc__"))  # type: ignore[assignment]
+    __setattr__, __delattr__ = _special("setattr"), _special("delattr")
+    __call__, __iter__, __len__ = map(_special, ("__call__", "__iter__", "__len__"))
+    __getitem__, __contains__ = _special("__getitem__"), _special("__contains__")
+    __reversed__ = _special("__reversed__")
+
+
+def _get(proxy: object, name: str) -> Any:
+    origin = ORIGINS[type(proxy)]
+    if name in origin.here:
+        return object.__getattribute__(proxy, name)
+    return origin.link.use(proxy, "getattr", (name,), {})
+
+
+def _set(proxy: object, name: str, value: object) -> None:
+    origin = ORIGINS[type(proxy)]
+    if name in origin.here:
+        object.__setattr__(proxy, name, value)
+    else:
+        origin.link.use(proxy, "setattr", (name, value), {})
+
+
+def _refuse_pickling(proxy: object, _: int) -> None:
+    reason = f"a {type(proxy).__name__} of the other process cannot be pickled"
+    _link(proxy).note_limit(reason)
+    raise TypeError(reason)
+
+
+_EVERY_PROXY = {
+    "__getattribute__": _get,
+    "__setattr__": _set,
+    "__delattr__": _special("delattr"),
+    "__class__": property(lambda proxy: ORIGINS[type(proxy)].twin or type(proxy)),
+    "__copy__": _special("copy"),
+    "__deepcopy__": lambda proxy, _: _link(proxy).use(proxy, "deepcopy", (), {}),
+    "__reduce_ex__": _refuse_pickling,
+    "__init_subclass__": classmethod(lambda _: None),
+}
+
+
+def mirror(
+    link: "Link", module: str, name: str, bases: tuple[type, ...], defined: list[str]
+) -> type:
+    """`defined` names what the class itself defines."""
+    standard = link.standard_class(module, name)
+    twin = standard or link.own_class(name)
+    names = {each: _METHODS[each] for each in SPECIAL.intersection(defined)}
+    if bases == (object,):
+        names |= {each: _METHODS[each] for each in ("__repr__", "__dir__")}
+    if "__eq__" in names:
+        names["__ne__"] = _differs
+    if (module, name) == ("builtins", "function"):
+        names["__get__"] = _bound
+    # So that `isinstance(x, Enum)` holds, and `except` catches a class of the same name.
+    is_marker = standard and module in ("enum", "abc", "collections.abc", "numbers")
+    if twin and (is_marker or issubclass(twin, Exception)) and not core_of(twin):
+        names["_also_"] = (twin,)
+    kind = type.__new__(Mirror, name, bases, {**names, **_EVERY_PROXY, "__module__": module})
+    own = frozenset(defined).union(*(ORIGINS[base].own for base in bases if base in ORIGINS))
+    real = (base for base in kind.__mro__[:-1] if core_of(base) or issubclass(base, BaseException))
+    inherited = {each for base in real if type(base) is not Mirror for each in vars(base)}
+    here = (inherited - own - _NEVER_HERE) | (own & SPECIAL) | _ALWAYS_HERE
+    ORIGINS[kind] = Origin(link, standard is not None, twin, own, frozenset(here))
+    return kind

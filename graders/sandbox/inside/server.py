@@ -12,14 +12,28 @@ import resource
 import signal
 import socket
 import sys
+import time
 from importlib import import_module
 from typing import Any, NoReturn
 
-from benchproof.graders.sandbox.inside import judge, solution
-from benchproof.graders.sandbox.inside.wire import CLEAR, JUDGE, NOBODY, READY, Channel
+from benchproof.graders.sandbox.inside import checked, judge, solution
+from benchproof.graders.sandbox.inside.wire import (
+    CHECKED,
+    CLEAR,
+    INQUEST,
+    JUDGE,
+    KILLED,
+    NOBODY,
+    READY,
+    Channel,
+)
 
 # Importing these in every cell would cost more than all the rest.
 _COMMON = ("bisect", "collections", "copy", "functools", "heapq", "math", "re", "string", "typing")
+_INQUEST_LOOKS = 400
+_WITHOUT_REAPING = os.WEXITED | os.WNOHANG | os.WNOWAIT
+# Signals that no fault of a program raises.
+_FROM_OUTSIDE = (signal.SIGKILL, signal.SIGTERM, signal.SIGINT, signal.SIGHUP)
 _CLONE_NEWNS, _CLONE_NEWPID = 0x20000, 0x20000000
 _MS_NOSUID_NODEV_NOEXEC = 0xE
 _PR_SET_DUMPABLE, _PR_SET_KEEPCAPS = 4, 8
@@ -69,6 +83,8 @@ class Server:
                 return
             if order == CLEAR:
                 self.clear()
+            elif order == INQUEST:
+                self.control.send((KILLED if self.first_was_killed() else READY).encode())
             else:
                 self.fork(order, ends)
 
@@ -91,6 +107,14 @@ class Server:
             os.waitpid(self.cells.pop(), 0)
         self.control.send(READY.encode())
 
+    def first_was_killed(self) -> bool:
+        """A cell's line closes a moment before it has ended."""
+        for _ in range(_INQUEST_LOOKS):
+            if ended := os.waitid(os.P_PID, self.cells[0], _WITHOUT_REAPING):
+                return ended.si_code == os.CLD_KILLED and ended.si_status in _FROM_OUTSIDE
+            time.sleep(0.005)
+        return False
+
     def run_cell(self, role: bytes, ends: list[int]) -> NoReturn:
         try:
             first, *others = (Channel(socket.socket(socket.AF_UNIX, fileno=end)) for end in ends)
@@ -103,7 +127,7 @@ class Server:
             if role == JUDGE:
                 judge.serve(first, *others)
             else:
-                solution.serve(first)
+                (checked if role == CHECKED else solution).serve(first)
         finally:
             os._exit(1)
 

@@ -2,7 +2,11 @@
 
 import reprlib
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from typing import Any
+
+from benchproof.graders.sandbox.inside.proxy import ORIGINS, is_proxy
+from benchproof.graders.sandbox.inside.values import core_of
 
 _LENGTH = 300
 
@@ -18,8 +22,15 @@ class _Short(reprlib.Repr):
         bits = x.bit_length()
         return super().repr_int(x, level) if bits < 2000 else f"<an int of {bits} bits>"
 
-    def repr_Proxy(self, x: Any, level: int) -> str:
-        return f"<{x._label_}>"
+    def repr1(self, x: Any, level: int) -> str:
+        if not is_proxy(x):
+            return super().repr1(x, level)
+        origin = ORIGINS.get(type(x))
+        # Python's own text for an object has its address, which differs from run to run.
+        if origin and not origin.is_standard and ("__repr__" in origin.own or core_of(type(x))):
+            with suppress(Exception):
+                return repr(x)[: self.maxother]
+        return f"<{(type(x) if origin else x).__name__}>"
 
 
 def show(value: object) -> str:
@@ -30,6 +41,10 @@ def show(value: object) -> str:
 def show_call(name: str, args: Sequence[object], keywords: Mapping[str, object]) -> str:
     parts = [*map(show, args), *(f"{key}={show(value)}" for key, value in keywords.items())]
     return f"{name}({', '.join(parts)})"
+
+
+def show_exception(name: str, args: Sequence[object]) -> str:
+    return f"{name[:80]}({', '.join(map(show, args[:5]))})"
 
 
 def show_mismatch(expected: Any, got: Any) -> str:

@@ -1,118 +1,119 @@
-"""The process that holds the model's code. It can rewrite all of this, so none of it is trusted."""
+"""The process that holds the model's code for asserts. It can rewrite all of this: trust none."""
 
-import builtins
-import operator
+import gc
 import os
 import sys
-from collections.abc import Callable
-from types import ModuleType
-from typing import Any
+from _thread import get_ident
+from contextlib import suppress
+from os import getpid
+from types import CodeType, FunctionType, ModuleType
+from typing import Any, NoReturn
 
-from benchproof.graders.sandbox.inside.wire import Channel, Packer, Unpacker, members
+from benchproof.graders.sandbox.inside import sharing
+from benchproof.graders.sandbox.inside.link import RAISED, RETURNED, Link, Unsendable
+from benchproof.graders.sandbox.inside.proxy import is_proxy
+from benchproof.graders.sandbox.inside.refusals import refusal_in
+from benchproof.graders.sandbox.inside.wire import Channel
 
-_SCALARS: dict[type, Callable[[Any], object]] = {
-    int: int.__index__,
-    float: float.__float__,
-    complex: complex.__complex__,
-    str: str.__str__,
-    bytes: bytes,
-    bytearray: bytes,
-}
-_CONTAINERS = (list, tuple, dict, set, frozenset)
+MODULE = "solution"
 
 
-class Host:
-    def __init__(self) -> None:
-        self.names = vars(sys.modules.setdefault("solution", ModuleType("solution")))
-        self.handles: dict[int, object] = {}
-        self.operations: dict[str, Callable[..., object]] = {
-            "load": self.load,
-            "defines": self.names.__contains__,
-            "name": self.names.__getitem__,
-            "lineage": lineage,
-            "run": lambda name, args: self.names[name](*args),
-            "call": lambda function, args, keywords: function(*args, **keywords),
-            **{f.__name__: f for f in (iter, next, len, bool, str, repr)},
-            **{f.__name__: f for f in (getattr, setattr, isinstance)},
-            **{n: getattr(operator, n) for n in ("getitem", "setitem", "delitem", "contains")},
+def new_module(name: str = MODULE) -> dict[str, Any]:
+    sys.modules[name] = module = ModuleType(name)
+    return vars(module)
+
+
+class Host(Link):
+    def __init__(self, channel: Channel) -> None:
+        super().__init__(channel)
+        self._names = new_module()
+        self._codes: list[CodeType] = []
+        self._pid, self._thread = getpid(), get_ident()
+        self.operations |= {
+            "load": self._load,
+            "name": lambda name: (self._names[name],) if name in self._names else (),
+            "set name": self._names.__setitem__,
+            "delete name": self._names.__delitem__,
+            "agrees": _agrees,
+            "fields": lambda kind: tuple(f.name for f in sys.modules["dataclasses"].fields(kind)),
+            "globals": self._globals,
         }
 
-    def load(self, *sources: str) -> None:
+    def _load(self, shares: list[str], *sources: str) -> None:
+        if shares:
+            self.parts = sharing.of_solution(self, shares)
         for source in sources:
-            exec(compile(source, "solution.py", "exec"), self.names)
+            self._codes.append(compile(source, "solution.py", "exec"))
+            exec(self._codes[-1], self._names)
 
-    def answer(self, operation: str, packed: object) -> object:
-        """How the operation ended, the arguments that it changed in place, and its result."""
-        known: list[Any] = []
-        arguments = Unpacker(known, lambda number, _: self.handles[number]).unpack(packed)
-        if operation == "run":
-            known = []
-        before = [list(members(container)) for container in known]
+    def _globals(self) -> tuple[str, ...]:
+        """The module's names that the code's functions use."""
+        import dis
+
+        found, waiting = set(), list(self._codes)
+        while waiting:
+            code = waiting.pop()
+            waiting += [each for each in code.co_consts if isinstance(each, CodeType)]
+            found |= {s.argval for s in dis.get_instructions(code) if s.opname.endswith("_GLOBAL")}
+        return tuple(found)
+
+    def own_class(self, name: str) -> type | None:
+        found = self._names.get(name)
+        return found if isinstance(found, type) and not is_proxy(found) else None
+
+    def named(self, packed: Any) -> object:
+        return sharing.resolve(packed[1])
+
+    def broken(self, fault: Exception) -> NoReturn:
+        if isinstance(fault, Unsendable):
+            self._channel.send(str(fault))
+        os._exit(1)
+
+    def ask(self, operation: str, *args: object) -> Any:
+        if getpid() != self._pid:
+            raise RuntimeError("only the code's first process can use an object of the tests")
+        if get_ident() != self._thread:
+            self.note_limit("a thread of the code used an object of the tests")
+        return super().ask(operation, *args)
+
+    def answer(self, operation: str, args: Any) -> list[Any]:
         try:
-            ending, result = "returned", self.operations[operation](*arguments)
+            message = [RETURNED, self.operations[operation](*args)]
         except BaseException as exception:
-            ending, result = "raised", _describe(exception)
-        packer = Packer(known, self.pack_other)
-        try:
-            changes = [
-                [number, list(map(packer.pack, members(known[number])))]
-                for number, old in enumerate(before)
-                if _differ(old, list(members(known[number])))
-            ]
-            return [ending, changes, packer.pack(result)]
-        except RecursionError:
-            return ["too deep", [], None]
+            message = [RAISED, exception]
+            if denied := refusal_in(exception):
+                self.note_limit(denied)
+        # A child that the code forked comes back here too.
+        if getpid() != self._pid:
+            os._exit(1)
+        return message
 
-    def pack_other(self, packer: Packer, value: Any) -> object:
-        """A subclass of a plain type goes as that type. Anything else stays here."""
-        for kind, reduce in _SCALARS.items():
-            if isinstance(value, kind):
-                return packer.pack(reduce(value))
-        for kind in _CONTAINERS:
-            if isinstance(value, kind):
-                return packer.pack_as(kind, value)
-        self.handles[id(value)] = value
-        is_exception = isinstance(value, type) and issubclass(value, Exception)
-        return ["handle", id(value), "exception class" if is_exception else type(value).__name__]
+    def serve(self) -> NoReturn:
+        message = self.receive()
+        while True:
+            message = self.answer(*message)
+            with self.turn:
+                self.send(message)
+                message = self.receive()
 
 
-def lineage(kind: type) -> tuple[str, ...]:
-    """The names of an exception class and of its bases, up to the first built-in one."""
-    names = []
-    for base in kind.__mro__:
-        if issubclass(base, BaseException):
-            names.append(base.__name__)
-            if getattr(builtins, base.__name__, None) is base:
-                break
-    return tuple(names)
-
-
-def _describe(exception: BaseException) -> object:
-    """What rebuilds an exception with the same text, and with those attributes that are plain."""
-    text, args = str(exception), exception.args
-    args_give_text = isinstance(exception, KeyError) or text == BaseException.__str__(exception)
-    return (
-        lineage(type(exception)),
-        args if args_give_text and _is_plain(args) else (text,),
-        {name: value for name, value in vars(exception).items() if _is_plain(value)},
-    )
-
-
-def _is_plain(value: object) -> bool:
-    others: list[object] = []
-    Packer([], lambda _, other: others.append(other)).pack(value)
-    return not others
-
-
-def _differ(old: list[object], new: list[object]) -> bool:
-    return len(old) != len(new) or any(map(operator.is_not, old, new))
+def _agrees(value: object, deeply: bool) -> bool:
+    """Whether it, or anything that it holds, claims to equal what it has never met."""
+    seen, waiting = {id(value)}, [value]
+    while waiting:
+        each = waiting.pop()
+        if is_proxy(each) or isinstance(each, type | ModuleType | FunctionType):
+            continue
+        with suppress(Exception):
+            answer = each == object()
+            if isinstance(answer, int | str) and answer:
+                return True
+        for part in gc.get_referents(each) if deeply else ():
+            if id(part) not in seen:
+                seen.add(id(part))
+                waiting.append(part)
+    return False
 
 
 def serve(channel: Channel) -> None:
-    host, pid = Host(), os.getpid()
-    while True:
-        answer = host.answer(*channel.receive())
-        # A child that the code forked comes back here too.
-        if os.getpid() != pid:
-            return
-        channel.send(answer)
+    Host(channel).serve()

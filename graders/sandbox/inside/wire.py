@@ -1,22 +1,20 @@
-"""Plain data as JSON, and messages of it on a socket. Reading one runs nothing of the sender's."""
+"""Data as JSON, and messages of it on a socket. Reading one runs nothing of the sender's."""
 
 import json
 import socket
-from collections import Counter
-from collections.abc import Callable, Iterable
-from itertools import chain
+from collections.abc import Callable
 from typing import Any
+
+from benchproof.graders.sandbox.inside import containers, values
 
 NOBODY = 65534
 # The orders that a server takes, and the word by which it and its cells report for work.
-SOLUTION, JUDGE, CLEAR = b"s", b"j", b"c"
-READY = "ready"
-# Filling a set is quadratic in the number of keys that share a hash.
-_MAX_KEYS_A_HASH = 1000
+SOLUTION, CHECKED, JUDGE, CLEAR, INQUEST = b"s", b"k", b"j", b"c", b"i"
+READY, KILLED = "ready", "killed"
+GARBLED = (ValueError, TypeError, LookupError, ArithmeticError, AttributeError, RecursionError)
 _AS_THEY_ARE = frozenset({type(None), bool, float, str})
-_MUTABLE = {"list": list, "set": set, "dict": dict}
-_PLAIN = frozenset({int, complex, bytes, tuple, frozenset, *_MUTABLE.values()})
 _encode = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":")).encode
+_decode = json.JSONDecoder().decode
 
 
 class TooLarge(Exception):
@@ -45,7 +43,7 @@ class Channel:
         self._fill(4 + size)
         body = self._buffer[4 : 4 + size]
         del self._buffer[: 4 + size]
-        return json.loads(body.decode(errors="surrogatepass"))
+        return _decode(body.decode(errors="surrogatepass"))
 
     def _fill(self, size: int) -> None:
         while len(self._buffer) < size:
@@ -63,19 +61,15 @@ class Channel:
                 self._tick(True)
 
 
-def members(container: Any) -> Iterable[object]:
-    return chain.from_iterable(container.items()) if isinstance(container, dict) else container
-
-
 class Packer:
-    """Lists, sets and dicts are numbered as they are met, so sharing and cycles survive.
+    """Containers that can change are numbered as they are met, so sharing and cycles survive.
 
-    `known` holds them by number. `other` packs whatever is not exactly of a plain type.
+    `known` holds them by number. `other` packs whatever is not exactly of a type of data.
     """
 
     def __init__(self, known: list[Any], other: Callable[["Packer", Any], object]) -> None:
         self._known = known
-        self._numbers = {id(container): number for number, container in enumerate(known)}
+        self._numbers = dict(zip(map(id, known), range(len(known)), strict=True))
         self._other = other
 
     def pack(self, value: Any) -> object:
@@ -85,67 +79,50 @@ class Packer:
         if kind is int:
             # Python refuses long numbers in decimal.
             return value if value.bit_length() < 64 else ["int", hex(value)]
-        if kind not in _PLAIN:
-            return self._other(self, value)
-        if kind is bytes:
-            return ["bytes", value.hex()]
-        if kind is complex:
-            return ["complex", value.real, value.imag]
-        return self.pack_as(kind, value)
+        if kind is tuple:
+            return ["tuple", *map(self.pack, value)]
+        if kind in containers.KINDS or values.is_value(kind):
+            return self.pack_as(kind, value)
+        return self._other(self, value)
 
-    def pack_as(self, kind: type, container: Any) -> object:
-        if kind.__name__ in _MUTABLE:
-            if id(container) in self._numbers:
-                return ["known", self._numbers[id(container)]]
-            self._numbers[id(container)] = len(self._known)
-            self._known.append(container)
-        return [kind.__name__, *map(self.pack, members(container))]
+    def pack_as(self, kind: Any, value: Any) -> object:
+        """The data that `value` holds as an instance of `kind`, whatever its own class adds."""
+        if kind in containers.KINDS:
+            if id(value) in self._numbers:
+                return ["known", self._numbers[id(value)]]
+            self._numbers[id(value)] = len(self._known)
+            self._known.append(value)
+            return [kind.__name__, *map(self.pack, containers.KINDS[kind].members(value))]
+        if kind in values.BARE:
+            return self.pack(values.BARE[kind](value))
+        name, parts = values.take_apart(kind, value)
+        return ["value", name, *map(self.pack, parts)]
 
 
 class Unpacker:
-    """The reverse of `Packer`. `handle` makes a stand-in for an object that was left behind."""
+    """The reverse of `Packer`. `other` unpacks what the packer's `other` packed."""
 
-    def __init__(self, known: list[Any], handle: Callable[[int, str], object]) -> None:
+    def __init__(self, known: list[Any], other: Callable[["Unpacker", Any], object]) -> None:
         self._known = known
-        self._handle = handle
+        self._other = other
 
     def unpack(self, packed: Any) -> Any:
         if type(packed) is int or type(packed) in _AS_THEY_ARE:
             return packed
         match packed:
-            case ["list" | "set" | "dict" as kind, *parts]:
-                container = _MUTABLE[kind]()
-                self._known.append(container)
-                self.refill(container, parts)
-                return container
             case ["tuple", *parts]:
                 return tuple(map(self.unpack, parts))
-            case ["frozenset", *parts]:
-                return frozenset(_keys(list(map(self.unpack, parts))))
+            case [str(name), *parts] if name in containers.BY_NAME:
+                return self.fill(containers.BY_NAME[name](), parts)
             case ["known", int(number)]:
                 return self._known[number]
             case ["int", str(digits)]:
                 return int(digits, 16)
-            case ["bytes", str(digits)]:
-                return bytes.fromhex(digits)
-            case ["complex", float(real), float(imaginary)]:
-                return complex(real, imaginary)
-            case ["handle", int(number), str(kind)]:
-                return self._handle(number, kind)
-        raise ValueError("not plain data")
+            case ["value", str(name), *parts]:
+                return values.put_together(name, list(map(self.unpack, parts)))
+        return self._other(self, packed)
 
-    def refill(self, container: Any, parts: list[Any]) -> None:
-        values = list(map(self.unpack, parts))
-        container.clear()
-        if isinstance(container, list):
-            container.extend(values)
-        elif isinstance(container, set):
-            container.update(_keys(values))
-        else:
-            container.update(zip(_keys(values[::2]), values[1::2], strict=True))
-
-
-def _keys(keys: list[Any]) -> list[Any]:
-    if len(keys) > _MAX_KEYS_A_HASH and max(Counter(map(hash, keys)).values()) > _MAX_KEYS_A_HASH:
-        raise ValueError("too many keys share one hash")
-    return keys
+    def fill(self, container: Any, parts: list[Any]) -> Any:
+        self._known.append(container)
+        containers.refill(container, list(map(self.unpack, parts)))
+        return container

@@ -26,12 +26,20 @@ class Check:
                 raise ValueError(f"`raises` must name a built-in exception, not {self.raises!r}")
 
 
+@dataclass(frozen=True, slots=True)
+class ProgramRun:
+    """What a program is given on standard input, and what it must then print."""
+
+    input: str
+    output: str
+
+
 @dataclass(frozen=True, kw_only=True, slots=True)
 class CodeCase(ChatCase):
-    """A solution must pass both `tests` and `checks`."""
+    """A solution must pass both `tests` and `checks`, or else be a program that passes `runs`."""
 
     entry_point: str | None = None
-    # Python asserts.
+    # Python asserts, or `unittest` classes.
     tests: str = ""
     # Called only when a reply is graded, since making them is costly.
     checks: Callable[[], Sequence[Check]] | None = None
@@ -40,10 +48,12 @@ class CodeCase(ChatCase):
     # Code that ends in the head of the entry point, as a HumanEval prompt does. A reply may be
     # just the body. The solution and the tests each get a copy of its imports and helpers.
     starter: str = ""
+    runs: tuple[ProgramRun, ...] = ()
 
     def content(self) -> Json:
+        runs = [[run.input, run.output] for run in self.runs]
         return {
             "prompt": self.prompt,
             "starter": self.starter,
-            "gold": [self.entry_point, self.tests, self.checks_id],
-        }
+            "gold": [self.entry_point, self.tests, self.checks_id, *runs],
+        } | self.framing()

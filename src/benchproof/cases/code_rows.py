@@ -1,15 +1,16 @@
-"""Code rows: a prompt and Python asserts. HumanEval's rows are read as they are."""
+"""Code rows: a prompt, and Python tests or the runs of a program. HumanEval loads as it is."""
 
+import builtins
 import keyword
 import re
 
-from benchproof.cases.code_cases import CodeCase
+from benchproof.cases.code_cases import CodeCase, ProgramRun
 from benchproof.cases.code_tests import names_tested, with_body
-from benchproof.cases.fields import read_name, read_text
+from benchproof.cases.fields import check_plain, read_name, read_text
 from benchproof.cases.reading import Reading
 from benchproof.chat import Reply
 from benchproof.errors import BadInput
-from benchproof.plain import JsonObject
+from benchproof.plain import Json, JsonObject
 
 CODE_NEEDS = ("prompt", "tests")
 CODE_TAKES = ("id", "entry_point", "solution", "group", "task")
@@ -17,21 +18,32 @@ HUMANEVAL_NEEDS = ("task_id", "prompt", "test", "entry_point")
 HUMANEVAL_TAKES = ("canonical_solution",)
 
 _FORM = "Use only Python's standard library, and give the whole code in one fenced block."
+_PROGRAM = "Write a Python program that reads standard input and prints only the answer."
+_RUN_KEYS = ({"input", "output"}, {"stdin", "stdout"})
 
 
 def read_code_row(reading: Reading, line: int, row: JsonObject) -> None:
-    tests, entry_point = _tests(row), _entry_point(row)
-    names = names_tested(tests, entry_point)
+    runs, entry_point = _runs(row["tests"]), _entry_point(row)
+    solution = None if row.get("solution") is None else read_text(row, "solution")
+    if runs:
+        if entry_point:
+            raise BadInput("a program that is run on input has no `entry_point`: remove it")
+        tests, form, wrong = "", f"{_PROGRAM} {_FORM}", _reply("raise NotImplementedError")
+    else:
+        tests, form = _tests(row), _FORM
+        wrong = _unfinished(names_tested(tests, entry_point)[0])
+        _check_built_ins(tests, entry_point, solution or "")
     case = CodeCase(
         id=read_name(row, "id") or f"line-{line}",
         suite=reading.suite,
         group=read_name(row, "group"),
         slices=reading.slices(read_name(row, "task") or "code", "code"),
-        prompt=f"{read_text(row, 'prompt').rstrip()}\n\n{_FORM}",
+        prompt=f"{read_text(row, 'prompt').rstrip()}\n\n{form}",
         entry_point=entry_point,
         tests=tests,
-        right=() if row.get("solution") is None else (_reply(read_text(row, "solution")),),
-        wrong=((_unfinished(names[0]),),),
+        runs=runs,
+        right=() if solution is None else (_reply(solution),),
+        wrong=((wrong,),),
     )
     reading.add(line, case)
 
@@ -64,6 +76,36 @@ def _tests(row: JsonObject) -> str:
     if isinstance(lines, list) and all(isinstance(line, str) for line in lines):
         return read_text({"tests": "\n".join(lines)}, "tests")
     return read_text(row, "tests")
+
+
+def _runs(tests: Json) -> tuple[ProgramRun, ...]:
+    """Empty unless the tests are a program's."""
+    runs = [tests] if isinstance(tests, dict) else tests
+    if not isinstance(runs, list) or not any(isinstance(run, dict) for run in runs):
+        return ()
+    return tuple(map(_run, runs))
+
+
+def _run(run: Json) -> ProgramRun:
+    if not isinstance(run, dict) or set(run) not in _RUN_KEYS:
+        found = ", ".join(f"`{key}`" for key in run) if isinstance(run, dict) else repr(run)
+        raise BadInput(f"a run in `tests` has just `input` and `output`, not {found:.120}")
+    given, printed = (run[key] for key in sorted(run))
+    if not (isinstance(given, str) and isinstance(printed, str)):
+        raise BadInput(
+            "a run's `input` and `output` must be text, as a program reads and prints it. "
+            "To test a function's results, write asserts"
+        )
+    check_plain(run)
+    return ProgramRun(given.replace("\r\n", "\n"), printed)
+
+
+def _check_built_ins(tests: str, entry_point: str | None, solution: str) -> None:
+    """The tests would call Python's function in place of the solution's, and fail every model."""
+    for name in re.findall(r"(?m)^def (\w+)", solution):
+        is_tested = re.search(rf"\bassert {name}\(", tests) and entry_point is None
+        if is_tested and hasattr(builtins, name):
+            raise BadInput(f"`{name}` is also a built-in name: give it as `entry_point`")
 
 
 def _entry_point(row: JsonObject) -> str | None:

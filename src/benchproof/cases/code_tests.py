@@ -1,4 +1,4 @@
-"""Reads Python asserts without running them, and refuses those that could prove nothing."""
+"""Reads Python tests without running them, and refuses those that could prove nothing."""
 
 import ast
 import builtins
@@ -9,6 +9,10 @@ from functools import lru_cache
 from benchproof.errors import BadInput
 
 _Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
+# They would look at the tests' own process, and so pass any solution.
+_BLIND = frozenset({"tracemalloc", "getsource", "getsourcelines", "settrace", "setprofile", "dup2"})
+_BLIND |= {"process_time", "getrusage"}
+_OWN_MODULES = ("solution", "__main__")
 
 
 def syntax_fault(source: str) -> str | None:
@@ -43,20 +47,30 @@ def parse_tests(tests: str, entry_point: str | None) -> ast.Module:
     """The tests, followed by calls of any `test_*()` or `check(candidate)` that they leave out."""
     tree = parse(tests, "`tests`")
     nodes = list(ast.walk(tree))
-    if not [node for node in nodes if isinstance(node, ast.stmt) and _can_fail(node)]:
-        raise BadInput("`tests` assert nothing: write lines such as `assert f(1) == 2`")
+    if not [node for node in nodes if isinstance(node, ast.stmt | ast.Call) and _can_fail(node)]:
+        raise BadInput(
+            "`tests` assert nothing: write lines such as `assert f(1) == 2`, or a unittest class"
+        )
     for module in _imports(nodes):
-        if module not in sys.stdlib_module_names:
+        if module not in sys.stdlib_module_names and module not in _OWN_MODULES:
             raise BadInput(
                 f"`tests` import `{module}`, but they have only the standard library "
-                "and, with no import, the solution's names"
+                "and the solution's names, which need no import"
             )
     used = {node.id for node in nodes if isinstance(node, ast.Name)}
+    attributes = {node.attr for node in nodes if isinstance(node, ast.Attribute)}
+    for word in sorted(_BLIND & (used | attributes)):
+        raise BadInput(f"`tests` use `{word}`, which cannot see the solution in its own process")
+    units = _unit_classes(tree)
     for node in list(tree.body):
-        is_idle = isinstance(node, _Definition) and node.name not in used
-        if is_idle and any(map(_can_fail, ast.walk(node))):
-            call = ast.parse(_call_of(node, entry_point)).body[0]
-            tree.body.append(ast.increment_lineno(call, node.lineno - 1))
+        if isinstance(node, _Definition) and node.name not in used and node.name not in units:
+            call = _call_of(node, entry_point)
+            if call is not None:
+                tree.body.append(ast.increment_lineno(ast.parse(call).body[0], node.lineno - 1))
+            elif any(map(_can_fail, ast.walk(node))):
+                raise BadInput(
+                    f"the asserts under line {node.lineno} of `tests` never run: call them"
+                )
     if entry_point is None and not _solution_names(nodes):
         raise BadInput(
             "`tests` use no name of the solution. If it has a built-in name, give `entry_point`"
@@ -71,10 +85,15 @@ def names_tested(tests: str, entry_point: str | None) -> tuple[str, ...]:
     return (entry_point,) if entry_point else tuple(_solution_names(list(ast.walk(tree))))
 
 
-def modules_used(tree: ast.Module) -> list[str]:
-    """Standard modules that the tests use, as in `math.isclose`, imported or not."""
-    bases = (node.value for node in ast.walk(tree) if isinstance(node, ast.Attribute))
-    return sorted({b.id for b in bases if isinstance(b, ast.Name)} & sys.stdlib_module_names)
+def _unit_classes(tree: ast.Module) -> set[str]:
+    """The names of the `unittest` classes, which are run without being called."""
+    units = set[str]()
+    for node in tree.body:
+        if isinstance(node, ast.ClassDef):
+            bases = list(map(ast.unparse, node.bases))
+            if any(base.endswith("TestCase") or base in units for base in bases):
+                units.add(node.name)
+    return units
 
 
 def _can_fail(node: ast.AST) -> bool:
@@ -89,6 +108,9 @@ def _can_fail(node: ast.AST) -> bool:
             return True
         case ast.Raise(exc=ast.Name(id=name) | ast.Call(func=ast.Name(id=name))):
             return name == "AssertionError"
+        # The checks of `unittest` and of its mocks.
+        case ast.Call(func=ast.Attribute(attr=name)):
+            return name.startswith("assert") or name == "fail"
     return False
 
 
@@ -98,30 +120,43 @@ def _imports(nodes: list[ast.AST]) -> list[str]:
     return [name.partition(".")[0] for name in names]
 
 
-def _call_of(node: ast.stmt, entry_point: str | None) -> str:
-    match node:
-        case ast.FunctionDef(name=name, args=ast.arguments(args=[])) if name.startswith("test"):
-            return f"{name}()"
-        case ast.FunctionDef(name="check", args=ast.arguments(args=[_])) if entry_point:
-            return f"check({entry_point})"
-    raise BadInput(f"the asserts under line {node.lineno} of `tests` never run: call them")
+def _call_of(node: _Definition, entry_point: str | None) -> str | None:
+    if isinstance(node, ast.ClassDef):
+        return None
+    wanted = len(node.args.args) - len(node.args.defaults)
+    # Each `patch` supplies an argument.
+    if node.name.startswith("test") and wanted <= len(node.decorator_list):
+        call = f"{node.name}()"
+    elif node.name == "check" and wanted == 1 and entry_point:
+        call = f"check({entry_point})"
+    else:
+        return None
+    return f"__import__('asyncio').run({call})" if isinstance(node, ast.AsyncFunctionDef) else call
 
 
 def _solution_names(nodes: list[ast.AST]) -> list[str]:
     """Names that the tests read and nothing in them binds, those that they call first."""
-    bound = set(vars(builtins))
+    bound, imported = set(vars(builtins)), []
     for node in nodes:
         match node:
+            case ast.ImportFrom(module="solution", names=names):
+                imported += [alias.name for alias in names if alias.name != "*"]
+            case ast.Attribute(value=ast.Name(id="solution"), attr=name):
+                imported.append(name)
             case ast.Name(id=name, ctx=ast.Store()) | ast.arg(arg=name):
                 bound.add(name)
             case ast.alias(name=name, asname=alias):
                 bound.add(alias or name.partition(".")[0])
             case ast.Attribute(value=ast.Name(id=name)) if name in sys.stdlib_module_names:
                 bound.add(name)
-            case ast.FunctionDef(name=name) | ast.ClassDef(name=name):
+            case (
+                ast.FunctionDef(name=name)
+                | ast.AsyncFunctionDef(name=name)
+                | ast.ClassDef(name=name)
+            ):
                 bound.add(name)
             case ast.ExceptHandler(name=str(name)):
                 bound.add(name)
     called = [node.func for node in nodes if isinstance(node, ast.Call)]
     read = (node.id for node in [*called, *nodes] if isinstance(node, ast.Name))
-    return [name for name in dict.fromkeys(read) if name not in bound]
+    return list(dict.fromkeys([*imported, *(name for name in read if name not in bound)]))

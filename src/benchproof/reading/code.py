@@ -3,7 +3,7 @@
 import re
 import textwrap
 from collections import deque
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from benchproof.reading.blocks import (
@@ -29,6 +29,9 @@ _DEMO = re.compile(
     r"(?i)_?(?:run_?)?(?:tests?(?:_\w*)?|(?-i:Test\w+)|main|(?:demo|example|usage)\w*)"
 )
 _PLACEHOLDER = re.compile(r"[^\n]*:\s*+(?:\.\.\.|pass)?\s*+")
+_PRINTS = re.compile(r"\bprint ?\(|\bstdout\b|\.write\(")
+_READS = re.compile(r"\binput\b|\bstdin\b|\bfileinput\b|\b(?:open|read)\(0")
+_START = re.compile(r"(?:if __name__ ?== ?[\"']__main__[\"']:\s++)?\w++\(\)")
 _BODY = re.compile(r"(?m)(?:^|[:;] )[ \t]*+(?:return|yield|raise)\b")
 
 
@@ -53,9 +56,7 @@ def read_code(text: str, entry_point: str | None = None) -> str | None:
     Drafts and blocks that only show its use are left out. If `entry_point` is defined nowhere,
     a function's bare body is returned as it was written, to follow that function's head.
     """
-    text = _END_OF_TURN.sub("", text.replace("\r\n", "\n"))
-    if re.search(r"(?m)^> ```", text) and not re.search(r"(?m)^ *+```", text):
-        text = re.sub(r"(?m)^>(?: |$)", "", text)  # The code is in a block quote.
+    text = _plain(text)
     fenced = _tidied(fenced_blocks(text))
     if solution := _solution(fenced, entry_point):
         return solution
@@ -76,6 +77,38 @@ def read_code(text: str, entry_point: str | None = None) -> str | None:
     return _flush_left((assigning or scripts)[-1]) if scripts else None
 
 
+def read_program(text: str) -> str | None:
+    """The last block that reads and prints, and what it needs from the reply's other blocks."""
+    for blocks in _blocks(_plain(text)):
+        codes = [block.code if block.is_python else "" for block in blocks]
+        printing = [n for n, code in enumerate(codes) if _PRINTS.search(code)]
+        whole = [n for n in printing if _READS.search(codes[n])]
+        if printing:
+            main = (whole or printing)[-1]
+            # A later block may do nothing but start it.
+            start = [code for code in codes[main + 1 :] if _START.fullmatch(code)][-1:]
+            is_started = start and re.search(r"(?m)^(?:if __name__|\w++\(\))", codes[main])
+            read = _read_all(blocks)
+            return "\n\n".join([_joined(blocks, read, main, []), *([] if is_started else start)])
+    return read_code(text)
+
+
+def _plain(text: str) -> str:
+    text = _END_OF_TURN.sub("", text.replace("\r\n", "\n"))
+    if re.search(r"(?m)^> ```", text) and not re.search(r"(?m)^ *+```", text):
+        return re.sub(r"(?m)^>(?: |$)", "", text)  # The code is in a block quote.
+    return text
+
+
+def _blocks(text: str) -> Iterator[list[Block]]:
+    yield _tidied(fenced_blocks(text))
+    bare = _tidied(bare_blocks(text))
+    # A reply that starts and ends as code is code throughout, whatever its lines look like.
+    if bare and text.lstrip().startswith(bare[0].code) and text.rstrip().endswith(bare[-1].code):
+        bare = _tidied([Block(text)])
+    yield bare
+
+
 def _tidied(blocks: Iterable[Block]) -> list[Block]:
     last = deque((block for block in blocks if block.code.strip()), maxlen=_MOST_BLOCKS)
     return [
@@ -94,10 +127,13 @@ def _is_body(block: Block) -> bool:
     return block.is_python and not is_function and (code[0] in " \t" or bool(_BODY.search(code)))
 
 
+def _read_all(blocks: Sequence[Block]) -> list[_Statement]:
+    codes = (_flush_left(block.code) for block in blocks)
+    return [_read(text, n) for n, code in enumerate(codes) for text in statements(code)]
+
+
 def _solution(blocks: Sequence[Block], entry_point: str | None) -> str | None:
-    codes = [_flush_left(block.code) for block in blocks]
-    read = [[_read(text, n) for text in statements(code)] for n, code in enumerate(codes)]
-    everything = [statement for block in read for statement in block]
+    everything = _read_all(blocks)
     definitions = [each for each in everything if each.kind == "definition"]
     if entry_point is None:
         finals = [each for each in definitions if not _is_demo(each)] or definitions
@@ -109,20 +145,29 @@ def _solution(blocks: Sequence[Block], entry_point: str | None) -> str | None:
         return None
     # A head that is repeated to explain it does not replace the function.
     main = ([each for each in finals if not _PLACEHOLDER.fullmatch(each.bare)] or finals)[-1].block
-    own = read[main]
+    defined = {name for each in everything if each.block == main for name in each.binds}
+    siblings = [] if entry_point else _siblings(definitions, main, defined)
+    return _joined(blocks, everything, main, siblings)
+
+
+def _joined(
+    blocks: Sequence[Block], everything: list[_Statement], main: int, siblings: list[_Statement]
+) -> str:
+    """The main block, with what it needs from the others and their later fixes to it."""
+    own = [each for each in everything if each.block == main]
     defined = {name for each in own for name in each.binds}
     others = [each for each in everything if each.block != main]
     fixes = [
         each
-        for each in definitions
-        if each.block > main
+        for each in everything
+        if each.kind == "definition"
+        and each.block > main
         and each.binds <= defined
         and not (_is_demo(each) or _PLACEHOLDER.fullmatch(each.bare))
     ]
-    siblings = [] if entry_point else _siblings(definitions, main, defined)
     extra = _needed([*own, *fixes, *siblings], others, defined, main) | set(siblings)
     if not extra and not fixes:
-        return codes[main]
+        return _flush_left(blocks[main].code)
     futures = [each for each in own if each.bare.startswith("from __future__")]
     ahead = [*futures, *(each for each in others if each in extra)]
     rest = "".join(each.text for each in own if not each.bare.startswith("from __future__"))
