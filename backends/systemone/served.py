@@ -81,10 +81,9 @@ class SystemOne(Backend):
         started = time.perf_counter()
         decision = await endpoint.ask(request, dialect, self._image_form)
         trace = replace(decision.trace, latency_ms=round((time.perf_counter() - started) * 1000, 3))
-        if await self._was_cut(endpoint, request, trace.prompt_tokens):
-            raise Unsupported(
-                "context", f"the server cut the prompt to {trace.prompt_tokens} tokens"
-            )
+        if await self._was_cut(endpoint, request, decision):
+            kept = trace.prompt_tokens or dialect.window
+            raise Unsupported("context", f"the server cut the prompt to {kept} tokens")
         self._same_model.check(part(trace.extra, "model"))
         if provider := part(trace.extra, "provider"):
             self._providers[str(provider)] += 1
@@ -118,19 +117,23 @@ class SystemOne(Backend):
         remarks += provider_remarks(self._providers)
         return remarks + ["no sign that it reads images"] * self._is_blind
 
-    async def _was_cut(
-        self, endpoint: Endpoint, request: DecisionRequest, read: int | None
-    ) -> bool:
-        # A count that never moves, not even from the trial's, is no count.
-        if self._dialect.admits_overflow or read is None or read == self._trial_tokens:
-            return False
-        state = request.state
+    async def _was_cut(self, endpoint: Endpoint, request: DecisionRequest, first: Decision) -> bool:
+        dialect, state, read = self._dialect, request.state, first.trace.prompt_tokens
+
+        async def ask_padded(padding: str) -> Decision:
+            longer = state + padding if isinstance(state, str) else [state, padding]
+            return await endpoint.ask(replace(request, state=longer), dialect, self._image_form)
 
         async def recount(padding: str) -> int | None:
-            longer = state + padding if isinstance(state, str) else [state, padding]
-            asked = replace(request, state=longer)
-            return (await endpoint.ask(asked, self._dialect, self._image_form)).trace.prompt_tokens
+            return (await ask_padded(padding)).trace.prompt_tokens
 
+        if dialect.window and isinstance(state, str) and len(state.encode()) > dialect.window:
+            # It counts nothing, but any word that it read would move its unrounded probabilities.
+            is_exact = any(round(p, 6) != p for p in (first.distribution or {}).values())
+            return is_exact and (await ask_padded(" then")).distribution == first.distribution
+        # A count that never moves, not even from the trial's, is no count.
+        if dialect.admits_overflow or read is None or read == self._trial_tokens:
+            return False
         return await self._cuts.found_in(len(as_text(state)), read, recount)
 
     async def _find_image_form(self, endpoint: Endpoint) -> None:

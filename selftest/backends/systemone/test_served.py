@@ -232,6 +232,21 @@ def test_a_silent_cut_is_found_by_the_token_count(server, cuts):
         assert len(server.requests) == calls + 1
 
 
+def test_the_encoders_cut_shows_in_probabilities_that_no_longer_move(server):
+    def encoder(request):
+        reply = better_jev(request, is_encoder=True)
+        share = 0.5 + len(request.body["state"][:600]) / 7001
+        shares = dict(zip(NLI, (share, (1 - share) / 2, (1 - share) / 2), strict=True))
+        reply["results"]["decision"] |= {"choice": NLI[0], "probabilities": shares}
+        return reply
+
+    server.on(ROUTE, encoder)
+    question = Question.choice("", NLI)
+    with opened(server, dialect="better-jev-encoder") as model:
+        assert model.ask("antidote " * 60, question).answer == "entailment"
+        assert reason_for(model, "antidote " * 70, question) == "context"
+
+
 @pytest.mark.parametrize("tokens", [None, 7])
 def test_a_count_that_grows_or_never_moves_is_no_cut(server, tokens):
     server.on(ROUTE, lambda request: official_reply(request.body, tokens=tokens))
