@@ -74,7 +74,6 @@ def test_options_are_shown_and_may_be_numbers_or_described(load):
         (PICK | {"options": "A, B"}, "must be a list of 2 to"),
         (PICK | {"options": ["B", "B"]}, "given twice"),
         (PICK | {"options": ["B", None]}, "must be text or a number"),
-        (PICK | {"options": ["B", "**"]}, "could not be told from the others"),
     ],
 )
 def test_a_bad_row_is_refused_with_its_line(refusal, row, fault):

@@ -55,7 +55,7 @@ def test_a_file_is_read_as_a_document(load, row):
     text, layer, picture = load("a.jsonl", rows, pdf="text")
     assert text.prompt == layer.prompt
     assert text.prompt.startswith(f"<document>\nThe notes.\n</document>\n\n{row['prompt']}")
-    assert len(picture.images) == 1
+    assert (len(picture.images), picture.group) == (1, "a.png")
 
 
 @pytest.mark.parametrize(
@@ -178,10 +178,11 @@ def test_spare_names_are_shown_before_the_first_case(project):
         assert result.output.split("accuracy")[0].count("not read from t.jsonl: source") == 1
 
 
-def test_a_sheet_gives_its_context_question_and_images(load):
+def test_a_sheet_gives_its_context_question_and_images(load, refusal):
     [case] = load("a.csv", "text,question,Context,image,label\nHi,Polite?,A shop.,a.png,yes\n")
     assert (case.state, case.question.instructions) == ("Context: A shop.\n\ntext: Hi", "Polite?")
     assert len(case.images) == 1
+    assert ":3: the question is empty" in refusal("a.csv", "text,question,label\na,b,y\nc,,n\n")
 
 
 def test_several_text_columns_are_all_read(load, refusal):

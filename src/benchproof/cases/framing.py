@@ -51,12 +51,16 @@ def framed(reading: Reading, line: int, row: JsonObject, keys: tuple[str, ...]) 
     if earlier and earlier[-1].role == "user":
         *earlier, last = earlier
         parts[:0] = [last.content] * (last.content.strip() != prompt.strip())
-    images = read_images(reading, [name for key in IMAGES for name in _names(given, key)])
+    names = [name for key in IMAGES for name in _names(given, key)]
+    images = read_images(reading, names)
     if "file" in given:
         document = reading.documents.read(given["file"])
+        names.insert(0, given["file"])
         images += document.images
         parts += [f"<document>\n{document.text}\n</document>"] * bool(document.text)
     reading.frame(line, tuple(earlier), images)
+    if names and not is_filled(row.get("group")):  # Rows about one file are not independent.
+        row = row | {"group": reading.documents.paths.name(names[0])}
     return row | {"prompt": "\n\n".join([*parts, prompt])}
 
 

@@ -87,7 +87,7 @@ KINDS = (
         ("id", "images", "file", "group", "task"),
         None,
         exact=("fields",),
-        frames=(*BEFORE_THE_PROMPT, "image"),
+        frames=BEFORE_THE_PROMPT,
     ),
 )
 

@@ -56,6 +56,8 @@ def read_spreadsheet(reading: Reading, sheet: Sheet, wanted: Wanted, asked: Aske
             if not task and len(tasks) > 1:
                 raise BadInput("the task is empty, though other rows have one")
             question = "\n".join(_cell(cells, at) for at in questions)
+            if questions and not question:
+                raise BadInput("the question is empty, though other rows have one")
             case = DecisionCase(
                 # Not from the line, which a title or a blank row would move.
                 id=tidy(_cell(cells, columns.id)) or f"case-{number}",

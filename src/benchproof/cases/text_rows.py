@@ -3,7 +3,6 @@
 import re
 from decimal import Decimal
 from fractions import Fraction
-from functools import lru_cache
 
 from benchproof.cases.chat_cases import NumberCase, Script, TextChoiceCase
 from benchproof.cases.fields import check_plain, read_name, read_text
@@ -53,7 +52,9 @@ def read_choice_row(reading: Reading, line: int, row: JsonObject) -> None:
     given = row["options"]
     if not isinstance(given, list | dict) or not 2 <= len(given) <= MAX_OPTIONS:
         raise BadInput(f"`options` must be a list of 2 to {MAX_OPTIONS} options, not {given!r:.80}")
-    options = _distinct(tuple(map(option_text, given)))
+    options = tuple(map(option_text, given))
+    if len({*options}) < len(options):
+        raise BadInput(f"the option {max(options, key=options.count)!r:.80} is given twice")
     answer = option_text(row["answer"])
     alike = [answer] if answer in options else [o for o in options if fold(o) == fold(answer)]
     if len(alike) != 1:
@@ -133,22 +134,6 @@ def option_text(value: Json) -> str:
         raise BadInput(f"an option or answer must be text or a number, not {value!r:.80}")
     check_plain(str(value))
     return " ".join(str(value).split())
-
-
-@lru_cache(maxsize=64)
-def _distinct(options: tuple[str, ...]) -> tuple[str, ...]:
-    """Refuses an option that no reply could choose."""
-    from benchproof.reading.choice import read_choice
-
-    for n, option in enumerate(options):
-        if option in options[:n]:
-            raise BadInput(f"the option {option!r:.80} is given twice")
-        if read_choice(_says(option)[0].text, options) != option:
-            raise BadInput(
-                f"the option {option!r:.80} could not be told from the others in a reply: "
-                'give `options` as an object, such as {"A": "...", "B": "..."}'
-            )
-    return options
 
 
 def _says(answer: str) -> Script:

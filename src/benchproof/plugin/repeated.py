@@ -23,7 +23,8 @@ def check_repeats(config: pytest.Config, is_standalone: bool) -> None:
 def _check(words: Sequence[str], is_standalone: bool) -> None:
     flags = (word.partition("=")[0] if word[:2] == "--" else word[:2] for word in words)
     counts = Counter(flag.lstrip("-").removeprefix("bench-").replace("-", "_") for flag in flags)
-    repeated = [name for name, count in counts.items() if count > 1]
+    if not (repeated := [name for name, count in counts.items() if count > 1]):
+        return
     parser = StrictParser(add_help=False, allow_abbrev=False, exit_on_error=False)
     for table in (ModelSettings, RunSettings):
         for prefix in ("bench-", "") if is_standalone else ("bench-",):
