@@ -26,6 +26,8 @@ class Graded(NamedTuple):
     verdict: str
     # Whether the document has a value for it.
     is_filled: bool
+    # Whether it is wrong only in that its text could not be read as its type.
+    is_unread: bool = False
 
 
 def read_fields(rows: Iterable[JsonObject]) -> list[Graded]:
@@ -35,6 +37,7 @@ def read_fields(rows: Iterable[JsonObject]) -> list[Graded]:
             sys.intern(name),
             sys.intern(verdict),
             grade["gold"].get(name) not in (None, []),
+            name in grade.get("unread", ()),
         )
         for row in rows
         if row["outcome"] in GRADED
@@ -81,6 +84,11 @@ def field_findings(fields: Sequence[Graded]) -> list[str]:
         f"of {len(fields)} fields: {counts['right']} right, {counts['empty']} rightly null, "
         f"{counts['wrong']} wrong, {counts['missed']} missed, {counts['invented']} invented"
     ]
+    if unread := Counter(each.name for each in fields if each.is_unread):
+        lines.append(
+            f"UNREAD {unread.total() / len(fields):.1%}: {unread.total()} of the wrong values "
+            f"could not be read as their type, most of them in {unread.most_common(1)[0][0]}"
+        )
     asked = Counter(each.name for each in fields)
     lost = Counter(each.name for each in fields if each.verdict not in _EARNED)
     weakest = sorted(lost, key=lambda name: (-lost[name] / asked[name], name))[:_WEAKEST_SHOWN]
