@@ -198,8 +198,9 @@ def test_another_convention_is_pointed_out_and_not_credited(project, folder):
     project.write_rows("replies.jsonl", [{"id": c.id, "reply": c.right[0].text} for c in cases])
     options = ("--suite=screenspot-point", f"--screenspot-dir={folder}", "--backend=replay")
     result = project.run(*options, "--model=replies.jsonl")
-    assert result.metric("accuracy") == 0
-    assert "0 hit as pixels, but 24 would as 0-1: run again with --coordinates=0-1" in result.output
+    assert (result.code, result.metric("accuracy")) == (1, 0)
+    assert "would as 0-1: run again with --coordinates=0-1" in result.output
+    assert "in another convention" in result.manifest["status_reason"]
     assert (
         project.run(*options, "--model=replies.jsonl", "--coordinates=0-1").metric("accuracy") == 1
     )

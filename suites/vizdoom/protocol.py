@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from benchproof.plain import Json
 from benchproof.questions import Question, Rules
 
 # Other versions play the same seeds to other scores.
@@ -16,7 +17,7 @@ ARMS = ("text", "frame")
 _CENTRE = 2
 
 
-def action_question(instructions: str, actions: Mapping[str, str] | Sequence[str]) -> Question:
+def action_question(instructions: Json, actions: Mapping[str, str] | Sequence[str]) -> Question:
     """No further label of a model's own can be played."""
     return replace(Question.choice(instructions, actions), rules=Rules(other_labels=False))
 

@@ -85,8 +85,8 @@ class InvalidAnswers:
         restored = {(e.suite, e.id, e.sample): e for e in run.entries if e.restored}
         if restored and run.recorder:
             for row in read_raw(run.recorder.bundle.raw_path):
-                if entry := restored.get((row["suite"], row["id"], row["sample"])):
-                    self._read(entry, row)
+                if (key := (row["suite"], row["id"], row["sample"])) in restored:
+                    self._read(restored[key], row)
 
     def _read(self, entry: Entry, row: JsonObject) -> None:
         if entry.run and not entry.timed and (tally := self._tallies.get((entry.run, entry.suite))):
