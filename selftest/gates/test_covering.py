@@ -112,9 +112,11 @@ def test_a_pooled_bar_counts_the_cases_of_every_suite(tmp_path):
     assert pooled([], skipped={"t": "no sandbox"}) == "invalid"
 
 
-@pytest.mark.parametrize(("n", "share"), [(8, 1), (4, 1), (30, 1), (6, 0.75), (None, 1)])
+@pytest.mark.parametrize(
+    ("n", "share"), [(8, 1), (4, 1), (30, 1), (7, 0.875), (2, 1), (3, 1), (5, 0.625), (None, 1)]
+)
 def test_a_suites_own_metric_is_read_by_its_n(n, share):
-    rows = [row(item, sample=sample) for item in range(4) for sample in range(2)]
+    rows = [decided(item, ODDS, gold, sample=s) for item, gold in enumerate("aaab") for s in (0, 1)]
     result = summarize(rows)["s"]
     result["metrics"]["own"] = {"value": 1} | ({"n": n} if n else {})
     found = coverage("own", {"s": Part(result, 0, lambda: rows)}, is_pooled=False)

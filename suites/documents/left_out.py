@@ -20,6 +20,8 @@ def left_out(
     if metric == "seconds_per_document":
         why = {"failed": "failed or retried", "unread": "with no field right"}
         kinds = ("failed", "untimed", "unread", "noisy")
-        lost = {why.get(kind, kind): metrics[f"{kind}_documents"]["value"] for kind in kinds}
+        lost: dict[str | None, int] = {
+            why.get(kind, kind): metrics[f"{kind}_documents"]["value"] for kind in kinds
+        }
         return Counter({None: metrics[metric]["n"], **lost})
     return Counter({None: metrics[metric]["n"]}) if _OF_A_KIND.fullmatch(metric) else None

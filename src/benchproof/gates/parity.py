@@ -143,8 +143,8 @@ def _tolerance(manifest: JsonObject, baseline: Baseline) -> float:
     if (given := manifest["gating"].get("tolerance")) is not None:
         return float(given)
     kinds = [
-        "quantised" if backend.get("server", backend).get("quantisation") else backend.get("dtype")
-        for backend in (manifest["backend"], baseline.header.backend)
+        "quantised" if (each.get("server") or each).get("quantisation") else each.get("dtype")
+        for each in (manifest["backend"], baseline.header.backend)
     ]
     return max(TOLERANCES.get(str(kind), TOLERANCES["float32"]) for kind in kinds)
 

@@ -1,6 +1,6 @@
 """Which of the attempted cases a metric leaves out, and why."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 
 from benchproof.plain import JsonObject
@@ -41,11 +41,21 @@ def left_out(name: str, result: JsonObject, rows: Iterable[JsonObject]) -> Tally
         asked = Counter(question for question, _ in paraphrases(read))
         paired = sum(times for times in asked.values() if times > 1)
         return _all_but(attempted - paired, attempted, "with no answered paraphrase")
-    # Of a suite's own metric only `n` is known. It may count a case's samples as one.
+    # Of a suite's own metric only `n` is known.
     if (n := result["metrics"].get(name, {"n": 0}).get("n")) is None:
         return None
-    is_whole = n >= attempted or n == len({row["id"] for row in given})
+    is_whole = n >= attempted or n in _sizes_of_kinds(given)
     return _all_but(0 if is_whole else attempted - n, attempted, "not in its n")
+
+
+def _sizes_of_kinds(rows: Iterable[JsonObject]) -> set[int]:
+    """The rows, and the cases, of the whole and of each label and slice: no model moves these."""
+    kinds: dict[tuple[str, ...], list[str]] = defaultdict(list)
+    for row in rows:
+        labels = [(str(grade["gold"]),) for grade in row.get("grades", ()) if grade.get("options")]
+        for kind in {(), *labels, *read_slices(row).items()}:
+            kinds[kind].append(row["id"])
+    return {size for ids in kinds.values() for size in (len(ids), len(set(ids)))}
 
 
 def _all_but(count: int, total: int, why: str) -> Tally:
