@@ -56,12 +56,14 @@ def test_a_suites_own_metric_may_be_any_kind_of_number():
         "share": {"value": numpy.float32(0.5), "n": numpy.int64(2), "low": 0.1, "high": numpy.inf},
         "empty": {"value": float("nan"), "by": {numpy.int64(1): numpy.arange(2)}},
         "exact": {"value": Decimal("1.5")},
+        "all": {"value": numpy.True_},
     }
     figures = figures_of([item(1)], {"s": lambda rows: Report(metrics)})["s"]["metrics"]
     assert {name: figures[name] for name in metrics} == {
         "share": {"value": 0.5, "n": 2},
         "empty": {"value": None, "by": {"1": [0, 1]}},
         "exact": {"value": 1.5},
+        "all": {"value": 1},
     }
 
 
@@ -100,8 +102,16 @@ def test_a_report_that_raises_leaves_a_run_that_a_resume_completes(project):
     assert (mended.code, mended.metric("mine")) == (0, 2), mended.output
 
 
-@pytest.mark.parametrize(("status", "workers"), [(401, []), (402, ["-n1"])])
-def test_a_servers_words_reach_the_terminal_and_no_shared_file(project, server, status, workers):  # noqa: F811
+@pytest.mark.parametrize(
+    ("status", "cause", "workers"), [(401, "refused access", []), (402, "no credit", ["-n1"])]
+)
+def test_a_servers_words_reach_the_terminal_and_no_shared_file(
+    project,
+    server,  # noqa: F811
+    status,
+    cause,
+    workers,
+):
     def quoting(body):
         prompt = str(body["messages"][-1]["content"])
         return refusal(f"not for {prompt}", status) if "PRIVATE" in prompt else usual(body)
@@ -113,7 +123,20 @@ def test_a_servers_words_reach_the_terminal_and_no_shared_file(project, server, 
     result = project.run("--cases=t.jsonl", f"--base-url={server.url}/v1", *gating)
     shared = result.bundle.manifest_path.read_text() + (project.folder / "job.md").read_text()
     assert ("PRIVATE" in result.output, "PRIVATE" in shared) == (True, False)
-    assert str(status) in result.manifest["status_reason"]
+    assert cause in result.manifest["status_reason"]
+
+
+def test_a_masked_value_that_a_server_repeats_is_stored_nowhere(project, server):  # noqa: F811
+    def echoing(body):
+        return refusal(f"bad {body['tenant']}") if "PRIVATE" in str(body) else usual(body)
+
+    play(server, echoing, echoing)
+    project.write_rows("t.jsonl", [{"id": "a", "prompt": "PRIVATE: 1 + 1?", "answer": 2}])
+    profile = f'base_url = "{server.url}/v1"\nextra_body = {{ tenant = "FAKEKEY-000000001" }}'
+    project.write("benchproof.toml", f"[profiles.p]\n{profile}")
+    result = project.run("--cases=t.jsonl", "--model=p")
+    assert "bad ***" in result.rows[0]["message"]
+    assert "FAKEKEY" not in f"{result.rows}{result.manifest}{result.output}"
 
 
 def test_a_file_name_that_is_not_utf_8_is_scored_and_found_again(project, capsys, monkeypatch):

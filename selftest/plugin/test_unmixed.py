@@ -70,7 +70,7 @@ def evidence(project):
 
 
 def test_a_resume_by_label_keeps_it_and_neither_asks_nor_grades_again(unfinished):
-    result = unfinished.guest(TESTS, *OPTIONS, "--bench-resume=nightly")
+    result = unfinished.guest(TESTS, *OPTIONS, "--bench-resume=nightly", "--pdb")
     assert (result.code, result.manifest["invocation"]["label"]) == (0, "nightly"), result.output
     asked = (unfinished.folder / "asked").read_text()
     assert (asked.count("Case"), (unfinished.folder / "graded").read_text()) == (1, "x")

@@ -38,9 +38,21 @@ _ADDRESS = re.compile(
 _WORD_LISTS = ("server_arg", "image_option", "arguments", "environment", "variables")
 
 
+# What this process has sent to a server and masks in its settings.
+_passed_on: set[str] = set()
+
+
 def scrubbed(text: str) -> str:
-    """An error's text, without the value of any variable that is named like a key."""
-    for secret in _secrets_in_environment():
+    """An error's text, without the keys of the environment or of the model's settings."""
+    return _without(sorted(_passed_on, key=len, reverse=True), _without_variables(text))
+
+
+def _without_variables(text: str) -> str:
+    return _without(_secrets_in_environment(), text)
+
+
+def _without(secrets: Iterable[str], text: str) -> str:
+    for secret in secrets:
         text = text.replace(secret, MASK)
     return text
 
@@ -80,7 +92,7 @@ class _Masker:
         return self.unknown(name) if may_be_key(name) else name
 
     def text(self, name: str, text: str) -> str:
-        if _SECRET_NAME.fullmatch(name) or scrubbed(text) != text:
+        if _SECRET_NAME.fullmatch(name) or _without_variables(text) != text:
             return self.hidden(name, text)
         if _ADDRESS.fullmatch(text):
             return _ADDRESS.sub(self.address, text)
@@ -122,7 +134,7 @@ class _Masker:
         return f"{found['scheme']}{login}{found['host']}{'/'.join(parts)}{query}"
 
     def prose(self, text: str) -> str:
-        text = _ADDRESS.sub(self.address, scrubbed(text))
+        text = _ADDRESS.sub(self.address, _without_variables(text))
         return text if is_plain(text) else KEY_SHAPE.sub(lambda key: self.unknown(key[0]), text)
 
     def layer(self, spec: str) -> str:
@@ -182,13 +194,25 @@ def masked_table(table: JsonObject) -> JsonObject:
 
 def secrets_in(words: Iterable[str]) -> list[str]:
     """What `shown_words` hides."""
+    return _hidden_by(lambda masker: masker.words(words))
+
+
+def scrub_from_errors(table: JsonObject | None, address: str | None) -> None:
+    """A server's error may repeat what it was sent."""
+    hidden = _hidden_by(lambda masker: masker.value("", [table, address]))
+    # The second word is the key of a header such as "Bearer KEY".
+    keys = (key for value in hidden for key in (value, *value.split()[1:2]))
+    _passed_on.update(key for key in keys if len(key) >= SHORTEST_SECRET)
+
+
+def _hidden_by(masking: Callable[[_Masker], object]) -> list[str]:
     found: list[str] = []
 
     def note(value: str) -> str:
         found.append(value)
         return MASK
 
-    _Masker(note, note).words(words)
+    masking(_Masker(note, note))
     return found
 
 
@@ -210,6 +234,9 @@ def masked_record(value: Json, name: str = "") -> Json:
         return [masked_record(each, name) for each in value]
     if not isinstance(value, str):
         return value
+    if name.startswith("why_"):
+        # What a server said when it was tried.
+        value = scrubbed(value)
     if _CREDENTIAL.fullmatch(name) or (_SECRET_NAME.fullmatch(name) and len(value) > 8):
         return _STORED.hidden(name, value)
     return _STORED.layer(value) if name == "layer" else _STORED.prose(value)

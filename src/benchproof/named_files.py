@@ -18,7 +18,7 @@ _CONFIGS = ("config.json", "adapter_config.json")
 _BY_PRODUCT = re.compile(
     r"\..*|__pycache__|node_modules|venv|logs|runs|wandb|README.*|.*\.(?:log|raw|html|lock|tmp)"
     r"|.*\.manifest\.json|events\.out\..*|(?:optimizer|scheduler|scaler|rng_state).*\.(?:pt|pth|bin)"
-    r"|trainer_state\.json|(?:all|train|eval)_results\.json"
+    r"|trainer_state\.json|(?:all|train|eval)_results\.json|global_step\d+"
 )
 _OF_A_MODEL = re.compile(rf"{WEIGHTS.pattern}|.*(?:config|tokenizer|vocab).*|.*\.jinja", re.I)
 

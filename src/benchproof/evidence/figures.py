@@ -4,10 +4,9 @@ import traceback
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
-from types import NoneType
 
 from benchproof.masking import scrubbed
-from benchproof.plain import JsonObject, encodable, storable
+from benchproof.plain import Json, JsonObject, encodable, storable
 from benchproof.suite import Reporter, built_in_suites
 from benchproof.verdicts import OUTCOMES
 
@@ -59,19 +58,20 @@ def report_faults(failed: Iterable[str]) -> list[str]:
 
 def _own_figures(reporter: Reporter, rows: list[JsonObject]) -> tuple[JsonObject, list[str]]:
     report = reporter(sorted(rows, key=lambda row: (row["id"], row["sample"])))
-    metrics = storable(dict(report.metrics))
-    for name, metric in metrics.items():
-        ends = (
-            [metric.get(key) for key in ("value", "low", "high")]
-            if isinstance(metric, dict)
-            else ()
-        )
-        if not (ends and "value" in metric and {*map(type, ends)} <= {int, float, NoneType}):
-            raise TypeError(f'the metric {name} must be {{"value": a number or None}}: {metric!r}')
-        if ends[1:].count(None) == 1:
-            metrics[name] = {k: v for k, v in metric.items() if k not in ("low", "high")}
+    metrics = {name: _checked(name, each) for name, each in storable(dict(report.metrics)).items()}
     findings = [report.findings] if isinstance(report.findings, str) else report.findings
     return metrics, [encodable(str(each)) for each in findings]
+
+
+def _checked(name: str, metric: Json) -> JsonObject:
+    ends = ("value", "low", "high")
+    has_value = isinstance(metric, dict) and "value" in metric
+    if not (has_value and all(isinstance(metric.get(end), int | float | None) for end in ends)):
+        raise TypeError(f'the metric {name} must be {{"value": a number or None}}, not {metric!r}')
+    # Half an interval is none.
+    if (metric.get("low") is None) != (metric.get("high") is None):
+        metric = {key: each for key, each in metric.items() if key not in ends[1:]}
+    return {k: int(v) if k in ends and isinstance(v, bool) else v for k, v in metric.items()}
 
 
 def with_figures(plans: JsonObject, figures: JsonObject) -> JsonObject:

@@ -3,7 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from functools import cached_property
 from typing import cast
@@ -178,10 +178,13 @@ def _standing_in(bench: Bench, run: Run, answers: _Answers, bundle: Bundle) -> I
         stands_for=run.names,
         backend=answers,
     )
-    with pytest.MonkeyPatch.context() as patch:
+    with pytest.MonkeyPatch.context() as patch, ExitStack() as stack:
         patch.setattr(bench, "runs", [stand_in if each is run else each for each in bench.runs])
         patch.setattr(bench, "settings", replace(bench.settings, guard="off"))
         patch.setattr(bench, "listeners", [])
+        # --pdb would stop wherever a test is cut short here.
+        if debugger := bench.config.pluginmanager.unregister(name="pdbinvoke"):
+            stack.callback(bench.config.pluginmanager.register, debugger, "pdbinvoke")
         try:
             yield stand_in
         finally:

@@ -20,8 +20,8 @@ from benchproof.verdicts import Verdict
 def restore(run: Run, bundle: Bundle, plan: JsonObject) -> JsonObject:
     """Returns the earlier manifest."""
     earlier = bundle.read_manifest()
-    if label := earlier["invocation"].get("label"):
-        plan["invocation"].setdefault("label", label)
+    kept = {k: v for k, v in earlier["invocation"].items() if k in ("label", "regraded_from")}
+    plan["invocation"] = kept | plan["invocation"]
     check_same_work(earlier, plan["settings"], plan["suites"])
     carry_gates_over(earlier, plan)
     check_rows_unaltered(bundle, earlier)
