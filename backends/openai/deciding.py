@@ -114,10 +114,12 @@ class Decider:
         reply = await self.generator.generate(_wire(prompt, request), limit, request.seed)
         codes = [code.strip() for code in prompt.codes]
         choice = None
-        if (code := read_choice(reply.text, codes)) is not None:
+        # The prompt does not number a score's levels, so there a number names none.
+        is_named = question.type != "score"
+        named = dict(zip(codes, question.options, strict=True)) if is_named else codes
+        if (code := read_choice(reply.text, named)) is not None:
             choice = question.options[codes.index(code)]
-        elif question.type != "score":
-            # The prompt does not number a score's levels, so there a number names none.
+        elif is_named:
             choice = question.find_option(reply.text.strip().strip("*`\"'."))
         extra = {"decided_by": "label", **reply.record(), **(reply.trace.extra or {})}
         trace = replace(reply.trace, prompt=prompt.text, extra=extra | _system(prompt))

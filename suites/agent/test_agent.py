@@ -3,6 +3,7 @@ import pytest
 from benchproof.attempts import running
 from benchproof.backends.recording import BenchModel
 from benchproof.chat import Message, Reply
+from benchproof.finishes import FINISHED
 from benchproof.graders import assert_tool_calls, assert_true
 from benchproof.suites.agent.cases import MOST_REPLIES, Conversation, ToolCase
 from benchproof.suites.agent.grading import assert_final_answer, assert_turn, is_finished_text
@@ -17,7 +18,7 @@ async def test_tools(bench_model: BenchModel, case: ToolCase) -> None:
     messages = list(request.messages)
     for step in range(MOST_REPLIES):
         reply = with_call_ids(await bench_model.chat(messages, tools=request.tools), step)
-        if reply.cut_off or not reply.tool_calls:
+        if reply.finish_reason not in FINISHED or not reply.tool_calls:
             break
         assert_true(case.may_call, f"no tool was needed, but {reply.tool_calls[0].name} was called")
         messages += [reply.message(), *world.run(reply.tool_calls)]

@@ -5,7 +5,7 @@ import json
 import math
 from dataclasses import dataclass
 
-from benchproof import ChatRequest, DecisionRequest, Message, Question
+from benchproof import ChatRequest, DecisionRequest, Message, Question, Tool
 from benchproof.backends import create_backend
 from benchproof.backends.answerability import check_answerable
 from benchproof.cases import Case
@@ -16,6 +16,7 @@ from selftest.scripted_server import Response, Stream
 CHAT = "/v1/chat/completions"
 # In every request under test, and in none of those that check the server.
 MARK = "zebra"
+TOOLS = (Tool("f", "Does it.", {"type": "object"}),)
 
 
 def delta(finish=None, **fields):
@@ -53,6 +54,14 @@ def usual(body):
     if body.get("logprobs"):
         return likeliest({"A": 0.9, "B": 0.1})
     return says("Hello", prompt=words_in(body, "tools"))
+
+
+def refusing(*names, text="Unknown name {}"):
+    def answer(body):
+        found = [name for name in names if name in body]
+        return refusal(text.format(found[0])) if found else usual(body)
+
+    return answer
 
 
 def play(server, reply=usual, check=usual, models=("m",), **listed):

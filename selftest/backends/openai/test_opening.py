@@ -4,16 +4,18 @@ from urllib.parse import parse_qs
 
 import pytest
 
-from benchproof import BadInput, Image, Tool, Unsupported
+from benchproof import BadInput, Image, Unsupported
 from benchproof.errors import BackendDown
 from selftest.backends.openai.chat_server import (
     CHAT,
+    TOOLS,
     asked,
     chat,
     decision,
     delta,
     play,
     refusal,
+    refusing,
     run,
     says,
     usual,
@@ -21,16 +23,7 @@ from selftest.backends.openai.chat_server import (
 )
 from selftest.scripted_server import ScriptedServer
 
-TOOLS = (Tool("f", "Does it.", {"type": "object"}),)
 IMAGES = (Image(b"pixels"),)
-
-
-def refusing(*names, text="Unknown name {}"):
-    def answer(body):
-        found = [name for name in names if name in body]
-        return refusal(text.format(found[0])) if found else usual(body)
-
-    return answer
 
 
 def play_llama(server, folder="/models", slots=2, reply=usual):

@@ -76,10 +76,10 @@ def test_reasoning_tokens_come_from_usage_or_tokenize_or_are_unknown(server):
 def test_repeated_usage_is_not_added_up_and_hidden_thinking_is_paid_for():
     done = read(
         (1, usage(10, 1) | delta(content="a")),
-        (2, usage(10, 3, total_tokens=113) | delta("odd", content="bc")),
+        (2, usage(10, 3, total_tokens=113) | delta("stop", content="bc")),
     )
     assert (done.prompt_tokens, done.output_tokens, done.reasoning_tokens) == (10, 103, 100)
-    assert (done.finish_reason, done.decode_tokens_per_s) == ("odd", 2)
+    assert done.decode_tokens_per_s == 2
 
 
 def test_first_token_first_answer_and_decode_rate():
@@ -123,13 +123,65 @@ def test_a_character_split_over_two_events_is_joined(server):
         [call("f", "{"), call(None, "}"), call("g", '{"a": 1}')],
         [call("f", "{}", index=0, id="x"), call("g", {"a": 1}, index=0, id="y")],
         [call("f", "{", id="x"), call("f", "}", id="x"), call("g", '{"a": 1}', id="y")],
+        [call("f", "{}", index=0), call("g", '{"a": 1}', index=0)],
+        [call("f", "{}", index=0, id="x"), call("g", '{"a": 1}', index=0, id="x")],
+        [call("f", "{}", index=0), call("g", index=0), call(None, '{"a": 1}', index=0)],
+        [call("f", "{}", index=0), call("f", "", index=0), call("g", '{"a": 1}', index=1)],
+        [*(call("f", each, id="x") for each in ("{", "}", "{}")), call("g", '{"a": 1}', id="y")],
     ],
-    ids=["interleaved", "no index", "one index", "name repeated"],
+    ids=[
+        *("interleaved", "no index", "one index", "name repeated", "one index and no id"),
+        *("one index and one id", "one index in pieces", "closed by name", "closed whole"),
+    ],
 )
 def test_tool_calls_are_joined(server, pieces):
     calls = reply_to(server, says(*pieces)).tool_calls
     assert [(each.name, each.arguments) for each in calls] == [("f", "{}"), ("g", '{"a": 1}')]
     assert len({each.id for each in calls}) == 2
+
+
+@pytest.mark.parametrize("more", [{}, {"id": "x"}])
+@pytest.mark.parametrize("second", ['{"a": 1}', '{"a": 2}'])
+def test_two_whole_calls_of_one_tool_at_one_index_stay_two(server, more, second):
+    pieces = [call("f", each, index=0, **more) for each in ('{"a": 1}', second)]
+    calls = reply_to(server, says(*pieces)).tool_calls
+    assert [each.arguments for each in calls] == ['{"a": 1}', second]
+    assert calls[0].id != calls[1].id
+
+
+def test_content_may_be_a_list_of_parts(server):
+    thought = {"type": "thinking", "thinking": [{"type": "text", "text": "41?"}]}
+    parts = [thought, {"type": "text", "text": "4"}]
+    reply = reply_to(server, says(delta(content=parts), delta(content=[]), "2"))
+    assert (reply.reasoning, reply.text) == ("41?", "42")
+    whole = {"choices": [{"message": {"content": parts}, "finish_reason": "stop"}]}
+    assert reply_to(server, whole).text == "4"
+    unknown = says("42", delta(content=[{"type": "image_url", "image_url": "x"}]))
+    assert isinstance(reply_to(server, unknown), CallFailed)
+
+
+@pytest.mark.parametrize(
+    "event",
+    [
+        usage(100, prompt_tokens_details={"cached_tokens": 80}),
+        usage(100, prompt_cache_hit_tokens=80, prompt_tokens_details={"cached_tokens": 0}),
+        usage(100, cached_tokens=80),
+        usage(100, num_cached_tokens=80),
+        usage(100, cache_read_input_tokens=80, cache_creation_input_tokens=5),
+        usage(15, cache_read_input_tokens=80, cache_creation_input_tokens=5, total_tokens=103),
+        usage(100) | {"timings": {"cache_n": 80}},
+        usage(None, None, input_tokens=20, cache_read_input_tokens=80, output_tokens=3),
+        usage(None, input_tokens=100, input_tokens_details={"cached_tokens": 80}),
+        {"choices": [{"delta": {}, "usage": usage(100, cached_tokens=80)["usage"]}]},
+    ],
+)
+def test_cached_tokens_are_a_part_of_the_prompt_in_every_shape_of_usage(event):
+    done = read((1, delta("stop", content="x")), (1, event))
+    assert (done.prompt_tokens, done.cached_tokens, done.output_tokens) == (100, 80, 3)
+
+
+def test_cached_tokens_that_are_not_told_are_not_zero():
+    assert read((1, delta("stop", content="x")), (1, usage())).cached_tokens is None
 
 
 def test_a_thought_signature_goes_back_with_its_call(server):
