@@ -6,7 +6,7 @@ from dataclasses import replace
 from benchproof.backends.http import Refused
 from benchproof.backends.openai.connecting import greeting
 from benchproof.backends.openai.context import complete_whole
-from benchproof.backends.openai.discovery import LLAMA, SGLANG, VLLM
+from benchproof.backends.openai.discovery import LLAMA, OLLAMA, SGLANG, VLLM
 from benchproof.backends.openai.endpoint import Ask, Endpoint
 from benchproof.backends.openai.fields import is_about_request
 from benchproof.backends.openai.stream import Completion
@@ -29,7 +29,7 @@ _ABOUT_WEATHER = ("What is the weather in Oslo?", "Use your tool to look up the 
 _PARSER_OPTIONS: dict[str | None, str] = {
     SGLANG: "--tool-call-parser",
     VLLM: "the --tool-call-parser that fits this model",
-    LLAMA: "a --chat-template-file that fits this model",
+    LLAMA: "a --chat-template-file that fits this model, and no --skip-chat-parsing",
 }
 
 
@@ -72,7 +72,7 @@ async def why_no_tools(endpoint: Endpoint) -> str | None:
         if text == _ABOUT_WEATHER[0] and await _was_dropped(endpoint, text, reply):
             return "the server leaves tools out of the prompt"
         room = min(endpoint.settings.max_tokens, _THINKING_TOKENS)
-        if reply.finish_reason == "length" and room > _CALL_TOKENS:
+        if room > _CALL_TOKENS and _may_yet_call(endpoint, reply):
             reply, _ = await complete_whole(endpoint, replace(ask, max_tokens=room))
             if _was_parsed(reply):
                 return None
@@ -85,6 +85,12 @@ async def why_no_tools(endpoint: Endpoint) -> str | None:
 
 def _was_parsed(reply: Completion) -> bool:
     return bool(reply.tool_calls) or reply.finish_reason == "malformed"
+
+
+def _may_yet_call(endpoint: Endpoint, reply: Completion) -> bool:
+    """Thinking that a template opened looks like prose, except where the server sets it apart."""
+    is_prose = endpoint.server.kind in (LLAMA, OLLAMA) and not reply.has_thought
+    return reply.finish_reason == "length" and not is_prose
 
 
 def _holds_call(reply: Completion) -> bool:
