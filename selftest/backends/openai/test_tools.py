@@ -77,6 +77,19 @@ def test_a_model_that_calls_badly_is_not_excused(server, steps):
     assert run(server.url, chat(tools=TOOLS))[1].text == "Hello"
 
 
+def test_calls_left_as_text_only_after_the_check_stop_the_run(server, project):
+    def shy(body):
+        name = body["tools"][0]["function"]["name"]
+        return (
+            "Sunny, I guess." if len(body["messages"]) == 1 else HERMES.replace("get_weather", name)
+        )
+
+    play(server, check=with_tools(lambda body: (shy(body), "stop")))
+    result = project.run("--suite=agent", f"--base-url={server.url}")
+    assert result.manifest["status"] == "incomplete"
+    assert "tool-call parser" in result.manifest["status_reason"]
+
+
 def test_tools_that_need_thinking_off_are_said_to(server, project):
     def answer(body):
         is_off = body.get("reasoning_effort") == "none"
