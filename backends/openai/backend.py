@@ -157,7 +157,8 @@ class ChatServerModel(Backend):
             remarks.append("thinking not taken back")
         for feature in ("tools", "images"):
             if cause := self._tried.get(feature):
-                remarks.append(f"no {feature}: {cause}")
+                said = cause.removeprefix(f"the model takes no {feature}: ")
+                remarks.append(f"no {feature}: {said}")
         if self._tried.get("schema") in ("ignored", "refused"):
             remarks.append("schema not enforced")
         counts = sum((generator.counts for generator in used.values()), Counter[str]())

@@ -7,6 +7,7 @@ import re
 from collections.abc import Sequence
 
 from benchproof.backends.http.faults import error_text
+from benchproof.errors import CallFailed
 from benchproof.finishes import LOOPING
 from benchproof.plain import Json
 
@@ -32,16 +33,26 @@ _BY_OPENING = {
         r"Content Exists Risk|Invalid prompt: your prompt was flagged|\S+ requires moderation on"
     ),
 }
+# Ollama's other parsers pass on Go's bare words, which count only in its form of error.
+_OF_GO_PARSERS = re.compile(
+    r"EOF$|XML syntax error on line|expected element type <|failed to parse (JSON|XML): "
+)
 # Ollama ends a stream without a word after more equal tokens in a row than this.
 _MOST_REPEATS = 30
+
+
+class HiddenError(CallFailed):
+    """Ollama ends a stream with a blank event for an error, which it tells only outside one."""
 
 
 def finish_in(error: Json) -> str | None:
     """The finish reason that an error's body stands for, if it stands for one."""
     details = error.get("error", error) if isinstance(error, dict) else None
-    if isinstance(details, dict) and (finish := _BY_CODE.get(str(details.get("code")))):
+    details, text = details if isinstance(details, dict) else {}, error_text(error)
+    if finish := _BY_CODE.get(str(details.get("code"))):
         return finish
-    text = error_text(error)
+    if details.get("type") == "api_error" and "param" in details and _OF_GO_PARSERS.match(text):
+        return "malformed"
     return next((finish for finish, opening in _BY_OPENING.items() if opening.match(text)), None)
 
 

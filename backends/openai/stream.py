@@ -8,7 +8,7 @@ import msgspec
 from benchproof.backends.http import Broken, ErrorInReply
 from benchproof.backends.http.faults import error_text, holds_error, parsed
 from benchproof.backends.http.keys import Key
-from benchproof.backends.openai.endings import finish_in, is_looping
+from benchproof.backends.openai.endings import HiddenError, finish_in, is_looping
 from benchproof.backends.openai.thoughts import Thoughts
 from benchproof.backends.openai.tool_calls import ToolCalls
 from benchproof.backends.openai.usage import count_tokens
@@ -72,7 +72,7 @@ class CompletionReader:
         self._provider: Json = None
         self._finish_reason: str | None = None
         self._server_said: str | None = None
-        self._is_streamed = False
+        self._is_streamed = self._hides_error = False
         # When these arrived; 0 until they have.
         self._first = self._last = self._first_call = self._finished = 0.0
 
@@ -90,6 +90,7 @@ class CompletionReader:
         self._timings = chunk.timings or self._timings
         self._model = chunk.model or self._model
         self._provider = chunk.provider or self._provider
+        self._hides_error = chunk.model == "" and chunk.system_fingerprint == "fp_ollama"
         if chunk.choices and not self._server_said:
             self._take(chunk.choices[0], now)
 
@@ -146,7 +147,8 @@ class CompletionReader:
         pieces, scrub = [piece for piece, _ in self._content], self._key.scrub
         if self._finish_reason is None:
             if not is_looping(pieces or self._reasoning):
-                raise Broken("the reply ended without a finish reason, so it is not whole")
+                fault = HiddenError if self._hides_error else Broken
+                raise fault("the reply ended without a finish reason, so it is not whole")
             self._finish_reason = LOOPING
         word = scrub(self._finish_reason)
         if (finish := meaning_of(word)) == "abandoned":

@@ -88,5 +88,6 @@ class Chunk(Struct, gc=False):
     timings: dict[str, Any] | None = None
     model: str | None = None
     provider: Any = None
+    system_fingerprint: Any = None
     object: str | None = None
     error: Any = None
