@@ -5,6 +5,7 @@ import pytest
 
 from benchproof import BadInput, CallFailed, Question, Unsupported
 from benchproof.backends import create_backend
+from benchproof.errors import BackendDown
 from benchproof.plain import as_text
 from benchproof.settings import ModelSettings
 from selftest.backends.systemone.played import (
@@ -261,13 +262,12 @@ def test_a_retried_call_says_so(server):
         assert model.ask().trace.attempts == 2
 
 
-def test_the_model_that_answers_stands_beside_the_score(server):
+def test_the_model_that_answers_stands_beside_the_score_and_may_not_change(server):
     server.on(ROUTE, official, lambda request: official(request) | {"model": "played-1.1"})
     with opened(server, dialect="von", model="anything") as model:
-        before = model.backend.identity()
-        model.ask()
-    assert model.backend.identity() == before
-    assert model.backend.remarks() == ["answers as played-1.0", "also answered as played-1.1"]
+        assert model.backend.remarks() == ["answers as played-1.0"]
+        with pytest.raises(BackendDown, match=r"played-1\.1"):
+            model.ask()
 
 
 def test_a_whole_run(server, project):
