@@ -116,7 +116,8 @@ def models_table(manifests: Mapping[str, JsonObject]) -> list[str]:
 
 def loud_findings(result: JsonObject) -> list[str]:
     """The lines of a suite's own report that warn, as OTHER COORDINATES? does."""
-    return [line for line in result.get("findings", ()) if re.search("[A-Z]{4,} [A-Z]{3,}", line)]
+    loud = re.compile(r"[A-Z]{4,} [A-Z]{3,}|^[A-Z]{4,} \d")
+    return list(filter(loud.search, result.get("findings", ())))
 
 
 def _caveats(manifest: JsonObject) -> list[str]:
