@@ -5,9 +5,9 @@ import re
 from benchproof.reading.words import folded, tokens
 
 _FORMS = (
-    "ab ag aps as asa bhd bv bvba co corp cv doo eirl ek eurl ev gbr gmbh inc jsc kft kg kgaa kk lda"
-    " llc llp lp ltd ltda mbh nv ohg ou oy oyj pjsc plc pllc pte pty pvt sa sac sarl sas sasu sau"
-    " sdn se sl slu snc spa spzoo srl sro tbk ug zrt"
+    "ab ag aps as asa bhd bv bvba co corp cv doo eirl ek eurl ev gbr gmbh inc jsc kft kg kgaa kk"
+    " lda llc llp lp ltd ltda mbh nv ohg ou oy oyj pjsc plc pllc pte pty pvt sa sac sarl sas sasu"
+    " sau sdn se sl slu snc spa spzoo srl sro tbk ug zrt"
 )
 _LONG_FORMS = {
     "limited": "ltd", "incorporated": "inc", "corporation": "corp", "company": "co",

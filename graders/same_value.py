@@ -8,10 +8,13 @@ from benchproof.graders.companies import is_same_company, split_form
 from benchproof.graders.same_text import is_same_text
 from benchproof.plain import Json
 from benchproof.reading.amounts import is_another_currency, parse_amount
-from benchproof.reading.field_values import bare, is_same_code, items_of, read_value
+from benchproof.reading.field_values import bare, items_of, read_value
 
 AMOUNT_TOLERANCE = Fraction(1, 100)
 
+_GROUP_MARK = re.compile(r"(?<=\d\d)[-./](?=\d\d)")
+# A number this long is grouped for the eye, as a tax number is. In 1.10 the point has a meaning.
+_GROUPED_DIGITS = 8
 # What ends these may look like a legal form: a Jeep Cherokee Limited, 12 Main St SE.
 _NO_COMPANY = re.compile(r"(?i)(?<![a-z])(?:model|product|trim|address|street|city|town|title)")
 _A_COMPANY = re.compile(
@@ -43,12 +46,20 @@ def _is_same(field: Field, written: Json, answer: Json) -> bool:
     if kind == "free":
         return is_same_text(given, gold) or _differ_in_legal_form(field, gold, given)
     if kind == "code":
-        return is_same_code(given, gold)
+        return _is_same_code(given, gold)
     if kind == "name":
         return is_same_company(given, gold)
     if kind == "text" and given != gold:
         return _differ_in_legal_form(field, read_value("free", written), read_value("free", answer))
     return bool(given == gold)
+
+
+def _is_same_code(a: str, b: str) -> bool:
+    """Of two codes as they are read. A long one's group marks may be left out, but not moved."""
+    groups = [_GROUP_MARK.split(code) for code in (a, b)]
+    if sum(map(str.isdigit, a)) < _GROUPED_DIGITS:
+        return a == b
+    return groups[0] == groups[1] or "".join(groups[0]) == b or "".join(groups[1]) == a
 
 
 def _differ_in_legal_form(field: Field, gold: str, given: str) -> bool:

@@ -95,5 +95,5 @@ def _is_alike(short: str, long: str) -> bool:
     letters = iter(long)
     is_abbreviation = len(short) < min(4, len(long)) or not re.search("[aeiou]", short)
     if is_abbreviation and short[0] == long[0] and short.isalpha():
-        return all(letter in letters for letter in short)
+        return all(letter in letters for letter in short.rstrip("ns"))  # Endings may be cut off.
     return _INFLECTION.sub("", short) == _INFLECTION.sub("", long)

@@ -2,42 +2,19 @@
 
 from argparse import Namespace
 from dataclasses import fields
-from functools import cache
-from importlib.resources import files
-from typing import TYPE_CHECKING
 
 import msgspec
 
 from benchproof.errors import BadInput
 from benchproof.evidence.bundle import Bundle, read_raw
 from benchproof.evidence.figures import built_in_reporters, figures_of, with_figures
+from benchproof.evidence.schema_checks import schema_fault
 from benchproof.options import given_options
-from benchproof.plain import Json, JsonObject, as_on_disk
+from benchproof.plain import JsonObject, as_on_disk
 from benchproof.settings import CASE_FILE_OPTIONS, RunSettings
-
-if TYPE_CHECKING:
-    from jsonschema_rs import Draft202012Validator
 
 # Of the options that do not decide the answers, those that say where the cases are.
 _LOCATIONS = ("suite", "cases", "doom_wording", "screenspot_dir", "documents")
-
-
-def schema_fault(name: str, value: Json) -> str | None:
-    """Where a "manifest" or a "row" first breaks its published schema."""
-    validator = _validator(name)
-    if validator.is_valid(value):
-        return None
-    fault = next(validator.iter_errors(value))
-    return f"at /{'/'.join(map(str, fault.instance_path))}, {fault.message:.200}"
-
-
-@cache
-def _validator(name: str) -> "Draft202012Validator":
-    # The jsonschema package would take minutes over 100,000 rows.
-    from jsonschema_rs import Draft202012Validator
-
-    schema = files("benchproof.evidence") / "schemas" / f"{name}.schema.json"
-    return Draft202012Validator(msgspec.json.decode(schema.read_bytes()))
 
 
 def current_manifest(bundle: Bundle) -> JsonObject:

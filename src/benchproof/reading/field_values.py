@@ -29,9 +29,6 @@ _ROLE = re.compile(
     rf"""\((?:(?:the |hereinafter )*["'][^()]*["']|{_ROLE_WORDS})\)$|(?:, as| -) {_ROLE_WORDS}$"""
 )
 _BESIDE_A_PREFIX = re.compile(r"(?<=[a-z])[-./](?=\d)|(?<=\d)[-./](?=[a-z])")
-_GROUP_MARK = re.compile(r"(?<=\d\d)[-./](?=\d\d)")
-# A number this long is grouped for the eye, as a tax number is. In 1.10 the point has a meaning.
-_GROUPED_DIGITS = 8
 
 
 def is_null(value: Json) -> bool:
@@ -62,14 +59,6 @@ def items_of(value: Json) -> list[Json]:
     given = re.split(r"[;\n]", value) if isinstance(value, str) else value
     items = given if isinstance(given, list) else [given]
     return [item for item in items if item is not None and str(item).strip()]
-
-
-def is_same_code(a: str, b: str) -> bool:
-    """Of two codes as they are read. A long one's group marks may be left out, but not moved."""
-    groups = [_GROUP_MARK.split(code) for code in (a, b)]
-    if sum(map(str.isdigit, a)) < _GROUPED_DIGITS:
-        return a == b
-    return groups[0] == groups[1] or "".join(groups[0]) == b or "".join(groups[1]) == a
 
 
 def _written(value: Json) -> str:

@@ -7,6 +7,7 @@ from functools import lru_cache
 from itertools import pairwise
 
 from benchproof.reading.hedges import Mention
+from benchproof.reading.passages import skip
 from benchproof.reading.scales import SCALES, scale_at
 
 # Of digits and of exponents. Past it, arithmetic would take as long as the reply wished.
@@ -42,6 +43,8 @@ _NUMERAL = re.compile(
 )
 _UNIT = re.compile(r" ?[^\W\d]| ?[$€£%]")
 _NEXT_PART = re.compile(rf" ?({_DIGITS})")
+# The rest of a number that is in doubt is no number of its own: 3万5, 3分の1.
+_GLUED = re.compile(rf"(?:[\u3040-\ud7a3]{{1,2}}{_DIGITS})*+")
 _FORMS = {
     mark: re.compile(
         rf"(\d*|[1-9]\d{{0,2}}([{group} '_])\d{{3}}(?:\2\d{{3}})*"
@@ -66,7 +69,7 @@ def find_numerals(passage: str, context: str = "") -> list[Mention[Fraction | No
             try:
                 value, end = _read(numeral, context or passage)
             except (ValueError, LookupError, ZeroDivisionError):
-                value = None
+                value, end = None, skip(_GLUED, passage, end)
             found.append(Mention(numeral.start(), end, value))
     return found
 
@@ -131,8 +134,7 @@ def _read(numeral: re.Match[str], context: str) -> tuple[Fraction, int]:
         if part and (is_scaled or word > "\u3000"):
             parts.append((_decimal(part, 1, context), 0))
             end = part.end()
-            # 3万5 is 35,000 in speech.
-            if parts[-1][0] >= scale[0] or not (is_scaled or part[1][1:]):
+            if not (is_scaled or part[1][1:]):  # 3万5 is 35,000 in speech.
                 raise ValueError(part[0])
     if any(after >= step for (_, step), (after, _) in pairwise(parts)):
         raise ValueError(numeral[0])
@@ -145,7 +147,7 @@ def _scale(parts: list[tuple[Fraction, int]], size: int) -> None:
     value, step = parts.pop()
     while parts and value < parts[-1][1] < size:
         value += parts.pop()[0]
-    if step > size or len(parts) > 20 or value > _LARGEST:
+    if step > size or value > _LARGEST or (parts and value * size >= parts[-1][1]):
         raise ValueError(size)
     parts.append((value * size, size))
 
