@@ -20,7 +20,7 @@ _CHATML = (
 
 
 @contextmanager
-def ollama(context=512, template=_CHATML):
+def ollama(context=512, template=_CHATML, parser=None):
     """Yields the base URL, ending in /v1. Its one model is `MODEL`: SmolLM2, on one thread."""
     binary = shutil.which("ollama") or pytest.skip("needs ollama on PATH")
     with socket.create_server(("127.0.0.1", 0)) as probe:
@@ -37,6 +37,7 @@ def ollama(context=512, template=_CHATML):
         recipe = Path(home, "Modelfile")
         recipe.write_text(
             f'FROM {smol_gguf()}\nTEMPLATE """{template}"""\nPARAMETER num_thread 1\n'
+            + (f"PARSER {parser}\n" if parser else "")
         )
         log = Path(home, "log")
         with (

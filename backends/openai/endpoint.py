@@ -1,12 +1,13 @@
 """One model at one server: builds a request's body, and makes the call."""
 
 import asyncio
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 from benchproof.backends.cutting import Cuts
 from benchproof.backends.http import Client, Refused
 from benchproof.backends.openai.discovery import LLAMA_PYTHON, Server, beside_api
+from benchproof.backends.openai.endings import HiddenError
 from benchproof.backends.openai.fields import Fields
 from benchproof.backends.openai.stream import Completion, CompletionReader
 from benchproof.backends.same_model import SameModel
@@ -83,6 +84,14 @@ class Endpoint:
                     answer = await call()
             else:
                 answer = await call()
+        except HiddenError:
+            if not ask.required.get("stream"):
+                raise
+            completion = await self.complete(
+                replace(ask, required=ask.required | {"stream": False})
+            )
+            completion.attempts += 1
+            return completion
         except Refused as fault:
             if "Context size has been exceeded" not in fault.text:
                 raise
