@@ -178,10 +178,7 @@ class BenchModel:
                     call["concurrency"] = max(at_start, self._in_flight)
                 finally:
                     share_ms = self._share_ms(-1) - share_ms
-            if isinstance(answer, Reply):
-                answer = answer.gradable()
-            elif answer.trace.extra and "finish_reason" in answer.trace.extra:
-                answer = ended_with(answer, answer.trace.extra["finish_reason"])
+            answer = cast(Answered, _gradable(answer))
             call |= answer.record()
         except Exception as fault:
             call["error"] = scrubbed(str(fault))
@@ -236,6 +233,14 @@ class BenchModel:
         if not has_turned.wait(BLOCKED_LOOP_S):
             raise BadInput("an async test is blocking on a call to the model: await it instead")
         wait([future])
+
+
+def _gradable(answer: Decision | Reply) -> Decision | Reply:
+    """Whatever the backend, only a finish reason that is known gets as far as a grader."""
+    if isinstance(answer, Reply):
+        return answer.gradable()
+    word = (answer.trace.extra or {}).get("finish_reason")
+    return ended_with(answer, word) if word else answer
 
 
 def _blame(attempt: Attempt, fault: Exception) -> None:

@@ -1,9 +1,10 @@
 """Generated text, for chat and for decisions that are read from a label."""
 
 from collections import Counter
+from dataclasses import replace
 
 from benchproof.backends.openai.context import complete_whole, filled_context
-from benchproof.backends.openai.discovery import LLAMA
+from benchproof.backends.openai.discovery import LLAMA, OLLAMA
 from benchproof.backends.openai.endpoint import Ask, Endpoint
 from benchproof.backends.openai.stream import Completion
 from benchproof.backends.openai.switches import for_timing
@@ -31,6 +32,9 @@ class Generator:
         endpoint = self._endpoint
         ask = endpoint.streamed(required, max_tokens, self.thinking, seed)
         done, ask = await complete_whole(endpoint, await for_timing(endpoint, ask, runs_on=runs_on))
+        if done.prompt_tokens is None and _may_be_cut(endpoint, required):
+            # A cut prompt could be why it looped, and only a reply that ends has token counts.
+            await complete_whole(endpoint, replace(ask, max_tokens=1))
         extra = self.accept(done)
         has_form = required.keys() & {"tools", "response_format"}
         # Its parser also fails on plain text, and then no call of the model's was at fault.
@@ -100,6 +104,11 @@ class Generator:
         # A server's 0 beside visible thinking means that it did not count.
         tokens = await self._endpoint.tokenize(done.reasoning) if can_tokenize else None
         return len(tokens) if tokens else None
+
+
+def _may_be_cut(endpoint: Endpoint, required: JsonObject) -> bool:
+    server = endpoint.server
+    return server.kind == OLLAMA and len(str(required).encode()) > (server.context or 0)
 
 
 def _stopped_early(done: Completion, ask: Ask, wanted: int) -> bool:
