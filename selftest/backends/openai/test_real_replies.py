@@ -71,12 +71,28 @@ def test_a_llama_server_that_parses_no_calls_fails_the_opening_check(template):
 
 
 def test_a_loop_on_ollama_is_cut_off_and_its_own_penalty_is_told():
-    with ollama() as url:
-        backend, reply = run(
-            url, replace(CAT, max_tokens=200), model=MODEL, extra_body={"frequency_penalty": -20}
+    with ollama(context=256) as url:
+        requests = replace(CAT, max_tokens=200), chat("ab1," * 100, max_tokens=200)
+        backend, reply, too_long = run(
+            url, *requests, model=MODEL, extra_body={"frequency_penalty": -20}
         )
     assert (reply.cut_off, reply.trace.attempts) == (True, 1)
+    assert too_long.reason == "context"
     assert backend.remarks()[1:] == [
         "the server applies repeat_penalty 1.1",
         "1 cut off for looping",
     ]
+
+
+def test_a_call_that_ollama_rejects_is_malformed_also_where_its_stream_hides_that():
+    def copying(opening):
+        turns = []
+        for city in ("Rome", "Lima", "Oslo"):
+            said = f"{opening}<tool_call>{city}</tool_call>"
+            turns += [Message("user", city), Message("assistant", said)]
+        return ChatRequest((*turns, Message("user", "Paris")), max_tokens=20)
+
+    with ollama(parser="qwen3-coder") as url:
+        _, told, hidden = run(url, copying(""), copying("Sure. "), model=MODEL)
+    assert (told.finish_reason, told.trace.attempts) == ("malformed", 1)
+    assert (hidden.finish_reason, hidden.trace.extra["server_said"]) == ("malformed", "EOF")
