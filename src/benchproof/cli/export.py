@@ -101,6 +101,9 @@ def _selection(arguments: Namespace, prefix: str) -> Iterator[str]:
     given = given_options(arguments, RunSettings)
     for name in (each.name for each in fields(RunSettings) if each.name in given):
         value = given[name]
+        if name == "text_column":  # A heading may hold a comma, so the option is repeated.
+            yield from (f"{flag_of(name, prefix)}={column}" for column in value)
+            continue
         if isinstance(value, list | tuple):
             value = ("/" if name == "shard" else ",").join(map(str, value))
         yield f"{flag_of(name, prefix)}={value}"
