@@ -2,13 +2,14 @@
 
 import os
 import signal
+import time
 import tracemalloc
 from decimal import Decimal
 
 import numpy
 import pytest
 
-from benchproof.evidence.bundle import StoredRows
+from benchproof.evidence.bundle import Bundle, StoredRows
 from benchproof.evidence.figures import figures_of
 from benchproof.evidence.regrading import regraded_rows
 from benchproof.suite import Report
@@ -40,6 +41,21 @@ def test_a_signal_closes_a_guests_bundle_even_if_a_teardown_raises(project, name
     result = project.guest(SIGNALLED.format(name=name, fixture=fixture), "--bench-backend=mock")
     assert (result.code, result.manifest["status"], len(result.rows)) == (2, "incomplete", 1)
     assert ("cannot let go" in result.output, "to resume" in result.output) == (bool(fixture), True)
+
+
+def test_a_closed_terminal_costs_neither_the_manifest_nor_the_job_summary(project):
+    project.write("slow.py", "import asyncio\nasync def chat(messages): await asyncio.sleep(60)")
+    project.write_rows("t.jsonl", [{"id": "a", "prompt": "1 + 1?", "answer": 2}])
+    screen, terminal = os.openpty()
+    options = ["--cases=t.jsonl", "--backend=slow:chat", "--job-summary=job.md"]
+    with project.start("run", *options, stdout=terminal) as process:
+        os.close(terminal)
+        while not Bundle.all_in(project.folder / "results"):
+            assert process.poll() is None
+            time.sleep(0.01)
+        os.close(screen)
+        process.send_signal(signal.SIGHUP)
+    assert "is incomplete" in (project.folder / "job.md").read_text()
 
 
 def test_under_nohup_a_hang_up_is_ignored(project):

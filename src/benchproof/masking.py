@@ -142,7 +142,7 @@ class _Masker:
         return ":".join([*parts[:2], *map(self.argument, parts[2:])])
 
     def argument(self, text: str) -> str:
-        return text if is_wordy(text) else self.text("", text)
+        return text if len(text) <= 6 or is_wordy(text) else self.text("", text)
 
 
 def _parsed(text: str) -> Json:
