@@ -43,11 +43,11 @@ def _check_question(can: Capabilities, question: Question) -> None:
 
 
 def _check_labels(labels: tuple[str, ...], question: Question) -> None:
-    names = names_of(labels, question)
+    names = set(names_of(labels, question))
     spare = len(names) - len(question.options)
     if missing := [option for option in question.options if option not in names]:
         lack = f"has no label {missing[0]!r}"
-    elif len(set(names)) < len(names) or (spare and not question.allows_other_labels):
+    elif len(names) < len(labels) or (spare and not question.allows_other_labels):
         lack = "has labels besides the options"
     else:
         return
