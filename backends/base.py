@@ -20,7 +20,7 @@ class Capabilities:
     types: tuple[QuestionType, ...] = QUESTION_TYPES
     max_options: int | None = None
     max_levels: int | None = None
-    # A fixed-label model answers only questions whose options are exactly these.
+    # A fixed-label model answers only questions whose options are all among these.
     labels: tuple[str, ...] | None = None
     images: bool = False
     chat: bool = False
