@@ -106,7 +106,7 @@ def _property(field: Field) -> JsonObject:
     if field.item_kind == "date":
         # Not \d, which some servers' grammars lack.
         item["pattern"] = "^[0-9]{4}-[0-9]{2}-[0-9]{2}$"
-    schema = {"type": "array", "items": item} if field.is_list else item
+    schema: JsonObject = {"type": "array", "items": item} if field.is_list else item
     schema["type"] = [schema["type"], "null"]
     if field.description:
         schema["description"] = field.description

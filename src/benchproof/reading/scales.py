@@ -10,7 +10,9 @@ SCALES = {"dozen": 12, "hundred": 100, "thousand": 10**3, "million": 10**6, "bil
 SCALES |= {"trillion": 10**12, "bn": 10**9, "十": 10, "百": 100, "千": 1000, "십": 10, "백": 100}
 _OF_MONEY = {"k": 10**3, "m": 10**6, "mn": 10**6, "b": 10**9}
 _UNSPACED = ("CJK", "HANGUL", "THAI")
-_WORD = re.compile(r"(?: de(?= [mt]))? ?([^\W\d_][^\s\d!-@\[-`{-~।-॥€、。]{0,24})(\.?)")
+_WORD = re.compile(
+    r"(?: de(?= [mt]))? ?([a-zA-Z]++(?=[\u3040-\ud7a3])|[^\W\d_][^\s\d!-@\[-`{-~।-॥€、。]{0,24})(\.?)"
+)
 # Only such a word in Latin letters is looked up, so English replies never wait for Babel.
 _MAY_SCALE = re.compile(
     r"(?!bill$)(?:[mb]|tr|quadr)il(?:l?[ijyh]{0,2}(?:o|a[ro]|un)|[ajl]?$|le$|lier)|tau?send|duiz"
@@ -25,7 +27,7 @@ _UNIT = re.compile(
 _COUNT = re.compile(r"^\D*(?:\d{3}|.?\d0|.?\d?[.,]\d+)k|k [a-z]{3,}s\b")
 # Kilometres and the like; then fractions, tenths, "or more" and words that begin like a scale.
 _NO_SCALE = re.compile(r"千[米克瓦卡焦帕赫伏]|百[分帕]|조각|만큼")
-_CHANGES = re.compile(r"分[之の]|분의|[割成半多余餘几打]")
+_CHANGES = re.compile(r"(?:分[之の]|분의)$|多(?![いく])|[割成半余餘几打]")
 
 
 def scale_at(text: str, at: int, is_money: bool) -> tuple[int, int] | None:
