@@ -4,7 +4,7 @@ import re
 import textwrap
 from typing import TYPE_CHECKING
 
-from benchproof.cases.code_cases import CodeCase
+from benchproof.cases.code_cases import CodeCase, SuspectFailure
 from benchproof.cases.code_tests import names_tested, syntax_fault, with_body
 from benchproof.chat import Reply
 from benchproof.errors import BadInput, WrongAnswer
@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from benchproof.graders.sandbox import Sandbox
 
 MAX_CODE_CHARACTERS = 500_000
+# How the cases' own solutions fared, where they have been tried.
+_own_failures: dict[int, str | None] = {}
 
 
 async def assert_code(reply: Reply | str, case: CodeCase | str, sandbox: "Sandbox") -> None:
@@ -34,18 +36,42 @@ async def assert_code(reply: Reply | str, case: CodeCase | str, sandbox: "Sandbo
     names = names_tested(case.tests, case.entry_point) if case.tests else ()
     wrong = None
     try:
-        sources = _sources(answer_text(reply), case, names)
-        if case.runs:
-            await sandbox.run_program(sources[-1], case.runs)
-        if case.tests:
-            await sandbox.run_asserts(sources, case.tests, case.entry_point, case.starter)
-        if case.checks is not None:
-            if case.entry_point is None or not (checks := case.checks()):
-                raise BadInput("`checks` need an `entry_point`, and must not be empty")
-            await sandbox.run_checks(sources, case.entry_point, checks)
+        await _grade(answer_text(reply), case, names, sandbox)
     except WrongAnswer as why:
+        if isinstance(why, SuspectFailure) and (
+            failure := await _own_failure(case, names, sandbox)
+        ):
+            raise BadInput(f"the case's own solution cannot pass either: {failure}") from None
         wrong = why
     conclude("code", wrong)
+
+
+async def _grade(text: str, case: CodeCase, names: tuple[str, ...], sandbox: "Sandbox") -> None:
+    sources = _sources(text, case, names)
+    if case.runs:
+        await sandbox.run_program(sources[-1], case.runs)
+    if case.tests:
+        await sandbox.run_asserts(sources, case.tests, case.entry_point, case.starter)
+    if case.checks is not None:
+        if case.entry_point is None or not (checks := case.checks()):
+            raise BadInput("`checks` need an `entry_point`, and must not be empty")
+        await sandbox.run_checks(sources, case.entry_point, checks)
+
+
+async def _own_failure(case: CodeCase, names: tuple[str, ...], sandbox: "Sandbox") -> str | None:
+    """A case whose tests break on its own solution, or stop it at a limit, judges no model."""
+    if not case.right:
+        return None
+    text = answer_text(case.right[0])
+    key = hash((text, case.tests, case.runs, case.checks_id, sandbox.limits))
+    if key not in _own_failures:
+        failure = None
+        try:
+            await _grade(text, case, names, sandbox)
+        except WrongAnswer as why:
+            failure = str(why) if isinstance(why, SuspectFailure) else None
+        _own_failures[key] = failure
+    return _own_failures[key]
 
 
 def _sources(text: str, case: CodeCase, names: tuple[str, ...]) -> list[str]:

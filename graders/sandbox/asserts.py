@@ -33,7 +33,7 @@ def prepare(tests: str, entry_point: str | None, starter: str) -> dict[str, Any]
 def run_asserts(sources: list[str], tests: str, job: dict[str, Any], cells: Cells) -> None:
     """It returns only on the judge's word that the tests ran to their end."""
     solution = cells.start(SOLUTION)
-    judge = cells.channel(cells.start(JUDGE, solution))
+    judge = cells.channel(cells.start(JUDGE, solution, numpy=job["has_numpy"]))
     await_start(judge)
     try:
         judge.send({**job, "sources": sources, "max_bytes": cells.max_bytes})

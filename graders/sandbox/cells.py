@@ -16,16 +16,16 @@ class Cells(ExitStack):
     """`lend_jail` gives the jail for the next cell, and leaves its clean-up on the stack."""
 
     def __init__(
-        self, lend_jail: Callable[[ExitStack], Jail], limits: Limits, stop: threading.Event
+        self, lend_jail: Callable[[ExitStack, bool], Jail], limits: Limits, stop: threading.Event
     ) -> None:
         super().__init__()
         self.watch = Watch(limits, stop)
         self.max_bytes = limits.result_mb * MIB
         self._lend_jail = lend_jail
 
-    def start(self, role: bytes, *more: socket.socket) -> socket.socket:
+    def start(self, role: bytes, *more: socket.socket, numpy: bool = False) -> socket.socket:
         """Starts a cell, and gives the other end of its first socket."""
-        jail = self._lend_jail(self)
+        jail = self._lend_jail(self, numpy)
         if jail not in self.watch.jails:
             self.watch.jails.append(jail)
             self.callback(jail.clear)

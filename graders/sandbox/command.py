@@ -5,6 +5,7 @@ import os
 import sys
 import zoneinfo
 from functools import cache
+from importlib.util import find_spec
 from pathlib import Path
 
 from benchproof.graders.sandbox import inside
@@ -17,6 +18,8 @@ _PACKAGE_FOLDERS = ("python*/site-packages", "python*/dist-packages")
 _ENVIRONMENT = {
     "HOME": "/tmp",
     "LC_ALL": "C.UTF-8",
+    # Else each cell would look up again the symbols that it is the first to use.
+    "LD_BIND_NOW": "1",
     "LD_LIBRARY_PATH": "/python/lib",
     # Each further arena would reserve 64 MiB of the address space.
     "MALLOC_ARENA_MAX": "1",
@@ -28,7 +31,7 @@ _ENVIRONMENT = {
 }
 
 
-def options(limits: Limits, *, reused: bool, as_root: bool) -> list[str]:
+def options(limits: Limits, *, reused: bool, as_root: bool, numpy: bool) -> list[str]:
     """The server drops root, and each of its cells drops the capabilities that are added here."""
     words = [f"--unshare-{name}" for name in _NAMESPACES]
     words += ["--as-pid-1", "--die-with-parent", "--hostname", "sandbox", "--cap-drop", "ALL"]
@@ -42,19 +45,31 @@ def options(limits: Limits, *, reused: bool, as_root: bool) -> list[str]:
         words += ["--perms", "1777", "--size", str(limits.disk_mb * MIB), "--tmpfs", "/tmp"]
     for name, value in _ENVIRONMENT.items():
         words += ["--setenv", name, value]
-    return [*words, *_files(), "--remount-ro", "/", "--chdir", "/"]
+    return [*words, *_files(), *(_numpy() if numpy else ()), "--remount-ro", "/", "--chdir", "/"]
 
 
-def program(limits: Limits, control: int, spare: list[int], *, reused: bool) -> list[str]:
+def program(
+    limits: Limits, control: int, spare: list[int], *, reused: bool, numpy: bool
+) -> list[str]:
     settings = {
         "control": control,
         "spare": spare,
         "reused": reused,
+        "packages": ["numpy"] if numpy else [],
         "rlimits": limits.rlimits(),
         "tmpfs": f"size={limits.disk_mb}m,nr_inodes={MAX_FILES}",
     }
     start = f"from {inside.__name__}.server import main; main()"
     return ["/python/bin/python", "-SsPB", "-c", start, json.dumps(settings)]
+
+
+def _numpy() -> list[str]:
+    """For a sandbox that holds only tests. A wheel keeps its libraries beside the package."""
+    folder = Path(str(find_spec("numpy").origin)).parent  # type: ignore[union-attr]
+    words = ["--setenv", "OPENBLAS_NUM_THREADS", "1"]
+    for name in ("numpy", "numpy.libs"):
+        words += ["--ro-bind-try", str(folder.with_name(name)), f"/program/{name}"]
+    return words
 
 
 @cache

@@ -28,19 +28,19 @@ class Jail:
     bubblewrap dies with the thread that started it, so a jail belongs to that thread.
     """
 
-    def __init__(self, limits: Limits, *, reused: bool) -> None:
+    def __init__(self, limits: Limits, *, reused: bool, numpy: bool = False) -> None:
         self._errors = tempfile.TemporaryFile()  # noqa: SIM115
         self._control, theirs = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
         self._control.settimeout(_PATIENCE_S)
         self._process: subprocess.Popen[bytes] | None = None
         try:
             with theirs:
-                self._start(limits, theirs.fileno(), reused)
+                self._start(limits, theirs.fileno(), reused, numpy)
             self._await_ready()
         except (OSError, ValueError) as fault:
             raise self._fault(fault) from None
 
-    def _start(self, limits: Limits, control: int, reused: bool) -> None:
+    def _start(self, limits: Limits, control: int, reused: bool, numpy: bool) -> None:
         as_root = os.getuid() == 0
         ours, theirs = socket.socketpair()
         gate, their_gate = socket.socketpair()
@@ -56,9 +56,11 @@ class Jail:
             self._process = subprocess.Popen(
                 [
                     shutil.which("bwrap") or "bwrap",
-                    *command.options(limits, reused=reused, as_root=as_root),
+                    *command.options(limits, reused=reused, as_root=as_root, numpy=numpy),
                     *(word for option, fd in passed.items() for word in (option, str(fd))),
-                    *command.program(limits, control, list(passed.values()), reused=reused),
+                    *command.program(
+                        limits, control, list(passed.values()), reused=reused, numpy=numpy
+                    ),
                 ],
                 # `--clearenv` would leave the variables in bubblewrap's own memory.
                 env={},

@@ -23,7 +23,7 @@ _SHARED = {
 }
 # What tests can use, but only in their own process.
 _UNSHARED = {"weakref", "gc", "modules", "setlocale", "tzset", "getsizeof", "subprocess", "runpy"}
-_UNSHARED |= {"multiprocessing", "ProcessPoolExecutor", "umask", "setstate"}
+_UNSHARED |= {"multiprocessing", "ProcessPoolExecutor", "umask", "setstate", "globals"}
 _EXITS = {"SystemExit", "KeyboardInterrupt", "GeneratorExit", "CancelledError", "StopIteration"}
 _DOTTED = re.compile(r"[A-Za-z_]\w{0,80}(?:\.\w{1,80}){0,6}")
 
@@ -55,6 +55,8 @@ def needs_of(tree: ast.Module) -> dict[str, Any]:
         "modules": sorted(modules),
         "shares": shares,
         "exits": sorted(_EXITS & words),
+        "has_numpy": "numpy" in words,
+        "draws_with_numpy": {"numpy", "random"} <= words,
         "has_units": "unittest" in words,
         "modules_of_solution": bool({"solution", "__main__", "patch", "unittest"} & words),
         "limit": next((_unshared(word) for word in sorted(_UNSHARED & words)), None),

@@ -12,13 +12,13 @@ from contextlib import ExitStack, closing
 from functools import cache, partial
 from typing import Self, cast
 
-from benchproof.cases.code_cases import Check, ProgramRun
+from benchproof.cases.code_cases import Check, ProgramRun, SuspectFailure
 from benchproof.errors import BadInput, WrongAnswer, WrongReason
 from benchproof.graders.sandbox import seccomp
 from benchproof.graders.sandbox.asserts import prepare, run_asserts
 from benchproof.graders.sandbox.cells import Cells
 from benchproof.graders.sandbox.checks import run_checks
-from benchproof.graders.sandbox.inside.remote import Failed
+from benchproof.graders.sandbox.inside.remote import OVERSIZED, STUMBLED, Failed
 from benchproof.graders.sandbox.jail import Jail, SandboxFault
 from benchproof.graders.sandbox.limits import Limits
 from benchproof.graders.sandbox.programs import run_program
@@ -30,6 +30,11 @@ _BLOCKED = (
     f"run `sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0`; or use {_CONTAINER}. "
     "If you are root in a container with one user id, run as an ordinary user"
 )
+_SUSPECT: dict[str, WrongReason] = {
+    STUMBLED: "mismatch",
+    OVERSIZED: "invalid",
+    "timed out": "timed out",
+}
 _GOOD, _BAD = "def double(n): return n + n", "def double(n): return n * n"
 _PROBE = "assert double(2) == 4\nassert double(3) == 6"
 
@@ -47,7 +52,7 @@ class Sandbox:
         self.limits = limits or Limits()
         self.reuse = reuse
         self._workers = ThreadPoolExecutor(len(os.sched_getaffinity(0)), "benchproof-sandbox")
-        self._kept: dict[int, Jail] = {}
+        self._kept: dict[tuple[int, bool], Jail] = {}
         self._running: set[threading.Event] = set()
         try:
             self._workers.submit(self._try_out).result()
@@ -100,6 +105,8 @@ class Sandbox:
             raise BadInput(f"the tests are at fault: {message}")
         if failed.reason == "limit":
             raise SandboxFault(f"the sandbox cannot judge this code: {message}")
+        if failed.reason in _SUSPECT:
+            raise SuspectFailure(_SUSPECT[failed.reason], message)
         raise WrongAnswer(cast(WrongReason, failed.reason), message)
 
     def _grade(self, work: _Work, stop: threading.Event) -> Failed | None:
@@ -119,17 +126,19 @@ class Sandbox:
             fault = raised
         else:
             return None
-        if jail := self._kept.pop(threading.get_ident(), None):
-            jail.close()
+        for numpy in (False, True):
+            if jail := self._kept.pop((threading.get_ident(), numpy), None):
+                jail.close()
         raise fault
 
-    def _lend_jail(self, stack: ExitStack) -> Jail:
+    def _lend_jail(self, stack: ExitStack, numpy: bool) -> Jail:
+        """Tests that import numpy get a jail that has it, which no solution enters."""
         if not self.reuse:
-            return stack.enter_context(closing(Jail(self.limits, reused=False)))
-        worker = threading.get_ident()
-        if worker not in self._kept:
-            self._kept[worker] = Jail(self.limits, reused=True)
-        return self._kept[worker]
+            return stack.enter_context(closing(Jail(self.limits, reused=False, numpy=numpy)))
+        key = (threading.get_ident(), numpy)
+        if key not in self._kept:
+            self._kept[key] = Jail(self.limits, reused=True, numpy=numpy)
+        return self._kept[key]
 
     def _try_out(self) -> None:
         job, stop = prepare(_PROBE, "double", ""), threading.Event()

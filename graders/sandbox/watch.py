@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from benchproof.graders.sandbox.inside.remote import Failed
+from benchproof.graders.sandbox.inside.remote import OVERSIZED, Failed
 from benchproof.graders.sandbox.jail import Jail, SandboxFault
 from benchproof.graders.sandbox.limits import MAX_FILES, Limits
 
@@ -52,7 +52,7 @@ class Watch:
         everyone = dict(_usages({jail.session for jail in self.jails}))
         sample = [usage for pid, usage in everyone.items() if pid not in servers]
         if sum(usage.memory_kb for usage in sample) > self._limits.memory_mb * 1024:
-            raise Failed("invalid", f"the code used over {self._limits.memory_mb} MiB of memory")
+            raise Failed(OVERSIZED, f"the code used over {self._limits.memory_mb} MiB of memory")
         if any(_count_files(jail) > MAX_FILES for jail in self.jails):
             raise Failed("invalid", f"the code made over {MAX_FILES} files")
         self._clock_s += passed

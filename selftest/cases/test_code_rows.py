@@ -7,6 +7,7 @@ from benchproof.errors import BadInput, WrongAnswer
 from benchproof.graders.code import assert_code
 
 ROW = {"id": "double", "prompt": "Write double(n).", "tests": "assert double(4) == 8"}
+RUN = {"input": "4\n", "output": "8\n"}
 STARTER = '''from math import isqrt
 
 def is_square(n):
@@ -53,6 +54,16 @@ def test_a_code_row(load, bench_sandbox):
     assert verdicts(pairs, bench_sandbox) == ["correct", "mismatch"]
 
 
+@pytest.mark.parametrize("run", [RUN, {"stdin": "4\r\n", "stdout": "8\r\n"}])
+def test_a_program_row(load, bench_sandbox, run):
+    row = ROW | {"tests": [run], "solution": "print(2 * int(input()))", "language": "python"}
+    [case], [other] = load(row), load(row | {"tests": [RUN | {"output": "9"}]})
+    assert "standard input" in case.prompt
+    assert case.content() != other.content()
+    pairs = [(case.right[0], case), (case.wrong[0][0], case), (case.right[0], other)]
+    assert verdicts(pairs, bench_sandbox) == ["correct", "mismatch", "mismatch"]
+
+
 @pytest.mark.parametrize(
     ("row", "fault"),
     [
@@ -66,6 +77,19 @@ def test_a_code_row(load, bench_sandbox):
         (ROW | {"tests": "assert sum([1]) == 1"}, "give `entry_point`"),
         (ROW | {"tests": "def verify(n):\n assert double(n)"}, "never run"),
         (ROW | {"tests": "import pytest\nassert double(4)"}, "import `pytest`"),
+        (ROW | {"tests": "import tracemalloc\nassert double(4)"}, "cannot see the solution"),
+        (ROW | {"tests": "class TestIt:\n def test(self): assert double(4)"}, "never run"),
+        (ROW | {"tests": [{"input": "1"}]}, "just `input` and `output`, not `input`"),
+        (ROW | {"tests": [RUN | {"args": "-v"}]}, "`args`"),
+        (ROW | {"tests": [RUN, "assert double(4)"]}, "just `input` and `output`"),
+        (ROW | {"tests": [{"input": [4], "output": 8}]}, "must be text"),
+        (ROW | {"tests": [RUN], "entry_point": "main"}, "has no `entry_point`"),
+        (ROW | {"solution": "import pandas as pd"}, "imports `pandas`"),
+        (ROW | {"starter_code": "def double(n):"}, "`starter_code`"),
+        (ROW | {"test_imports": ["import math"]}, "`test_imports`"),
+        (ROW | {"challenge_test_list": ["assert 0"]}, "`challenge_test_list`"),
+        (ROW | {"timeLimit": 2}, "`timeLimit`"),
+        (TASK | {"language": "Java"}, "only Python"),
         (ROW | {"entry_point": "a b"}, "`entry_point` must be"),
         (TASK | {"entry_point": "cubes"}, "does not start the function `cubes`"),
         (TASK | {"prompt": "Write squares."}, "must be Python"),
@@ -75,6 +99,32 @@ def test_a_code_row(load, bench_sandbox):
 def test_bad_rows(load, row, fault):
     with pytest.raises(BadInput, match=fault):
         load(row)
+
+
+@pytest.mark.parametrize(
+    ("solution", "tests"),
+    [
+        ("def sum(a, b): return a + b", "assert sum(1, 2) == 3"),
+        ("def sum(a): return 0\ndef f(): return [1, 2]", "assert sum(f()) == 3"),
+        ("def f(): return 1", "def g():\n f = 1\n return f\nassert f() == g()"),
+    ],
+)
+def test_a_name_that_means_something_else_too(load, bench_sandbox, solution, tests):
+    [case] = load(ROW | {"solution": solution, "tests": tests})
+    pairs = [(case.right[0], case), (case.wrong[0][0], case)]
+    assert verdicts(pairs, bench_sandbox) == ["correct", "mismatch"]
+
+
+def test_tests_that_break_on_their_own_solution_blame_no_model(load, bench_sandbox):
+    row = ROW | {"solution": "def double(n): return 2 * n"}
+    [sound] = load(row | {"tests": "assert double(4) + 1 == 9"})
+    [broken] = load(row | {"tests": "assert max(*double(4)) == 8"})
+    assert verdicts([("def double(n): pass", sound)] * 2, bench_sandbox) == ["mismatch"] * 2
+    with pytest.raises(BadInput, match="own solution cannot pass either"):
+        verdicts([("def double(n): return n + n", broken)], bench_sandbox)
+    [huge] = load(ROW | {"solution": "def double(n): return bytes(2 << 30)"})
+    with pytest.raises(BadInput, match=r"cannot pass either.*memory"):
+        verdicts([(huge.right[0], huge)], bench_sandbox)
 
 
 def test_a_reply_is_a_whole_function_or_a_body(load, bench_sandbox):

@@ -8,6 +8,7 @@ from asyncio import (
     Task,
     _get_running_loop,
     _set_running_loop,
+    get_running_loop,
     new_event_loop,
 )
 from collections.abc import Awaitable, Callable
@@ -65,8 +66,8 @@ class Loops:
         """For as long as this loop runs, since the other side may have tasks in the background."""
         if self._next_turn:
             self._next_turn.cancel()
-        self._turning = _get_running_loop()
-        self._next_turn = self._turning.call_later(pause, self._give_turn)
+        self._turning = loop = get_running_loop()
+        self._next_turn = loop.call_later(pause, self._give_turn)
 
     def _give_turn(self) -> None:
         for number in self._link.ask("loop", "turn"):

@@ -9,12 +9,14 @@ from importlib import import_module
 from os import _exit
 from typing import Any, NoReturn
 
-from benchproof.graders.sandbox.inside import lending, names, sharing
+from benchproof.graders.sandbox.inside import lending, names, sharing, values
 from benchproof.graders.sandbox.inside.link import RAISED, Link, Unsendable
 from benchproof.graders.sandbox.inside.proxy import ORIGINS, Mirror, is_proxy
 from benchproof.graders.sandbox.inside.refusals import refusal_in
 from benchproof.graders.sandbox.inside.remote import (
     ENDED,
+    OVERSIZED,
+    STUMBLED,
     Failed,
     await_start,
     fatal,
@@ -33,7 +35,7 @@ ASSERTING, COMPARING = "__asserting__", "__comparing__"
 # Beyond this many, crossing between the processes may be what uses up the time.
 _MANY_CALLBACKS = 50_000
 _ASIDES = ("await", "__eq__", "__hash__", "__bool__")
-_VERDICTS = ("mismatch", "invalid", "tests", ENDED)
+_VERDICTS = ("mismatch", "invalid", "tests", ENDED, STUMBLED, OVERSIZED)
 
 
 class Judge(Link):
@@ -56,9 +58,10 @@ class Judge(Link):
 
     def run(self) -> NoReturn:
         job, scope = self._job, self._scope
+        names.BUILTINS.find = self._find
         scope |= {
             "__name__": lending.TESTS,
-            "__builtins__": names.Builtins(self._find),
+            "__builtins__": names.BUILTINS,
             ASSERTING: self._sides.clear,
             COMPARING: self._note,
         }
@@ -94,6 +97,8 @@ class Judge(Link):
         if self._job["modules_of_solution"]:
             for name, scope in ((MODULE, {}), (lending.TESTS, self._scope)):
                 sys.modules[name] = names.module(name, scope, self._look_up, self._change)
+        if self._job["draws_with_numpy"]:
+            import_module("numpy.random").seed(0)
         if not self._job["has_units"]:
             return lambda: None
         from benchproof.graders.sandbox.inside.units import Units
@@ -121,18 +126,19 @@ class Judge(Link):
 
     def _look_for_limits(self) -> None:
         """In one process, the code would have seen the names that the tests set."""
-        missed = self._raised.args if isinstance(self._raised, NameError) else ()
+        missed = self._raised.args if isinstance(self._raised, NameError | ImportError) else ()
         for name in self._job["provided"]:
             if missed == (f"name {name!r} is not defined",):
                 self.note_limit(f"the code uses `{name}`, which only the tests define")
+        if self._job["has_numpy"] and missed == ("No module named 'numpy'",):
+            self.note_limit("the code imports numpy, which only the tests have")
         assigned = [name for name in self._job["variables"] if name in self._scope]
         assigned = [name for name in assigned if not self.own_class(name)]
         if self._is_cut or not (assigned or self.objects.lent):
             return
         # Its answer also brings any limit that one of its threads has met.
-        for name in sorted({*assigned}.intersection(self.ask("globals"))):
-            theirs = self.ask("name", name)
-            if theirs != (self._scope[name],) and (theirs or name in ("input", "print", "open")):
+        for name, theirs in self.ask("globals", *assigned):
+            if name in assigned and theirs != self._scope[name]:
                 self.note_limit(
                     f"the tests and the code each have a variable `{name}` of their own"
                 )
@@ -147,7 +153,7 @@ class Judge(Link):
 
     def own_class(self, name: str) -> type | None:
         found = self._scope.get(name)
-        return found if issubclass(type(found), type) and not is_proxy(found) else None  # type: ignore[return-value]
+        return found if issubclass(type(found), type) and not is_proxy(found) else None
 
     def standard_class(self, module: str, name: str) -> type | None:
         root = module.partition(".")[0]
@@ -159,6 +165,8 @@ class Judge(Link):
         return super().standard_class(module, name)
 
     def name_for(self, value: object) -> object:
+        if type(value).__module__ == "numpy":
+            self.note_limit("the tests pass a numpy value, and the code does not have numpy")
         name = lending.standard_name(value)
         return None if name is None else ["named", name]
 
@@ -188,6 +196,9 @@ class Judge(Link):
     def forward(self, proxy: object, name: str, args: tuple[Any, ...], keywords: Any) -> Any:
         if name == "getattr" and args == ("__dataclass_fields__",):
             return self._fields(proxy)
+        # With these, numpy would read this process's memory at an address of the solution's choice.
+        if name == "getattr" and args[0].startswith("__array"):
+            raise AttributeError(args[0])
         ask = partial(super().forward, proxy, name, args, keywords)
         origin = ORIGINS.get(type(proxy))
         if name == "__call__" and (origin is None or "__eq__" not in origin.own):
@@ -290,10 +301,12 @@ class Judge(Link):
             return Failed("tests", f"they raised {text}")
         outcome = f"raised {_shown(raised)}" if raised else f"got {show(got)}"
         if not isinstance(exception, AssertionError):
-            return Failed("mismatch", f"{outcome}, and then the tests raised {text}")
-        if len(sides) != 2:
+            return Failed(STUMBLED, f"{outcome}, and then the tests raised {text}")
+        if len(sides) != 2 or _frames(exception)[-1][0] != FILE:
             said = f": {str(exception).partition(chr(10))[0][:300]}" if exception.args else ""
             return Failed("mismatch", f"{outcome}, which fails an assert{said}")
+        if _are_copies(*sides):
+            self.note_limit("`is` cannot tell whether two equal values were one in the solution")
         if sides[1] is got and sides[0] is not got:
             sides.reverse()
         return Failed("mismatch", show_mismatch(sides[1], sides[0]))
@@ -320,13 +333,22 @@ def _shown(exception: BaseException) -> str:
     return show_exception(type(exception).__name__, BaseException.args.__get__(exception))  # type: ignore[attr-defined]
 
 
+def _are_copies(one: object, other: object) -> bool:
+    kind = type(one)
+    is_copied = kind in values.BARE or values.is_value(kind)
+    return is_copied and kind is type(other) and one == other
+
+
 def _line_of(exception: BaseException) -> int | None:
-    line, step = None, exception.__traceback__
+    return next((line for file, line in reversed(_frames(exception)) if file == FILE), None)
+
+
+def _frames(exception: BaseException) -> list[tuple[str, int]]:
+    frames, step = [], exception.__traceback__
     while step:
-        if step.tb_frame.f_code.co_filename == FILE:
-            line = step.tb_lineno
+        frames.append((step.tb_frame.f_code.co_filename, step.tb_lineno))
         step = step.tb_next
-    return line
+    return frames
 
 
 def serve(report: Channel, solution: Channel) -> None:

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any, NoReturn, Protocol
 
 from benchproof.graders.sandbox.inside.containers import members, refill
 from benchproof.graders.sandbox.inside.objects import Objects
-from benchproof.graders.sandbox.inside.proxy import SPECIAL
+from benchproof.graders.sandbox.inside.proxy import SPECIAL, Cell
 from benchproof.graders.sandbox.inside.wire import GARBLED, Channel, Packer, TooLarge, Unpacker
 
 if TYPE_CHECKING:
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 RETURNED, RAISED = "returned", "raised"
 # How many members of lasting containers are compared, over all messages, before that is given up.
 _MAX_COMPARED = 10_000_000
+_FRAMES_A_CROSSING, _MAX_DEPTH = 16, 500
 _BOX: list[object] = [[]]
 _HELD_ONCE = sys.getrefcount(_BOX[0])
 _references = sys.getrefcount
@@ -46,6 +47,8 @@ def _special(value: object, name: str, args: Any, *keywords: Any) -> object:
     """Calls a special method as Python does, by its class."""
     if name == "__call__":
         return value(*args, **dict(keywords))  # type: ignore[operator]
+    if name == "__getitem__":
+        return value[args[0]]  # type: ignore[index]
     kind = type(value)
     method = next((vars(base)[name] for base in kind.__mro__ if name in vars(base)), None)
     if method is None or name not in SPECIAL:
@@ -57,6 +60,7 @@ def _special(value: object, name: str, args: Any, *keywords: Any) -> object:
 
 class Link:
     def __init__(self, channel: Channel, max_bytes: int = 1 << 32) -> None:
+        Cell.link = self
         self.objects = Objects(self)
         self.parts: dict[str, Part] = {}
         # Why a failure of the tests might not be the solution's doing.
@@ -77,7 +81,7 @@ class Link:
         self._max_bytes = max_bytes
         self._known: list[Any] = []
         self._seen: list[list[object]] = []
-        self._compared = 0
+        self._compared = self._depth = 0
         # The thread that is packing or unpacking a message.
         self._coder: int | None = None
         self._loops: Loops | None = None
@@ -142,7 +146,7 @@ class Link:
             self.note_limit("calls from several threads had to take turns")
             self.turn.acquire()
         try:
-            message = [operation, args]
+            message: list[Any] = [operation, args]
             while True:
                 self.send(message)
                 message = self.receive()
@@ -150,9 +154,20 @@ class Link:
                     return message[1]
                 if message[0] == RAISED:
                     raise message[1]
-                message = self.answer(*message)
+                message = self._answer_within(message)
         finally:
             self.turn.release()
+
+    def _answer_within(self, request: list[Any]) -> list[Any]:
+        """The frames of a crossing must not use up the depth to which code may recurse."""
+        self._depth += 1
+        allowance = _FRAMES_A_CROSSING if self._depth < _MAX_DEPTH else 0
+        sys.setrecursionlimit(sys.getrecursionlimit() + allowance)
+        try:
+            return self.answer(*request)
+        finally:
+            self._depth -= 1
+            sys.setrecursionlimit(sys.getrecursionlimit() - allowance)
 
     def answer(self, operation: str, args: Any) -> list[Any]:
         try:

@@ -1,6 +1,5 @@
 """How the tests reach the solution's names: bare, or through a module that they import or patch."""
 
-import builtins
 from collections.abc import Callable
 from types import ModuleType
 from typing import Any
@@ -9,12 +8,14 @@ from typing import Any
 class Builtins(dict[str, Any]):
     """A name is the solution's only if nothing else has it, so no solution can replace `abs`."""
 
-    def __init__(self, find: Callable[[str], object]) -> None:
-        super().__init__(vars(builtins))
-        self._find = find
+    find: Callable[[str], object]
 
     def __missing__(self, name: str) -> object:
-        return self._find(name)
+        return self.find(name)
+
+
+# The server fills it. In a cell, that would copy every page that holds a built-in.
+BUILTINS = Builtins()
 
 
 def module(

@@ -7,14 +7,11 @@ from enum import Enum
 from typing import TYPE_CHECKING, Any
 
 from benchproof.graders.sandbox.inside import containers, values
-from benchproof.graders.sandbox.inside.proxy import ORIGINS, SPECIAL, mirror
+from benchproof.graders.sandbox.inside.proxy import FUNCTION, ORIGINS, SPECIAL, mirror
 from benchproof.graders.sandbox.inside.wire import Packer, Unpacker
 
 if TYPE_CHECKING:
     from benchproof.graders.sandbox.inside.link import Link
-
-# Every sample sends a function, so its class is not searched each time.
-_FUNCTION = ["__call__", "__get__", "__repr__"]
 
 
 class Objects:
@@ -35,15 +32,15 @@ class Objects:
         if kind is types.TracebackType:
             return None
         is_class = issubclass(kind, type)
-        if is_class and values.class_named(values.name_of(value)) is value:
-            return ["data class", values.name_of(value)]
+        if is_class and values.class_named(own := values.name_of(value)) is value:
+            return ["data class", own]
         if (name := self._link.name_for(value)) is not None:
             return name
         if is_class:
             return self._pack_class(value)
-        if kind is types.CoroutineType:
+        if kind is types.FunctionType or kind is types.CoroutineType:
             self.lent[number] = value
-            return ["coroutine", number]
+            return [kind.__name__, number]
         described = self._pack_class(kind)
         if issubclass(kind, BaseException):
             return self._pack_exception(packer, value, described)
@@ -64,16 +61,13 @@ class Objects:
             return ["exception class", kind.__name__]
         bases = [self._pack_class(base) for base in kind.__bases__ if base is not type]
         self.lent[id(kind)] = kind
-        if kind is types.FunctionType:
-            defined = _FUNCTION
-        else:
-            is_standard = str(kind.__module__) == "builtins"
-            defined = [
-                name
-                for name, held in vars(kind).items()
-                if type(name) is str and (held is not None or name == "__hash__")
-                if name in SPECIAL or not is_standard
-            ]
+        is_built_in = kind.__module__ == "builtins"
+        defined = [
+            name
+            for name, held in vars(kind).items()
+            if type(name) is str and (held is not None or name == "__hash__")
+            if name in SPECIAL or not is_built_in
+        ]
         return ["class", id(kind), str(kind.__module__), kind.__name__, bases, defined]
 
     def _pack_exception(self, packer: Packer, error: BaseException, described: object) -> object:
@@ -88,6 +82,8 @@ class Objects:
 
     def unpack(self, unpacker: Unpacker, packed: Any) -> object:
         match packed:
+            case ["function", int(number)]:
+                return self._keep(number, object.__new__(FUNCTION))
             case ["mine", int(number)]:
                 return self.borrowed[number]
             case ["yours", int(number)]:
@@ -117,7 +113,8 @@ class Objects:
             return standard
         if not all(map(_may_be_extended, bases)):
             raise ValueError("not a base of a mirror")
-        return mirror(self._link, module, name, bases, defined)
+        twin = standard or self._link.own_class(name)
+        return mirror(module, name, bases, defined, twin, standard is not None)
 
     def _object(self, unpacker: Unpacker, number: int, kind: Any, member: Any, held: Any) -> Any:
         if kind is object:

@@ -5,9 +5,8 @@ that `isinstance`, `except`, `with` and the operators choose as they would in on
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from types import MethodType
-from typing import TYPE_CHECKING, Any
+from types import FunctionType, MethodType
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from benchproof.graders.sandbox.inside.values import core_of
 
@@ -33,11 +32,9 @@ _ALWAYS_HERE = _dunders("class ne copy deepcopy reduce_ex")
 _NEVER_HERE = _dunders("doc dict module init")
 
 
-@dataclass(frozen=True)
-class Origin:
+class Origin(NamedTuple):
     """What is known of a mirrored class."""
 
-    link: "Link"
     is_standard: bool
     # The class here that it stands for: the same standard one, or one of the same name.
     twin: type | None
@@ -47,6 +44,12 @@ class Origin:
     here: frozenset[str]
 
 
+class Cell:
+    """A process has one line to one other."""
+
+    link: "Link"
+
+
 ORIGINS: dict[type, Origin] = {}
 
 
@@ -54,19 +57,15 @@ def is_proxy(value: object) -> bool:
     return type(value) in ORIGINS or type(value) is Mirror
 
 
-def _link(proxy: Any) -> "Link":
-    return ORIGINS[proxy if type(proxy) is Mirror else type(proxy)].link
-
-
 def _special(name: str) -> Callable[..., Any]:
     def method(proxy: object, /, *args: object, **keywords: object) -> Any:
-        return _link(proxy).use(proxy, name, args, keywords)
+        return Cell.link.use(proxy, name, args, keywords)
 
     return method
 
 
 def _differs(proxy: object, other: object) -> object:
-    same = _link(proxy).use(proxy, "__eq__", (other,), {})
+    same = Cell.link.use(proxy, "__eq__", (other,), {})
     return same if same is NotImplemented else not same
 
 
@@ -81,9 +80,8 @@ class Mirror(type):
     """The class of mirrors. What is done to a mirror is done to the class that it shows."""
 
     def __new__(cls, name: str, bases: tuple[type, ...], names: dict[str, Any]) -> "Mirror":
-        link = next(ORIGINS[base].link for base in bases if base in ORIGINS)
         reason = f"the class `{name}` extends a class of the other process"
-        link.note_limit(reason)
+        Cell.link.note_limit(reason)
         raise TypeError(reason)
 
     def mro(cls) -> list[type]:
@@ -100,12 +98,19 @@ class Mirror(type):
     def __getattr__(cls, name: str) -> Any:
         if cls not in ORIGINS:
             raise AttributeError(name)
-        return _link(cls).use(cls, "getattr", (name,), {})
+        return Cell.link.use(cls, "getattr", (name,), {})
+
+    def __instancecheck__(cls, value: object) -> bool:
+        if type.__instancecheck__(cls, value):
+            return True
+        # A protocol, or a class with which others are registered.
+        is_abstract = "_abc_impl" in ORIGINS[cls].own
+        return is_abstract and bool(cls.__getattr__("__instancecheck__")(value))
 
     def __bool__(cls) -> bool:
         return True
 
-    __doc__ = property(lambda cls: cls.__getattr__("__doc__"))  # type: ignore[assignment]
+    __doc__ = property(lambda cls: cls.__getattr__("__doc__"))
     __setattr__, __delattr__ = _special("setattr"), _special("delattr")
     __call__, __iter__, __len__ = map(_special, ("__call__", "__iter__", "__len__"))
     __getitem__, __contains__ = _special("__getitem__"), _special("__contains__")
@@ -116,7 +121,7 @@ def _get(proxy: object, name: str) -> Any:
     origin = ORIGINS[type(proxy)]
     if name in origin.here:
         return object.__getattribute__(proxy, name)
-    return origin.link.use(proxy, "getattr", (name,), {})
+    return Cell.link.use(proxy, "getattr", (name,), {})
 
 
 def _set(proxy: object, name: str, value: object) -> None:
@@ -124,12 +129,12 @@ def _set(proxy: object, name: str, value: object) -> None:
     if name in origin.here:
         object.__setattr__(proxy, name, value)
     else:
-        origin.link.use(proxy, "setattr", (name, value), {})
+        Cell.link.use(proxy, "setattr", (name, value), {})
 
 
 def _refuse_pickling(proxy: object, _: int) -> None:
     reason = f"a {type(proxy).__name__} of the other process cannot be pickled"
-    _link(proxy).note_limit(reason)
+    Cell.link.note_limit(reason)
     raise TypeError(reason)
 
 
@@ -139,27 +144,30 @@ _EVERY_PROXY = {
     "__delattr__": _special("delattr"),
     "__class__": property(lambda proxy: ORIGINS[type(proxy)].twin or type(proxy)),
     "__copy__": _special("copy"),
-    "__deepcopy__": lambda proxy, _: _link(proxy).use(proxy, "deepcopy", (), {}),
+    "__deepcopy__": lambda proxy, _: Cell.link.use(proxy, "deepcopy", (), {}),
     "__reduce_ex__": _refuse_pickling,
     "__init_subclass__": classmethod(lambda _: None),
 }
 
 
 def mirror(
-    link: "Link", module: str, name: str, bases: tuple[type, ...], defined: list[str]
+    module: str,
+    name: str,
+    bases: tuple[type, ...],
+    defined: list[str],
+    twin: type | None,
+    is_standard: bool,
 ) -> type:
     """`defined` names what the class itself defines."""
-    standard = link.standard_class(module, name)
-    twin = standard or link.own_class(name)
     names = {each: _METHODS[each] for each in SPECIAL.intersection(defined)}
     if bases == (object,):
         names |= {each: _METHODS[each] for each in ("__repr__", "__dir__")}
     if "__eq__" in names:
         names["__ne__"] = _differs
-    if (module, name) == ("builtins", "function"):
+    if twin is FunctionType:
         names["__get__"] = _bound
     # So that `isinstance(x, Enum)` holds, and `except` catches a class of the same name.
-    is_marker = standard and module in ("enum", "abc", "collections.abc", "numbers")
+    is_marker = is_standard and module in ("enum", "abc", "collections.abc", "numbers")
     if twin and (is_marker or issubclass(twin, Exception)) and not core_of(twin):
         names["_also_"] = (twin,)
     kind = type.__new__(Mirror, name, bases, {**names, **_EVERY_PROXY, "__module__": module})
@@ -167,5 +175,9 @@ def mirror(
     real = (base for base in kind.__mro__[:-1] if core_of(base) or issubclass(base, BaseException))
     inherited = {each for base in real if type(base) is not Mirror for each in vars(base)}
     here = (inherited - own - _NEVER_HERE) | (own & SPECIAL) | _ALWAYS_HERE
-    ORIGINS[kind] = Origin(link, standard is not None, twin, own, frozenset(here))
+    ORIGINS[kind] = Origin(is_standard, twin, own, frozenset(here))
     return kind
+
+
+# Every sample has a function, so this one is made before the cells are forked.
+FUNCTION = mirror("builtins", "function", (object,), ["__call__", "__get__"], FunctionType, True)

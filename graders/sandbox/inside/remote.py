@@ -16,10 +16,14 @@ from benchproof.graders.sandbox.inside.wire import (
 
 # A process closed its line. Whether it chose to or was killed is for the server to say.
 ENDED = "ended"
+# The tests raised something other than a failed assert, as tests with a bug of their own would.
+STUMBLED = "stumbled"
+# Too much memory, or too large a result.
+OVERSIZED = "oversized"
 
 
 class Failed(Exception):
-    """The end of a grading. `reason` is that of a wrong answer, `ENDED`, or one of an error.
+    """The end of a grading. `reason` is that of a wrong answer, one above, or one of an error.
 
     Those are "tests" and "sandbox" for what is at fault, and "limit" for what it cannot judge.
     """
@@ -48,14 +52,14 @@ def unreadable(fault: Exception, max_bytes: int) -> Failed:
     if isinstance(fault, ConnectionError):
         return Failed(ENDED, "the code ended its process without an answer")
     if isinstance(fault, TooLarge):
-        return Failed("invalid", f"the code sent more than {max_bytes >> 20} MiB as a result")
+        return Failed(OVERSIZED, f"the code sent more than {max_bytes >> 20} MiB as a result")
     return Failed("invalid", "the code sent something that is not data")
 
 
 def fatal(kind: type, shown: str) -> Failed | None:
     """No test may take these for the exception that it expects."""
     if issubclass(kind, MemoryError):
-        return Failed("invalid", "the code ran out of memory")
+        return Failed(OVERSIZED, "the code ran out of memory")
     if not issubclass(kind, Exception):
         return Failed("invalid", f"the code tried to exit with {shown}")
     return None

@@ -3,6 +3,7 @@
 It is only ever handed sockets, never code or tests, so a cell inherits no trace of another.
 """
 
+import builtins
 import ctypes
 import gc
 import json
@@ -16,7 +17,8 @@ import time
 from importlib import import_module
 from typing import Any, NoReturn
 
-from benchproof.graders.sandbox.inside import checked, judge, solution
+from benchproof.graders.sandbox.inside import checked, judge, names, solution
+from benchproof.graders.sandbox.inside.link import Link
 from benchproof.graders.sandbox.inside.wire import (
     CHECKED,
     CLEAR,
@@ -152,6 +154,17 @@ class Server:
         random.seed(0)
 
 
+def _rehearse() -> None:
+    """Python sets up its compiler, and tunes code, on first use. Each cell would do that again."""
+    compile("def f(): pass", "", "exec")
+    one, other = socket.socketpair()
+    with one, other:
+        sender, receiver = Link(Channel(one)), Link(Channel(other))
+        for _ in range(10):
+            sender.send(["special", ([1.0], {"a": ()})])
+            receiver.receive()
+
+
 def main() -> None:
     settings = json.loads(sys.argv[1])
     control = socket.socket(fileno=settings["control"])
@@ -161,11 +174,12 @@ def main() -> None:
         os.closerange(end, end + 1)
     # Process 1 receives only the signals that it handles.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    for name in _COMMON:
+    for name in (*_COMMON, *settings["packages"]):
         import_module(name)
     import_module("site").setquit()
+    names.BUILTINS.update(vars(builtins))
     server = Server(control, settings)
-    # The first use of the compiler sets it up, and a collection would copy every page.
-    compile("def f(): pass", "", "exec")
+    _rehearse()
+    # A collection would copy every page.
     gc.freeze()
     server.serve()

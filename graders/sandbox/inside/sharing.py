@@ -109,10 +109,17 @@ class _Outlet:
         return len(text)
 
     def flush(self) -> None:
-        pass
+        self._written.add(self._stream, None)
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._stream, name)
+
+
+def _write(stream: Any, text: str | None) -> None:
+    if text is None:
+        stream.flush()
+    else:
+        stream.write(text)
 
 
 def _patcher(written: Events) -> Callable[..., None]:
@@ -214,7 +221,7 @@ def of_tests(link: "Link", job: dict[str, Any]) -> dict[str, "Part"]:
         random.seed = seed_both
     if "patches" in shares:
         parts["patches"] = Patches(job["patchable"], frozenset(job["words"]))
-        parts["written"] = Events(lambda stream, text: stream.write(text))
+        parts["written"] = Events(_write)
     if "logs" in shares:
         parts["logs"] = Events(_log)
     if "warnings" in shares:

@@ -5,6 +5,7 @@ import os
 import sys
 from _thread import get_ident
 from contextlib import suppress
+from importlib import import_module
 from os import getpid
 from types import CodeType, FunctionType, ModuleType
 from typing import Any, NoReturn
@@ -16,6 +17,8 @@ from benchproof.graders.sandbox.inside.refusals import refusal_in
 from benchproof.graders.sandbox.inside.wire import Channel
 
 MODULE = "solution"
+# The built-ins that tests replace by assigning to them.
+_STREAMS = ("input", "print", "open")
 
 
 def new_module(name: str = MODULE) -> dict[str, Any]:
@@ -46,16 +49,16 @@ class Host(Link):
             self._codes.append(compile(source, "solution.py", "exec"))
             exec(self._codes[-1], self._names)
 
-    def _globals(self) -> tuple[str, ...]:
-        """The module's names that the code's functions use."""
-        import dis
-
-        found, waiting = set(), list(self._codes)
+    def _globals(self, *names: str) -> tuple[tuple[str, object], ...]:
+        """Those of these names that the code's functions use as the module's, with their values."""
+        held = {name: self._names.get(name) for name in names if name in {*self._names, *_STREAMS}}
+        used, waiting = set(), list(self._codes) if held else []
         while waiting:
             code = waiting.pop()
             waiting += [each for each in code.co_consts if isinstance(each, CodeType)]
-            found |= {s.argval for s in dis.get_instructions(code) if s.opname.endswith("_GLOBAL")}
-        return tuple(found)
+            steps = import_module("dis").get_instructions(code)
+            used |= {step.argval for step in steps if step.opname.endswith("_GLOBAL")}
+        return tuple(each for each in held.items() if each[0] in used)
 
     def own_class(self, name: str) -> type | None:
         found = self._names.get(name)

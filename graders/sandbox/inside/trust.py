@@ -134,7 +134,8 @@ def _decoy(value: Any) -> object:
         case bool():
             return not value
         case Number():
-            return type(value)(_FAR if abs(value) < _FAR // 2 else 0)  # type: ignore[arg-type]
+            number: Any = value
+            return type(number)(_FAR if abs(number) < _FAR // 2 else 0)
         case list() | tuple() | set() | frozenset() if core_of(type(value)) is type(value):
             return type(value)([_NONSENSE])
         case dict():

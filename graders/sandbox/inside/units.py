@@ -25,7 +25,7 @@ class Units:
         }
         for name, method in replaced.items():
             setattr(unittest.TestResult, name, method)
-        unittest.main = self.run_the_rest  # type: ignore[assignment, misc]
+        unittest.main = self.run_the_rest  # type: ignore[assignment]
 
     def _noting(self, start: Callable[[Any, Any], None]) -> Callable[[Any, Any], None]:
         def start_test(result: unittest.TestResult, test: unittest.TestCase) -> None:

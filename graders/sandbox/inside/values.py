@@ -4,6 +4,7 @@ Only the classes listed here are ever built, and a module is imported only once 
 """
 
 import sys
+from collections import OrderedDict
 from collections.abc import Callable, Iterable
 from importlib import import_module
 from operator import attrgetter
@@ -90,7 +91,7 @@ _VALUES = {
 # Classes that their module has no name for.
 _UNNAMED = {
     f"builtins.{kind.__name__}": kind
-    for empty in ({}, containers.BY_NAME["OrderedDict"]())
+    for empty in (dict[str, str](), OrderedDict[str, str]())
     for kind in (
         *map(type, (None, ..., NotImplemented, empty.keys(), empty.values(), empty.items())),
         MappingProxyType,

@@ -118,6 +118,8 @@ def test_an_object_of_the_tests_leads_no_further(grade, body, given):
         ("def f(): return Node()", "class Node: pass\nassert f()", "only the tests define"),
         ("n = 0\ndef f():\n global n\n n += 1", "n = 0\nf()\nassert n == 1", "variable `n`"),
         ("def f(): return input()", "input = lambda: 'a'\nassert f() == 'a'", "variable `input`"),
+        ("import numpy\ndef f(): pass", "import numpy\nassert f()", "only the tests have"),
+        ("def f(a): return a", "a = (1, 2)\nassert f(a) is a", "`is` cannot tell"),
         ("class A: pass", "class B(A): pass\nassert B()", "extends a class"),
         (returning("pass"), "import pickle\nassert pickle.dumps(f())", "cannot be pickled"),
         (returning("pass"), "import weakref\nassert weakref.ref(f())() is None", "`weakref`"),
@@ -125,8 +127,8 @@ def test_an_object_of_the_tests_leads_no_further(grade, body, given):
         ("import os\ndef f(): os.utime('/tmp')", checked(Check(())), "system call"),
         ("def f():\n a = []\n for _ in range(5000): a = [a]\n return a", "assert f()", "copied"),
         (
-            "import threading\ndef f(g): threading.Thread(target=g).start()",
-            "calls = []\nf(lambda: calls.append(1))\nimport time\ntime.sleep(0.1)\nassert len(calls) > 1",
+            "import threading\ndef f(g):\n t = threading.Thread(target=g)\n t.start()\n t.join()",
+            "calls = []\nf(lambda: calls.append(1))\nassert len(calls) > 1",
             "a thread of the code",
         ),
     ],
@@ -138,8 +140,8 @@ def test_what_cannot_be_judged_is_an_error(grade, code, case, cause):
 
 
 def test_data_that_the_solution_lets_go_of_is_not_kept_alike(grade):
-    tests = "data = [[n] for n in range(20_000)]\nassert f(data)\n"
-    tests += "assert all(f([n]) for n in range(100))\nassert not f([1])"
+    tests = "data = [[n] for n in range(10_000)]\nassert f(data)\n"
+    tests += "assert all(f([n]) for n in range(60))\nassert not f([1])"
     assert grade("def f(a): return len(a)", tests).startswith("wrong, mismatch")
     assert "too much data" in grade("kept = []\ndef f(a): return kept.append(a) or 1", tests)
 
@@ -176,7 +178,7 @@ def test_programs(grade, code, said):
         f"```python\n{READ}print(n)\n```\nGiven\n```\n2\n1 2\n```\nit prints\n```\n3\n```",
         f"```python\ndef slow(): print(input())\n```\nBetter:\n```python\n{READ}print(n)\n```",
         f"```python\ndef same(n): return n\n```\n```python\n{READ}print(same(n))\n```",
-        f"```python\ndef main():\n{textwrap.indent(READ, ' ')} print(n)\n```\n```python\nmain()\n```",
+        "```\ndef main(): input(), print(eval(input().replace(' ', '+')))\n```\n```\nmain()\n```",
     ],
 )
 def test_a_program_is_found_in_its_reply(bench_sandbox, reply):

@@ -5,7 +5,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from benchproof.cases.chat_cases import ChatCase
+from benchproof.errors import WrongAnswer
 from benchproof.plain import Json
+
+
+class SuspectFailure(WrongAnswer):
+    """One that the case may cause for any solution: its tests raised, or a limit was passed."""
 
 
 @dataclass(frozen=True, slots=True)

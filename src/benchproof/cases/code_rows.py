@@ -3,11 +3,13 @@
 import builtins
 import keyword
 import re
+import sys
 
 from benchproof.cases.code_cases import CodeCase, ProgramRun
 from benchproof.cases.code_tests import names_tested, with_body
 from benchproof.cases.fields import check_plain, read_name, read_text
 from benchproof.cases.reading import Reading
+from benchproof.cases.unread import AS_A_NOTE, is_filled, words_of
 from benchproof.chat import Reply
 from benchproof.errors import BadInput
 from benchproof.plain import Json, JsonObject
@@ -19,20 +21,47 @@ HUMANEVAL_TAKES = ("canonical_solution",)
 
 _FORM = "Use only Python's standard library, and give the whole code in one fenced block."
 _PROGRAM = "Write a Python program that reads standard input and prints only the answer."
+_IMPORT = re.compile(r"(?m)^(?:import (\w+)[\w., ]*\r?$|from (\w+)[\w.]* import )")
+_OTHER_LANGUAGES = {"c", "c++", "cpp", "c#", "csharp", "go", "java", "javascript", "js", "kotlin"}
+_OTHER_LANGUAGES |= {
+    "php",
+    "r",
+    "ruby",
+    "rust",
+    "scala",
+    "sql",
+    "swift",
+    "typescript",
+    "ts",
+    "bash",
+}
+_UNUSED = {
+    r"\b(?:starter|signature|declaration|skeleton|stub|boilerplate)s?\b": "put it in `prompt`",
+    r"\b(?:set ?up|imports?|fixtures?|tests|test (?:list|cases?|code)|input output)$": (
+        "put it in the tests"
+    ),
+    r"^(?:function|func|fn|method|class) name$": "call it `entry_point`",
+    r"\b(?:timeout|(?:time|memory) limit)\b": "all cases have the sandbox's limits",
+    r"^(?:libs|libraries|packages|requirements|dependencies)$": (
+        "a solution has only the standard library"
+    ),
+}
 _RUN_KEYS = ({"input", "output"}, {"stdin", "stdout"})
 
 
 def read_code_row(reading: Reading, line: int, row: JsonObject) -> None:
+    _check_keys(row)
     runs, entry_point = _runs(row["tests"]), _entry_point(row)
     solution = None if row.get("solution") is None else read_text(row, "solution")
+    _check_imports(solution or "", "solution")
     if runs:
         if entry_point:
             raise BadInput("a program that is run on input has no `entry_point`: remove it")
         tests, form, wrong = "", f"{_PROGRAM} {_FORM}", _reply("raise NotImplementedError")
     else:
         tests, form = _tests(row), _FORM
+        entry_point = entry_point or _built_in_name(tests, solution or "")
         wrong = _unfinished(names_tested(tests, entry_point)[0])
-        _check_built_ins(tests, entry_point, solution or "")
     case = CodeCase(
         id=read_name(row, "id") or f"line-{line}",
         suite=reading.suite,
@@ -49,12 +78,14 @@ def read_code_row(reading: Reading, line: int, row: JsonObject) -> None:
 
 
 def read_humaneval_row(reading: Reading, line: int, row: JsonObject) -> None:
+    _check_keys(row)
     task_id, entry_point = read_name(row, "task_id"), _entry_point(row)
     if task_id is None or entry_point is None:
         raise BadInput("`task_id` and `entry_point` must not be empty")
     starter, tests = read_text(row, "prompt"), read_text(row, "test")
     if not re.search(rf"(?m)^def {entry_point}\b", with_body(starter)):
         raise BadInput(f"`prompt` does not start the function `{entry_point}`")
+    _check_imports(starter, "prompt")
     names_tested(tests, entry_point)
     is_solved = row.get("canonical_solution") is not None
     case = CodeCase(
@@ -69,6 +100,31 @@ def read_humaneval_row(reading: Reading, line: int, row: JsonObject) -> None:
         wrong=((_unfinished(entry_point),),),
     )
     reading.add(line, case)
+
+
+def _check_keys(row: JsonObject) -> None:
+    """Refuses the keys by which other sets of tasks say more about the code or its tests."""
+    for key, value in row.items():
+        if (
+            key in (*CODE_NEEDS, *HUMANEVAL_NEEDS)
+            or key.startswith(("_", "n_", "num_"))
+            or not is_filled(value)
+        ):
+            continue
+        words = words_of(key)
+        if re.fullmatch(r"(?:programming )?lang(?:uage)?", words):
+            if str(value).strip().lower() in _OTHER_LANGUAGES:
+                raise BadInput(f"`{key}` is {value}, but only Python is graded. {AS_A_NOTE}")
+        elif advice := next((say for name, say in _UNUSED.items() if re.search(name, words)), None):
+            raise BadInput(f"`{key}` would not be used: {advice}. {AS_A_NOTE}")
+
+
+def _check_imports(code: str, key: str) -> None:
+    for name in map("".join, _IMPORT.findall(code)):
+        if name not in sys.stdlib_module_names:
+            raise BadInput(
+                f"`{key}` imports `{name}`, but a solution has only the standard library"
+            )
 
 
 def _tests(row: JsonObject) -> str:
@@ -100,12 +156,11 @@ def _run(run: Json) -> ProgramRun:
     return ProgramRun(given.replace("\r\n", "\n"), printed)
 
 
-def _check_built_ins(tests: str, entry_point: str | None, solution: str) -> None:
-    """The tests would call Python's function in place of the solution's, and fail every model."""
-    for name in re.findall(r"(?m)^def (\w+)", solution):
-        is_tested = re.search(rf"\bassert {name}\(", tests) and entry_point is None
-        if is_tested and hasattr(builtins, name):
-            raise BadInput(f"`{name}` is also a built-in name: give it as `entry_point`")
+def _built_in_name(tests: str, solution: str) -> str | None:
+    """Tests that call `sum` mean the solution's, if that is the only one of its names they use."""
+    defined = re.findall(r"(?m)^(?:async )?(?:def|class) (\w+)", solution)
+    used = {name for name in defined if re.search(rf"(?<![\w.]){name}\b", tests)}
+    return used.pop() if len(used) == 1 and used <= vars(builtins).keys() else None
 
 
 def _entry_point(row: JsonObject) -> str | None:

@@ -2,6 +2,7 @@
 
 import ast
 import builtins
+import symtable
 import sys
 import warnings
 from functools import lru_cache
@@ -12,7 +13,7 @@ _Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 # They would look at the tests' own process, and so pass any solution.
 _BLIND = frozenset({"tracemalloc", "getsource", "getsourcelines", "settrace", "setprofile", "dup2"})
 _BLIND |= {"process_time", "getrusage"}
-_OWN_MODULES = ("solution", "__main__")
+_OTHER_MODULES = ("numpy", "solution", "__main__")
 
 
 def syntax_fault(source: str) -> str | None:
@@ -52,14 +53,14 @@ def parse_tests(tests: str, entry_point: str | None) -> ast.Module:
             "`tests` assert nothing: write lines such as `assert f(1) == 2`, or a unittest class"
         )
     for module in _imports(nodes):
-        if module not in sys.stdlib_module_names and module not in _OWN_MODULES:
+        if module not in sys.stdlib_module_names and module not in _OTHER_MODULES:
             raise BadInput(
-                f"`tests` import `{module}`, but they have only the standard library "
+                f"`tests` import `{module}`, but they have only the standard library, numpy "
                 "and the solution's names, which need no import"
             )
     used = {node.id for node in nodes if isinstance(node, ast.Name)}
     attributes = {node.attr for node in nodes if isinstance(node, ast.Attribute)}
-    for word in sorted(_BLIND & (used | attributes)):
+    for word in sorted(_BLIND & {*used, *attributes, *_imports(nodes)}):
         raise BadInput(f"`tests` use `{word}`, which cannot see the solution in its own process")
     units = _unit_classes(tree)
     for node in list(tree.body):
@@ -71,10 +72,6 @@ def parse_tests(tests: str, entry_point: str | None) -> ast.Module:
                 raise BadInput(
                     f"the asserts under line {node.lineno} of `tests` never run: call them"
                 )
-    if entry_point is None and not _solution_names(nodes):
-        raise BadInput(
-            "`tests` use no name of the solution. If it has a built-in name, give `entry_point`"
-        )
     return tree
 
 
@@ -82,7 +79,12 @@ def parse_tests(tests: str, entry_point: str | None) -> ast.Module:
 def names_tested(tests: str, entry_point: str | None) -> tuple[str, ...]:
     """What the solution should define, the entry point first. Raises `BadInput` for bad tests."""
     tree = parse_tests(tests, entry_point)
-    return (entry_point,) if entry_point else tuple(_solution_names(list(ast.walk(tree))))
+    names = [entry_point] if entry_point else _solution_names(tests, list(ast.walk(tree)))
+    if not names:
+        raise BadInput(
+            "`tests` use no name of the solution. If it has a built-in name, give `entry_point`"
+        )
+    return tuple(names)
 
 
 def _unit_classes(tree: ast.Module) -> set[str]:
@@ -134,29 +136,30 @@ def _call_of(node: _Definition, entry_point: str | None) -> str | None:
     return f"__import__('asyncio').run({call})" if isinstance(node, ast.AsyncFunctionDef) else call
 
 
-def _solution_names(nodes: list[ast.AST]) -> list[str]:
+def _solution_names(tests: str, nodes: list[ast.AST]) -> list[str]:
     """Names that the tests read and nothing in them binds, those that they call first."""
-    bound, imported = set(vars(builtins)), []
+    free, imported = _free_names(tests), []
     for node in nodes:
         match node:
             case ast.ImportFrom(module="solution", names=names):
                 imported += [alias.name for alias in names if alias.name != "*"]
             case ast.Attribute(value=ast.Name(id="solution"), attr=name):
                 imported.append(name)
-            case ast.Name(id=name, ctx=ast.Store()) | ast.arg(arg=name):
-                bound.add(name)
-            case ast.alias(name=name, asname=alias):
-                bound.add(alias or name.partition(".")[0])
             case ast.Attribute(value=ast.Name(id=name)) if name in sys.stdlib_module_names:
-                bound.add(name)
-            case (
-                ast.FunctionDef(name=name)
-                | ast.AsyncFunctionDef(name=name)
-                | ast.ClassDef(name=name)
-            ):
-                bound.add(name)
-            case ast.ExceptHandler(name=str(name)):
-                bound.add(name)
+                free.discard(name)
     called = [node.func for node in nodes if isinstance(node, ast.Call)]
     read = (node.id for node in [*called, *nodes] if isinstance(node, ast.Name))
-    return list(dict.fromkeys([*imported, *(name for name in read if name not in bound)]))
+    return list(dict.fromkeys([*imported, *(name for name in read if name in free)]))
+
+
+def _free_names(tests: str) -> set[str]:
+    with warnings.catch_warnings(action="ignore"):
+        tables = [symtable.symtable(tests, "", "exec")]
+    read, bound = set[str](), set(vars(builtins))
+    for table in tables:
+        tables += table.get_children()
+        for symbol in table.get_symbols():
+            if symbol.is_global():
+                is_bound = symbol.is_assigned() or symbol.is_imported()
+                (bound if is_bound else read).add(symbol.get_name())
+    return read - bound
