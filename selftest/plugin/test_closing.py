@@ -160,6 +160,7 @@ def test_a_file_name_that_is_not_utf_8_is_scored_and_found_again(project, capsys
     project.write_rows(name, [ticket("a"), ticket("b")])
     result = project.run(f"--cases={name}", "--backend=mock", f"--label={name}", "--report=r.html")
     assert (result.code, result.suite["counts"]["correct"]) == (0, 2)
+    assert "not UTF-8" in project.run(f"--cases={name}", "--backend=mock", "-n1").output
     monkeypatch.chdir(project.folder)
     code, said = command(capsys, "verify", name)
     assert (code, "plan, data" in said) == (0, True), said

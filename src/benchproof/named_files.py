@@ -6,6 +6,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
+from benchproof.errors import BadInput
 from benchproof.hashes import quick_sha256
 from benchproof.plain import JsonObject, digest
 from benchproof.settings import ModelSettings
@@ -35,11 +36,14 @@ def named_files(settings: ModelSettings, results: Path) -> JsonObject:
     )
     served = [path for path in map(_path, parts) if path and _holds_weights(path)]
     code = list(_code(settings))
-    hashes = {
-        "model": [_sha256(path, results) for path in models],
-        "server": [_sha256(path, results) for path in served],
-        "code": [code_sha256(code, Path.cwd())] if code else [],
-    }
+    try:
+        hashes = {
+            "model": [_sha256(path, results) for path in models],
+            "server": [_sha256(path, results) for path in served],
+            "code": [code_sha256(code, Path.cwd())] if code else [],
+        }
+    except OSError as fault:
+        raise BadInput(f"cannot read {fault.filename}: {fault.strerror}") from None
     found = {name: digest(each) if each[1:] else each[0] for name, each in hashes.items() if each}
     return {FILES: found} if found else {}
 

@@ -62,7 +62,8 @@ def _import_root(path: Path) -> Path:
 def _used_by(path: Path, roots: set[Path], project: Path) -> Iterator[Path]:
     with suppress(SyntaxError, ValueError):
         for node in ast.walk(ast.parse(path.read_bytes())):
-            yield from filter(os.path.isfile, _candidates(node, path, roots, project))
+            files = filter(os.path.isfile, _candidates(node, path, roots, project))
+            yield from (each for each in files if os.access(each, os.R_OK))
 
 
 def _candidates(node: ast.AST, path: Path, roots: set[Path], project: Path) -> Iterator[Path]:

@@ -1,7 +1,6 @@
 """Checks manifests and rows against their published schemas."""
 
 import re
-from collections.abc import Hashable
 from functools import cache, reduce
 from importlib.resources import files
 from operator import getitem
@@ -16,7 +15,7 @@ _SUMMARISED = frozenset(
     ("$schema", "title", "description", "type", "properties", "additionalProperties", "required")
 ) | {"items", "minimum", "maximum", "pattern"}
 _MOST_SHAPES = 10_000
-_valid_shapes: set[Hashable] = set()
+_valid_shapes: set[object] = set()
 
 
 def schema_fault(name: str, value: Json) -> str | None:
@@ -41,7 +40,7 @@ def _schema(name: str) -> JsonObject:
     return msgspec.json.decode(source.read_bytes(), type=dict)
 
 
-def _shape(value: Json, schema: JsonObject | bool, root: JsonObject) -> Hashable:
+def _shape(value: Json, schema: JsonObject | bool, root: JsonObject) -> object:
     """All that the schema can tell of a value: two of one shape are both valid, or neither is."""
     if isinstance(schema, bool) or not schema:
         return None

@@ -16,7 +16,8 @@ from benchproof.evidence.data_checks import Data, load_data
 from benchproof.evidence.figures import built_in_reporters, figures_of, with_figures
 from benchproof.evidence.gate_checks import check_bars, check_gates
 from benchproof.evidence.row_checks import differences, is_close
-from benchproof.evidence.stored import schema_fault, settings_of
+from benchproof.evidence.schema_checks import schema_fault
+from benchproof.evidence.stored import settings_of
 from benchproof.plain import JsonObject, digest
 from benchproof.pricing import PRICES, cost_of
 from benchproof.settings import ModelSettings

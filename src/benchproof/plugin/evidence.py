@@ -71,6 +71,8 @@ class Evidence:
             bundle = Bundle.new(self.bench.results_dir, settings.label or run.model.name)
         else:
             bundle = find_earlier(settings.resume, self.bench.results_dir, plan)
+            if any(each.recorder and each.recorder.bundle == bundle for each in self.bench.runs):
+                raise BadInput(f"{bundle.run_id} is one model's run: name one for each, or none")
         will_write = not settings.plan and not config.getoption("setuponly", False)
         if will_write:
             self._claims.enter_context(bundle.claimed())
