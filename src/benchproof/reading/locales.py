@@ -21,7 +21,8 @@ LANGUAGES = {
 _REGIONS = ["en_KE", "en_PK", "en_NG", "en_SG", "en_ZA", "es_PE", "es_PY", "es_CR", "is", "az"]
 _SPELLINGS = {
     "rs": "INR LKR NPR PKR", "fr": "CHF", "sfr": "CHF", "rmb": "CNY", "元": "CNY TWD HKD",
-    "¥": "CNY JPY", "đ": "VND", "tl": "TRY", "\u0440\u0443\u0431": "RUB", "s$": "SGD", "c$": "CAD", "au$": "AUD",
+    "¥": "CNY JPY", "đ": "VND", "tl": "TRY", "\u0440\u0443\u0431": "RUB",
+    "s$": "SGD", "c$": "CAD", "au$": "AUD",
 }  # fmt: skip
 
 

@@ -11,7 +11,8 @@ SCALES |= {"trillion": 10**12, "bn": 10**9, "十": 10, "百": 100, "千": 1000, 
 _OF_MONEY = {"k": 10**3, "m": 10**6, "mn": 10**6, "b": 10**9}
 _UNSPACED = ("CJK", "HANGUL", "THAI")
 _WORD = re.compile(
-    r"(?: de(?= [mt]))? ?([a-zA-Z]++(?=[\u3040-\ud7a3])|[^\W\d_][^\s\d!-@\[-`{-~।-॥€、。]{0,24})(\.?)"
+    r"(?: de(?= [mt]))? ?([a-zA-Z]++(?=[\u3040-\ud7a3])"
+    r"|[^\W\d_][^\s\d!-@\[-`{-~।-॥€、。]{0,24})(\.?)"
 )
 # Only such a word in Latin letters is looked up, so English replies never wait for Babel.
 _MAY_SCALE = re.compile(
