@@ -58,6 +58,5 @@ JEVBENCH = Suite(
     about="JevBench's public items, in three tiers",
     files=tuple(TIERS.values()),
     load=_load,
-    scorer_version=2,
 )
 SUITES = (JEVBENCH,)
