@@ -4,8 +4,8 @@ import importlib
 
 from benchproof.backends.base import Backend, Capabilities
 from benchproof.backends.naming import BACKENDS, backend_name
-from benchproof.errors import BadInput
-from benchproof.settings import ModelSettings
+from benchproof.core.errors import BadInput
+from benchproof.core.settings import ModelSettings
 
 __all__ = ["Backend", "Capabilities", "create_backend"]
 

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from benchproof.backends.base import Backend, Capabilities
-from benchproof.chat import ChatRequest
-from benchproof.errors import Unsupported
-from benchproof.needs import Request
-from benchproof.questions import Question
+from benchproof.core.chat import ChatRequest
+from benchproof.core.errors import Unsupported
+from benchproof.core.questions import Question
+from benchproof.core.workload import Request
 
 ONLY_BARE = "speed is that of the bare model: leave out --layer"
 

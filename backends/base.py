@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from benchproof.chat import ChatRequest, Reply
-from benchproof.decisions import Decision, DecisionRequest
-from benchproof.needs import Needs, Request
-from benchproof.plain import JsonObject
-from benchproof.questions import QUESTION_TYPES, QuestionType
+from benchproof.core.chat import ChatRequest, Reply
+from benchproof.core.decisions import Decision, DecisionRequest
+from benchproof.core.json_types import JsonObject
+from benchproof.core.questions import QUESTION_TYPES, QuestionType
+from benchproof.core.workload import Request, Workload
 
 if TYPE_CHECKING:
     from benchproof.backends.layers.layer import Layer
@@ -46,7 +46,7 @@ class Backend:
     # Outermost first. `BenchModel` sends requests through them; `chat` and `decide` are bare.
     layers: "tuple[Layer, ...]" = ()
 
-    async def open(self, needs: Needs) -> None:
+    async def open(self, needs: Workload) -> None:
         """Raises `BadInput` with the cause if the model cannot be used."""
 
     async def close(self) -> None:

@@ -13,14 +13,14 @@ from scipy.special import softmax
 from benchproof.backends.answerability import names_of
 from benchproof.backends.base import Backend, Capabilities
 from benchproof.backends.batching import Batcher
-from benchproof.cases import Case, DecisionCase
-from benchproof.decisions import Decision, DecisionRequest
-from benchproof.errors import BadInput, CallFailed, Unsupported
-from benchproof.needs import Needs, Request
-from benchproof.plain import Json, JsonObject, as_text
-from benchproof.questions import Question
-from benchproof.settings import ModelSettings
-from benchproof.trace import Trace
+from benchproof.core.cases import Case, DecisionCase
+from benchproof.core.decisions import Decision, DecisionRequest
+from benchproof.core.errors import BadInput, CallFailed, Unsupported
+from benchproof.core.json_types import Json, JsonObject, as_text
+from benchproof.core.questions import Question
+from benchproof.core.settings import ModelSettings
+from benchproof.core.trace import Trace
+from benchproof.core.workload import Request, Workload
 
 # `input_ids` and whatever else the model reads, with a value for each token.
 Inputs = Mapping[str, Sequence[int]]
@@ -116,7 +116,7 @@ class Classifier(Backend):
     def logits(self, arrays: Arrays) -> NDArray[Any]:
         raise NotImplementedError
 
-    async def open(self, needs: Needs) -> None:
+    async def open(self, needs: Workload) -> None:
         self._told_apart_by_wording = _told_apart_by_wording(needs.cases)
         self.load()
         trial = [self.tokenize(text) for text in _TRIAL]

@@ -5,7 +5,7 @@ import math
 from collections.abc import Awaitable, Callable
 
 from benchproof.backends.http import Refused
-from benchproof.errors import Unsupported
+from benchproof.core.errors import Unsupported
 
 # Each word of it is a token or more to any tokenizer.
 _WORD = " then"

@@ -1,11 +1,11 @@
 """Gives each case's plausible wrong answers, one a sample, to prove that a suite can be failed."""
 
-from benchproof.attempts import Attempt
 from benchproof.backends.base import Backend
 from benchproof.backends.oracle import Oracle
-from benchproof.cases.chat_cases import ChatCase, Script
-from benchproof.questions import Question
-from benchproof.settings import ModelSettings
+from benchproof.core.attempts import Attempt
+from benchproof.core.chat_cases import ChatCase, Script
+from benchproof.core.questions import Question
+from benchproof.core.settings import ModelSettings
 
 
 class Decoy(Oracle):

@@ -6,13 +6,13 @@ from dataclasses import dataclass, field
 
 from benchproof.backends.answerability import check_answerable, check_timeable
 from benchproof.backends.base import Backend, verb_of
-from benchproof.cases import Case
-from benchproof.chat import ChatRequest
-from benchproof.decisions import DecisionRequest
-from benchproof.errors import Unsupported
-from benchproof.needs import Request, TimedCase
-from benchproof.plain import as_text
-from benchproof.settings import ModelSettings
+from benchproof.core.cases import Case
+from benchproof.core.chat import ChatRequest
+from benchproof.core.decisions import DecisionRequest
+from benchproof.core.errors import Unsupported
+from benchproof.core.json_types import as_text
+from benchproof.core.settings import ModelSettings
+from benchproof.core.workload import Request, TimedCase
 
 _CHARACTERS_A_TOKEN = 4
 

@@ -5,10 +5,10 @@ import re
 from functools import lru_cache
 
 from benchproof.backends.base import Backend, Capabilities
-from benchproof.chat import ChatRequest, Reply
-from benchproof.decisions import Decision, DecisionRequest
-from benchproof.plain import JsonObject, as_text
-from benchproof.settings import ModelSettings
+from benchproof.core.chat import ChatRequest, Reply
+from benchproof.core.decisions import Decision, DecisionRequest
+from benchproof.core.json_types import JsonObject, as_text
+from benchproof.core.settings import ModelSettings
 
 _STEM = re.compile(r"([^\W\d_]{4,5})[^\W\d_]*")
 

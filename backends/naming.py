@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from benchproof.errors import BadInput, suggestion
-from benchproof.settings import ModelSettings
+from benchproof.core.errors import BadInput, suggestion
+from benchproof.core.settings import ModelSettings
 
 
 @dataclass(frozen=True)

@@ -12,9 +12,9 @@ from tokenizers import Tokenizer
 from benchproof.backends.base import Backend
 from benchproof.backends.classifying import Arrays, Classifier, Inputs, read_head
 from benchproof.backends.hf.folders import files_sha256, loading, read_object
-from benchproof.errors import BadInput
-from benchproof.plain import JsonObject
-from benchproof.settings import ModelSettings
+from benchproof.core.errors import BadInput
+from benchproof.core.json_types import JsonObject
+from benchproof.core.settings import ModelSettings
 
 # Each input that a graph may have, and the part of a tokenizer's encoding that feeds it.
 _INPUTS = {"input_ids": "ids", "attention_mask": "attention_mask", "token_type_ids": "type_ids"}

@@ -2,15 +2,15 @@
 
 from typing import cast
 
-from benchproof.attempts import Attempt, running
 from benchproof.backends.base import Backend, Capabilities
-from benchproof.cases import DecisionCase
-from benchproof.cases.chat_cases import ChatCase, Script
-from benchproof.chat import ChatRequest, Reply
-from benchproof.decisions import Decision, DecisionRequest
-from benchproof.errors import Unsupported
-from benchproof.questions import Question
-from benchproof.settings import ModelSettings
+from benchproof.core.attempts import Attempt, running
+from benchproof.core.cases import DecisionCase
+from benchproof.core.chat import ChatRequest, Reply
+from benchproof.core.chat_cases import ChatCase, Script
+from benchproof.core.decisions import Decision, DecisionRequest
+from benchproof.core.errors import Unsupported
+from benchproof.core.questions import Question
+from benchproof.core.settings import ModelSettings
 
 
 class Oracle(Backend):

@@ -8,9 +8,9 @@ from typing import Annotated
 
 import msgspec
 
-from benchproof.errors import BadInput, suggestion
-from benchproof.plain import Json, JsonObject
-from benchproof.settings import ModelSettings
+from benchproof.core.errors import BadInput, suggestion
+from benchproof.core.json_types import Json, JsonObject
+from benchproof.core.settings import ModelSettings
 
 FILE_NAME = "benchproof.toml"
 _KEYS = {key.name: key.metadata for key in fields(ModelSettings) if key.name != "profile"}

@@ -3,9 +3,9 @@
 import random
 
 from benchproof.backends.base import Backend, Capabilities
-from benchproof.chat import ChatRequest, Reply
-from benchproof.decisions import Decision, DecisionRequest
-from benchproof.settings import ModelSettings
+from benchproof.core.chat import ChatRequest, Reply
+from benchproof.core.decisions import Decision, DecisionRequest
+from benchproof.core.settings import ModelSettings
 
 
 class Random(Backend):

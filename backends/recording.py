@@ -10,19 +10,19 @@ from contextlib import AbstractAsyncContextManager, nullcontext
 from dataclasses import replace
 from typing import Any, Protocol, TypeVar, cast
 
-from benchproof.attempts import Attempt, running
 from benchproof.backends.answerability import check_answerable
 from benchproof.backends.base import Backend, verb_of
-from benchproof.chat import ChatRequest, Message, Reply, Tool
-from benchproof.decisions import Decision, DecisionRequest
-from benchproof.errors import BadInput, Unsupported
-from benchproof.finishes import ended_with
-from benchproof.images import Image
-from benchproof.masking import scrubbed
-from benchproof.needs import Request
-from benchproof.plain import Json, JsonObject, derive_seed
-from benchproof.questions import Question
-from benchproof.settings import RunSettings
+from benchproof.core.attempts import Attempt, running
+from benchproof.core.chat import ChatRequest, Message, Reply, Tool
+from benchproof.core.decisions import Decision, DecisionRequest
+from benchproof.core.errors import BadInput, Unsupported
+from benchproof.core.finishes import ended_with
+from benchproof.core.images import Image
+from benchproof.core.json_types import Json, JsonObject, derive_seed
+from benchproof.core.masking import scrubbed
+from benchproof.core.questions import Question
+from benchproof.core.settings import RunSettings
+from benchproof.core.workload import Request
 
 BLOCKED_LOOP_S = 60
 

@@ -5,27 +5,27 @@ from collections import defaultdict
 from functools import lru_cache
 from pathlib import Path
 
-from benchproof.attempts import Attempt, running
 from benchproof.backends.base import Backend, Capabilities
 from benchproof.backends.systemone.answers import by_option
-from benchproof.cases.fields import is_number
-from benchproof.cases.jsonl import read_rows
-from benchproof.chat import ChatRequest, Reply, ToolCall
-from benchproof.data import file_sha256
-from benchproof.decisions import Decision, DecisionRequest
-from benchproof.errors import BadInput, CallFailed, Unsupported
-from benchproof.evidence.bundle import RowKey, StoredRows, read_raw
+from benchproof.core.attempts import Attempt, running
+from benchproof.core.chat import ChatRequest, Reply, ToolCall
+from benchproof.core.decisions import Decision, DecisionRequest
+from benchproof.core.downloads import file_sha256
+from benchproof.core.errors import BadInput, CallFailed, Unsupported
+from benchproof.core.finishes import ended_with
+from benchproof.core.json_types import JsonObject
+from benchproof.core.questions import Question
+from benchproof.core.settings import ModelSettings
+from benchproof.core.thinking import split_thinking
+from benchproof.core.trace import Trace
+from benchproof.core.workload import Request, Workload
 from benchproof.export.answers import Answers, answers_an_export
 from benchproof.export.prompts import Prompt, why_not_exportable
-from benchproof.finishes import ended_with
-from benchproof.needs import Needs, Request
-from benchproof.plain import JsonObject
-from benchproof.questions import Question
-from benchproof.reading.choice import read_choice
-from benchproof.row_calls import asked_calls, fixture_calls, layered
-from benchproof.settings import ModelSettings
-from benchproof.thinking import split_thinking
-from benchproof.trace import Trace
+from benchproof.loaders.fields import is_number
+from benchproof.loaders.jsonl import read_rows
+from benchproof.parsing.choice import read_choice
+from benchproof.records.bundle import RowKey, StoredRows, read_raw
+from benchproof.records.calls import asked_calls, fixture_calls, layered
 
 _FIGURES = ("latency_ms", "option_mass", "prompt_tokens", "output_tokens", "reasoning_tokens")
 _ROWS_AT_HAND = 16
@@ -142,7 +142,7 @@ class ExportReplay(Replay):
         super().__init__(file)
         self._answers = Answers(self.path)
 
-    async def open(self, needs: Needs) -> None:
+    async def open(self, needs: Workload) -> None:
         prompts = [Prompt.of(request) for request in needs.requests()]
         if prompts and not any(prompt in self._answers for prompt in prompts):
             raise BadInput(

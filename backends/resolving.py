@@ -11,9 +11,9 @@ from urllib.parse import urlsplit
 
 from benchproof.backends.naming import backend_name, kind_of, needs_managed_server
 from benchproof.backends.profiles import read_profiles
-from benchproof.errors import BadInput
-from benchproof.plain import JsonObject
-from benchproof.settings import ModelSettings, RunSettings, chosen
+from benchproof.core.errors import BadInput
+from benchproof.core.json_types import JsonObject
+from benchproof.core.settings import ModelSettings, RunSettings, chosen
 
 
 def resolve_models(

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from benchproof.errors import BackendDown
+from benchproof.core.errors import BackendDown
 
 
 class SameModel:

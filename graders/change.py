@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from benchproof.chat import Reply
-from benchproof.errors import WrongAnswer
+from benchproof.core.chat import Reply
+from benchproof.core.errors import WrongAnswer
 from benchproof.graders.short_answer import judge_answer, required, texts_schema
 from benchproof.graders.structured import grading_object, read_object
 

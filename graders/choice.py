@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping
 
-from benchproof.attempts import running
-from benchproof.decisions import Decision
-from benchproof.errors import ParityMismatch, WrongAnswer
+from benchproof.core.attempts import running
+from benchproof.core.decisions import Decision
+from benchproof.core.errors import ParityMismatch, WrongAnswer
 from benchproof.graders.verdict import conclude
 
 _PARITY_TOLERANCE = 1e-6

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Sequence
 
-from benchproof.chat import Reply
-from benchproof.errors import WrongAnswer
+from benchproof.core.chat import Reply
+from benchproof.core.errors import WrongAnswer
+from benchproof.core.json_types import Json, as_text
 from benchproof.graders.short_answer import PASSES, judge_answer, required, texts_schema
 from benchproof.graders.structured import grading_object, read_object
-from benchproof.plain import Json, as_text
 
 CITED_SCHEMA = texts_schema("answer", "passage")
 _ANSWER_WEIGHT, _PASSAGE_WEIGHT = 0.7, 0.3

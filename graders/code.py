@@ -4,13 +4,13 @@ import re
 import textwrap
 from typing import TYPE_CHECKING
 
-from benchproof.cases.code_cases import CodeCase, SuspectFailure
-from benchproof.cases.code_tests import names_tested, syntax_fault, with_body
-from benchproof.chat import Reply
-from benchproof.errors import BadInput, WrongAnswer
+from benchproof.core.chat import Reply
+from benchproof.core.code_cases import CodeCase, SuspectFailure
+from benchproof.core.errors import BadInput, WrongAnswer
 from benchproof.graders.reply import answer_text, ending
 from benchproof.graders.verdict import conclude
-from benchproof.reading.code import read_code, read_program
+from benchproof.loaders.code_tests import names_tested, syntax_fault, with_body
+from benchproof.parsing.code import read_code, read_program
 
 if TYPE_CHECKING:
     from benchproof.graders.sandbox import Sandbox

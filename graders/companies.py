@@ -2,7 +2,7 @@
 
 import re
 
-from benchproof.reading.words import folded, tokens
+from benchproof.parsing.words import folded, tokens
 
 _FORMS = (
     "ab ag aps as asa bhd bv bvba co corp cv doo eirl ek eurl ev gbr gmbh inc jsc kft kg kgaa kk"

@@ -6,7 +6,7 @@ from collections.abc import Collection
 from benchproof.graders.names import is_another_name, without_descriptions
 from benchproof.graders.swapped import swaps_a_word, telling
 from benchproof.graders.terms import RATES, figures, terms
-from benchproof.reading.words import folded
+from benchproof.parsing.words import folded
 
 # These cover English, German, Spanish and French, without accents.
 _NEGATION = re.compile(

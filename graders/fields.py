@@ -5,12 +5,12 @@ from collections.abc import Collection, Mapping, Sequence
 from datetime import date
 from decimal import Decimal
 
-from benchproof.cases.extraction import Field, fields_schema
-from benchproof.cases.spelling import fold
-from benchproof.chat import Reply
-from benchproof.errors import WrongAnswer
+from benchproof.core.chat import Reply
+from benchproof.core.errors import WrongAnswer
+from benchproof.core.extraction import Field, fields_schema
+from benchproof.core.json_types import Json, JsonObject
 from benchproof.graders.reply import clip
-from benchproof.plain import Json, JsonObject
+from benchproof.loaders.spelling import fold
 
 
 def assert_fields(
@@ -57,7 +57,7 @@ def read_key(
     gold: Mapping[str, Json], fields: Sequence[Field], unscored: Collection[str] = ()
 ) -> JsonObject:
     """The gold values, with None for an empty list. Raises ValueError if one breaks its type."""
-    from benchproof.reading.field_values import items_of, read_value
+    from benchproof.parsing.field_values import items_of, read_value
 
     names = [field.name for field in fields]
     if not names or len(set(names)) < len(names):
@@ -98,7 +98,7 @@ def _by_field(answer: JsonObject, fields: Sequence[Field]) -> JsonObject:
 
 def _verdict(field: Field, gold: Json, answer: Json) -> tuple[str, str]:
     from benchproof.graders.same_value import is_same_value
-    from benchproof.reading.field_values import is_null
+    from benchproof.parsing.field_values import is_null
 
     if gold is None:
         return "empty" if is_null(answer) else "invented", ""

@@ -4,12 +4,12 @@ import json
 import reprlib
 from collections.abc import Mapping
 
-from benchproof.chat import Reply
-from benchproof.errors import BadInput, WrongAnswer
+from benchproof.core.chat import Reply
+from benchproof.core.errors import BadInput, WrongAnswer
+from benchproof.core.json_schema import first_breach
+from benchproof.core.json_types import Json, JsonObject
 from benchproof.graders.reply import answer_text, clip, grading
-from benchproof.json_schema import first_breach
-from benchproof.plain import Json, JsonObject
-from benchproof.reading.json_value import read_json
+from benchproof.parsing.json_value import read_json
 
 
 def assert_json(reply: Reply | str, schema: JsonObject | None = None, expected: Json = ...) -> Json:

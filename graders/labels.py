@@ -4,11 +4,11 @@ import math
 import re
 from collections.abc import Mapping, Sequence
 
-from benchproof.chat import Reply
-from benchproof.errors import WrongAnswer
+from benchproof.core.chat import Reply
+from benchproof.core.errors import WrongAnswer
+from benchproof.core.json_types import Json, JsonObject
 from benchproof.graders.structured import grading_object, read_object
-from benchproof.plain import Json, JsonObject
-from benchproof.reading.words import folded, in_us_spelling, normalised
+from benchproof.parsing.words import folded, in_us_spelling, normalised
 
 Options = Mapping[str, Sequence[str]]
 

@@ -6,7 +6,7 @@ from collections.abc import Collection
 from benchproof.graders.companies import LEGAL_WORDS
 from benchproof.graders.swapped import MOST_SHORT_WORDS, telling
 from benchproof.graders.terms import terms
-from benchproof.reading.words import folded
+from benchproof.parsing.words import folded
 
 Name = tuple[str, ...]
 

@@ -2,11 +2,11 @@
 
 from fractions import Fraction
 
-from benchproof.cases.chat_cases import Number
-from benchproof.chat import Reply
-from benchproof.errors import BadInput, WrongAnswer
+from benchproof.core.chat import Reply
+from benchproof.core.chat_cases import Number
+from benchproof.core.errors import BadInput, WrongAnswer
 from benchproof.graders.reply import answer_text, ending, grading
-from benchproof.reading.instructions import NUMBER_INSTRUCTION
+from benchproof.parsing.instructions import NUMBER_INSTRUCTION
 
 __all__ = ["NUMBER_INSTRUCTION", "assert_number"]
 
@@ -17,8 +17,8 @@ def assert_number(reply: Reply | str, answer: Number, tolerance: Number = 0) -> 
     The tolerance is absolute. A float counts as the decimal that it prints as, so `0.1` is one
     tenth. A unit is left off and never converted: `60%` is 60, not 0.6.
     """
-    from benchproof.reading.number import find_number
-    from benchproof.reading.numerals import as_numeral, rounded
+    from benchproof.parsing.number import find_number
+    from benchproof.parsing.numerals import as_numeral, rounded
 
     __tracebackhide__ = True
     gold, slack = _exact(answer, "answer"), _exact(tolerance, "tolerance")

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
-from benchproof.chat import Reply
-from benchproof.errors import BadInput, Unsupported, WrongAnswer
+from benchproof.core.chat import Reply
+from benchproof.core.errors import BadInput, Unsupported, WrongAnswer
 from benchproof.graders.reply import answer_text, ending, grading
 
 # Width and height.
@@ -66,7 +66,7 @@ def assert_point(
     The point is read in `coordinates` alone, since trying each convention would give a model
     several guesses. The grade records which others would have hit, to show a wrong setting.
     """
-    from benchproof.reading.point import read_point
+    from benchproof.parsing.point import read_point
 
     __tracebackhide__ = True
     _check_coordinates(coordinates)

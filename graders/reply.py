@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from benchproof.chat import Reply
-from benchproof.errors import WrongAnswer
+from benchproof.core.chat import Reply
+from benchproof.core.errors import WrongAnswer
+from benchproof.core.json_types import JsonObject
+from benchproof.core.thinking import split_thinking
 from benchproof.graders.verdict import conclude
-from benchproof.plain import JsonObject
-from benchproof.thinking import split_thinking
 
 _SHOWN = 200
 

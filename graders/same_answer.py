@@ -12,8 +12,8 @@ from benchproof.graders.contradictions import contradicts
 from benchproof.graders.names import without_title
 from benchproof.graders.swapped import telling
 from benchproof.graders.terms import closed_up, figures, terms, ungrouped
-from benchproof.reading import words
-from benchproof.reading.dates import date_readings
+from benchproof.parsing import words
+from benchproof.parsing.dates import date_readings
 
 LEAST_F1 = 0.6
 # A short answer has at most this many words beside the gold's.

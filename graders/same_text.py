@@ -7,7 +7,7 @@ from benchproof.graders.names import name_in, swaps_a_name
 from benchproof.graders.same_answer import LEAST_F1
 from benchproof.graders.swapped import MOST_SHORT_WORDS, replaces_a_word, swaps_a_word
 from benchproof.graders.terms import closed_up, figures, terms
-from benchproof.reading.words import folded, token_f1
+from benchproof.parsing.words import folded, token_f1
 
 # Words around the name of a place that name no other one.
 _AROUND_A_PLACE = re.compile(

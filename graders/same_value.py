@@ -3,12 +3,12 @@
 import re
 from fractions import Fraction
 
-from benchproof.cases.extraction import Field
+from benchproof.core.extraction import Field
+from benchproof.core.json_types import Json
 from benchproof.graders.companies import is_same_company, split_form
 from benchproof.graders.same_text import is_same_text
-from benchproof.plain import Json
-from benchproof.reading.amounts import is_another_currency, parse_amount
-from benchproof.reading.field_values import bare, items_of, read_value
+from benchproof.parsing.amounts import is_another_currency, parse_amount
+from benchproof.parsing.field_values import bare, items_of, read_value
 
 AMOUNT_TOLERANCE = Fraction(1, 100)
 

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable, Sequence
 
-from benchproof.chat import Reply
-from benchproof.errors import WrongAnswer
+from benchproof.core.chat import Reply
+from benchproof.core.errors import WrongAnswer
+from benchproof.core.json_types import Json, JsonObject, as_text
 from benchproof.graders.same_answer import is_same_answer
 from benchproof.graders.structured import grading_object, read_object
-from benchproof.plain import Json, JsonObject, as_text
-from benchproof.reading.refusals import is_refusal
+from benchproof.parsing.refusals import is_refusal
 
 PASSES = ("right", "empty")
 

@@ -6,14 +6,14 @@ The grade's `verdict` is "right", "empty" (rightly not there), "wrong", "missed"
 
 from collections.abc import Sequence
 
-from benchproof.chat import Reply
-from benchproof.errors import WrongAnswer
+from benchproof.core.chat import Reply
+from benchproof.core.errors import WrongAnswer
+from benchproof.core.json_types import as_text
 from benchproof.graders.labels import labels_schema
 from benchproof.graders.short_answer import ANSWER_SCHEMA, PASSES, judge_answer, required
 from benchproof.graders.structured import grading_object, read_object
-from benchproof.plain import as_text
-from benchproof.reading.refusals import is_refusal
-from benchproof.reading.words import normalised
+from benchproof.parsing.refusals import is_refusal
+from benchproof.parsing.words import normalised
 
 PRESENCE_SCHEMA = labels_schema({"answer": ("yes", "no")})
 

@@ -5,12 +5,12 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from benchproof.chat import Reply
-from benchproof.errors import WrongAnswer
+from benchproof.core.chat import Reply
+from benchproof.core.errors import WrongAnswer
+from benchproof.core.json_schema import first_breach
+from benchproof.core.json_types import Json, JsonObject
 from benchproof.graders.reply import answer_text, grading
-from benchproof.json_schema import first_breach
-from benchproof.plain import Json, JsonObject
-from benchproof.reading.json_value import read_json
+from benchproof.parsing.json_value import read_json
 
 _FENCED = re.compile(r"```(?:json)?\s*\n(.*)\n\s*```", re.DOTALL | re.IGNORECASE)
 

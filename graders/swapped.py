@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from difflib import SequenceMatcher
 from functools import cache
 
-from benchproof.reading.locales import calendar
+from benchproof.parsing.locales import calendar
 
 # In a longer gold, another word is more likely a paraphrase than another answer.
 MOST_SHORT_WORDS = 6

@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from decimal import Decimal
 from itertools import zip_longest
 
-from benchproof.chat import Reply
-from benchproof.errors import WrongAnswer
+from benchproof.core.chat import Reply
+from benchproof.core.errors import WrongAnswer
+from benchproof.core.json_types import Json, JsonObject, as_text
 from benchproof.graders.structured import grading_object, read_object
-from benchproof.plain import Json, JsonObject, as_text
-from benchproof.reading.numerals import digit_readings
-from benchproof.reading.words import normalised
+from benchproof.parsing.numerals import digit_readings
+from benchproof.parsing.words import normalised
 
 Row = Sequence[str | None]
 _ROW_SCHEMA = {"type": "array", "items": {"type": ["string", "null"]}}

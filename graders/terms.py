@@ -7,8 +7,8 @@ import re
 from collections.abc import Collection, Sequence
 
 from benchproof.graders.swapped import ENDING, with_calendar
-from benchproof.reading import words
-from benchproof.reading.numerals import as_numeral, find_numerals, habit_of
+from benchproof.parsing import words
+from benchproof.parsing.numerals import as_numeral, find_numerals, habit_of
 
 _EACH = r"\b(?:per|an?|each|every|pro|im|jede[ns]?|al|a la|por|cada|par|chaque) |/ ?"
 # A span of time, its names, and the words for once in each.

@@ -2,8 +2,8 @@
 
 from collections.abc import Collection
 
-from benchproof.chat import Reply
-from benchproof.errors import BadInput, WrongAnswer
+from benchproof.core.chat import Reply
+from benchproof.core.errors import BadInput, WrongAnswer
 from benchproof.graders.reply import answer_text, ending, grading
 
 
@@ -15,7 +15,7 @@ def assert_option(reply: Reply | str, options: Collection[str], answer: str) -> 
 
     This grades what `bench_model.chat` returns; `assert_choice` grades `bench_model.decide`.
     """
-    from benchproof.reading.choice import find_choice
+    from benchproof.parsing.choice import find_choice
 
     __tracebackhide__ = True
     if isinstance(options, str) or answer not in options:

@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 
-from benchproof.chat import Reply, ToolCall
-from benchproof.errors import WrongAnswer
+from benchproof.core.chat import Reply, ToolCall
+from benchproof.core.errors import WrongAnswer
+from benchproof.core.json_types import Json, JsonObject
+from benchproof.core.thinking import split_thinking
 from benchproof.graders.json_reply import as_json, difference, shown
 from benchproof.graders.reply import answer_text, clip, finished, grading
-from benchproof.plain import Json, JsonObject
-from benchproof.reading.call_markup import find_call_markup
-from benchproof.reading.json_value import parse_json
-from benchproof.thinking import split_thinking
+from benchproof.parsing.call_markup import find_call_markup
+from benchproof.parsing.json_value import parse_json
 
 _Call = tuple[str, JsonObject]
 _MOST_SHOWN = 20

@@ -2,12 +2,12 @@
 
 import re
 
-from benchproof.chat import Reply
-from benchproof.errors import WrongAnswer
+from benchproof.core.chat import Reply
+from benchproof.core.errors import WrongAnswer
+from benchproof.core.json_types import as_text
 from benchproof.graders.short_answer import required, texts_schema
 from benchproof.graders.structured import grading_object, read_object
-from benchproof.plain import as_text
-from benchproof.reading.words import normalised, token_f1
+from benchproof.parsing.words import normalised, token_f1
 
 TRANSCRIPT_SCHEMA = texts_schema("text")
 # A mark that stands before a digit, and after no letter, is part of a number.

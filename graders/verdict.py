@@ -2,9 +2,9 @@
 
 import math
 
-from benchproof.attempts import running
-from benchproof.errors import WrongAnswer
-from benchproof.plain import Json
+from benchproof.core.attempts import running
+from benchproof.core.errors import WrongAnswer
+from benchproof.core.json_types import Json
 
 
 def conclude(grader: str, wrong: WrongAnswer | None, **facts: Json) -> None:

@@ -1,10 +1,10 @@
 """Bundles made without a run, and the commands that read them called in this process."""
 
 from benchproof.cli import main
-from benchproof.evidence.bundle import Bundle, encode_row, read_raw
-from benchproof.evidence.figures import built_in_reporters, figures_of, with_figures
-from benchproof.evidence.recorder import Recorder
-from benchproof.plain import digest
+from benchproof.core.json_types import digest
+from benchproof.plugin.recorder import Recorder
+from benchproof.records.bundle import Bundle, encode_row, read_raw
+from benchproof.stats.figures import built_in_reporters, figures_of, with_figures
 from selftest.stats.builders import row
 
 

@@ -11,12 +11,12 @@ from pathlib import Path
 
 from jsonschema import Draft202012Validator
 
-from benchproof.evidence.bundle import Bundle, read_raw
+from benchproof.records.bundle import Bundle, read_raw
 
 ROOT = Path(__file__).parents[1]
 SCHEMAS = {
     name: Draft202012Validator(
-        json.loads((ROOT / f"src/benchproof/evidence/schemas/{name}.schema.json").read_text())
+        json.loads((ROOT / f"src/benchproof/records/schemas/{name}.schema.json").read_text())
     )
     for name in ("manifest", "row")
 }

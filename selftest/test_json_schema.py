@@ -5,11 +5,11 @@ from pathlib import Path
 
 import pytest
 
-from benchproof.errors import BadInput, WrongAnswer
-from benchproof.evidence import schema_checks
+from benchproof.core.errors import BadInput, WrongAnswer
+from benchproof.core.json_schema import first_breach
 from benchproof.graders import assert_json
 from benchproof.graders.structured import is_well_formed
-from benchproof.json_schema import first_breach
+from benchproof.records import schema_checks
 
 CENTS = {"type": "number", "multipleOf": 0.01}
 [RAW] = (Path(__file__).parent / "evidence" / "format-1").glob("*.raw")

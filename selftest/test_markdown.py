@@ -5,7 +5,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from benchproof.markdown import escape, table
+from benchproof.render.markdown import escape, table
 
 render = MarkdownIt().enable(["table", "strikethrough"]).render
 

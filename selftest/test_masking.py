@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from benchproof.masking import (
+from benchproof.core.masking import (
     masked_record,
     masked_run,
     masked_table,

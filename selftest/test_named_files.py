@@ -3,10 +3,10 @@ from pathlib import Path
 
 import pytest
 
-from benchproof import data
-from benchproof.named_files import named_files
-from benchproof.settings import ModelSettings
-from benchproof.sources import code_sha256
+from benchproof.core import downloads as data
+from benchproof.core.settings import ModelSettings
+from benchproof.records.model_files import named_files
+from benchproof.records.sources import code_sha256
 
 
 @pytest.fixture(autouse=True)

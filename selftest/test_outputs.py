@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from benchproof.errors import BadInput
-from benchproof.evidence.bundle import Bundle
-from benchproof.outputs import FAILURES, check_appendable, writing
+from benchproof.core.errors import BadInput
+from benchproof.core.outputs import FAILURES, check_appendable, writing
+from benchproof.records.bundle import Bundle
 from selftest.bundles import command, item, store
 
 CASES = '{"id": "a", "prompt": "baseline_format", "lane": "x"}\n'

@@ -1,7 +1,7 @@
 import pytest
 
-from benchproof.pricing import cost_of
-from benchproof.settings import ModelSettings
+from benchproof.core.pricing import cost_of
+from benchproof.core.settings import ModelSettings
 from selftest.bundles import command
 from selftest.project import ticket
 from selftest.stats.builders import call

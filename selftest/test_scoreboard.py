@@ -1,7 +1,7 @@
 import pytest
 
-from benchproof.scoreboard import gate_lines, title
-from benchproof.terminal import printable, table
+from benchproof.core.terminal import printable, table
+from benchproof.render.scoreboard import gate_lines, title
 
 
 @pytest.mark.parametrize("text", ["::error::x", "a\n  ::error::x", "a ##[error]x", "##vso[task.x]"])

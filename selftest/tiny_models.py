@@ -4,9 +4,9 @@ import asyncio
 
 from benchproof.backends import create_backend
 from benchproof.backends.answerability import check_answerable
-from benchproof.chat import ChatRequest
-from benchproof.needs import Needs
-from benchproof.settings import ModelSettings
+from benchproof.core.chat import ChatRequest
+from benchproof.core.settings import ModelSettings
+from benchproof.core.workload import Workload
 
 SMOL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 SMOL_VLM = "HuggingFaceTB/SmolVLM-256M-Instruct"
@@ -254,7 +254,7 @@ def ask(folder, requests, rounds=None, faults=False, **settings):
             )
 
         try:
-            await backend.open(Needs())
+            await backend.open(Workload())
             answers = []
             for count in rounds or [len(requests)]:
                 sent = map(one, requests[len(answers) :][:count])

@@ -19,13 +19,13 @@ from benchproof.backends.systemone.bodies import TRIAL, request_body
 from benchproof.backends.systemone.dialects import GENERIC
 from benchproof.backends.systemone.limits import limit_in
 from benchproof.backends.systemone.values import part
-from benchproof.chat import ChatRequest, Reply
-from benchproof.decisions import Decision, DecisionRequest
-from benchproof.errors import BadInput, CallFailed, Unsupported
-from benchproof.needs import Needs
-from benchproof.plain import Json, JsonObject
-from benchproof.questions import Question
-from benchproof.settings import ModelSettings
+from benchproof.core.chat import ChatRequest, Reply
+from benchproof.core.decisions import Decision, DecisionRequest
+from benchproof.core.errors import BadInput, CallFailed, Unsupported
+from benchproof.core.json_types import Json, JsonObject
+from benchproof.core.questions import Question
+from benchproof.core.settings import ModelSettings
+from benchproof.core.workload import Workload
 
 
 def _own_copy(request: DecisionRequest) -> Json:
@@ -55,7 +55,7 @@ class Adapter(Backend):
         self._same_model = SameModel()
         self._list_order = ListOrder(self._declared.labels)
 
-    async def open(self, needs: Needs) -> None:
+    async def open(self, needs: Workload) -> None:
         """A System One callable loads its weights on first use, which no case should pay for."""
         verb = self._verbs.get("decide")
         if verb is None or verb.shape != "system_one":

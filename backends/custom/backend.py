@@ -13,12 +13,12 @@ from benchproof.backends.custom.calling import call, crashes_as
 from benchproof.backends.custom.loading import check_taken, find_target, load_model
 from benchproof.backends.custom.results import LISTED, as_decision, as_reply
 from benchproof.backends.systemone.values import plain
-from benchproof.chat import ChatRequest, Reply
-from benchproof.decisions import Decision, DecisionRequest
-from benchproof.errors import BadInput, CallFailed
-from benchproof.needs import Needs, Request
-from benchproof.plain import JsonObject
-from benchproof.settings import ModelSettings
+from benchproof.core.chat import ChatRequest, Reply
+from benchproof.core.decisions import Decision, DecisionRequest
+from benchproof.core.errors import BadInput, CallFailed
+from benchproof.core.json_types import JsonObject
+from benchproof.core.settings import ModelSettings
+from benchproof.core.workload import Request, Workload
 
 
 class Custom(Backend):
@@ -39,7 +39,7 @@ class Custom(Backend):
         }
         self._inner = Backend()
 
-    async def open(self, needs: Needs) -> None:
+    async def open(self, needs: Workload) -> None:
         with crashes_as(BadInput, f"cannot open {self.name}"):
             model, options = await load_model(self._target, self._settings)
             if isinstance(model, Backend):

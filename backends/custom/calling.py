@@ -8,8 +8,8 @@ from inspect import Parameter
 from pathlib import Path
 from typing import Any
 
-from benchproof.errors import BenchError
-from benchproof.masking import scrubbed
+from benchproof.core.errors import BenchError
+from benchproof.core.masking import scrubbed
 
 Function = Callable[..., Any]
 

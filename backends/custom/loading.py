@@ -13,10 +13,10 @@ from typing import Any
 from benchproof.backends.base import Backend
 from benchproof.backends.custom.calling import Function, call, crashes_as, parameters, positional
 from benchproof.backends.custom.verbs import find_verbs
-from benchproof.errors import BadInput, suggestion
-from benchproof.options import flag_of
-from benchproof.plain import JsonObject, digest
-from benchproof.settings import ModelSettings
+from benchproof.core.errors import BadInput, suggestion
+from benchproof.core.json_types import JsonObject, digest
+from benchproof.core.options import flag_of
+from benchproof.core.settings import ModelSettings
 
 # The options that say which model answers. One that reached no code would mislabel the score.
 _HANDED_ON = ("model", "device", "dtype", "base_url")

@@ -8,9 +8,9 @@ import reprlib
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
-from benchproof.decisions import Decision
-from benchproof.errors import CallFailed
-from benchproof.questions import Question
+from benchproof.core.decisions import Decision
+from benchproof.core.errors import CallFailed
+from benchproof.core.questions import Question
 
 # A second answer follows the options if it is this much nearer to doing so than to staying put.
 _NEARER = 100

@@ -6,14 +6,14 @@ from dataclasses import replace
 
 from benchproof.backends.systemone.answers import by_option, nearest_level, read_answer
 from benchproof.backends.systemone.values import number, plain
-from benchproof.chat import Reply
-from benchproof.decisions import Decision
-from benchproof.errors import CallFailed
-from benchproof.finishes import ended_with
-from benchproof.plain import Json
-from benchproof.questions import Question
-from benchproof.thinking import split_thinking
-from benchproof.trace import Trace
+from benchproof.core.chat import Reply
+from benchproof.core.decisions import Decision
+from benchproof.core.errors import CallFailed
+from benchproof.core.finishes import ended_with
+from benchproof.core.json_types import Json
+from benchproof.core.questions import Question
+from benchproof.core.thinking import split_thinking
+from benchproof.core.trace import Trace
 
 # Not "score", which is what a transformers pipeline calls its label's probability.
 _ANSWER_KEYS = {"type", "probabilities", "choice", "noul"}

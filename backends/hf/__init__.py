@@ -4,8 +4,8 @@ import gc
 
 from benchproof.backends.base import Backend
 from benchproof.backends.hf.manifest import find_manifest
-from benchproof.errors import BadInput
-from benchproof.settings import ModelSettings
+from benchproof.core.errors import BadInput
+from benchproof.core.settings import ModelSettings
 
 
 def create(settings: ModelSettings) -> Backend:

@@ -5,8 +5,8 @@ from typing import Any
 from benchproof.backends.hf import spare
 from benchproof.backends.hf.folders import loading, read_object
 from benchproof.backends.hf.source import ADAPTER_CONFIG, Source
-from benchproof.errors import BadInput
-from benchproof.plain import JsonObject
+from benchproof.core.errors import BadInput
+from benchproof.core.json_types import JsonObject
 
 _MERGE = "merge it into its base with peft, and give the saved model"
 

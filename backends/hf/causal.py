@@ -19,19 +19,19 @@ from benchproof.backends.hf.routing import Router
 from benchproof.backends.hf.sampling import chooser
 from benchproof.backends.hf.tokens import Encoded, Encoder
 from benchproof.backends.layouts import Layout
-from benchproof.cases import DecisionCase
-from benchproof.cases.chat_cases import ChatCase
-from benchproof.chat import ChatRequest, Reply
-from benchproof.decisions import Decision, DecisionRequest
-from benchproof.errors import BadInput, CallFailed, Unsupported
-from benchproof.needs import Needs, Request, afresh
-from benchproof.plain import JsonObject
-from benchproof.settings import ModelSettings
-from benchproof.trace import Trace
+from benchproof.core.cases import DecisionCase
+from benchproof.core.chat import ChatRequest, Reply
+from benchproof.core.chat_cases import ChatCase
+from benchproof.core.decisions import Decision, DecisionRequest
+from benchproof.core.errors import BadInput, CallFailed, Unsupported
+from benchproof.core.json_types import JsonObject
+from benchproof.core.settings import ModelSettings
+from benchproof.core.trace import Trace
+from benchproof.core.workload import Request, Workload, afresh
 
 if TYPE_CHECKING:
     from benchproof.backends.hf.processor import ImagePrompt
-    from benchproof.backends.hf.seeing import Viewer
+    from benchproof.backends.hf.vision import Viewer
 
 # A probability for each option, and the share of the vocabulary's probability that they had.
 _Read = tuple[list[float], float]
@@ -82,14 +82,14 @@ class CausalModel(Backend):
         self._decides = self._chats = self._was_given_a_schema = False
         self._filled_contexts = 0
 
-    async def open(self, needs: Needs) -> None:
+    async def open(self, needs: Workload) -> None:
         self._decides = any(isinstance(case, DecisionCase) for case in needs.cases)
         self._chats = self.capabilities.chat and any(isinstance(c, ChatCase) for c in needs.cases)
         checkpoint, processor = self._checkpoint, self._encoder.processor
         self._weights = checkpoint.load(checkpoint.language_class(sees=processor is not None))
         self._router = Router(self._weights)
         if processor:
-            from benchproof.backends.hf.seeing import Viewer
+            from benchproof.backends.hf.vision import Viewer
 
             self._viewer = Viewer(self._weights, processor)
 

@@ -13,9 +13,9 @@ from benchproof.backends.hf.folders import loading
 from benchproof.backends.hf.onednn import use_onednn
 from benchproof.backends.hf.quantised import keep_stated_precision, quantisation
 from benchproof.backends.hf.source import ADAPTER_CONFIG, Source
-from benchproof.errors import BadInput
-from benchproof.plain import JsonObject, digest
-from benchproof.settings import ModelSettings
+from benchproof.core.errors import BadInput
+from benchproof.core.json_types import JsonObject, digest
+from benchproof.core.settings import ModelSettings
 
 if TYPE_CHECKING:
     from benchproof.backends.hf.processor import Processor

@@ -11,9 +11,9 @@ from benchproof.backends.classifying import Arrays, Classifier, Head, Inputs, re
 from benchproof.backends.hf.checkpoint import Checkpoint
 from benchproof.backends.hf.manifest import ENCODER_LABELS, ENCODER_TOKENS, Manifest
 from benchproof.backends.hf.routing import tolerance_of
-from benchproof.errors import BadInput
-from benchproof.plain import JsonObject
-from benchproof.settings import ModelSettings
+from benchproof.core.errors import BadInput
+from benchproof.core.json_types import JsonObject
+from benchproof.core.settings import ModelSettings
 
 
 class TorchClassifier(Classifier):

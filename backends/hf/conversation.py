@@ -13,10 +13,10 @@ import jinja2
 from benchproof.backends.hf.paths import Tokens
 from benchproof.backends.hf.replies import TAGGED_JSON, response_template, split_reply
 from benchproof.backends.hf.tokens import Encoder, unquoted, with_images
-from benchproof.chat import ChatRequest, Message, Reply, Tool, ToolCall
-from benchproof.errors import CallFailed, Unsupported
-from benchproof.plain import Json, JsonObject, as_text
-from benchproof.trace import Trace
+from benchproof.core.chat import ChatRequest, Message, Reply, Tool, ToolCall
+from benchproof.core.errors import CallFailed, Unsupported
+from benchproof.core.json_types import Json, JsonObject, as_text
+from benchproof.core.trace import Trace
 
 if TYPE_CHECKING:
     from benchproof.backends.hf.processor import ImagePrompt

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from benchproof.errors import BadInput
-from benchproof.hashes import quick_sha256
-from benchproof.plain import JsonObject, digest
+from benchproof.core.errors import BadInput
+from benchproof.core.hashes import quick_sha256
+from benchproof.core.json_types import JsonObject, digest
 
 _WEIGHT_FILES = ("*.safetensors", "pytorch_model*.bin", "adapter_model.bin")
 

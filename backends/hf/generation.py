@@ -13,7 +13,7 @@ import torch
 
 from benchproof.backends.hf.paths import NOT_FINITE, Tokens
 from benchproof.backends.hf.routing import is_cache_trusted, is_close, steady_length, trial_prompts
-from benchproof.errors import CallFailed
+from benchproof.core.errors import CallFailed
 
 # Fixed, not taken from the memory that is free, so that the same command forms the same batches.
 _MAX_ROWS = {"cpu": 32, "cuda": 64, "mps": 32}

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from benchproof.backends.hf.folders import read_object
-from benchproof.errors import BadInput
-from benchproof.plain import Json
+from benchproof.core.errors import BadInput
+from benchproof.core.json_types import Json
 
 LAYOUT = "better-jev"
 ENCODER_LABELS = ("entailment", "neutral", "contradiction")

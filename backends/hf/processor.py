@@ -18,9 +18,9 @@ from benchproof.backends.hf.folders import loading
 from benchproof.backends.hf.paths import Tokens
 from benchproof.backends.hf.source import Source
 from benchproof.backends.hf.tokens import CUT
-from benchproof.errors import BadInput, CallFailed, Unsupported, suggestion
-from benchproof.images import Image
-from benchproof.plain import JsonObject
+from benchproof.core.errors import BadInput, CallFailed, Unsupported, suggestion
+from benchproof.core.images import Image
+from benchproof.core.json_types import JsonObject
 
 Inputs = dict[str, Any]
 

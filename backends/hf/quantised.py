@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from benchproof.plain import JsonObject
+from benchproof.core.json_types import JsonObject
 
 
 def quantisation(config: Any) -> JsonObject | None:

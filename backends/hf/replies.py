@@ -8,9 +8,9 @@ from typing import Any
 
 from transformers.utils.chat_parsing import parse_response
 
-from benchproof.chat import Tool
-from benchproof.plain import JsonObject
-from benchproof.thinking import split_thinking
+from benchproof.core.chat import Tool
+from benchproof.core.json_types import JsonObject
+from benchproof.core.thinking import split_thinking
 
 # A transformers response template for the form that most open models use.
 TAGGED_JSON: JsonObject = {

@@ -7,7 +7,7 @@ from typing import Any
 import torch
 import transformers
 
-from benchproof.settings import ModelSettings
+from benchproof.core.settings import ModelSettings
 
 
 def chooser(

@@ -6,8 +6,8 @@ from typing import Any
 import transformers
 
 from benchproof.backends.hf.folders import loading, weights_sha256
-from benchproof.errors import BadInput
-from benchproof.plain import JsonObject
+from benchproof.core.errors import BadInput
+from benchproof.core.json_types import JsonObject
 
 ADAPTER_CONFIG = "adapter_config.json"
 

@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING, Any
 
 from benchproof.backends.hf.paths import shared_length
 from benchproof.backends.layouts import LETTERS, Layout
-from benchproof.decisions import DecisionRequest
-from benchproof.errors import Unsupported
-from benchproof.images import Image
-from benchproof.plain import JsonObject, as_text
+from benchproof.core.decisions import DecisionRequest
+from benchproof.core.errors import Unsupported
+from benchproof.core.images import Image
+from benchproof.core.json_types import JsonObject, as_text
 
 if TYPE_CHECKING:
     from benchproof.backends.hf.processor import ImagePrompt, Processor

@@ -28,10 +28,10 @@ from benchproof.backends.http.faults import (
 from benchproof.backends.http.keys import Key
 from benchproof.backends.http.proxies import Proxy, proxy_for
 from benchproof.backends.http.watch import Watch
-from benchproof.errors import BackendDown, BadInput, BenchError, CallFailed, Unsupported
-from benchproof.notices import notice
-from benchproof.plain import Json, JsonObject
-from benchproof.settings import ModelSettings
+from benchproof.core.errors import BackendDown, BadInput, BenchError, CallFailed, Unsupported
+from benchproof.core.json_types import Json, JsonObject
+from benchproof.core.notices import notice
+from benchproof.core.settings import ModelSettings
 from benchproof.version import __version__
 
 T = TypeVar("T")

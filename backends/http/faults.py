@@ -9,8 +9,8 @@ from email.utils import parsedate_to_datetime
 
 from benchproof.backends.http import wordings
 from benchproof.backends.http.keys import DEFAULT_VARIABLE, Key
-from benchproof.errors import BackendDown, BenchError, CallFailed, Unsupported
-from benchproof.plain import Json, as_text
+from benchproof.core.errors import BackendDown, BenchError, CallFailed, Unsupported
+from benchproof.core.json_types import Json, as_text
 
 _LONGEST_TEXT = 600
 _ERRORS = range(400, 600)

@@ -5,10 +5,10 @@ import re
 from collections.abc import Mapping
 from urllib.parse import urlsplit
 
-from benchproof.errors import BadInput
-from benchproof.masking import MASK, SHORTEST_SECRET
-from benchproof.plain import Json
-from benchproof.settings import ModelSettings
+from benchproof.core.errors import BadInput
+from benchproof.core.json_types import Json
+from benchproof.core.masking import MASK, SHORTEST_SECRET
+from benchproof.core.settings import ModelSettings
 
 DEFAULT_VARIABLE = "BENCH_KEY"
 

@@ -9,7 +9,7 @@ from urllib import request
 from yarl import URL
 
 from benchproof.backends.http.keys import Hidden
-from benchproof.errors import BadInput
+from benchproof.core.errors import BadInput
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ import asyncio
 from aiohttp import StreamReader
 
 from benchproof.backends.http.faults import Stalled
-from benchproof.notices import notice
+from benchproof.core.notices import notice
 
 TICK_S = 1.0
 _LEAST_IDLE_S = 300

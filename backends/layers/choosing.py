@@ -10,8 +10,8 @@ from benchproof.backends.layers.layer import Layer
 from benchproof.backends.layers.locate import Locate
 from benchproof.backends.layers.own import Own
 from benchproof.backends.layers.vote import Vote
-from benchproof.errors import BadInput, suggestion
-from benchproof.settings import ModelSettings
+from benchproof.core.errors import BadInput, suggestion
+from benchproof.core.settings import ModelSettings
 
 SHIPPED: dict[str, Callable[[str | None, ModelSettings], Layer]] = {
     layer.name: layer for layer in (Guided, Vote, Chunk, Enlarge, Locate)

@@ -12,11 +12,11 @@ from benchproof.backends.answerability import check_answerable
 from benchproof.backends.base import Backend
 from benchproof.backends.layers.layer import Inner, Layer, whole_argument, with_note, with_prompt
 from benchproof.backends.managed.sizing import text_tokens
-from benchproof.chat import ChatRequest, Reply
-from benchproof.errors import Unsupported
-from benchproof.needs import Request
-from benchproof.settings import ModelSettings
-from benchproof.thinking import split_thinking
+from benchproof.core.chat import ChatRequest, Reply
+from benchproof.core.errors import Unsupported
+from benchproof.core.settings import ModelSettings
+from benchproof.core.thinking import split_thinking
+from benchproof.core.workload import Request
 
 READ = (
     "Do not give that answer yet: the document is too long, and above is only one part of it. "

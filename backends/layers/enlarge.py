@@ -7,11 +7,11 @@ from functools import lru_cache
 from benchproof.backends.base import Backend
 from benchproof.backends.layers.layer import Inner, Layer, whole_argument, with_prompt
 from benchproof.backends.layers.positions import check_no_place, form_of, moved, restated
-from benchproof.chat import ChatRequest, Reply
-from benchproof.decisions import Decision, DecisionRequest
-from benchproof.images import Image
-from benchproof.needs import Request
-from benchproof.settings import ModelSettings
+from benchproof.core.chat import ChatRequest, Reply
+from benchproof.core.decisions import Decision, DecisionRequest
+from benchproof.core.images import Image
+from benchproof.core.settings import ModelSettings
+from benchproof.core.workload import Request
 
 
 class Enlarge(Layer):

@@ -6,13 +6,13 @@ from dataclasses import replace
 from benchproof.backends.base import Backend
 from benchproof.backends.layers.layer import Inner, Layer, refuse_argument, with_note
 from benchproof.backends.layers.replies import said, saying, schema_of
-from benchproof.chat import ChatRequest, Reply
-from benchproof.errors import WrongAnswer
-from benchproof.json_schema import describe, first_breach
-from benchproof.needs import Request
-from benchproof.plain import JsonObject
-from benchproof.reading.json_value import parse_json, read_json
-from benchproof.settings import ModelSettings
+from benchproof.core.chat import ChatRequest, Reply
+from benchproof.core.errors import WrongAnswer
+from benchproof.core.json_schema import describe, first_breach
+from benchproof.core.json_types import JsonObject
+from benchproof.core.settings import ModelSettings
+from benchproof.core.workload import Request
+from benchproof.parsing.json_value import parse_json, read_json
 
 _RETRY = (
     "An earlier reply to this could not be used: {fault}. "

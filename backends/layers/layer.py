@@ -6,14 +6,14 @@ from collections.abc import Awaitable, Callable, Coroutine, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
-from benchproof.attempts import Attempt
 from benchproof.backends.base import Backend, verb_of
-from benchproof.chat import ChatRequest, Message, Reply
-from benchproof.decisions import Decision, DecisionRequest
-from benchproof.errors import BadInput, Unsupported
-from benchproof.masking import masked_argument
-from benchproof.needs import Request
-from benchproof.plain import JsonObject, derive_seed
+from benchproof.core.attempts import Attempt
+from benchproof.core.chat import ChatRequest, Message, Reply
+from benchproof.core.decisions import Decision, DecisionRequest
+from benchproof.core.errors import BadInput, Unsupported
+from benchproof.core.json_types import JsonObject, derive_seed
+from benchproof.core.masking import masked_argument
+from benchproof.core.workload import Request
 
 T = TypeVar("T")
 # Makes one recorded call to the backend, for the step that is named.

@@ -6,10 +6,10 @@ from dataclasses import replace
 from benchproof.backends.base import Backend
 from benchproof.backends.layers.layer import Inner, Layer, refuse_argument, with_prompt
 from benchproof.backends.layers.replies import said
-from benchproof.chat import ChatRequest, Reply
-from benchproof.needs import Request
-from benchproof.reading.choice import read_choice
-from benchproof.settings import ModelSettings
+from benchproof.core.chat import ChatRequest, Reply
+from benchproof.core.settings import ModelSettings
+from benchproof.core.workload import Request
+from benchproof.parsing.choice import read_choice
 
 LOOK = "Is this visible in the image? Answer yes or no."
 BOX = (

@@ -8,10 +8,10 @@ from benchproof.backends.custom.calling import Function, call, crashes_as, posit
 from benchproof.backends.custom.loading import find_target
 from benchproof.backends.custom.results import as_decision, as_reply
 from benchproof.backends.layers.layer import Inner, Layer, refuse_argument
-from benchproof.chat import ChatRequest, Reply
-from benchproof.decisions import Decision, DecisionRequest
-from benchproof.errors import BadInput, CallFailed
-from benchproof.plain import JsonObject
+from benchproof.core.chat import ChatRequest, Reply
+from benchproof.core.decisions import Decision, DecisionRequest
+from benchproof.core.errors import BadInput, CallFailed
+from benchproof.core.json_types import JsonObject
 
 _SHAPES = "write `async def name(model, request)`, or a class with such a `chat` or `decide` method"
 

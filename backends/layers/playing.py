@@ -3,8 +3,8 @@
 from benchproof.backends.layers import locate
 from benchproof.backends.layers.positions import form_of, moved
 from benchproof.backends.layers.replies import object_in, said
-from benchproof.chat import ChatRequest, Reply
-from benchproof.errors import Unsupported
+from benchproof.core.chat import ChatRequest, Reply
+from benchproof.core.errors import Unsupported
 
 
 def behind_layers(reply: Reply, meant_for: ChatRequest, asked: ChatRequest) -> Reply:

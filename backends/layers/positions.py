@@ -5,11 +5,11 @@ from dataclasses import replace
 from typing import Literal
 
 from benchproof.backends.layers.replies import object_in, said, saying, schema_of
-from benchproof.chat import ChatRequest, Reply
-from benchproof.errors import Unsupported
-from benchproof.needs import Request
-from benchproof.plain import Json, as_text
-from benchproof.reading.point import read_point
+from benchproof.core.chat import ChatRequest, Reply
+from benchproof.core.errors import Unsupported
+from benchproof.core.json_types import Json, as_text
+from benchproof.core.workload import Request
+from benchproof.parsing.point import read_point
 
 Size = tuple[int, int]
 # The places that a request asks for: in pixels, as one point in text or as fields of a JSON

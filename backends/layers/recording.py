@@ -3,13 +3,13 @@
 from collections.abc import Awaitable, Callable, Sequence
 from typing import Any
 
-from benchproof.attempts import LAYERED, Attempt
 from benchproof.backends.base import Backend, verb_of
 from benchproof.backends.layers.layer import through
-from benchproof.chat import Reply
-from benchproof.decisions import Decision
-from benchproof.needs import Request
-from benchproof.plain import JsonObject
+from benchproof.core.attempts import LAYERED, Attempt
+from benchproof.core.chat import Reply
+from benchproof.core.decisions import Decision
+from benchproof.core.json_types import JsonObject
+from benchproof.core.workload import Request
 from benchproof.stats.usage import TOKEN_COUNTS
 
 # Makes one call to the backend, and fills in the record that it is given.

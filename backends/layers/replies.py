@@ -3,11 +3,11 @@
 import json
 from dataclasses import replace
 
-from benchproof.chat import ChatRequest, Reply
-from benchproof.errors import WrongAnswer
-from benchproof.plain import Json, JsonObject
-from benchproof.reading.json_value import read_json
-from benchproof.thinking import split_thinking
+from benchproof.core.chat import ChatRequest, Reply
+from benchproof.core.errors import WrongAnswer
+from benchproof.core.json_types import Json, JsonObject
+from benchproof.core.thinking import split_thinking
+from benchproof.parsing.json_value import read_json
 
 
 def said(reply: Reply) -> str:

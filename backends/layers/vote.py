@@ -15,13 +15,13 @@ from statistics import fmean
 from benchproof.backends.base import Backend
 from benchproof.backends.layers.layer import Inner, Layer, whole_argument, with_note
 from benchproof.backends.layers.replies import object_in, said, saying, schema_of
-from benchproof.chat import ChatRequest, Reply
-from benchproof.decisions import Decision, DecisionRequest
-from benchproof.needs import Request
-from benchproof.plain import Json
-from benchproof.reading.number import read_number
-from benchproof.reading.words import normalised
-from benchproof.settings import ModelSettings
+from benchproof.core.chat import ChatRequest, Reply
+from benchproof.core.decisions import Decision, DecisionRequest
+from benchproof.core.json_types import Json
+from benchproof.core.settings import ModelSettings
+from benchproof.core.workload import Request
+from benchproof.parsing.number import read_number
+from benchproof.parsing.words import normalised
 
 _CLOSING_WORDS = (
     "Read everything again with care before you answer.",

@@ -10,9 +10,9 @@ import jinja2
 import jinja2.meta
 from jinja2.sandbox import SandboxedEnvironment
 
-from benchproof.decisions import DecisionRequest
-from benchproof.errors import BadInput
-from benchproof.plain import JsonObject, as_text
+from benchproof.core.decisions import DecisionRequest
+from benchproof.core.errors import BadInput
+from benchproof.core.json_types import JsonObject, as_text
 
 LETTERS = tuple(string.ascii_uppercase)
 DEFAULT = "options-first"

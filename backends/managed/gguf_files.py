@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO
 
-from benchproof.errors import BadInput
+from benchproof.core.errors import BadInput
 
 _PART = re.compile(r"-\d{5}-of-(\d{5})(\.gguf)$", re.IGNORECASE)
 _STRING, _ARRAY = 8, 9

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from benchproof.backends.managed.gguf_files import part_names
-from benchproof.errors import BadInput
-from benchproof.hashes import SHA256, file_sha256
+from benchproof.core.errors import BadInput
+from benchproof.core.hashes import SHA256, file_sha256
 
 _NAME = re.compile(r"(\w[\w.-]*(?:/[\w.-]+)?)(?:@([^:]+))?:(.+)")
 

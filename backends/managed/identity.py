@@ -7,9 +7,9 @@ from pathlib import Path
 from benchproof.backends.managed import llama
 from benchproof.backends.managed.gguf_files import part_names
 from benchproof.backends.managed.plan import Launch
-from benchproof.hashes import file_sha256
-from benchproof.masking import masked_words
-from benchproof.plain import JsonObject
+from benchproof.core.hashes import file_sha256
+from benchproof.core.json_types import JsonObject
+from benchproof.core.masking import masked_words
 
 # Adapters, draft models, templates, grammars and scripts; not a log, which changes as it runs.
 _INPUT_FILE = re.compile(r"(?<![^=,])[^=,]+\.(?:gguf|jinja|j2|gbnf|py)\b", re.IGNORECASE)

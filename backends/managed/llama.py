@@ -7,8 +7,8 @@ import subprocess
 import sys
 from collections.abc import Mapping, Sequence
 
-from benchproof.errors import BadInput
-from benchproof.settings import ModelSettings
+from benchproof.core.errors import BadInput
+from benchproof.core.settings import ModelSettings
 
 PROGRAM = "llama-server"
 HOW_TO_INSTALL = (

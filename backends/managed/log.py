@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import IO
 
 from benchproof.backends.managed.plan import Launch
-from benchproof.masking import MASK, named_as_keys, secrets_in
+from benchproof.core.masking import MASK, named_as_keys, secrets_in
 
 _TAIL_LINES, _TAIL_WIDTH = 20, 300
 # Anything shorter is no key, and masking it would garble the log.

@@ -13,10 +13,10 @@ from benchproof.backends.managed import llama
 from benchproof.backends.managed.gguf_files import Header, part_names, read_header
 from benchproof.backends.managed.hub import HubFile
 from benchproof.backends.managed.sizing import context_for, crowd_for, slots_for
-from benchproof.cases import Case
-from benchproof.errors import BadInput, suggestion
-from benchproof.masking import shown_command, shown_words
-from benchproof.settings import ModelSettings
+from benchproof.core.cases import Case
+from benchproof.core.errors import BadInput, suggestion
+from benchproof.core.masking import shown_command, shown_words
+from benchproof.core.settings import ModelSettings
 
 HOST = "127.0.0.1"
 # Not JSON, `${SHELL_VARIABLE}` or `{{jinja}}`.

@@ -12,7 +12,7 @@ from typing import IO
 
 from benchproof.backends.managed.log import Log
 from benchproof.backends.managed.plan import HOST, Launch
-from benchproof.errors import BadInput
+from benchproof.core.errors import BadInput
 
 _GRACE_S = 5
 _POLL_S = 0.05

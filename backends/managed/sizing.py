@@ -5,10 +5,10 @@ import math
 import re
 from collections.abc import Iterable
 
-from benchproof.cases import Case
-from benchproof.chat import ChatRequest
-from benchproof.needs import TimedCase
-from benchproof.settings import ModelSettings
+from benchproof.core.cases import Case
+from benchproof.core.chat import ChatRequest
+from benchproof.core.settings import ModelSettings
+from benchproof.core.workload import TimedCase
 
 _STEP = 1024
 # What a chat template and a decision's layout add to a prompt.

@@ -2,7 +2,7 @@
 
 from benchproof.backends.base import Backend
 from benchproof.backends.openai.backend import ChatServerModel
-from benchproof.settings import ModelSettings
+from benchproof.core.settings import ModelSettings
 
 
 def create(settings: ModelSettings) -> Backend:

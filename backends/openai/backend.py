@@ -18,12 +18,12 @@ from benchproof.backends.openai.fields import check_extra_body, is_about_request
 from benchproof.backends.openai.generating import Generator
 from benchproof.backends.openai.thoughts import with_thinking
 from benchproof.backends.same_model import provider_remarks
-from benchproof.chat import ChatRequest, Reply
-from benchproof.decisions import Decision, DecisionRequest
-from benchproof.errors import BackendDown, BadInput, BenchError, Unsupported
-from benchproof.needs import Needs, Request
-from benchproof.plain import JsonObject
-from benchproof.settings import ModelSettings
+from benchproof.core.chat import ChatRequest, Reply
+from benchproof.core.decisions import Decision, DecisionRequest
+from benchproof.core.errors import BackendDown, BadInput, BenchError, Unsupported
+from benchproof.core.json_types import JsonObject
+from benchproof.core.settings import ModelSettings
+from benchproof.core.workload import Request, Workload
 
 if TYPE_CHECKING:
     from benchproof.backends.layouts import Layout
@@ -59,7 +59,7 @@ class ChatServerModel(Backend):
 
         return Layout(self._settings.prompt_template)
 
-    async def open(self, needs: Needs) -> None:
+    async def open(self, needs: Workload) -> None:
         is_managed = self.server is not None
         self._client = Client(self._settings, is_managed=is_managed)
         try:

@@ -13,9 +13,9 @@ from benchproof.backends.openai.discovery import (
 )
 from benchproof.backends.openai.endpoint import Ask, Endpoint
 from benchproof.backends.openai.stream import Completion
-from benchproof.errors import BackendDown, BadInput, CallFailed, suggestion
-from benchproof.plain import JsonObject
-from benchproof.settings import ModelSettings
+from benchproof.core.errors import BackendDown, BadInput, CallFailed, suggestion
+from benchproof.core.json_types import JsonObject
+from benchproof.core.settings import ModelSettings
 
 _NO_SUCH_MODEL = "benchproof-no-such-model"
 _NAMES_SHOWN = 8

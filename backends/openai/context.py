@@ -7,9 +7,9 @@ from benchproof.backends.openai.discovery import LLAMA
 from benchproof.backends.openai.endpoint import Ask, Endpoint
 from benchproof.backends.openai.room import complete_in_room, count_prompt
 from benchproof.backends.openai.stream import Completion
-from benchproof.errors import Unsupported
-from benchproof.needs import afresh
-from benchproof.plain import JsonObject
+from benchproof.core.errors import Unsupported
+from benchproof.core.json_types import JsonObject
+from benchproof.core.workload import afresh
 
 
 async def complete_whole(endpoint: Endpoint, ask: Ask) -> tuple[Completion, Ask]:

@@ -14,13 +14,13 @@ from benchproof.backends.openai.generating import Generator
 from benchproof.backends.openai.logprobs import LIST_LENGTHS, OptionScorer, Reading, first_tokens
 from benchproof.backends.openai.stream import Completion
 from benchproof.backends.openai.switches import for_timing, reusing_its_prompt
-from benchproof.chat import Message
-from benchproof.decisions import Decision, DecisionRequest
-from benchproof.errors import BadInput, CallFailed, Unsupported
-from benchproof.plain import JsonObject
-from benchproof.questions import Question
-from benchproof.reading.choice import read_choice
-from benchproof.trace import Trace
+from benchproof.core.chat import Message
+from benchproof.core.decisions import Decision, DecisionRequest
+from benchproof.core.errors import BadInput, CallFailed, Unsupported
+from benchproof.core.json_types import JsonObject
+from benchproof.core.questions import Question
+from benchproof.core.trace import Trace
+from benchproof.parsing.choice import read_choice
 
 _PAIRS = tuple("".join(pair) for pair in itertools.product(LETTERS, repeat=2))
 # With less on the options of an easy question, the model opens its answers with something else.

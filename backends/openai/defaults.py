@@ -3,7 +3,7 @@
 import re
 
 from benchproof.backends.openai.discovery import LLAMA, OLLAMA, SGLANG, VLLM
-from benchproof.plain import JsonObject
+from benchproof.core.json_types import JsonObject
 
 _USUAL: JsonObject = {"presence_penalty": 0.0, "frequency_penalty": 0.0}
 # One setting, as llama.cpp spells it and as transformers does.

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from urllib.parse import quote
 
 from benchproof.backends.http import Client
-from benchproof.plain import Json, JsonObject
+from benchproof.core.json_types import Json, JsonObject
 
 LLAMA, OLLAMA, VLLM, SGLANG = "llama-server", "ollama", "vllm", "sglang"
 LLAMA_PYTHON = "llama-cpp-python"

@@ -7,9 +7,9 @@ import re
 from collections.abc import Sequence
 
 from benchproof.backends.http.faults import error_text
-from benchproof.errors import CallFailed
-from benchproof.finishes import LOOPING
-from benchproof.plain import Json
+from benchproof.core.errors import CallFailed
+from benchproof.core.finishes import LOOPING
+from benchproof.core.json_types import Json
 
 _BY_CODE = {
     # Groq.

@@ -11,11 +11,11 @@ from benchproof.backends.openai.endings import HiddenError
 from benchproof.backends.openai.fields import Fields
 from benchproof.backends.openai.stream import Completion, CompletionReader
 from benchproof.backends.same_model import SameModel
-from benchproof.errors import CallFailed
-from benchproof.masking import masked_table
-from benchproof.needs import afresh
-from benchproof.plain import Json, JsonObject
-from benchproof.settings import ModelSettings
+from benchproof.core.errors import CallFailed
+from benchproof.core.json_types import Json, JsonObject
+from benchproof.core.masking import masked_table
+from benchproof.core.settings import ModelSettings
+from benchproof.core.workload import afresh
 
 WITH_USAGE: JsonObject = {"stream_options": {"include_usage": True}}
 # A row holds these in its `request` or `prompt`.

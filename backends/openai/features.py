@@ -10,11 +10,11 @@ from benchproof.backends.openai.discovery import LLAMA, OLLAMA, SGLANG, VLLM
 from benchproof.backends.openai.endpoint import Ask, Endpoint
 from benchproof.backends.openai.fields import is_about_request
 from benchproof.backends.openai.stream import Completion
-from benchproof.chat import Message, Tool
-from benchproof.errors import Unsupported
-from benchproof.images import Image
-from benchproof.plain import JsonObject
-from benchproof.reading.call_markup import find_call_markup
+from benchproof.core.chat import Message, Tool
+from benchproof.core.errors import Unsupported
+from benchproof.core.images import Image
+from benchproof.core.json_types import JsonObject
+from benchproof.parsing.call_markup import find_call_markup
 
 # Any image or tool list takes more; a placeholder such as "[img-0]" takes fewer.
 _FEWEST_TOKENS = 12

@@ -7,9 +7,9 @@ from typing import TypeVar
 from benchproof.backends.http import Refused
 from benchproof.backends.openai.defaults import switched_off, unwanted
 from benchproof.backends.openai.discovery import OLLAMA, SGLANG, Server
-from benchproof.errors import BadInput
-from benchproof.plain import JsonObject
-from benchproof.settings import ModelSettings
+from benchproof.core.errors import BadInput
+from benchproof.core.json_types import JsonObject
+from benchproof.core.settings import ModelSettings
 
 T = TypeVar("T")
 

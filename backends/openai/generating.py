@@ -8,11 +8,11 @@ from benchproof.backends.openai.discovery import LLAMA, OLLAMA
 from benchproof.backends.openai.endpoint import Ask, Endpoint
 from benchproof.backends.openai.stream import Completion
 from benchproof.backends.openai.switches import for_timing
-from benchproof.chat import Reply
-from benchproof.errors import CallFailed
-from benchproof.finishes import CONTEXT_FULL, LOOPING, gradable_finish
-from benchproof.plain import JsonObject
-from benchproof.trace import Trace
+from benchproof.core.chat import Reply
+from benchproof.core.errors import CallFailed
+from benchproof.core.finishes import CONTEXT_FULL, LOOPING, gradable_finish
+from benchproof.core.json_types import JsonObject
+from benchproof.core.trace import Trace
 
 
 class Generator:

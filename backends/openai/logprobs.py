@@ -9,8 +9,8 @@ from benchproof.backends.openai.discovery import LLAMA, VLLM
 from benchproof.backends.openai.endpoint import Ask, Endpoint
 from benchproof.backends.openai.fields import NEUTRAL, is_about_request
 from benchproof.backends.openai.stream import Completion
-from benchproof.errors import CallFailed, Unsupported
-from benchproof.plain import Json, JsonObject
+from benchproof.core.errors import CallFailed, Unsupported
+from benchproof.core.json_types import Json, JsonObject
 
 # The most that unlisted options may hold, as a share of the listed ones, in a distribution kept.
 LARGEST_UNKNOWN_SHARE = 0.01

@@ -7,7 +7,7 @@ from benchproof.backends.http import Refused
 from benchproof.backends.openai.discovery import LLAMA, SGLANG, VLLM
 from benchproof.backends.openai.endpoint import Ask, Endpoint
 from benchproof.backends.openai.stream import Completion
-from benchproof.errors import Unsupported
+from benchproof.core.errors import Unsupported
 
 _STATED_CONTEXT = re.compile(
     r"(?:context (?:length|window|limit)(?: is| of|: \d+ \+ \d+ >)?|must be <=|must not exceed"

@@ -13,11 +13,11 @@ from benchproof.backends.openai.thoughts import Thoughts
 from benchproof.backends.openai.tool_calls import ToolCalls
 from benchproof.backends.openai.usage import count_tokens
 from benchproof.backends.openai.wire import Choice, Chunk, Logprobs, Usage
-from benchproof.chat import ToolCall
-from benchproof.errors import CallFailed
-from benchproof.finishes import FINISHED, LOOPING, meaning_of
-from benchproof.plain import Json, JsonObject
-from benchproof.thinking import split_thinking
+from benchproof.core.chat import ToolCall
+from benchproof.core.errors import CallFailed
+from benchproof.core.finishes import FINISHED, LOOPING, meaning_of
+from benchproof.core.json_types import Json, JsonObject
+from benchproof.core.thinking import split_thinking
 
 # Tokens closer together than this were buffered, and say nothing about decoding.
 _SHORTEST_SPAN_S = 0.002

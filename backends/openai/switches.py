@@ -8,8 +8,8 @@ from benchproof.backends.openai.connecting import greeting
 from benchproof.backends.openai.discovery import OLLAMA, SGLANG, VLLM
 from benchproof.backends.openai.endpoint import Ask, Endpoint
 from benchproof.backends.openai.fields import is_about_request
-from benchproof.needs import afresh
-from benchproof.plain import JsonObject
+from benchproof.core.json_types import JsonObject
+from benchproof.core.workload import afresh
 
 _KNOWN = {
     VLLM: ("cache_salt", "ignore_eos", "min_tokens"),

@@ -1,9 +1,9 @@
 """A reply's thinking in the form that it came in, which is how a server wants it back."""
 
 from benchproof.backends.openai.wire import Delta
-from benchproof.chat import Message
-from benchproof.errors import CallFailed
-from benchproof.plain import Json, JsonObject
+from benchproof.core.chat import Message
+from benchproof.core.errors import CallFailed
+from benchproof.core.json_types import Json, JsonObject
 
 # The keys under which a block holds its text.
 _TEXTS = ("text", "summary", "thinking")

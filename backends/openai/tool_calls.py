@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 
 from benchproof.backends.http.faults import parsed
 from benchproof.backends.openai.wire import CallDelta, Function
-from benchproof.chat import ToolCall
-from benchproof.plain import Json, JsonObject
+from benchproof.core.chat import ToolCall
+from benchproof.core.json_types import Json, JsonObject
 
 # Where servers put a signature of the thinking, which they want back with the call.
 _SIGNED = ("extra_content", "provider_specific_fields", "thought_signature")

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from benchproof.backends.openai.wire import Details, Usage
-from benchproof.plain import Json, JsonObject
+from benchproof.core.json_types import Json, JsonObject
 
 
 class Tokens(NamedTuple):

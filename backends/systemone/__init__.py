@@ -1,7 +1,7 @@
 """Decision models behind `POST /v1/systemone`."""
 
 from benchproof.backends.base import Backend
-from benchproof.settings import ModelSettings
+from benchproof.core.settings import ModelSettings
 
 
 def create(settings: ModelSettings) -> Backend:

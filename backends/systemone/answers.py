@@ -7,11 +7,11 @@ from dataclasses import replace
 from benchproof.backends.systemone.bodies import QUESTION_ID, option_texts
 from benchproof.backends.systemone.dialects import GENERIC, Dialect
 from benchproof.backends.systemone.values import number, part, plain
-from benchproof.decisions import Decision
-from benchproof.errors import CallFailed, Unsupported
-from benchproof.plain import Json
-from benchproof.questions import Question
-from benchproof.trace import Trace
+from benchproof.core.decisions import Decision
+from benchproof.core.errors import CallFailed, Unsupported
+from benchproof.core.json_types import Json
+from benchproof.core.questions import Question
+from benchproof.core.trace import Trace
 
 
 def read_reply(

@@ -3,11 +3,11 @@
 from collections.abc import Callable
 
 from benchproof.backends.systemone.dialects import Dialect, ImageForm
-from benchproof.decisions import DecisionRequest
-from benchproof.errors import Unsupported
-from benchproof.images import Image
-from benchproof.plain import Json, JsonObject, as_text
-from benchproof.questions import Question
+from benchproof.core.decisions import DecisionRequest
+from benchproof.core.errors import Unsupported
+from benchproof.core.images import Image
+from benchproof.core.json_types import Json, JsonObject, as_text
+from benchproof.core.questions import Question
 
 # Some servers show the model a question's id, so it is the same for all and says nothing.
 QUESTION_ID = "decision"

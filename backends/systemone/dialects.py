@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from benchproof.backends.base import Capabilities
-from benchproof.errors import BadInput, suggestion
+from benchproof.core.errors import BadInput, suggestion
 
 # "assets" is the official form; the next two fill `images`; the last is a question's `image`.
 ImageForm = Literal["assets", "data-urls", "base64", "in-question"]

@@ -7,11 +7,11 @@ from benchproof.backends.systemone.answers import read_reply
 from benchproof.backends.systemone.bodies import request_body
 from benchproof.backends.systemone.dialects import Dialect, ImageForm
 from benchproof.backends.systemone.limits import limit_of_refusal
-from benchproof.decisions import Decision, DecisionRequest
-from benchproof.images import Image
-from benchproof.masking import masked_table
-from benchproof.plain import Json, JsonObject
-from benchproof.settings import ModelSettings
+from benchproof.core.decisions import Decision, DecisionRequest
+from benchproof.core.images import Image
+from benchproof.core.json_types import Json, JsonObject
+from benchproof.core.masking import masked_table
+from benchproof.core.settings import ModelSettings
 
 ROUTE = "systemone"
 # The official client's default, which servers of a single model take as well.

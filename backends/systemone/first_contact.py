@@ -12,10 +12,10 @@ from benchproof.backends.systemone.dialects import (
 )
 from benchproof.backends.systemone.endpoint import DEFAULT_MODEL, ROUTE, Endpoint
 from benchproof.backends.systemone.values import part
-from benchproof.decisions import Decision, DecisionRequest
-from benchproof.errors import BackendDown, BadInput, BenchError, CallFailed
-from benchproof.plain import Json
-from benchproof.questions import Question
+from benchproof.core.decisions import Decision, DecisionRequest
+from benchproof.core.errors import BackendDown, BadInput, BenchError, CallFailed
+from benchproof.core.json_types import Json
+from benchproof.core.questions import Question
 
 # What a server answers to a body of another dialect.
 _MISUNDERSTOOD = (400, 422, 501)

@@ -3,8 +3,8 @@
 import re
 
 from benchproof.backends.systemone.dialects import Dialect
-from benchproof.decisions import DecisionRequest
-from benchproof.errors import Unsupported
+from benchproof.core.decisions import DecisionRequest
+from benchproof.core.errors import Unsupported
 
 # Every known server takes this many options or levels, so fewer are never too many.
 _TAKEN_BY_ALL = 10

@@ -13,13 +13,13 @@ from benchproof.backends.same_model import SameModel, provider_remarks
 from benchproof.backends.systemone.dialects import GENERIC, ImageForm, dialect_named
 from benchproof.backends.systemone.endpoint import Endpoint
 from benchproof.backends.systemone.first_contact import first_contact
-from benchproof.backends.systemone.sight import find_image_form
 from benchproof.backends.systemone.values import part
-from benchproof.decisions import Decision, DecisionRequest
-from benchproof.errors import BadInput, BenchError, Unsupported
-from benchproof.needs import Needs, Request
-from benchproof.plain import Json, JsonObject, as_text
-from benchproof.settings import ModelSettings
+from benchproof.backends.systemone.vision import find_image_form
+from benchproof.core.decisions import Decision, DecisionRequest
+from benchproof.core.errors import BadInput, BenchError, Unsupported
+from benchproof.core.json_types import Json, JsonObject, as_text
+from benchproof.core.settings import ModelSettings
+from benchproof.core.workload import Request, Workload
 
 # Bumped when the same case becomes another request.
 REQUEST_VERSION = 1
@@ -54,7 +54,7 @@ class SystemOne(Backend):
         self._is_blind = False
         self._finding_form = asyncio.Lock()
 
-    async def open(self, needs: Needs) -> None:
+    async def open(self, needs: Workload) -> None:
         endpoint = self._endpoint = Endpoint(self._settings, is_managed=self.server is not None)
         self._dialect, trial = await first_contact(endpoint, self._named)
         self.capabilities = self._dialect.capabilities

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from enum import Enum
 from numbers import Real
 
-from benchproof.plain import Json
+from benchproof.core.json_types import Json
 
 
 def part(whole: object, *path: str) -> Json:

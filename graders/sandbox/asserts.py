@@ -7,12 +7,12 @@ from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
-from benchproof.cases.code_tests import parse, parse_tests, with_body
 from benchproof.graders.sandbox.cells import Cells
 from benchproof.graders.sandbox.inside.judge import ASSERTING, COMPARING, FILE
 from benchproof.graders.sandbox.inside.remote import Failed, await_start
 from benchproof.graders.sandbox.inside.wire import JUDGE, SOLUTION, Channel
 from benchproof.graders.sandbox.needs import needs_of
+from benchproof.loaders.code_tests import parse, parse_tests, with_body
 
 _GRACE_S = 1
 _SHOWN = 200

@@ -3,7 +3,7 @@
 import builtins
 from collections.abc import Sequence
 
-from benchproof.cases.code_cases import Check
+from benchproof.core.code_cases import Check
 from benchproof.graders.sandbox.cells import Cells
 from benchproof.graders.sandbox.inside.remote import Failed, Raised, Remote, not_defined, not_loaded
 from benchproof.graders.sandbox.inside.showing import show, show_call, show_mismatch

@@ -10,7 +10,7 @@ import tempfile
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
-from benchproof.errors import CallFailed
+from benchproof.core.errors import CallFailed
 from benchproof.graders.sandbox import command, seccomp
 from benchproof.graders.sandbox.inside.wire import CLEAR, INQUEST, KILLED, NOBODY, READY
 from benchproof.graders.sandbox.limits import Limits

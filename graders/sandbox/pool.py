@@ -12,8 +12,8 @@ from contextlib import ExitStack, closing
 from functools import cache, partial
 from typing import Self, cast
 
-from benchproof.cases.code_cases import Check, ProgramRun, SuspectFailure
-from benchproof.errors import BadInput, WrongAnswer, WrongReason
+from benchproof.core.code_cases import Check, ProgramRun, SuspectFailure
+from benchproof.core.errors import BadInput, WrongAnswer, WrongReason
 from benchproof.graders.sandbox import seccomp
 from benchproof.graders.sandbox.asserts import prepare, run_asserts
 from benchproof.graders.sandbox.cells import Cells

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from benchproof.cases.code_cases import ProgramRun
+from benchproof.core.code_cases import ProgramRun
 from benchproof.graders.sandbox.cells import Cells
 from benchproof.graders.sandbox.inside.remote import Failed, Raised
 from benchproof.graders.sandbox.inside.showing import show, show_mismatch

@@ -25,9 +25,9 @@ from benchproof import (
 from benchproof.backends import create_backend
 from benchproof.backends.answerability import check_answerable
 from benchproof.backends.custom.results import as_decision
-from benchproof.needs import Needs
-from benchproof.settings import ModelSettings
-from benchproof.trace import Trace
+from benchproof.core.settings import ModelSettings
+from benchproof.core.trace import Trace
+from benchproof.core.workload import Workload
 from selftest.project import ROOT, ticket
 
 CHOICE = Question.choice("Which team?", ["billing", "tech"])
@@ -119,7 +119,7 @@ def opened(written):
         backend = create_backend(ModelSettings(backend=f"{name}:{target}", **settings))
         with asyncio.Runner() as runner:
             try:
-                runner.run(backend.open(Needs()))
+                runner.run(backend.open(Workload()))
                 yield Model(backend, runner, sys.modules[name])
             finally:
                 runner.run(backend.close())
@@ -193,7 +193,7 @@ def test_a_result_that_needs_a_guess_is_an_error_not_a_wrong_answer(question, re
 
 
 ANSWERS_ITS_ARGUMENT = """
-    from benchproof.settings import ModelSettings
+    from benchproof.core.settings import ModelSettings
     class Echo:
         def __init__(self, name="no argument"):
             self.name = name
@@ -281,7 +281,7 @@ def test_creating_loads_nothing(written):
     name = written("def load():\n    raise RuntimeError('weights')")
     backend = create_backend(ModelSettings(backend=f"{name}:load"))
     with pytest.raises(BadInput, match="weights"):
-        asyncio.run(backend.open(Needs()))
+        asyncio.run(backend.open(Workload()))
 
 
 def test_optional_parameters_and_declared_limits_say_what_is_attempted(opened):

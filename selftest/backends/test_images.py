@@ -13,8 +13,8 @@ import PIL.Image
 import PIL.ImageOps
 import pytest
 
-from benchproof.errors import BadInput
-from benchproof.images import MAX_PIXELS, Image
+from benchproof.core.errors import BadInput
+from benchproof.core.images import MAX_PIXELS, Image
 from selftest.backends.openai import chat_server
 from selftest.backends.systemone import played
 

@@ -9,8 +9,8 @@ from tokenizers import Tokenizer
 
 from benchproof import BadInput, DecisionRequest, Question, Unsupported
 from benchproof.backends import create_backend
-from benchproof.cases import load_cases
-from benchproof.settings import ModelSettings
+from benchproof.core.settings import ModelSettings
+from benchproof.loaders.load import load_cases
 from selftest.project import ROOT
 from selftest.tiny_models import NLI, ask, save_tiny_classifier
 

@@ -8,7 +8,7 @@ from benchproof import CallFailed, Decision, DecisionRequest, Question
 from benchproof.backends.custom.adapter import Adapter
 from benchproof.backends.custom.results import as_decision
 from benchproof.backends.layers.vote import _tally
-from benchproof.settings import ModelSettings
+from benchproof.core.settings import ModelSettings
 
 
 class Model:

@@ -6,9 +6,9 @@ import pytest
 from benchproof import BadInput
 from benchproof.backends.naming import needs_managed_server
 from benchproof.backends.resolving import resolve_models
-from benchproof.masking import masked_record, shown_arguments
-from benchproof.options import add_options, recorded
-from benchproof.settings import ModelSettings
+from benchproof.core.masking import masked_record, shown_arguments
+from benchproof.core.options import add_options, recorded
+from benchproof.core.settings import ModelSettings
 
 URL = "http://127.0.0.1:8080/v1"
 

@@ -6,8 +6,8 @@ from importlib import metadata
 import pytest
 
 from benchproof.cli import doctor, main
+from benchproof.core.suite import built_in_suites
 from benchproof.fixtures.contention import gpus
-from benchproof.suite import built_in_suites
 from selftest.backends.managed.parts import write_gguf
 from selftest.gguf_model import llama_server_binary
 from selftest.scripted_server import ScriptedServer

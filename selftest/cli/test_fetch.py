@@ -5,7 +5,7 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from benchproof.suite import built_in_suites
+from benchproof.core.suite import built_in_suites
 
 FILES = {file.name: file for suite in built_in_suites() for file in suite.files}
 

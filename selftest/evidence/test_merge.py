@@ -4,7 +4,7 @@ import shutil
 import pytest
 
 from benchproof.cli import main
-from benchproof.evidence.bundle import Bundle, read_raw
+from benchproof.records.bundle import Bundle, read_raw
 from selftest.project import SCHEMAS, Project, ticket
 
 CASES = [ticket(f"t{n}", label="tech" if n % 4 == 0 else "billing") for n in range(40)]

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from benchproof.evidence import FORMAT
-from benchproof.evidence.bundle import Bundle, read_raw
-from benchproof.evidence.figures import figures_of
+from benchproof.records import FORMAT
+from benchproof.records.bundle import Bundle, read_raw
+from benchproof.stats.figures import figures_of
 from selftest.project import ROOT, SCHEMAS
 
 

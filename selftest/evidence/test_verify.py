@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from benchproof.evidence.bundle import Bundle
+from benchproof.records.bundle import Bundle
 from selftest.bundles import command, item, rewrite, store
 from selftest.project import Project, ticket
 

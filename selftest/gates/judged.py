@@ -2,11 +2,11 @@
 
 import msgspec
 
-from benchproof.evidence.figures import built_in_reporters, figures_of, with_figures
+from benchproof.core.json_types import digest
 from benchproof.gates.baseline import baseline_of, read_baseline
 from benchproof.gates.judging import judge
 from benchproof.gates.thresholds import Bar
-from benchproof.plain import digest
+from benchproof.stats.figures import built_in_reporters, figures_of, with_figures
 from selftest.bundles import store
 
 

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from benchproof.evidence.bundle import Bundle
 from benchproof.gates.baseline import read_baseline
-from benchproof.gates.job_summary import append_job_summary
+from benchproof.records.bundle import Bundle
+from benchproof.render.job_summary import append_job_summary
 from selftest.bundles import command, store
 from selftest.gates.judged import accepted, gates, thresholds, whole
 from selftest.project import ROOT, ticket

@@ -5,11 +5,11 @@ from xml.etree import ElementTree
 import pytest
 from jsonschema import Draft202012Validator
 
-from benchproof.errors import BadInput
-from benchproof.evidence.bundle import read_raw
+from benchproof.core.errors import BadInput
 from benchproof.gates.baseline import load_baseline
 from benchproof.gates.judging import judge
 from benchproof.gates.thresholds import METRICS, read_bars
+from benchproof.records.bundle import read_raw
 from selftest.project import ROOT, Project, ticket
 
 MODEL = """
@@ -60,7 +60,7 @@ def gated(project, accepted):
 
 def test_a_baseline_is_sorted_valid_and_without_case_text(accepted, tmp_path):
     bundle, text = accepted
-    schema = json.loads((ROOT / "src/benchproof/evidence/schemas/baseline.schema.json").read_text())
+    schema = json.loads((ROOT / "src/benchproof/records/schemas/baseline.schema.json").read_text())
     lines = [json.loads(line) for line in text.splitlines()]
     for line in lines[:5]:
         Draft202012Validator(schema).validate(line)

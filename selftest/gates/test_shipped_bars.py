@@ -3,11 +3,11 @@ import json
 import pytest
 
 from benchproof.cli import main
-from benchproof.evidence.bundle import Bundle
-from benchproof.gates.lanes import lanes_table
+from benchproof.core.suite import built_in_suites
 from benchproof.gates.shipped import shipped_with
-from benchproof.scoreboard import OWN_DOCUMENTS, bar_lines
-from benchproof.suite import built_in_suites
+from benchproof.records.bundle import Bundle
+from benchproof.render.bar_table import lanes_table
+from benchproof.render.scoreboard import OWN_DOCUMENTS, bar_lines
 from selftest.project import Project
 
 BUILTIN = "--thresholds=builtin"
@@ -75,7 +75,7 @@ def test_bars_are_always_shown_and_fail_a_run_only_when_asked_to(lanes, project)
 def test_format_is_pooled_over_the_calls_of_all_text_tests(project):
     model = """
         async def chat(messages, **_):
-            from benchproof.attempts import running
+            from benchproof.core.attempts import running
             case = running.attempt().case
             return case.right[0].text if case.suite == "invoices" else "no"
         class Model:
@@ -92,7 +92,7 @@ def test_a_short_context_is_judged_at_32k_alone(project):
         import benchproof
         class Model:
             async def chat(self, messages, **_):
-                from benchproof.attempts import running
+                from benchproof.core.attempts import running
                 case = running.attempt().case
                 if len(case.prompt) > 200_000:
                     raise benchproof.Unsupported("context", "too long")

@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchproof import BadInput, Decision, Question, WrongAnswer
-from benchproof.cases import jabr, jevbench
-from benchproof.errors import ParityMismatch
+from benchproof.core.errors import ParityMismatch
 from benchproof.graders import assert_choice, assert_parity
+from benchproof.loaders import jabr, jevbench
 
 CHOICE = Question.choice("?", ["b", "a", "c"])
 NOUL = Question.noul("?")

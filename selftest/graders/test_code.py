@@ -5,9 +5,9 @@ import textwrap
 
 import pytest
 
-from benchproof.cases.code_cases import Check, CodeCase
-from benchproof.chat import Reply
-from benchproof.errors import BadInput, WrongAnswer
+from benchproof.core.chat import Reply
+from benchproof.core.code_cases import Check, CodeCase
+from benchproof.core.errors import BadInput, WrongAnswer
 from benchproof.graders.code import assert_code
 from benchproof.graders.sandbox import Limits, Sandbox
 

@@ -7,12 +7,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from benchproof.cases import load_cases
-from benchproof.cases.extraction import KINDS, Field
-from benchproof.errors import BadInput
+from benchproof.core.errors import BadInput
+from benchproof.core.extraction import KINDS, Field
 from benchproof.graders import assert_fields, reply
-from benchproof.reading.field_values import read_value
-from benchproof.reading.numerals import find_numerals
+from benchproof.loaders.load import load_cases
+from benchproof.parsing.field_values import read_value
+from benchproof.parsing.numerals import find_numerals
 from benchproof.suites.documents import contracts
 
 STREET = "NO.2, JALAN MAWAR 19/9, SEKSYEN 9, BANDAR BARU INDAH, 43200 KAJANG, SELANGOR"

@@ -5,9 +5,9 @@ from decimal import Decimal
 import pytest
 from jsonschema import Draft202012Validator
 
-from benchproof.cases.extraction import KINDS, Field, fields_schema
-from benchproof.chat import Reply
-from benchproof.errors import BadInput, WrongAnswer
+from benchproof.core.chat import Reply
+from benchproof.core.errors import BadInput, WrongAnswer
+from benchproof.core.extraction import KINDS, Field, fields_schema
 from benchproof.graders import assert_fields, reply
 from benchproof.stats import summarize
 

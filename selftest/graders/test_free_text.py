@@ -8,8 +8,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchproof.chat import Reply, ToolCall
-from benchproof.errors import BadInput, WrongAnswer
+from benchproof.core.chat import Reply, ToolCall
+from benchproof.core.errors import BadInput, WrongAnswer
 from benchproof.graders import assert_json, assert_number, assert_option, assert_tool_calls
 from benchproof.graders.reply import answer_text
 

@@ -5,12 +5,12 @@ from fractions import Fraction
 
 import pytest
 
-from benchproof.errors import WrongAnswer
+from benchproof.core.errors import WrongAnswer
+from benchproof.core.thinking import split_thinking
 from benchproof.graders import assert_json, assert_number
-from benchproof.reading.choice import read_choice
-from benchproof.reading.code import read_code
-from benchproof.reading.number import read_number
-from benchproof.thinking import split_thinking
+from benchproof.parsing.choice import read_choice
+from benchproof.parsing.code import read_code
+from benchproof.parsing.number import read_number
 
 
 @pytest.fixture

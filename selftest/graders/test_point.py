@@ -4,13 +4,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchproof.chat import Reply
-from benchproof.errors import BadInput, Unsupported, WrongAnswer
+from benchproof.core.chat import Reply
+from benchproof.core.errors import BadInput, Unsupported, WrongAnswer
+from benchproof.core.settings import RunSettings
+from benchproof.core.trace import Trace
 from benchproof.graders import assert_point
 from benchproof.graders.point import COORDINATES, point_instruction
-from benchproof.reading.point import read_point
-from benchproof.settings import RunSettings
-from benchproof.trace import Trace
+from benchproof.parsing.point import read_point
 
 BOX, SIZE = (910, 78, 44, 34), (960, 540)
 

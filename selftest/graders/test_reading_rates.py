@@ -1,6 +1,6 @@
 """A score says how much of it rests on answers that were inferred or not read."""
 
-from benchproof.scoreboard import suite_remarks
+from benchproof.render.scoreboard import suite_remarks
 from benchproof.stats.summary import summarize
 
 

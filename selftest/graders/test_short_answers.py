@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchproof import graders
-from benchproof.chat import Reply
+from benchproof.core.chat import Reply
 from benchproof.graders.change import assert_change
 from benchproof.graders.cited_answer import assert_cited_answer
 from benchproof.graders.same_answer import is_same_answer

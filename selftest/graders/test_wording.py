@@ -2,7 +2,7 @@
 
 import pytest
 
-from benchproof.cases.extraction import Field
+from benchproof.core.extraction import Field
 from benchproof.graders import (
     assert_fields,
     assert_labels,

@@ -5,7 +5,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchproof.evidence.environment import hardware
+from benchproof.records.environment import hardware
 from selftest.perf import chat_calls, comparing, decisions, doom_decisions, growth, humaneval, speed
 
 WORKLOADS = {

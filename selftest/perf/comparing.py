@@ -3,7 +3,7 @@
 import json
 import sys
 
-from benchproof.evidence.bundle import Bundle
+from benchproof.records.bundle import Bundle
 from selftest.perf.decisions import decision_rows
 from selftest.perf.harness import BENCHPROOF, report, side_by_side, target, timed, write_jsonl
 

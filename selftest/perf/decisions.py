@@ -5,7 +5,7 @@ import math
 import random
 import string
 
-from benchproof.evidence.bundle import Bundle, read_raw
+from benchproof.records.bundle import Bundle, read_raw
 from selftest.perf.harness import (
     BENCHPROOF,
     HERE,

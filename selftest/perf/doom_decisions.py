@@ -3,7 +3,7 @@
 import json
 import sys
 
-from benchproof.data import data_folder
+from benchproof.core.downloads import data_folder
 from selftest.perf.decisions import latest_rows
 from selftest.perf.harness import BENCHPROOF, report, side_by_side, target, timed, write_jsonl
 from selftest.tiny_models import SMOL

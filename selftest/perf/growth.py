@@ -9,7 +9,7 @@ import sys
 from openpyxl import Workbook
 from PIL import Image
 
-from benchproof.evidence.bundle import Bundle
+from benchproof.records.bundle import Bundle
 from selftest.perf.decisions import WORDS, decision_rows
 from selftest.perf.harness import BENCHPROOF, ROOT, report, target, timed, write_jsonl
 from selftest.tiny_models import SMOL

@@ -5,7 +5,7 @@ import os
 import sys
 from pathlib import Path
 
-from benchproof.evidence.bundle import Bundle, read_raw
+from benchproof.records.bundle import Bundle, read_raw
 from selftest.perf.harness import BENCHPROOF, report, side_by_side, target, write_jsonl
 
 HUMAN_EVAL = Path(sys.executable).with_name("evaluate_functional_correctness")

@@ -6,7 +6,7 @@ import shutil
 import statistics
 import subprocess
 
-from benchproof.evidence.bundle import Bundle, read_raw
+from benchproof.records.bundle import Bundle, read_raw
 from benchproof.stats.timings import samples
 from benchproof.suites.speed.cases import REPLY_TOKENS
 from selftest.gguf_model import SMOL, smol_gguf

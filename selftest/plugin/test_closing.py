@@ -9,10 +9,10 @@ from decimal import Decimal
 import numpy
 import pytest
 
-from benchproof.evidence.bundle import Bundle, StoredRows
-from benchproof.evidence.figures import figures_of
-from benchproof.evidence.regrading import regraded_rows
-from benchproof.suite import Report
+from benchproof.audit.regrading import regraded_rows
+from benchproof.core.suite import Report
+from benchproof.records.bundle import Bundle, StoredRows
+from benchproof.stats.figures import figures_of
 from selftest.backends.openai.chat_server import play, refusal, usual
 from selftest.bundles import command, item, store
 from selftest.project import ticket
@@ -92,7 +92,7 @@ def test_a_report_of_another_shape_costs_only_its_own_figures(report):
 
 def test_a_report_that_raises_leaves_a_run_that_a_resume_completes(project):
     tests = """
-        from benchproof.suite import Loaded, Report, Suite
+        from benchproof.core.suite import Loaded, Report, Suite
 
         def report(rows):
             return Report({{"mine": {{"value": {value}}}}})

@@ -6,8 +6,8 @@ from collections import Counter
 import pytest
 
 from benchproof import Decision, Question, Reply
-from benchproof.causes import cause_of
-from benchproof.mixed_labels import are_mixed_up
+from benchproof.stats.causes import cause_of
+from benchproof.stats.mixed_labels import are_mixed_up
 from selftest.project import ticket
 
 TEAM = Question.choice("?", ["billing", "tech"])

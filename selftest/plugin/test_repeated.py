@@ -3,7 +3,7 @@ from types import SimpleNamespace
 import pytest
 
 from benchproof.cli import main
-from benchproof.errors import BadInput
+from benchproof.core.errors import BadInput
 from benchproof.plugin.repeated import check_repeats
 
 

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchproof.sampling import stratified_sample
+from benchproof.core.sampling import stratified_sample
 from selftest.project import ROOT, ticket
 
 

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from benchproof.evidence.bundle import Bundle
+from benchproof.records.bundle import Bundle
 from selftest.bundles import command
 from selftest.project import Project
 

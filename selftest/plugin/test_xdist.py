@@ -10,8 +10,8 @@ from pathlib import Path
 import execnet.script
 import pytest
 
-from benchproof.evidence.bundle import Bundle, read_raw
 from benchproof.plugin.xdist.dealing import batches
+from benchproof.records.bundle import Bundle, read_raw
 from selftest.project import ticket
 
 MODEL = """

@@ -5,7 +5,7 @@ import gzip
 import html
 import re
 
-from benchproof.plain import digest
+from benchproof.core.json_types import digest
 from selftest.stats.builders import decided
 
 

@@ -10,12 +10,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchproof import masking
-from benchproof.evidence.bundle import Bundle
-from benchproof.report import cases
-from benchproof.report.answers import Answers
-from benchproof.report.numbers import Axis, written
-from benchproof.settings import RunSettings
+from benchproof.core import masking
+from benchproof.core.settings import RunSettings
+from benchproof.records.bundle import Bundle
+from benchproof.render.report import cases
+from benchproof.render.report.answers import Answers
+from benchproof.render.report.numbers import Axis, written
 from benchproof.suites.vizdoom import protocol
 from benchproof.suites.vizdoom.references import beside_scores
 from selftest.bundles import command, item, rewrite, store

@@ -1,8 +1,8 @@
 import PIL.Image
 import pytest
 
-from benchproof.cases.documents import read_document
-from benchproof.report.image_store import ImageStore
+from benchproof.loaders.documents import read_document
+from benchproof.render.report.image_store import ImageStore
 
 
 @pytest.mark.parametrize("name", ["a.png", "a.jpg", "a.pdf", "a.tiff"])

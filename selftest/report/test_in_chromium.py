@@ -11,11 +11,11 @@ import PIL.Image
 import pytest
 from markdown_it import MarkdownIt
 
-from benchproof.cases import DecisionCase
-from benchproof.images import Image
+from benchproof.core.cases import DecisionCase
+from benchproof.core.images import Image
+from benchproof.core.questions import Question
 from benchproof.plugin import kept_images
-from benchproof.questions import Question
-from benchproof.report.image_store import ImageStore, failures_first
+from benchproof.render.report.image_store import ImageStore, failures_first
 from benchproof.suites.vizdoom.saving import Saving
 from selftest.bundles import command, item, store
 from selftest.project import TEAMS, ticket

@@ -2,7 +2,7 @@ import math
 
 import pytest
 
-from benchproof.errors import BadInput
+from benchproof.core.errors import BadInput
 from benchproof.stats.intervals import wilson
 from benchproof.stats.paired import items_to_settle, margin_verdict, paired_difference, spread
 from selftest.stats import gate_simulation as simulation

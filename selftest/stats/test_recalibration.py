@@ -4,7 +4,7 @@ from scipy.special import softmax
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss, precision_recall_curve
 
-from benchproof.plain import digest
+from benchproof.core.json_types import digest
 from benchproof.stats.recalibration import CannotFit, fit_temperature, fit_threshold, read_decided
 from selftest.bundles import command, store
 from selftest.stats.builders import decided, invalid, stated

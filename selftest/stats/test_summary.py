@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchproof.errors import BadInput
+from benchproof.core.errors import BadInput
 from benchproof.stats import summarize
 from benchproof.stats.summary import SLICE_METRICS
 from selftest.stats.builders import call, decided, guarded, metrics, noul, row, summary, values

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchproof.scoreboard import contention_marks
+from benchproof.render.scoreboard import contention_marks
 from selftest.stats.builders import call, guarded, metrics, row, values
 
 

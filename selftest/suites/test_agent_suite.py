@@ -12,10 +12,10 @@ from jsonschema import Draft202012Validator
 
 from benchproof.backends.base import Backend, Capabilities
 from benchproof.backends.recording import BenchModel
-from benchproof.chat import Reply, ToolCall
-from benchproof.errors import BadInput, WrongAnswer
-from benchproof.plain import digest
-from benchproof.settings import RunSettings
+from benchproof.core.chat import Reply, ToolCall
+from benchproof.core.errors import BadInput, WrongAnswer
+from benchproof.core.json_types import digest
+from benchproof.core.settings import RunSettings
 from benchproof.suites.agent import test_agent as bodies
 from benchproof.suites.agent.cases import MOST_REPLIES, Answer, ToolCase, says
 from benchproof.suites.agent.grading import assert_final_answer

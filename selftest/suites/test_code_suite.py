@@ -11,8 +11,8 @@ from functools import cache
 
 import pytest
 
-from benchproof.plain import digest
-from benchproof.settings import RunSettings
+from benchproof.core.json_types import digest
+from benchproof.core.settings import RunSettings
 from benchproof.suites.code import hidden
 from benchproof.suites.code.cases import all_tasks, as_case
 from benchproof.suites.code.suite import CODE
@@ -118,7 +118,7 @@ def test_another_process_draws_the_same_and_writes_nothing(project):
     project.write("mine.py", f"NUMBERS = {list(range(101, 999))}")
     code = (
         "import json, mine\n"
-        "from benchproof.settings import RunSettings\n"
+        "from benchproof.core.settings import RunSettings\n"
         "from benchproof.suites.code.suite import CODE\n"
         "cases = reversed(CODE.load(RunSettings(seed=1)).cases)\n"
         "print(json.dumps({c.id: [c.content(), repr(c.checks())] for c in cases}))"

@@ -5,7 +5,7 @@ from collections import Counter
 import pytest
 
 from benchproof import load_cases
-from benchproof.settings import RunSettings
+from benchproof.core.settings import RunSettings
 from benchproof.suites.triage.suite import TRIAGE
 
 

@@ -2,11 +2,11 @@
 
 import pytest
 
-from benchproof.cases.chat_cases import ChatCase
-from benchproof.cases.code_cases import CodeCase
+from benchproof.core.chat_cases import ChatCase
+from benchproof.core.code_cases import CodeCase
+from benchproof.core.settings import RunSettings
+from benchproof.core.suite import built_in_suites
 from benchproof.graders.sandbox import sandbox_fault
-from benchproof.settings import RunSettings
-from benchproof.suite import built_in_suites
 
 # An episode or a timing has no right answer; test_vizdoom.py and speed/ test those.
 SUITES = [

@@ -10,8 +10,8 @@ from itertools import permutations
 
 import pytest
 
-from benchproof.plain import digest
-from benchproof.settings import RunSettings
+from benchproof.core.json_types import digest
+from benchproof.core.settings import RunSettings
 from benchproof.suites.numeric.families import FAMILIES
 from benchproof.suites.numeric.items import draw_cases, is_degenerate
 from benchproof.suites.numeric.problem import Problem, rounded

@@ -10,9 +10,9 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from benchproof.data import file_sha256
-from benchproof.errors import BadInput
-from benchproof.settings import RunSettings
+from benchproof.core.downloads import file_sha256
+from benchproof.core.errors import BadInput
+from benchproof.core.settings import RunSettings
 from benchproof.suites.screenspot.generated import write_screens
 from benchproof.suites.screenspot.native import IMAGES, PUBLISHED_ROWS, file_name
 from benchproof.suites.screenspot.sources import ANNOTATIONS, ARCHIVE

@@ -8,10 +8,10 @@ from collections import Counter
 import PIL.Image
 import pytest
 
-from benchproof.data import HASH_LIST, MissingData
-from benchproof.errors import BadInput
+from benchproof.core.downloads import HASH_LIST, MissingData
+from benchproof.core.errors import BadInput
+from benchproof.core.settings import RunSettings
 from benchproof.graders.point import COORDINATES, Box, assert_point
-from benchproof.settings import RunSettings
 from benchproof.suites.screenspot.drawing import LAYOUTS, draw_screen
 from benchproof.suites.screenspot.generated import generated_screens, write_screens
 from benchproof.suites.screenspot.native import IMAGES, file_name

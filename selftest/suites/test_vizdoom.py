@@ -18,12 +18,12 @@ import PIL.Image
 import psutil
 import pytest
 
-from benchproof.attempts import Attempt, running
 from benchproof.backends import create_backend
 from benchproof.backends.recording import BenchModel
-from benchproof.images import Image
-from benchproof.needs import Needs
-from benchproof.settings import ModelSettings, RunSettings
+from benchproof.core.attempts import Attempt, running
+from benchproof.core.images import Image
+from benchproof.core.settings import ModelSettings, RunSettings
+from benchproof.core.workload import Workload
 from benchproof.suites.vizdoom import suite
 from benchproof.suites.vizdoom.engines import MAX_ENGINES, Engines
 from benchproof.suites.vizdoom.episode import play
@@ -207,7 +207,7 @@ def test_smolvlm_plays_from_frames_as_a_plain_pass_would():
 
     async def run():
         running.ahead.set(attempt)
-        await backend.open(Needs())
+        await backend.open(Workload())
         model = BenchModel(backend, asyncio.get_running_loop(), RunSettings(), 1)
         with closing(Engines()) as engines:
             steps = await play(replace(whole_episode, turns=2), model, engines, attempt, False)

@@ -10,11 +10,11 @@ from importlib import metadata
 import pytest
 from scipy import stats
 
-from benchproof.attempts import Attempt, running
 from benchproof.backends import batching
-from benchproof.data import MissingData
-from benchproof.errors import BadInput
-from benchproof.settings import RunSettings
+from benchproof.core.attempts import Attempt, running
+from benchproof.core.downloads import MissingData
+from benchproof.core.errors import BadInput
+from benchproof.core.settings import RunSettings
 from benchproof.suites.vizdoom import engines, protocol, suite
 from benchproof.suites.vizdoom.protocol import DEFEND, HEALTH, Thing, View
 from benchproof.suites.vizdoom.references import REFERENCES
@@ -154,7 +154,7 @@ def test_another_version_is_skipped(project):
 def test_loading_does_not_import_the_engine():
     pytest.importorskip("vizdoom")
     code = """import sys
-from benchproof.settings import RunSettings
+from benchproof.core.settings import RunSettings
 from benchproof.suites.vizdoom.suite import DEFEND
 DEFEND.load(RunSettings()).cases[0].first_request()
 sys.exit("vizdoom" in sys.modules)"""

@@ -1,11 +1,12 @@
 """Benchmarks for decision models and local LLMs, run as pytest."""
 
-from benchproof.cases import Case, DecisionCase, load_cases
-from benchproof.chat import ChatRequest, Hints, Message, Reply, Tool, ToolCall
-from benchproof.decisions import Decision, DecisionRequest
-from benchproof.errors import BadInput, CallFailed, Unsupported, WrongAnswer
-from benchproof.images import Image
-from benchproof.questions import Question
+from benchproof.core.cases import Case, DecisionCase
+from benchproof.core.chat import ChatRequest, Hints, Message, Reply, Tool, ToolCall
+from benchproof.core.decisions import Decision, DecisionRequest
+from benchproof.core.errors import BadInput, CallFailed, Unsupported, WrongAnswer
+from benchproof.core.images import Image
+from benchproof.core.questions import Question
+from benchproof.loaders.load import load_cases
 from benchproof.version import __version__
 
 __all__ = [

@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 
-from benchproof.cases.chat_cases import ChatCase
-from benchproof.chat import ChatRequest, Message, Reply
-from benchproof.plain import Json
+from benchproof.core.chat import ChatRequest, Message, Reply
+from benchproof.core.chat_cases import ChatCase
+from benchproof.core.json_types import Json
 from benchproof.suites.agent.simulation import Call, Rule, SimulatedTool
 
 MOST_REPLIES = 12

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from benchproof.chat import Reply
+from benchproof.core.chat import Reply
 from benchproof.suites.agent.cases import Conversation, Turn, asks, conversation, says
 
 _DOLLARS = ("$", "USD", "dollars")

@@ -3,10 +3,10 @@
 import re
 from decimal import Decimal
 
-from benchproof.chat import Reply
-from benchproof.errors import WrongAnswer
+from benchproof.core.chat import Reply
+from benchproof.core.errors import WrongAnswer
 from benchproof.graders.reply import answer_text, ending, grading
-from benchproof.reading.markup import plain
+from benchproof.parsing.markup import plain
 from benchproof.suites.agent.cases import Answer, Turn
 
 _MARK = re.compile(r"(?:^|[.!] )\W{0,8}final answer ?:", re.IGNORECASE)

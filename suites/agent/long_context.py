@@ -5,8 +5,8 @@ from datetime import date, timedelta
 from itertools import cycle
 from random import Random
 
-from benchproof.errors import BadInput
-from benchproof.plain import derive_seed
+from benchproof.core.errors import BadInput
+from benchproof.core.json_types import derive_seed
 from benchproof.suites.agent import logbook, threads
 from benchproof.suites.agent.cases import Conversation, Turn, conversation, says
 from benchproof.suites.agent.logbook import BUILDINGS, FIRM_KINDS, PLACES, Entry

@@ -4,12 +4,12 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from benchproof.chat import Message, Reply, Tool, ToolCall
-from benchproof.errors import WrongAnswer
+from benchproof.core.chat import Message, Reply, Tool, ToolCall
+from benchproof.core.errors import WrongAnswer
+from benchproof.core.json_schema import first_breach
+from benchproof.core.json_types import Json, JsonObject
 from benchproof.graders.reply import grading
-from benchproof.json_schema import first_breach
-from benchproof.plain import Json, JsonObject
-from benchproof.reading.json_value import parse_json
+from benchproof.parsing.json_value import parse_json
 
 Call = tuple[str, JsonObject]
 

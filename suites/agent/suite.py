@@ -1,7 +1,7 @@
 """Tool use and conversations, and reading at length. Everything is simulated or generated."""
 
-from benchproof.settings import RunSettings
-from benchproof.suite import Loaded, Suite
+from benchproof.core.settings import RunSettings
+from benchproof.core.suite import Loaded, Suite
 
 DEFAULT_LENGTHS = (10_000, 40_000, 80_000)
 

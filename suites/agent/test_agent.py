@@ -1,9 +1,9 @@
 import pytest
 
-from benchproof.attempts import running
 from benchproof.backends.recording import BenchModel
-from benchproof.chat import Message, Reply
-from benchproof.finishes import FINISHED
+from benchproof.core.attempts import running
+from benchproof.core.chat import Message, Reply
+from benchproof.core.finishes import FINISHED
 from benchproof.graders import assert_tool_calls, assert_true
 from benchproof.suites.agent.cases import MOST_REPLIES, Conversation, ToolCase
 from benchproof.suites.agent.grading import assert_final_answer, assert_turn, is_finished_text

@@ -4,9 +4,9 @@ import importlib
 from functools import cache, partial
 from pathlib import Path
 
-from benchproof.cases.chat_cases import Script
-from benchproof.cases.code_cases import CodeCase
-from benchproof.chat import Reply
+from benchproof.core.chat import Reply
+from benchproof.core.chat_cases import Script
+from benchproof.core.code_cases import CodeCase
 from benchproof.suites.code.hidden import checks_id, hidden_checks
 from benchproof.suites.code.task import Task
 

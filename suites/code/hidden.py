@@ -6,8 +6,8 @@ from random import Random
 
 import hypothesis
 
-from benchproof.cases.code_cases import Check
-from benchproof.plain import derive_seed, digest
+from benchproof.core.code_cases import Check
+from benchproof.core.json_types import derive_seed, digest
 from benchproof.suites.code.task import Task
 
 EXAMPLES = 80

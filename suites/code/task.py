@@ -11,7 +11,7 @@ from typing import Literal
 
 from hypothesis.strategies import SearchStrategy
 
-from benchproof.cases.code_cases import Check
+from benchproof.core.code_cases import Check
 
 _RULES = """\
 Arguments have the stated types and meet the stated conditions, so reject only what the \

@@ -3,7 +3,7 @@ from typing import TYPE_CHECKING
 import pytest
 
 from benchproof.backends.recording import BenchModel
-from benchproof.cases.code_cases import CodeCase
+from benchproof.core.code_cases import CodeCase
 from benchproof.graders.code import assert_code
 from benchproof.suites.code.suite import CODE
 

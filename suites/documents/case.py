@@ -4,10 +4,10 @@ import json
 import random
 from dataclasses import dataclass
 
-from benchproof.cases.chat_cases import JsonCase, Script
-from benchproof.chat import Reply
-from benchproof.plain import Json, derive_seed
-from benchproof.settings import RunSettings
+from benchproof.core.chat import Reply
+from benchproof.core.chat_cases import JsonCase, Script
+from benchproof.core.json_types import Json, derive_seed
+from benchproof.core.settings import RunSettings
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable
 
-from benchproof.plain import JsonObject
+from benchproof.core.json_types import JsonObject
+from benchproof.core.suite import Report
 from benchproof.stats.fields import accuracy, field_findings, field_metrics, read_fields
 from benchproof.stats.metric import Metric
-from benchproof.suite import Report
 
 
 def field_accuracy(rows: Iterable[JsonObject]) -> Metric:

@@ -3,11 +3,11 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
-from benchproof.cases.extraction import Field, fields_instruction, fields_schema
-from benchproof.chat import Hints, Reply
+from benchproof.core.chat import Hints, Reply
+from benchproof.core.extraction import Field, fields_instruction, fields_schema
+from benchproof.core.images import Image
+from benchproof.core.json_types import JsonObject
 from benchproof.graders.fields import assert_fields, read_key
-from benchproof.images import Image
-from benchproof.plain import JsonObject
 from benchproof.suites.documents.case import DocumentCase, script
 
 # Its text, or its pages.

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from benchproof.plain import JsonObject
+from benchproof.core.json_types import JsonObject
 from benchproof.stats.intervals import proportion, wilson
 from benchproof.stats.metric import Metric
 from benchproof.stats.rows import GRADED, Item

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 
-from benchproof.plain import JsonObject
+from benchproof.core.json_types import JsonObject
 
 # Each is of one kind of question, length or language, and takes every document of that kind.
 _OF_A_KIND = re.compile(

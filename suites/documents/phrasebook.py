@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 from random import Random
 
-from benchproof.plain import JsonObject
+from benchproof.core.json_types import JsonObject
 
 LANGUAGES = ("en", "de", "es", "fr")
 

@@ -2,7 +2,7 @@
 
 import json
 
-from benchproof.plain import JsonObject
+from benchproof.core.json_types import JsonObject
 
 
 def reply_as(schema: JsonObject) -> str:

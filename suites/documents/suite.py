@@ -9,10 +9,10 @@ from dataclasses import replace
 from pathlib import Path
 from types import ModuleType
 
-from benchproof.errors import BadInput
-from benchproof.plain import JsonObject
-from benchproof.settings import RunSettings
-from benchproof.suite import Loaded, Report, Suite
+from benchproof.core.errors import BadInput
+from benchproof.core.json_types import JsonObject
+from benchproof.core.settings import RunSettings
+from benchproof.core.suite import Loaded, Report, Suite
 from benchproof.suites.documents.left_out import left_out
 
 BARS = Path(__file__).with_name("thresholds.toml")

@@ -2,10 +2,10 @@
 
 from functools import partial
 
-from benchproof.cases import load_cases
-from benchproof.cases.jabr import lock_digest
-from benchproof.data import DataFile
-from benchproof.suite import Loaded, Suite
+from benchproof.core.downloads import DataFile
+from benchproof.core.suite import Loaded, Suite
+from benchproof.loaders.jabr import lock_digest
+from benchproof.loaders.load import load_cases
 
 _UPSTREAM = "https://raw.githubusercontent.com/jabr/classifier-benchmark"
 

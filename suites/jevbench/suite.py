@@ -6,10 +6,11 @@ The official score needs private items, so none is computed.
 from dataclasses import replace
 from pathlib import Path
 
-from benchproof.cases import Case, load_cases
-from benchproof.data import DataFile, MissingData, data_folder
-from benchproof.settings import RunSettings
-from benchproof.suite import Loaded, Suite
+from benchproof.core.cases import Case
+from benchproof.core.downloads import DataFile, MissingData, data_folder
+from benchproof.core.settings import RunSettings
+from benchproof.core.suite import Loaded, Suite
+from benchproof.loaders.load import load_cases
 
 _NAME = "jevbench"
 _UPSTREAM = (

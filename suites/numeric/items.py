@@ -5,10 +5,10 @@ from decimal import Decimal
 from fractions import Fraction
 from random import Random
 
-from benchproof.cases.chat_cases import NumberCase, Script
-from benchproof.chat import Reply
+from benchproof.core.chat import Reply
+from benchproof.core.chat_cases import NumberCase, Script
+from benchproof.core.json_types import derive_seed
 from benchproof.graders.number import NUMBER_INSTRUCTION
-from benchproof.plain import derive_seed
 from benchproof.suites.numeric.problem import Family, Problem
 
 _MOST_DRAWS = 10_000

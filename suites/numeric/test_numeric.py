@@ -1,7 +1,7 @@
 import pytest
 
 from benchproof.backends.recording import BenchModel
-from benchproof.cases.chat_cases import NumberCase
+from benchproof.core.chat_cases import NumberCase
 from benchproof.graders import assert_number
 from benchproof.suites.numeric.suite import NUMERIC
 

@@ -4,13 +4,13 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from benchproof.cases import DecisionCase
-from benchproof.data import MissingData
+from benchproof.core.cases import DecisionCase
+from benchproof.core.downloads import MissingData
+from benchproof.core.images import ImageFile
+from benchproof.core.json_types import derive_seed
+from benchproof.core.questions import Question
+from benchproof.core.suite import Loaded
 from benchproof.graders.point import Box
-from benchproof.images import ImageFile
-from benchproof.plain import derive_seed
-from benchproof.questions import Question
-from benchproof.suite import Loaded
 from benchproof.suites.screenspot.screenshots import Element
 
 # Boxes whose intersection is this share of their union are one element, annotated twice.

@@ -4,11 +4,11 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from benchproof.cases.files import Faults, check_file
-from benchproof.cases.jsonl import read_rows
-from benchproof.errors import BadInput
+from benchproof.core.errors import BadInput
+from benchproof.core.json_types import Json, JsonObject
 from benchproof.graders.point import Box, Size
-from benchproof.plain import Json, JsonObject
+from benchproof.loaders.files import Faults, check_file
+from benchproof.loaders.jsonl import read_rows
 from benchproof.suites.screenspot.choice import Ask
 from benchproof.suites.screenspot.screenshots import open_screenshots
 

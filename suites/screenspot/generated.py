@@ -7,9 +7,9 @@ from contextlib import suppress
 from pathlib import Path
 from random import Random
 
-from benchproof.data import MissingData, write_hash_list
-from benchproof.errors import BadInput
-from benchproof.plain import derive_seed, digest
+from benchproof.core.downloads import MissingData, write_hash_list
+from benchproof.core.errors import BadInput
+from benchproof.core.json_types import derive_seed, digest
 from benchproof.suites.screenspot.native import (
     IMAGES,
     PUBLISHED_ROWS,

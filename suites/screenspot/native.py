@@ -4,12 +4,12 @@ import json
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 
-from benchproof.cases.fields import check_plain, is_number
-from benchproof.cases.files import MB, Faults, check_file, open_text
-from benchproof.data import HASH_LIST, read_hash_list
-from benchproof.errors import BadInput
+from benchproof.core.downloads import HASH_LIST, read_hash_list
+from benchproof.core.errors import BadInput
+from benchproof.core.json_types import Json
 from benchproof.graders.point import Box
-from benchproof.plain import Json
+from benchproof.loaders.fields import check_plain, is_number
+from benchproof.loaders.files import MB, Faults, check_file, open_text
 from benchproof.suites.screenspot.screenshots import Element, open_screenshots
 
 PUBLISHED_ROWS = {"desktop": 334, "mobile": 501, "web": 437}

@@ -4,14 +4,14 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from benchproof.cases.chat_cases import ChatCase, Script
-from benchproof.chat import ChatRequest, Message, Reply
+from benchproof.core.chat import ChatRequest, Message, Reply
+from benchproof.core.chat_cases import ChatCase, Script
+from benchproof.core.images import ImageFile
+from benchproof.core.json_types import Json, JsonObject
+from benchproof.core.suite import Loaded, Report
+from benchproof.core.trace import Trace
 from benchproof.graders.point import Box, extents, point_instruction
-from benchproof.images import ImageFile
-from benchproof.plain import Json, JsonObject
-from benchproof.suite import Loaded, Report
 from benchproof.suites.screenspot.screenshots import Element
-from benchproof.trace import Trace
 
 # Another reading is pointed out once it hits twice as often, and this many times more.
 _MORE_HITS = 3

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from benchproof.errors import BadInput
+from benchproof.core.errors import BadInput
+from benchproof.core.images import ImageFile
 from benchproof.graders.point import Box
-from benchproof.images import ImageFile
 
 _FAULTS_SHOWN = 20
 

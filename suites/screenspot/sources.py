@@ -4,10 +4,10 @@ from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
-from benchproof.data import DataArchive, DataFile, MissingData, data_folder, text_sha256
-from benchproof.errors import BadInput
-from benchproof.plain import JsonObject
-from benchproof.settings import RunSettings
+from benchproof.core.downloads import DataArchive, DataFile, MissingData, data_folder, text_sha256
+from benchproof.core.errors import BadInput
+from benchproof.core.json_types import JsonObject
+from benchproof.core.settings import RunSettings
 from benchproof.suites.screenspot.native import (
     IMAGES,
     PUBLISHED_ROWS,

@@ -6,10 +6,10 @@ Choosing among a few regions is far easier than finding a point, so each form is
 from collections.abc import Sequence
 from dataclasses import replace
 
-from benchproof.data import MissingData, text_sha256
-from benchproof.plain import JsonObject
-from benchproof.settings import RunSettings
-from benchproof.suite import Loaded, Suite
+from benchproof.core.downloads import MissingData, text_sha256
+from benchproof.core.json_types import JsonObject
+from benchproof.core.settings import RunSettings
+from benchproof.core.suite import Loaded, Suite
 from benchproof.suites.screenspot.choice import ask_for, pooled_choices
 from benchproof.suites.screenspot.point import point_cases, report
 from benchproof.suites.screenspot.sources import (

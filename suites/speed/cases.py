@@ -4,12 +4,12 @@ from dataclasses import dataclass
 from typing import Literal
 
 from benchproof.backends.base import Capabilities
-from benchproof.cases import Case
-from benchproof.chat import ChatRequest
-from benchproof.decisions import DecisionRequest
-from benchproof.needs import Request, TimedCase
-from benchproof.plain import Json, derive_seed
-from benchproof.questions import Question
+from benchproof.core.cases import Case
+from benchproof.core.chat import ChatRequest
+from benchproof.core.decisions import DecisionRequest
+from benchproof.core.json_types import Json, derive_seed
+from benchproof.core.questions import Question
+from benchproof.core.workload import Request, TimedCase
 from benchproof.suites.speed import prose
 
 REPLY_TOKENS = 200

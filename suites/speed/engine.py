@@ -2,12 +2,13 @@
 
 from collections import defaultdict
 
-from benchproof.errors import Unsupported
+from benchproof.core.errors import Unsupported
+from benchproof.core.json_types import Json, JsonObject
+from benchproof.core.suite import Report
+from benchproof.core.terminal import table
 from benchproof.graders import record_facts
-from benchproof.plain import Json, JsonObject
 from benchproof.stats.metric import Metric, Metrics
 from benchproof.stats.timings import quiet, sound
-from benchproof.suite import Report
 from benchproof.suites.speed import prose
 from benchproof.suites.speed.cases import REPLY_TOKENS, EngineCase
 from benchproof.suites.speed.figures import (
@@ -21,7 +22,6 @@ from benchproof.suites.speed.figures import (
 )
 from benchproof.suites.speed.memory import memory_in_use
 from benchproof.suites.speed.rig import Rig
-from benchproof.terminal import table
 
 # With less, the server cut the prompt without saying so, and the figures are of another length.
 _LEAST_SHARE_READ = 0.8

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from benchproof.plain import JsonObject
+from benchproof.core.json_types import JsonObject
 from benchproof.stats.metric import Metric, Metrics
 from benchproof.stats.quantiles import quantile
 from benchproof.stats.timings import is_cached, is_noisy, quiet, retries, samples

@@ -1,14 +1,14 @@
 """One call at a time: the cold start, and the steady state after it."""
 
+from benchproof.core.json_types import JsonObject
+from benchproof.core.suite import Report
+from benchproof.core.terminal import table
 from benchproof.graders import record_facts
-from benchproof.plain import JsonObject
 from benchproof.stats.metric import Metrics
 from benchproof.stats.timings import is_cached, is_noisy, quiet, retries, samples, sound
-from benchproof.suite import Report
 from benchproof.suites.speed.cases import LatencyCase, Stock
 from benchproof.suites.speed.figures import Rows, doubts, field, median, shown, usual_figures
 from benchproof.suites.speed.rig import Rig
-from benchproof.terminal import table
 
 _KINDS = {"decision": "decide", "chat": "chat"}
 

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 
-from benchproof.plain import JsonObject
+from benchproof.core.json_types import JsonObject
 from benchproof.stats.timings import is_cached, is_noisy, retries, samples
 
 _TIMINGS = ("latency_p", "ttft_p", "first_answer_p", "_per_s", "per_million", "memory_mib")

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import psutil
 
+from benchproof.core.json_types import JsonObject
 from benchproof.fixtures.contention.own import own_roots, with_descendants
-from benchproof.plain import JsonObject
 from benchproof.suites.speed.rig import Rig
 
 _MIB = 2**20

@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from functools import cache
 from itertools import cycle, islice
 
-from benchproof.chat import ChatRequest, Message
+from benchproof.core.chat import ChatRequest, Message
 
 # A word, a digit or a run of signs. Tokens follow these far more closely than they do characters.
 _PIECE = r" ?[A-Za-z]+| ?[^\sA-Za-z\d]+|\d|\s"

@@ -6,16 +6,16 @@ from dataclasses import dataclass
 
 import pytest
 
-from benchproof.attempts import Attempt, running
 from benchproof.backends.answerability import check_timeable
 from benchproof.backends.recording import BenchModel
-from benchproof.chat import ChatRequest
-from benchproof.errors import Unsupported
+from benchproof.core.attempts import Attempt, running
+from benchproof.core.chat import ChatRequest
+from benchproof.core.errors import Unsupported
+from benchproof.core.settings import ModelSettings
+from benchproof.core.workload import Request, TimedCase, afresh
 from benchproof.graders import record_facts
-from benchproof.needs import Request, TimedCase, afresh
 from benchproof.plugin.cold_start import COLD_STARTS, ColdStart
 from benchproof.plugin.state import Run
-from benchproof.settings import ModelSettings
 from benchproof.stats.timings import WARM_UP
 from benchproof.suites.speed import prose
 from benchproof.suites.speed.cases import REPLY_TOKENS, ProseCase

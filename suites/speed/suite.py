@@ -4,10 +4,10 @@ import importlib
 from collections.abc import Sequence
 
 from benchproof.backends.answerability import ONLY_BARE
-from benchproof.errors import BadInput
-from benchproof.plain import JsonObject
-from benchproof.settings import RunSettings
-from benchproof.suite import Loaded, Report, Reporter, Suite
+from benchproof.core.errors import BadInput
+from benchproof.core.json_types import JsonObject
+from benchproof.core.settings import RunSettings
+from benchproof.core.suite import Loaded, Report, Reporter, Suite
 from benchproof.suites.speed.cases import EngineCase, LatencyCase, Stock, SweepCase
 from benchproof.suites.speed.left_out import left_out
 

@@ -6,15 +6,16 @@ import time
 from collections import defaultdict
 from collections.abc import Iterable
 
-from benchproof.chat import ChatRequest
-from benchproof.errors import BackendDown, CallFailed
+from benchproof.core.chat import ChatRequest
+from benchproof.core.errors import BackendDown, CallFailed
+from benchproof.core.json_types import JsonObject, derive_seed
+from benchproof.core.pricing import PRICES
+from benchproof.core.settings import ModelSettings
+from benchproof.core.suite import Report
+from benchproof.core.terminal import table
 from benchproof.graders import record_facts
-from benchproof.plain import JsonObject, derive_seed
-from benchproof.pricing import PRICES
-from benchproof.settings import ModelSettings
 from benchproof.stats.metric import Metric, Metrics
 from benchproof.stats.timings import is_cached, is_noisy, quiet, retries, samples, sound
-from benchproof.suite import Report
 from benchproof.suites.speed import prose
 from benchproof.suites.speed.cases import REPLY_TOKENS, SweepCase
 from benchproof.suites.speed.figures import (
@@ -27,7 +28,6 @@ from benchproof.suites.speed.figures import (
     usual_figures,
 )
 from benchproof.suites.speed.rig import WARM_UP_REPLY_TOKENS, Rig
-from benchproof.terminal import table
 
 _TURNS_TO_SEND = 8
 _COLUMNS = {

@@ -3,9 +3,10 @@
 from dataclasses import replace
 from pathlib import Path
 
-from benchproof.cases import Case, load_cases
-from benchproof.settings import RunSettings
-from benchproof.suite import Loaded, Suite
+from benchproof.core.cases import Case
+from benchproof.core.settings import RunSettings
+from benchproof.core.suite import Loaded, Suite
+from benchproof.loaders.load import load_cases
 
 
 def _load(_: RunSettings) -> Loaded:

@@ -3,12 +3,13 @@
 from dataclasses import replace
 from pathlib import Path
 
-from benchproof.cases import DecisionCase, load_cases
-from benchproof.cases.extraction import types_shown
-from benchproof.cases.reading import Cases
-from benchproof.errors import BadInput
-from benchproof.settings import RunSettings
-from benchproof.suite import Loaded, Suite
+from benchproof.core.cases import DecisionCase
+from benchproof.core.errors import BadInput
+from benchproof.core.extraction import types_shown
+from benchproof.core.settings import RunSettings
+from benchproof.core.suite import Loaded, Suite
+from benchproof.loaders.case_file import Cases
+from benchproof.loaders.load import load_cases
 from benchproof.suites.speed.cases import LatencyCase
 from benchproof.suites.speed.suite import LATENCY, checked_repeats
 

@@ -4,8 +4,8 @@ import pytest
 
 from benchproof import DecisionCase
 from benchproof.backends.recording import BenchModel
-from benchproof.cases.chat_cases import NumberCase, TextChoiceCase
-from benchproof.cases.code_cases import CodeCase
+from benchproof.core.chat_cases import NumberCase, TextChoiceCase
+from benchproof.core.code_cases import CodeCase
 from benchproof.graders import (
     assert_choice,
     assert_code,

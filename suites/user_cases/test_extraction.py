@@ -1,7 +1,7 @@
 import pytest
 
 from benchproof.backends.recording import BenchModel
-from benchproof.cases.extraction import ExtractionCase
+from benchproof.core.extraction import ExtractionCase
 from benchproof.graders import assert_fields
 from benchproof.suites.user_cases.suite import USER_CASES
 

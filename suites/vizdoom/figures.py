@@ -5,9 +5,9 @@ import statistics
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
-from benchproof.decisions import Decision
-from benchproof.plain import JsonObject
-from benchproof.row_calls import own_calls
+from benchproof.core.decisions import Decision
+from benchproof.core.json_types import JsonObject
+from benchproof.records.calls import own_calls
 from benchproof.stats import calibration
 from benchproof.stats.intervals import proportion
 from benchproof.stats.metric import Metric, Metrics

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 
-from benchproof.plain import JsonObject
+from benchproof.core.json_types import JsonObject
 from benchproof.suites.vizdoom.protocol import ARMS
 
 

@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from benchproof.plain import Json
-from benchproof.questions import Question, Rules
+from benchproof.core.json_types import Json
+from benchproof.core.questions import Question, Rules
 
 # Other versions play the same seeds to other scores.
 ENGINE_VERSION = "1.3.1"

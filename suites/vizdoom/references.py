@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from benchproof.plain import JsonObject
+from benchproof.core.json_types import JsonObject
 from benchproof.suites.vizdoom.protocol import (
     DEFEND,
     HEALTH,

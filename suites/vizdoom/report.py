@@ -3,13 +3,13 @@
 import statistics
 from collections.abc import Iterator, Sequence
 
-from benchproof.plain import JsonObject
+from benchproof.core.json_types import JsonObject
+from benchproof.core.suite import Report
+from benchproof.core.terminal import table
 from benchproof.stats.metric import Metric, Metrics
-from benchproof.suite import Report
 from benchproof.suites.vizdoom import figures
 from benchproof.suites.vizdoom.protocol import ARMS, RUBRICS, Scenario, task_name
 from benchproof.suites.vizdoom.references import REFERENCES
-from benchproof.terminal import table
 
 _AGAINST_THE_RULE = ["agrees with rule", "one action would", "ece", "brier", "invalid"]
 

@@ -6,7 +6,7 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-from benchproof.errors import BadInput
+from benchproof.core.errors import BadInput
 from benchproof.suites.vizdoom.episode import Episode, Step
 from benchproof.suites.vizdoom.protocol import TICS_A_SECOND, TICS_A_STEP
 

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from benchproof.data import MissingData
-from benchproof.errors import BadInput, suggestion
-from benchproof.plain import JsonObject, derive_seed
-from benchproof.settings import RunSettings
-from benchproof.suite import Loaded, Report, Suite
+from benchproof.core.downloads import MissingData
+from benchproof.core.errors import BadInput, suggestion
+from benchproof.core.json_types import JsonObject, derive_seed
+from benchproof.core.settings import RunSettings
+from benchproof.core.suite import Loaded, Report, Suite
 from benchproof.suites.vizdoom import protocol
 from benchproof.suites.vizdoom.left_out import left_out
 from benchproof.suites.vizdoom.protocol import ARMS, ENGINE_VERSION, RUBRICS, Scenario

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 import pytest
 
-from benchproof.attempts import running
 from benchproof.backends.recording import BenchModel
+from benchproof.core.attempts import running
 from benchproof.graders import record_facts, record_score
 from benchproof.plugin.state import BENCH, Run
 from benchproof.suites.vizdoom.suite import DEFEND, HEALTH

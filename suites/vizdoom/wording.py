@@ -6,11 +6,11 @@ from string import Formatter
 
 import msgspec
 
-from benchproof.cases.toml import read_toml
-from benchproof.data import text_sha256
-from benchproof.errors import BadInput
-from benchproof.plain import digest
-from benchproof.questions import Question
+from benchproof.core.downloads import text_sha256
+from benchproof.core.errors import BadInput
+from benchproof.core.json_types import digest
+from benchproof.core.questions import Question
+from benchproof.loaders.toml import read_toml
 from benchproof.suites.vizdoom.protocol import SCENARIOS, Scenario, View, action_question
 
 SHIPPED = Path(__file__).with_name("wording.toml")

@@ -11,8 +11,8 @@ from benchproof.backends import create_backend
 from benchproof.backends.hf import spare
 from benchproof.backends.hf.checkpoint import Checkpoint
 from benchproof.backends.hf.lora import with_lora
-from benchproof.chat import ChatRequest, Message
-from benchproof.settings import ModelSettings
+from benchproof.core.chat import ChatRequest, Message
+from benchproof.core.settings import ModelSettings
 from selftest.project import ticket
 from selftest.tiny_models import (
     SMOL,

@@ -9,8 +9,8 @@ from benchproof import BadInput, DecisionRequest, Question, Unsupported
 from benchproof.backends import create_backend
 from benchproof.backends.hf.tokens import Encoder
 from benchproof.backends.layouts import Layout
-from benchproof.needs import Needs
-from benchproof.settings import ModelSettings
+from benchproof.core.settings import ModelSettings
+from benchproof.core.workload import Workload
 from selftest.project import ticket
 from selftest.tiny_models import SMOL, save_tiny_model
 
@@ -162,7 +162,7 @@ def test_a_checkpoint_that_would_be_partly_random_is_refused(tmp_path):
         config.read_text().replace('"num_hidden_layers": 2', '"num_hidden_layers": 3')
     )
     with pytest.raises(BadInput, match="lacks 9 of its weights"):
-        asyncio.run(create_backend(ModelSettings(model=str(folder))).open(Needs()))
+        asyncio.run(create_backend(ModelSettings(model=str(folder))).open(Workload()))
     for file in folder.glob("tokenizer*"):
         file.unlink()
     with pytest.raises(BadInput, match="tokenizer"):

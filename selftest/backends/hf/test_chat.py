@@ -9,7 +9,7 @@ from benchproof import DecisionRequest, Question, Unsupported
 from benchproof.backends.hf.conversation import Conversation
 from benchproof.backends.hf.tokens import Encoder
 from benchproof.backends.layouts import Layout
-from benchproof.chat import ChatRequest, Message, Tool, ToolCall
+from benchproof.core.chat import ChatRequest, Message, Tool, ToolCall
 from selftest.tiny_models import SMOL, ask, save_tiny_model
 
 TEMPLATE = """

@@ -8,9 +8,9 @@ import transformers
 
 from benchproof import BadInput, DecisionRequest, Question, Unsupported
 from benchproof.backends import create_backend
-from benchproof.cases import DecisionCase
-from benchproof.needs import Needs
-from benchproof.settings import ModelSettings
+from benchproof.core.cases import DecisionCase
+from benchproof.core.settings import ModelSettings
+from benchproof.core.workload import Workload
 from selftest.tiny_models import SST2, ask, save_adapter, save_tiny_classifier
 
 OPTIONS = ["neutral", "entailment", "contradiction"]
@@ -164,7 +164,7 @@ def test_labels_of_yes_and_no_answer_a_suites_one_question_but_not_one_of_severa
     )
     backend = create_backend(ModelSettings(model=str(folder)))
     with asyncio.Runner() as runner:
-        runner.run(backend.open(Needs(cases=[spam, rude, urgent])))
+        runner.run(backend.open(Workload(cases=[spam, rude, urgent])))
         assert runner.run(backend.decide(spam.first_request())).answer in ("yes", "no")
         with pytest.raises(Unsupported, match="reads no question"):
             runner.run(backend.decide(rude.first_request()))

@@ -7,7 +7,7 @@ import torch
 from benchproof.backends.hf import generation
 from benchproof.backends.hf.generation import Generator, Row
 from benchproof.backends.hf.sampling import chooser
-from benchproof.settings import ModelSettings
+from benchproof.core.settings import ModelSettings
 from selftest.tiny_models import FAMILIES, tiny_model
 
 CPU = torch.device("cpu")

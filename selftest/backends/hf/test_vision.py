@@ -12,15 +12,15 @@ import transformers
 
 from benchproof.backends import create_backend
 from benchproof.backends.answerability import check_answerable
-from benchproof.backends.hf import seeing
+from benchproof.backends.hf import vision
 from benchproof.backends.hf.checkpoint import Checkpoint
 from benchproof.backends.layouts import LETTERS, Layout
-from benchproof.chat import ChatRequest, Message
-from benchproof.decisions import DecisionRequest
-from benchproof.errors import BadInput, CallFailed, Unsupported
-from benchproof.images import Image
-from benchproof.questions import Question
-from benchproof.settings import ModelSettings
+from benchproof.core.chat import ChatRequest, Message
+from benchproof.core.decisions import DecisionRequest
+from benchproof.core.errors import BadInput, CallFailed, Unsupported
+from benchproof.core.images import Image
+from benchproof.core.questions import Question
+from benchproof.core.settings import ModelSettings
 from selftest.tiny_models import SMOL_VLM, ask, save_adapter, save_tiny_vision_model, without_video
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
@@ -201,13 +201,13 @@ def test_an_image_does_not_shift_the_positions_of_later_text(saved):
 
 
 def test_questions_that_come_one_by_one_share_the_image_and_its_prefix(saved, monkeypatch):
-    widths, start = [], seeing.Reading.__init__
+    widths, start = [], vision.Reading.__init__
 
     def noted(self, model, inputs, cache=None, cached=0):
         start(self, model, inputs, cache, cached)
         widths.append(self.width if cache is None else None)
 
-    monkeypatch.setattr(seeing.Reading, "__init__", noted)
+    monkeypatch.setattr(vision.Reading, "__init__", noted)
     requests = [decision(str(n), WIDE) for n in range(3)]
     answers, described = ask(saved("gemma3"), requests, rounds=[1, 1, 1])
     assert (len([*filter(None, widths)]), described["observed"]["images_encoded"]) == (1, 1)
@@ -215,7 +215,7 @@ def test_questions_that_come_one_by_one_share_the_image_and_its_prefix(saved, mo
 
 
 def test_features_are_kept_for_only_so_many_images(saved, tower_calls, monkeypatch):
-    monkeypatch.setattr(seeing, "KEPT_IMAGES", 2)
+    monkeypatch.setattr(vision, "KEPT_IMAGES", 2)
     images = [WIDE, OTHER, WIDE, TALL, WIDE, OTHER]
     ask(saved("llava"), [decision("", image) for image in images], rounds=[1] * 6)
     assert len(tower_calls) == 4

@@ -13,8 +13,8 @@ from benchproof.backends.http import Broken, Client, Refused, client
 from benchproof.backends.http.events import Events
 from benchproof.backends.http.faults import explain
 from benchproof.backends.http.keys import Key
-from benchproof.errors import BackendDown, BadInput, CallFailed, Unsupported
-from benchproof.settings import ModelSettings
+from benchproof.core.errors import BackendDown, BadInput, CallFailed, Unsupported
+from benchproof.core.settings import ModelSettings
 from selftest.scripted_server import HANG_UP, Response, ScriptedServer, Stream
 
 CANARY = "sk-canary/7f3a9c1e5b2d"

@@ -9,7 +9,7 @@ import pytest
 from yarl import URL
 
 from benchproof.backends.http.proxies import proxy_for
-from benchproof.errors import BackendDown, BadInput
+from benchproof.core.errors import BackendDown, BadInput
 from selftest.backends.http.test_client import CANARY, OK, outcome, outcomes
 from selftest.scripted_server import Response, ScriptedServer
 

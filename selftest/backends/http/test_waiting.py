@@ -5,10 +5,10 @@ import time
 
 import pytest
 
-from benchproof import notices
 from benchproof.backends.http import Refused, client, watch
 from benchproof.backends.http.faults import Stalled
-from benchproof.errors import BackendDown
+from benchproof.core import notices
+from benchproof.core.errors import BackendDown
 from selftest.backends.http.test_client import OK, Collector, outcome, outcomes, stream
 from selftest.backends.openai.chat_server import MARK, play, says
 from selftest.scripted_server import Response, Stream

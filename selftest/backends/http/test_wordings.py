@@ -7,7 +7,7 @@ import pytest
 from benchproof.backends.http import Refused
 from benchproof.backends.http.faults import explain
 from benchproof.backends.http.keys import Key
-from benchproof.errors import BackendDown, Unsupported
+from benchproof.core.errors import BackendDown, Unsupported
 
 TOO_LONG = [
     "Requested input length 400010 exceeds maximum input length 163839",

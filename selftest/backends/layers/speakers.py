@@ -8,12 +8,12 @@ from dataclasses import dataclass
 import PIL.Image
 
 from benchproof import ChatRequest, Hints, Image, Message, Reply
-from benchproof.attempts import Attempt, running
 from benchproof.backends import Backend, Capabilities
 from benchproof.backends.layers.choosing import layers_for
 from benchproof.backends.recording import BenchModel
-from benchproof.settings import ModelSettings, RunSettings
-from benchproof.verdicts import judge
+from benchproof.core.attempts import Attempt, running
+from benchproof.core.settings import ModelSettings, RunSettings
+from benchproof.core.verdicts import judge
 
 
 class Speaker(Backend):

@@ -4,16 +4,16 @@ import json
 import pytest
 
 from benchproof import DecisionCase, Question
-from benchproof.attempts import Attempt, running
+from benchproof.audit.row_checks import contradictions, departures
 from benchproof.backends import create_backend
 from benchproof.backends.batching import Batcher
 from benchproof.backends.forecast import forecast
 from benchproof.backends.layers.choosing import layers_for
 from benchproof.backends.recording import BenchModel
-from benchproof.evidence.bundle import read_raw
-from benchproof.evidence.row_checks import contradictions, departures
-from benchproof.needs import Needs
-from benchproof.settings import ModelSettings, RunSettings
+from benchproof.core.attempts import Attempt, running
+from benchproof.core.settings import ModelSettings, RunSettings
+from benchproof.core.workload import Workload
+from benchproof.records.bundle import read_raw
 from benchproof.suites.documents.case import DocumentCase
 from selftest.backends.layers.speakers import Speaker, picture, prompt, text_of
 from selftest.gguf_model import llama_server
@@ -141,7 +141,7 @@ def test_a_real_server_refuses_a_document_whole_and_answers_it_in_pieces_under_a
         backend = create_backend(ModelSettings(base_url=url, layer=layers, max_tokens=16))
         running.ahead.set(attempt)
         try:
-            await backend.open(Needs())
+            await backend.open(Workload())
             model = BenchModel(backend, asyncio.get_running_loop(), RunSettings(), 1)
             return await model.send(asked), backend.describe()
         finally:

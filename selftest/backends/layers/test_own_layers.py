@@ -6,7 +6,7 @@ import pytest
 
 from benchproof import BadInput, CallFailed, Decision, DecisionRequest, Question, Unsupported
 from benchproof.backends import create_backend
-from benchproof.settings import ModelSettings
+from benchproof.core.settings import ModelSettings
 from selftest.backends.layers.speakers import Speaker, ask, prompt
 
 SOURCE = """

@@ -17,8 +17,8 @@ from benchproof import (
     Unsupported,
 )
 from benchproof.backends.layers import chunk, locate
+from benchproof.core.trace import Trace
 from benchproof.graders.point import point_instruction
-from benchproof.trace import Trace
 from selftest.backends.layers.speakers import Speaker, ask, picture, prompt, text_of
 
 TOTAL = {"type": "object", "properties": {"total": {"type": "number"}}, "required": ["total"]}

@@ -5,8 +5,8 @@ import gguf
 import pytest
 
 from benchproof.backends.managed.gguf_files import Header, part_names, read_header
-from benchproof.errors import BadInput
-from benchproof.hashes import file_sha256
+from benchproof.core.errors import BadInput
+from benchproof.core.hashes import file_sha256
 from selftest.backends.managed.parts import write_gguf
 from selftest.gguf_model import smol_gguf
 

@@ -9,7 +9,7 @@ import pytest
 from huggingface_hub import constants
 
 from benchproof.backends.managed.hub import HubFile
-from benchproof.errors import BadInput
+from benchproof.core.errors import BadInput
 
 COMMIT = "c" * 40
 CONTENT = random.Random(0).randbytes(50_000)

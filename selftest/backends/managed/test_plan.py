@@ -8,8 +8,8 @@ import pytest
 
 from benchproof.backends.managed.identity import server_identity
 from benchproof.backends.managed.plan import plan_launch
-from benchproof.errors import BadInput
-from benchproof.settings import ModelSettings
+from benchproof.core.errors import BadInput
+from benchproof.core.settings import ModelSettings
 from selftest.backends.managed.parts import write_gguf
 from selftest.gguf_model import llama_server_binary
 

@@ -7,8 +7,8 @@ import pytest
 
 from benchproof.backends.managed import process
 from benchproof.backends.managed.plan import plan_launch
-from benchproof.errors import BadInput
-from benchproof.settings import ModelSettings
+from benchproof.core.errors import BadInput
+from benchproof.core.settings import ModelSettings
 from selftest.backends.managed.parts import family, wait_until_gone
 
 STUBBORN = (sys.executable, str(Path(__file__).with_name("stubborn_server.py")), "{port}")

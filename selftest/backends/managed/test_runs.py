@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 import pytest
 
-from benchproof.evidence.bundle import Bundle
+from benchproof.records.bundle import Bundle
 from selftest.backends.managed.parts import family, is_alive, until, wait_until_gone, write_gguf
 from selftest.gguf_model import llama_server_binary, smol_gguf
 from selftest.project import Result, ticket

@@ -8,11 +8,11 @@ from huggingface_hub import hf_hub_download
 from tokenizers import Tokenizer
 
 from benchproof.backends.managed.sizing import context_for, slots_for, text_tokens
-from benchproof.cases import DecisionCase
-from benchproof.cases.chat_cases import NumberCase
-from benchproof.images import Image
-from benchproof.questions import Question
-from benchproof.settings import ModelSettings
+from benchproof.core.cases import DecisionCase
+from benchproof.core.chat_cases import NumberCase
+from benchproof.core.images import Image
+from benchproof.core.questions import Question
+from benchproof.core.settings import ModelSettings
 from selftest.gguf_model import SMOL
 
 PROSE = "The keeper of the lighthouse wrote to his sister about the storm. " * 500

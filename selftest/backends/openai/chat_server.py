@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from benchproof import ChatRequest, DecisionRequest, Message, Question, Tool
 from benchproof.backends import create_backend
 from benchproof.backends.answerability import check_answerable
-from benchproof.cases import Case
-from benchproof.needs import Needs
-from benchproof.settings import ModelSettings
+from benchproof.core.cases import Case
+from benchproof.core.settings import ModelSettings
+from benchproof.core.workload import Workload
 from selftest.scripted_server import Response, Stream
 
 CHAT = "/v1/chat/completions"
@@ -109,7 +109,7 @@ def run(url, *requests, foreseen=True, managed=None, **settings):
         cases = [Asking(id="c", suite="s", request=each) for each in requests if foreseen]
         results = [backend]
         try:
-            await backend.open(Needs(cases=cases))
+            await backend.open(Workload(cases=cases))
             for request in requests:
                 results += await asyncio.gather(answer(backend, request), return_exceptions=True)
         finally:

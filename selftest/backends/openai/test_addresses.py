@@ -8,8 +8,8 @@ import pytest
 from benchproof import BadInput
 from benchproof.backends import create_backend
 from benchproof.backends.resolving import check_url
-from benchproof.needs import Needs, afresh
-from benchproof.settings import ModelSettings
+from benchproof.core.settings import ModelSettings
+from benchproof.core.workload import Workload, afresh
 from selftest.backends.openai.chat_server import MARK, chat, delta, play, refusal, run, says
 from selftest.scripted_server import Stream
 
@@ -81,7 +81,7 @@ def test_llama_cpp_python_never_gets_a_second_request_in_mid_stream(server):
         afresh.set(True)
         backend = create_backend(ModelSettings(backend="openai", base_url=server.url, retries=0))
         try:
-            await backend.open(Needs(cases=[]))
+            await backend.open(Workload(cases=[]))
             return backend, await asyncio.gather(*(backend.chat(chat()) for _ in range(4)))
         finally:
             await backend.close()

@@ -3,7 +3,7 @@
 import pytest
 
 from benchproof import CallFailed, Unsupported, WrongAnswer
-from benchproof.errors import BackendDown
+from benchproof.core.errors import BackendDown
 from benchproof.graders import assert_tool_calls
 from selftest.backends.openai.chat_server import (
     TOOLS,

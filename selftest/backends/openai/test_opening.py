@@ -5,7 +5,7 @@ from urllib.parse import parse_qs
 import pytest
 
 from benchproof import BadInput, Image, Unsupported
-from benchproof.errors import BackendDown
+from benchproof.core.errors import BackendDown
 from selftest.backends.openai.chat_server import (
     CHAT,
     TOOLS,

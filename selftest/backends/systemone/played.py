@@ -12,9 +12,9 @@ from typesafe_sdk._schemas.models import SystemOneRequest, SystemOneResponse
 from benchproof import DecisionCase, DecisionRequest, Image, Question
 from benchproof.backends import create_backend
 from benchproof.backends.answerability import check_answerable
-from benchproof.needs import Needs
-from benchproof.plain import as_text
-from benchproof.settings import ModelSettings
+from benchproof.core.json_types import as_text
+from benchproof.core.settings import ModelSettings
+from benchproof.core.workload import Workload
 from selftest.scripted_server import Response
 
 PATH = "/v1/systemone"
@@ -127,7 +127,7 @@ def opened(server, state="short", images=(), **settings):
     backend = create_backend(ModelSettings(**settings))
     with asyncio.Runner() as runner:
         try:
-            runner.run(backend.open(Needs(cases=[case])))
+            runner.run(backend.open(Workload(cases=[case])))
             yield Opened(backend, runner)
         finally:
             runner.run(backend.close())

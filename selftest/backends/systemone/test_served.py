@@ -5,9 +5,9 @@ import pytest
 
 from benchproof import BadInput, CallFailed, Question, Unsupported
 from benchproof.backends import create_backend
-from benchproof.errors import BackendDown
-from benchproof.plain import as_text
-from benchproof.settings import ModelSettings
+from benchproof.core.errors import BackendDown
+from benchproof.core.json_types import as_text
+from benchproof.core.settings import ModelSettings
 from selftest.backends.systemone.played import (
     NLI,
     NOUL,

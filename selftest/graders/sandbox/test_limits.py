@@ -16,7 +16,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from benchproof.errors import CallFailed, WrongAnswer
+from benchproof.core.errors import CallFailed, WrongAnswer
 from benchproof.graders.sandbox import Limits, Sandbox, sandbox_fault
 
 LIMITS = Limits(seconds=5, memory_mb=200, processes=12, disk_mb=4, result_mb=1)

@@ -8,8 +8,8 @@ from pathlib import Path
 import psutil
 import pytest
 
-from benchproof.cases.code_cases import Check, CodeCase, ProgramRun
-from benchproof.errors import CallFailed, WrongAnswer
+from benchproof.core.code_cases import Check, CodeCase, ProgramRun
+from benchproof.core.errors import CallFailed, WrongAnswer
 from benchproof.graders.code import assert_code
 from benchproof.graders.sandbox import Limits, Sandbox
 from selftest.graders.sandbox.test_limits import cells, wait_until

@@ -4,7 +4,7 @@ import json
 
 import openpyxl
 
-from selftest.cases.papers import pdf, saved, sheet
+from selftest.loaders.papers import pdf, saved, sheet
 
 HANDBOOK = (
     "Parcels are kept for 14 days.\n\nThe depot is run by Mara Okoro.\n\nVans leave on Monday."

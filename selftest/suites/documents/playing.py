@@ -3,13 +3,13 @@
 import json
 from collections import Counter
 
-from benchproof.attempts import Attempt, running
-from benchproof.chat import Reply
-from benchproof.errors import WrongAnswer
+from benchproof.core.attempts import Attempt, running
+from benchproof.core.chat import Reply
+from benchproof.core.errors import WrongAnswer
+from benchproof.core.json_types import digest
+from benchproof.core.verdicts import judge
 from benchproof.gates.thresholds import read_bars
-from benchproof.plain import digest
 from benchproof.suites.documents.suite import BARS
-from benchproof.verdicts import judge
 
 UNSUPPORTED = object()
 # Replies that hold no work: each is a function of the case.

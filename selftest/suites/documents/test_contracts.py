@@ -3,9 +3,9 @@ from itertools import permutations
 from random import Random
 from statistics import fmean
 
-from benchproof.plain import digest
-from benchproof.reading.words import token_f1
-from benchproof.settings import RunSettings
+from benchproof.core.json_types import digest
+from benchproof.core.settings import RunSettings
+from benchproof.parsing.words import token_f1
 from benchproof.suites.documents import contracts
 from benchproof.suites.documents.contracts.drafting import draft
 from benchproof.suites.documents.contracts.kinds import KINDS

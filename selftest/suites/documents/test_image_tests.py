@@ -10,9 +10,9 @@ import jsonschema
 import PIL.Image
 import pytest
 
-from benchproof.errors import BadInput
-from benchproof.plain import digest
-from benchproof.settings import RunSettings
+from benchproof.core.errors import BadInput
+from benchproof.core.json_types import digest
+from benchproof.core.settings import RunSettings
 from benchproof.suites.documents import differences, fabrication, handwriting, moderation, tables
 from benchproof.suites.documents.case import dice
 from benchproof.suites.documents.differences.pairs import CHANGES, compose_pair

@@ -5,7 +5,7 @@ from itertools import product
 
 import pytest
 
-from benchproof.settings import RunSettings
+from benchproof.core.settings import RunSettings
 from benchproof.suites.documents import inbox
 from benchproof.suites.documents.inbox.policy import CATEGORIES, POLICY, Facts, Policy
 from benchproof.suites.documents.phrasebook import phrases

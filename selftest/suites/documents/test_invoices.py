@@ -6,9 +6,9 @@ from random import Random
 
 import pytest
 
-from benchproof.images import Image
-from benchproof.plain import digest
-from benchproof.settings import RunSettings
+from benchproof.core.images import Image
+from benchproof.core.json_types import digest
+from benchproof.core.settings import RunSettings
 from benchproof.suites.documents import invoices
 from benchproof.suites.documents.invoices.model import TRAPS, make_invoice
 from benchproof.suites.documents.local_forms import MONTHS, local_forms

@@ -3,8 +3,8 @@ from collections import defaultdict
 
 import pytest
 
-from benchproof.sampling import stratified_sample
-from benchproof.settings import RunSettings
+from benchproof.core.sampling import stratified_sample
+from benchproof.core.settings import RunSettings
 from benchproof.suites.documents import inbox, languages, questions
 from benchproof.suites.documents.phrasebook import LANGUAGES, phrases
 from selftest.suites.documents.playing import (

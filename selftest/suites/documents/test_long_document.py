@@ -3,7 +3,7 @@ from collections import Counter
 
 import pytest
 
-from benchproof.settings import RunSettings
+from benchproof.core.settings import RunSettings
 from benchproof.suites.documents import long_document
 from benchproof.suites.documents.long_document import ROOM, WINDOWS
 from benchproof.suites.documents.long_document.contract_file import RESTATEMENTS

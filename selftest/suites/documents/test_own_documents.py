@@ -4,11 +4,11 @@ from datetime import date
 
 import pytest
 
-from benchproof.errors import BadInput
-from benchproof.settings import RunSettings
-from benchproof.suite import built_in_suites
+from benchproof.core.errors import BadInput
+from benchproof.core.settings import RunSettings
+from benchproof.core.suite import built_in_suites
 from benchproof.suites.documents.suite import SUITES
-from selftest.cases.papers import number_shown
+from selftest.loaders.papers import number_shown
 from selftest.project import Project
 from selftest.suites.documents.own_folder import lines, write_folder, write_workbook
 from selftest.suites.documents.playing import bars_met, play, values

@@ -9,8 +9,8 @@ import PIL.Image
 import pytest
 from PIL import ImageDraw, ImageStat
 
-from benchproof.errors import BadInput
-from benchproof.images import Image
+from benchproof.core.errors import BadInput
+from benchproof.core.images import Image
 from benchproof.suites.documents.pictures import cache
 from benchproof.suites.documents.pictures.cache import cached_image, pixel_facts
 from benchproof.suites.documents.pictures.fonts import FAMILIES, font
@@ -135,7 +135,7 @@ def test_writers_of_one_entry_do_not_disturb_each_other(folder):
 
 def test_processes_share_the_cache_and_never_import_matplotlib(folder):
     code = (
-        "import sys; from benchproof.settings import RunSettings\n"
+        "import sys; from benchproof.core.settings import RunSettings\n"
         "from benchproof.suites.documents import handwriting\n"
         "print(handwriting.load(RunSettings()).facts, 'matplotlib' in sys.modules)"
     )

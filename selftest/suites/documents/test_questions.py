@@ -4,7 +4,7 @@ from statistics import fmean
 
 import pytest
 
-from benchproof.settings import RunSettings
+from benchproof.core.settings import RunSettings
 from benchproof.suites.documents import questions
 from benchproof.suites.documents.phrasebook import LANGUAGES, phrases
 from benchproof.suites.documents.questions.handbook import TOPICS

@@ -2,8 +2,8 @@ from random import Random
 
 import pytest
 
-from benchproof.plain import digest
-from benchproof.settings import RunSettings
+from benchproof.core.json_types import digest
+from benchproof.core.settings import RunSettings
 from benchproof.suites.documents import receipts
 from benchproof.suites.documents.receipts.till import SHOPS, make_receipt, set_receipt
 from selftest.suites.documents.playing import (

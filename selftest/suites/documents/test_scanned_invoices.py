@@ -4,8 +4,8 @@ from random import Random
 import numpy as np
 import pytest
 
-from benchproof.plain import digest
-from benchproof.settings import RunSettings
+from benchproof.core.json_types import digest
+from benchproof.core.settings import RunSettings
 from benchproof.suites.documents import scanned_invoices
 from benchproof.suites.documents.invoices.model import TRAPS, make_invoice, trap_of
 from benchproof.suites.documents.invoices.page import write_page

@@ -9,8 +9,8 @@ from benchproof.backends.forecast import forecast
 from benchproof.backends.layers.choosing import layers_for
 from benchproof.backends.managed.plan import plan_launch
 from benchproof.backends.mock import Mock
-from benchproof.needs import afresh
-from benchproof.settings import ModelSettings, RunSettings
+from benchproof.core.settings import ModelSettings, RunSettings
+from benchproof.core.workload import afresh
 from benchproof.suites.speed import prose
 from benchproof.suites.speed.cases import Stock
 from benchproof.suites.speed.memory import amd_bytes

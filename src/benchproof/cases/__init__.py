@@ -1,6 +1,6 @@
-"""Cases, and the files they are read from."""
+"""Cases, and the function that reads them from a file."""
 
-from benchproof.cases.case import Case, DecisionCase
-from benchproof.cases.load import load_cases
+from benchproof.core.cases import Case, DecisionCase
+from benchproof.loaders.load import load_cases
 
 __all__ = ["Case", "DecisionCase", "load_cases"]

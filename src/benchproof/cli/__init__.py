@@ -7,9 +7,9 @@ import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
-from benchproof.errors import BenchError
-from benchproof.options import StrictParser
-from benchproof.terminal import printable
+from benchproof.core.errors import BenchError
+from benchproof.core.options import StrictParser
+from benchproof.core.terminal import printable
 from benchproof.version import __version__
 
 _COMMANDS = {

@@ -3,14 +3,14 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from benchproof.errors import BadInput
-from benchproof.evidence.bundle import Bundle
+from benchproof.core.errors import BadInput
+from benchproof.core.options import add_options
+from benchproof.core.outputs import BASELINE, writing
+from benchproof.core.settings import RunSettings, run_settings
+from benchproof.core.terminal import printable
 from benchproof.gates.baseline import baseline_of
-from benchproof.options import add_options
-from benchproof.outputs import BASELINE, writing
-from benchproof.scoreboard import run_lines, title
-from benchproof.settings import RunSettings, run_settings
-from benchproof.terminal import printable
+from benchproof.records.bundle import Bundle
+from benchproof.render.scoreboard import run_lines, title
 
 _DEFAULT_NAME = "main.baseline.jsonl"
 

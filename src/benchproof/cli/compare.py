@@ -5,14 +5,14 @@ import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Sequence
 
-from benchproof.comparison.output import FORMATS, LAYOUTS, as_csv, as_json, as_lines
-from benchproof.comparison.sides import Side, find_sides, suites_of
-from benchproof.comparison.tables import Comparison
-from benchproof.errors import BadInput, suggestion
-from benchproof.evidence.faults import APPLIES, read_faults
-from benchproof.options import add_options, amount, count, names
-from benchproof.settings import RunSettings, run_settings
-from benchproof.terminal import printable
+from benchproof.audit.compare.candidates import Side, find_sides, suites_of
+from benchproof.audit.compare.tables import Comparison
+from benchproof.audit.faults import APPLIES, read_faults
+from benchproof.core.errors import BadInput, suggestion
+from benchproof.core.options import add_options, amount, count, names
+from benchproof.core.settings import RunSettings, run_settings
+from benchproof.core.terminal import printable
+from benchproof.render.comparison import FORMATS, LAYOUTS, as_csv, as_json, as_lines
 
 _LONG_TABLES = ("items", "samples")
 

@@ -18,16 +18,16 @@ from benchproof.backends.managed.plan import plan_launch
 from benchproof.backends.naming import needs_managed_server
 from benchproof.backends.profiles import FILE_NAME, GuardSettings, read_profiles
 from benchproof.backends.resolving import resolve_models
-from benchproof.data import MissingData, data_folder
-from benchproof.errors import BadInput
+from benchproof.core.downloads import MissingData, data_folder
+from benchproof.core.errors import BadInput
+from benchproof.core.settings import ModelSettings
+from benchproof.core.suite import built_in_suites
+from benchproof.core.terminal import printable
 from benchproof.fixtures.contention.machine import Machine
 from benchproof.fixtures.contention.reading import Reading
 from benchproof.fixtures.guard import guard_settings
 from benchproof.graders.sandbox import sandbox_fault
-from benchproof.settings import ModelSettings
-from benchproof.suite import built_in_suites
 from benchproof.suites.vizdoom.suite import check_engine
-from benchproof.terminal import printable
 from benchproof.version import __version__
 
 _EXTRAS = {"hf": ("torch", "transformers", "peft"), "onnx": ("onnxruntime", "tokenizers")}

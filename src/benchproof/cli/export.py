@@ -13,13 +13,13 @@ from pathlib import Path
 import pytest
 
 from benchproof.cli.run import own_arguments
-from benchproof.errors import BadInput
+from benchproof.core.errors import BadInput
+from benchproof.core.options import add_options, flag_of, given_options
+from benchproof.core.settings import CASE_FILE_OPTIONS, RunSettings
+from benchproof.core.terminal import printable, table
 from benchproof.export.prompts import Prompt, why_not_exportable
 from benchproof.export.writing import TEMPLATES, prompt_count, scoring_text, write_export
-from benchproof.options import add_options, flag_of, given_options
 from benchproof.plugin.state import ENTRY, SKIPPED_SUITE, Entry
-from benchproof.settings import CASE_FILE_OPTIONS, RunSettings
-from benchproof.terminal import printable, table
 
 # The options that choose cases, or change what they ask.
 _SELECTING = (

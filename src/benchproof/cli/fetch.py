@@ -3,10 +3,10 @@
 import sys
 from argparse import ArgumentParser, Namespace
 
-from benchproof.data import data_folder
-from benchproof.errors import BadInput
-from benchproof.options import names
-from benchproof.suite import Suite, built_in_suites, check_suite_names
+from benchproof.core.downloads import data_folder
+from benchproof.core.errors import BadInput
+from benchproof.core.options import names
+from benchproof.core.suite import Suite, built_in_suites, check_suite_names
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -7,14 +7,14 @@ from pathlib import Path
 from benchproof.backends import Backend, create_backend
 from benchproof.backends.forecast import forecast
 from benchproof.backends.resolving import resolve_models
-from benchproof.cases.options import check_case_options
-from benchproof.data import MissingData
-from benchproof.errors import BadInput, BenchError
-from benchproof.options import add_options
-from benchproof.scoreboard import title
-from benchproof.settings import CASE_FILE_OPTIONS, ModelSettings, RunSettings, run_settings
-from benchproof.suite import Loaded, Suite, built_in_suites, check_suite_names
-from benchproof.terminal import table
+from benchproof.core.downloads import MissingData
+from benchproof.core.errors import BadInput, BenchError
+from benchproof.core.options import add_options
+from benchproof.core.settings import CASE_FILE_OPTIONS, ModelSettings, RunSettings, run_settings
+from benchproof.core.suite import Loaded, Suite, built_in_suites, check_suite_names
+from benchproof.core.terminal import table
+from benchproof.loaders.options import check_case_options
+from benchproof.render.scoreboard import title
 
 # What changes the number of a suite's cases, or whether a model can attempt them.
 _CASE_OPTIONS = (

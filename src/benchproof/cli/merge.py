@@ -5,15 +5,15 @@ from argparse import ArgumentParser, Namespace
 from collections import defaultdict
 from pathlib import Path
 
-from benchproof.errors import BadInput
-from benchproof.evidence.bundle import Bundle
-from benchproof.evidence.merging import merge
-from benchproof.gates.job_summary import append_job_summary
-from benchproof.options import add_options
-from benchproof.report.image_store import ImageStore
-from benchproof.scoreboard import run_lines, title
-from benchproof.settings import RunSettings, run_settings
-from benchproof.terminal import printable
+from benchproof.audit.merging import merge
+from benchproof.core.errors import BadInput
+from benchproof.core.options import add_options
+from benchproof.core.settings import RunSettings, run_settings
+from benchproof.core.terminal import printable
+from benchproof.records.bundle import Bundle
+from benchproof.render.job_summary import append_job_summary
+from benchproof.render.report.image_store import ImageStore
+from benchproof.render.scoreboard import run_lines, title
 
 
 def add_arguments(parser: ArgumentParser) -> None:

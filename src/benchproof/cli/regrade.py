@@ -11,23 +11,23 @@ from pathlib import Path
 
 import pytest
 
-from benchproof.cli.run import own_arguments
-from benchproof.errors import BadInput
-from benchproof.evidence.bundle import Bundle, RowKey, StoredRows
-from benchproof.evidence.regrading import (
+from benchproof.audit.regrading import (
     Rows,
     has_answers_to_grade,
     regraded_rows,
     write_regraded,
 )
-from benchproof.evidence.stored import current_manifest, settings_of
-from benchproof.options import add_options
-from benchproof.plain import JsonObject
+from benchproof.audit.stored import current_manifest, settings_of
+from benchproof.cli.run import own_arguments
+from benchproof.core.errors import BadInput
+from benchproof.core.json_types import JsonObject
+from benchproof.core.options import add_options
+from benchproof.core.settings import CASE_FILE_OPTIONS, RunSettings, run_settings
+from benchproof.core.suite import Reporter, built_in_suites
+from benchproof.core.terminal import printable, table
 from benchproof.plugin.state import BENCH, ENTRY, SKIPPED_SUITE, Run
-from benchproof.scoreboard import run_lines, title
-from benchproof.settings import CASE_FILE_OPTIONS, RunSettings, run_settings
-from benchproof.suite import Reporter, built_in_suites
-from benchproof.terminal import printable, table
+from benchproof.records.bundle import Bundle, RowKey, StoredRows
+from benchproof.render.scoreboard import run_lines, title
 
 _CHANGES_SHOWN = 20
 _ADVICE = (

@@ -3,14 +3,14 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from benchproof.comparison.sides import find_sides
-from benchproof.errors import BadInput
-from benchproof.evidence.bundle import Bundle
-from benchproof.options import add_options, amount
-from benchproof.report.page import write_report
-from benchproof.report.pictures import BUDGET_MB
-from benchproof.settings import RunSettings, run_settings
-from benchproof.terminal import printable
+from benchproof.audit.compare.candidates import find_sides
+from benchproof.core.errors import BadInput
+from benchproof.core.options import add_options, amount
+from benchproof.core.settings import RunSettings, run_settings
+from benchproof.core.terminal import printable
+from benchproof.records.bundle import Bundle
+from benchproof.render.report.page import write_report
+from benchproof.render.report.pictures import BUDGET_MB
 
 
 def add_arguments(parser: ArgumentParser) -> None:

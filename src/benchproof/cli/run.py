@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from benchproof.options import add_options
-from benchproof.settings import ModelSettings, RunSettings
-from benchproof.suite import SUITES_FOLDER
+from benchproof.core.options import add_options
+from benchproof.core.settings import ModelSettings, RunSettings
+from benchproof.core.suite import SUITES_FOLDER
 
 
 def main(words: list[str]) -> int:

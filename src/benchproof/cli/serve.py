@@ -10,10 +10,10 @@ from benchproof.backends.managed.process import running
 from benchproof.backends.naming import needs_managed_server
 from benchproof.backends.profiles import read_profiles
 from benchproof.backends.resolving import resolve_models
-from benchproof.errors import BadInput, suggestion
-from benchproof.options import add_options, count
-from benchproof.settings import ModelSettings, RunSettings, run_settings
-from benchproof.terminal import printable
+from benchproof.core.errors import BadInput, suggestion
+from benchproof.core.options import add_options, count
+from benchproof.core.settings import ModelSettings, RunSettings, run_settings
+from benchproof.core.terminal import printable
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -6,19 +6,19 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchproof.errors import BadInput
-from benchproof.evidence.bundle import Bundle, read_raw
-from benchproof.evidence.faults import LabelFaults, read_faults, reason_for, standing
-from benchproof.evidence.figures import figures_of, with_figures
-from benchproof.evidence.stored import current_manifest
-from benchproof.gates.lanes import failures, lane_names, lanes_table
-from benchproof.options import add_options, flag_of, share
-from benchproof.outputs import FAILURES, writing
-from benchproof.plain import JsonObject, as_text
-from benchproof.scoreboard import metrics_table, models_table, run_lines, score_table, title
-from benchproof.settings import RunSettings, run_settings
-from benchproof.suite import check_suite_names
-from benchproof.terminal import printable, table
+from benchproof.audit.faults import LabelFaults, read_faults, reason_for, standing
+from benchproof.audit.stored import current_manifest
+from benchproof.core.errors import BadInput
+from benchproof.core.json_types import JsonObject, as_text
+from benchproof.core.options import add_options, flag_of, share
+from benchproof.core.outputs import FAILURES, writing
+from benchproof.core.settings import RunSettings, run_settings
+from benchproof.core.suite import check_suite_names
+from benchproof.core.terminal import printable, table
+from benchproof.records.bundle import Bundle, read_raw
+from benchproof.render.bar_table import failures, lane_names, lanes_table
+from benchproof.render.scoreboard import metrics_table, models_table, run_lines, score_table, title
+from benchproof.stats.figures import figures_of, with_figures
 
 _TARGET_ACCURACY = 0.95
 _FOR_ONE_RUN = ("suite", "slices", "metrics", "misses", "faults", "calibration", "target_accuracy")
@@ -153,7 +153,7 @@ def _fault_lines(bundle: Bundle, manifest: JsonObject, faults: LabelFaults) -> I
 
 
 def _calibration(bundle: Bundle, manifest: JsonObject, target: float | None) -> Iterator[str]:
-    from benchproof.cli.calibration import calibration_lines
+    from benchproof.render.calibration import calibration_lines
 
     rows = defaultdict(list)
     for row in read_raw(bundle.raw_path):

@@ -3,12 +3,12 @@
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 
-from benchproof.evidence.bundle import Bundle
-from benchproof.evidence.verifying import Findings, verify
-from benchproof.options import add_options
-from benchproof.scoreboard import title
-from benchproof.settings import CASE_FILE_OPTIONS, RunSettings, run_settings
-from benchproof.terminal import one_line
+from benchproof.audit.verifying import Findings, verify
+from benchproof.core.options import add_options
+from benchproof.core.settings import CASE_FILE_OPTIONS, RunSettings, run_settings
+from benchproof.core.terminal import one_line
+from benchproof.records.bundle import Bundle
+from benchproof.render.scoreboard import title
 
 _FAULTS_SHOWN = 10
 

@@ -4,13 +4,13 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from benchproof.cases.files import Faults
-from benchproof.cases.jsonl import read_rows
-from benchproof.cases.table import JSON_LINES, SPREADSHEETS, read_table
-from benchproof.errors import BadInput, CallFailed, Unsupported, UnsupportedReason
+from benchproof.core.errors import BadInput, CallFailed, Unsupported, UnsupportedReason
+from benchproof.core.json_types import Json, as_text
 from benchproof.export.prompts import PROMPT_ID, Prompt
-from benchproof.plain import Json, as_text
-from benchproof.reading.words import tokens
+from benchproof.loaders.files import Faults
+from benchproof.loaders.jsonl import read_rows
+from benchproof.loaders.table import JSON_LINES, SPREADSHEETS, read_table
+from benchproof.parsing.words import tokens
 
 CELL_LENGTH = 32_767
 IN_FILE = "(no cell can hold this prompt: it is in prompts/{}.txt)"

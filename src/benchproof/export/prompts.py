@@ -4,13 +4,13 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 
-from benchproof.cases import Case
-from benchproof.cases.chat_cases import ChatCase
-from benchproof.chat import ChatRequest
-from benchproof.decisions import DecisionRequest
-from benchproof.images import Image
-from benchproof.needs import Request
-from benchproof.plain import as_text, digest
+from benchproof.core.cases import Case
+from benchproof.core.chat import ChatRequest
+from benchproof.core.chat_cases import ChatCase
+from benchproof.core.decisions import DecisionRequest
+from benchproof.core.images import Image
+from benchproof.core.json_types import as_text, digest
+from benchproof.core.workload import Request
 
 # The letter keeps a spreadsheet from reading it as a number.
 PROMPT_ID = re.compile(r"p-[0-9a-f]{16}")

@@ -5,10 +5,10 @@ import re
 from collections.abc import Mapping, Sequence, Sized
 from pathlib import Path
 
+from benchproof.core.images import Image
+from benchproof.core.json_types import JsonObject
 from benchproof.export.answers import CELL_LENGTH, IN_FILE, NO_ANSWER, REFUSALS
 from benchproof.export.prompts import Prompt
-from benchproof.images import Image
-from benchproof.plain import JsonObject
 
 TEMPLATES = _WORKBOOK, _LINES = ("answers.xlsx", "answers.jsonl")
 _COLUMNS = {"id": 21, "suite": 18, "images": 36, "prompt": 80, "reply": 80}

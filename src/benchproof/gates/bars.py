@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterable, Iterator
 
 import msgspec
 
-from benchproof.errors import suggestion
-from benchproof.evidence.figures import built_in_reporters, figures_of
+from benchproof.core.errors import suggestion
+from benchproof.core.json_types import JsonObject
 from benchproof.gates.covering import Part, coverage
 from benchproof.gates.gate import GateVerdict, gate, is_left_out, narrowed, some, unfinished
 from benchproof.gates.thresholds import BUILT_IN, Bar
-from benchproof.plain import JsonObject
+from benchproof.stats.figures import built_in_reporters, figures_of
 from benchproof.stats.intervals import wilson
 
 ReadRows = Callable[[], Iterable[JsonObject]]

@@ -8,11 +8,11 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
-from benchproof.errors import BadInput
-from benchproof.evidence.bundle import Bundle, read_raw
+from benchproof.core.errors import BadInput
+from benchproof.core.json_types import JsonObject
+from benchproof.core.masking import masked_run
 from benchproof.gates.records import Items, Record, by_suite, concealed_answer, hashed, record_of
-from benchproof.masking import masked_run
-from benchproof.plain import JsonObject
+from benchproof.records.bundle import Bundle, read_raw
 
 # The first kept options and settings as text, and no hash of a reply.
 FORMAT = 2

@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterable, Mapping
 from functools import cache
 from typing import NamedTuple
 
-from benchproof.plain import JsonObject
+from benchproof.core.json_types import JsonObject
+from benchproof.core.suite import Suite, built_in_suites
 from benchproof.stats.left_out import Tally, left_out
 from benchproof.stats.rows import ATTEMPTED
-from benchproof.suite import Suite, built_in_suites
 
 
 class Part(NamedTuple):

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Literal
 
-from benchproof.plain import Json, JsonObject
+from benchproof.core.json_types import Json, JsonObject
 
 GateVerdict = Literal["pass", "fail", "inconclusive", "invalid"]
 

@@ -1,12 +1,12 @@
 """Every gate of a run, from its manifest, its rows and the baseline that the manifest names."""
 
+from benchproof.core.json_types import JsonObject
 from benchproof.gates.bars import ReadRows, threshold_gates
 from benchproof.gates.baseline import Baseline
 from benchproof.gates.option_names import OptionNames
 from benchproof.gates.parity import parity_gate
 from benchproof.gates.records import by_suite, record_of
 from benchproof.gates.regression import regression_gates
-from benchproof.plain import JsonObject
 
 
 def judge(

@@ -4,11 +4,11 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from benchproof.core.json_types import JsonObject
 from benchproof.gates.baseline import Baseline, concealed_settings
 from benchproof.gates.gate import is_left_out, narrowed, some
 from benchproof.gates.records import Items, Record
-from benchproof.plain import JsonObject
-from benchproof.scoreboard import NOT_A_MODEL
+from benchproof.render.scoreboard import NOT_A_MODEL
 
 # These choose cases or their order, and are reported in other ways.
 _SELECTING = ("limit", "stop_early")

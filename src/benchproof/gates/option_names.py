@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from functools import cached_property
 
+from benchproof.core.json_types import JsonObject
 from benchproof.gates.records import HASHED, concealed
-from benchproof.plain import JsonObject
-from benchproof.row_calls import own_calls
+from benchproof.records.calls import own_calls
 
 # Options that this many cases share are a task's labels, and no one case's text.
 _FEWEST_SHARING = 3

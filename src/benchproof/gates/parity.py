@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 
+from benchproof.core.json_types import JsonObject
 from benchproof.gates.baseline import Baseline
 from benchproof.gates.gate import GateVerdict, gate, narrowed, unfinished
 from benchproof.gates.matching import (
@@ -18,7 +19,6 @@ from benchproof.gates.matching import (
 )
 from benchproof.gates.option_names import OptionNames
 from benchproof.gates.records import Answer, Items, Record, concealed
-from benchproof.plain import JsonObject
 from benchproof.stats.rows import GRADED
 
 # How far a probability may move. In bfloat16 a batch's size alone can move one by 0.06.

@@ -8,8 +8,8 @@ from typing import Annotated, Literal
 
 import msgspec
 
-from benchproof.plain import Json, JsonObject, digest
-from benchproof.row_calls import own_calls
+from benchproof.core.json_types import Json, JsonObject, digest
+from benchproof.records.calls import own_calls
 from benchproof.stats.timings import is_timing
 
 Share = Annotated[float, msgspec.Meta(ge=0, le=1)]

@@ -4,6 +4,7 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
+from benchproof.core.json_types import JsonObject
 from benchproof.gates.baseline import Baseline
 from benchproof.gates.gate import GateVerdict, gate, some, unfinished
 from benchproof.gates.matching import (
@@ -16,7 +17,6 @@ from benchproof.gates.matching import (
     unguarded_suites,
 )
 from benchproof.gates.records import Items, Record
-from benchproof.plain import JsonObject
 from benchproof.stats import paired
 from benchproof.stats.rows import GRADED
 from benchproof.stats.sequential import MarginTest, place

@@ -5,12 +5,12 @@ from collections.abc import Collection, Iterable
 
 import msgspec
 
-from benchproof.evidence.bundle import Bundle, read_raw
+from benchproof.core.json_types import JsonObject
+from benchproof.core.suite import Suite
 from benchproof.gates.bars import shown_bars
 from benchproof.gates.gate import gate
 from benchproof.gates.thresholds import Bar, read_bars
-from benchproof.plain import JsonObject
-from benchproof.suite import Suite
+from benchproof.records.bundle import Bundle, read_raw
 
 
 def shipped_with(suites: Iterable[Suite]) -> tuple[list[Bar], str]:

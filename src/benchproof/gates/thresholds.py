@@ -5,7 +5,7 @@ import tomllib
 
 import msgspec
 
-from benchproof.errors import BadInput
+from benchproof.core.errors import BadInput
 from benchproof.gates.records import Share
 from benchproof.stats.calibration import THRESHOLDS
 from benchproof.stats.fields import FIELD_METRICS, FIELD_SHARES

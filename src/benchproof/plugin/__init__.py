@@ -9,11 +9,12 @@ import pytest
 
 from benchproof.backends.naming import kind_of
 from benchproof.backends.resolving import resolve_models
-from benchproof.options import add_options
+from benchproof.core.options import add_options
+from benchproof.core.settings import ModelSettings, RunSettings, run_settings
 from benchproof.plugin import xdist
 from benchproof.plugin.announcing import pass_notices_on
+from benchproof.plugin.async_tests import AsyncTests
 from benchproof.plugin.budget import Budget
-from benchproof.plugin.claiming import Claiming
 from benchproof.plugin.collection import Collection
 from benchproof.plugin.evidence import Evidence
 from benchproof.plugin.express import Express
@@ -27,7 +28,6 @@ from benchproof.plugin.selection import Selection
 from benchproof.plugin.signals import Signals
 from benchproof.plugin.state import BENCH, Bench, Run, usage_errors
 from benchproof.plugin.summary import Summary
-from benchproof.settings import ModelSettings, RunSettings, run_settings
 
 pytest_plugins = ["benchproof.fixtures.model", "benchproof.fixtures.sandbox"]
 
@@ -54,7 +54,7 @@ def pytest_configure(config: pytest.Config) -> None:
         )
     runs = [Run(model, kind_of(model).is_model) for model in models]
     bench = config.stash[BENCH] = Bench(config, settings, runs)
-    features: list[object] = [Claiming(), Collection(bench), Selection(bench)]
+    features: list[object] = [AsyncTests(), Collection(bench), Selection(bench)]
     with usage_errors():
         if bench.runs:
             pass_notices_on(config, is_worker=xdist.is_worker(config))

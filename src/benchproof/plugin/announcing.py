@@ -6,8 +6,8 @@ from functools import partial
 
 import pytest
 
-from benchproof import notices
-from benchproof.terminal import printable
+from benchproof.core import notices
+from benchproof.core.terminal import printable
 
 
 def uncaptured(config: pytest.Config) -> AbstractContextManager[None]:

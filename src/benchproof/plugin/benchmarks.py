@@ -12,9 +12,9 @@ from typing import Any
 
 import pytest
 
-from benchproof.evidence.bundle import read_raw
-from benchproof.plain import JsonObject
+from benchproof.core.json_types import JsonObject
 from benchproof.plugin.state import BENCH, ENTRY
+from benchproof.records.bundle import read_raw
 
 
 @pytest.hookimpl(wrapper=True)

@@ -2,8 +2,8 @@
 
 import time
 
-from benchproof.errors import BadInput
-from benchproof.plain import JsonObject
+from benchproof.core.errors import BadInput
+from benchproof.core.json_types import JsonObject
 from benchproof.plugin.state import Bench, Entry, usage_errors
 
 

@@ -7,7 +7,7 @@ from functools import partial
 
 import pytest
 
-from benchproof.plain import JsonObject
+from benchproof.core.json_types import JsonObject
 from benchproof.plugin.state import BENCH, Entry, Run
 
 _OPENING = ("bench_server", "bench_model")

@@ -6,15 +6,15 @@ from typing import Any
 
 import pytest
 
-from benchproof.cases import Case
-from benchproof.cases.reading import Cases
-from benchproof.data import MissingData
-from benchproof.errors import BadInput, BenchError
-from benchproof.plain import encodable
+from benchproof.core.cases import Case
+from benchproof.core.downloads import MissingData
+from benchproof.core.errors import BadInput, BenchError
+from benchproof.core.json_types import encodable
+from benchproof.core.suite import Suite
+from benchproof.core.terminal import printable
+from benchproof.loaders.case_file import Cases
 from benchproof.plugin.entries import MODEL, SAMPLE, enter, parameters, uses_model
 from benchproof.plugin.state import SKIPPED_SUITE, Bench, Collected, usage_errors
-from benchproof.suite import Suite
-from benchproof.terminal import printable
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,8 @@ from typing import Any
 
 import pytest
 
-from benchproof.cases import Case
-from benchproof.plain import Json, digest, encodable
+from benchproof.core.cases import Case
+from benchproof.core.json_types import Json, digest, encodable
 from benchproof.plugin.state import BODY, ENTRY, Bench, Collected, Entry
 
 # Parameters that do not make a different case.

@@ -10,19 +10,19 @@ from pathlib import Path
 import pytest
 from _pytest.junitxml import xml_key
 
-from benchproof.errors import BadInput
-from benchproof.evidence.bundle import Bundle
-from benchproof.evidence.recorder import Recorder
-from benchproof.evidence.resuming import find_earlier
-from benchproof.masking import masked_run, scrubbed
-from benchproof.options import recorded
-from benchproof.outputs import JUNIT, check_output
-from benchproof.plain import JsonObject, digest, encodable, storable
+from benchproof.audit.resuming import find_earlier
+from benchproof.core.errors import BadInput
+from benchproof.core.json_types import JsonObject, digest, encodable, storable
+from benchproof.core.masking import masked_run, scrubbed
+from benchproof.core.options import recorded
+from benchproof.core.outputs import JUNIT, check_output
+from benchproof.core.terminal import printable
+from benchproof.plugin.recorder import Recorder
 from benchproof.plugin.resume import restore
 from benchproof.plugin.state import ENTRY, SKIPPED_SUITE, Bench, Entry, Run, usage_errors
-from benchproof.scoreboard import title
-from benchproof.sources import code_sha256, is_built_in, with_conftests
-from benchproof.terminal import printable
+from benchproof.records.bundle import Bundle
+from benchproof.records.sources import code_sha256, is_built_in, with_conftests
+from benchproof.render.scoreboard import title
 
 
 def _ids(entries: Iterable[Entry]) -> dict[str, list[str]]:

@@ -4,16 +4,16 @@ from collections import Counter, defaultdict
 
 import pytest
 
-from benchproof.errors import BadInput
-from benchproof.evidence.bundle import Bundle, read_raw
+from benchproof.core.errors import BadInput
+from benchproof.core.json_types import JsonObject
+from benchproof.core.terminal import printable
 from benchproof.gates.gate import gate
-from benchproof.gates.job_summary import NOT_GATED, append_job_summary, awaits_merge
 from benchproof.gates.judging import judge
-from benchproof.plain import JsonObject
 from benchproof.plugin.state import Bench, Run
-from benchproof.scoreboard import gate_name
+from benchproof.records.bundle import Bundle, read_raw
+from benchproof.render.job_summary import NOT_GATED, append_job_summary, awaits_merge
+from benchproof.render.scoreboard import gate_name
 from benchproof.stats.rows import ATTEMPTED
-from benchproof.terminal import printable
 
 _FILE = "gates"
 

@@ -9,13 +9,13 @@ from pathlib import Path
 import msgspec
 import pytest
 
-from benchproof.errors import BadInput, suggestion
-from benchproof.evidence.figures import built_in_reporters
+from benchproof.core.errors import BadInput, suggestion
+from benchproof.core.json_types import JsonObject
 from benchproof.gates.baseline import Baseline, load_baseline
 from benchproof.gates.shipped import shipped_with
 from benchproof.gates.thresholds import BUILT_IN, METRICS, Bar, read_bars
-from benchproof.plain import JsonObject
 from benchproof.plugin.state import ENTRY, Bench, usage_errors
+from benchproof.stats.figures import built_in_reporters
 
 
 class Gating:

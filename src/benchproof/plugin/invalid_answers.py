@@ -10,12 +10,12 @@ from dataclasses import dataclass, field
 
 import pytest
 
-from benchproof.causes import Cause, cause_of
-from benchproof.evidence.bundle import read_raw
-from benchproof.mixed_labels import are_mixed_up
-from benchproof.plain import JsonObject
+from benchproof.core.json_types import JsonObject
+from benchproof.core.terminal import one_line
 from benchproof.plugin.state import Bench, Entry, Run
-from benchproof.terminal import one_line
+from benchproof.records.bundle import read_raw
+from benchproof.stats.causes import Cause, cause_of
+from benchproof.stats.mixed_labels import are_mixed_up
 
 # If this many cases at a suite's start all have one cause, the rest is not worth paying for.
 _OPENING = 50

@@ -2,12 +2,12 @@
 
 import pytest
 
-from benchproof.cases import Case
-from benchproof.errors import BadInput
-from benchproof.plain import JsonObject
+from benchproof.core.cases import Case
+from benchproof.core.errors import BadInput
+from benchproof.core.json_types import JsonObject
 from benchproof.plugin.announcing import announce
 from benchproof.plugin.state import Bench, Entry
-from benchproof.report.image_store import ImageStore, failures_first, images_in
+from benchproof.render.report.image_store import ImageStore, failures_first, images_in
 
 # More than a page has room for, and a fifth of ScreenSpot's screens.
 MOST_BYTES = 256_000_000

@@ -8,13 +8,13 @@ from contextlib import contextmanager
 
 import pytest
 
-from benchproof.attempts import LAYERED, SHARED, Attempt, running
-from benchproof.errors import BackendDown, Unsupported
-from benchproof.plain import JsonObject
+from benchproof.core.attempts import LAYERED, SHARED, Attempt, running
+from benchproof.core.errors import BackendDown, Unsupported
+from benchproof.core.json_types import JsonObject
+from benchproof.core.pricing import cost_of, is_priced
+from benchproof.core.settings import ModelSettings
+from benchproof.core.verdicts import Verdict, judge
 from benchproof.plugin.state import Bench, Entry
-from benchproof.pricing import cost_of, is_priced
-from benchproof.settings import ModelSettings
-from benchproof.verdicts import Verdict, judge
 
 _NO_OUTCOME = (
     pytest.skip.Exception,

@@ -6,12 +6,12 @@ from collections.abc import Hashable
 import pytest
 from _pytest.python import DirectParamFixtureDef
 
-from benchproof.attempts import Attempt, running
+from benchproof.core.attempts import Attempt, running
+from benchproof.core.verdicts import unwrapped
 from benchproof.plugin.entries import parameters
 from benchproof.plugin.lifecycle import begin, finish
 from benchproof.plugin.outcomes import is_failure
 from benchproof.plugin.state import ENTRY, Bench, Entry
-from benchproof.verdicts import unwrapped
 
 # These prepare tests, and never skip one that uses the model.
 _HARMLESS_SET_UP = {"pytest_asyncio", "anyio", "pytest_benchmark"}

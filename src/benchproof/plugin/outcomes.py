@@ -4,12 +4,12 @@ from collections.abc import Generator
 
 import pytest
 
-from benchproof.attempts import running
-from benchproof.errors import BenchError, ParityMismatch, WrongAnswer
+from benchproof.core.attempts import running
+from benchproof.core.errors import BenchError, ParityMismatch, WrongAnswer
+from benchproof.core.terminal import printable
+from benchproof.core.verdicts import Verdict, unwrapped
 from benchproof.plugin.lifecycle import apart_from, begin, finish
 from benchproof.plugin.state import ENTRY, Bench, Entry
-from benchproof.terminal import printable
-from benchproof.verdicts import Verdict, unwrapped
 
 _STATUS = {
     "wrong": ("wrong", "w", ("WRONG", {"yellow": True})),

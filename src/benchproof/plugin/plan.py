@@ -6,9 +6,9 @@ import pytest
 
 from benchproof.backends import create_backend
 from benchproof.backends.forecast import forecast
+from benchproof.core.settings import ModelSettings
+from benchproof.core.terminal import one_line, table
 from benchproof.plugin.state import Bench, Run, usage_errors
-from benchproof.settings import ModelSettings
-from benchproof.terminal import one_line, table
 
 
 class Plan:

@@ -4,10 +4,10 @@ import time
 from collections import Counter
 from datetime import timedelta
 
-from benchproof.plain import JsonObject
+from benchproof.core.json_types import JsonObject
 from benchproof.plugin.announcing import announce
 from benchproof.plugin.state import Bench, Entry, Run
-from benchproof.scoreboard import NOT_A_MODEL
+from benchproof.render.scoreboard import NOT_A_MODEL
 
 EVERY_S = 10.0
 

@@ -11,19 +11,19 @@ from typing import cast
 import pytest
 from _pytest.runner import runtestprotocol
 
-from benchproof.attempts import Attempt
+from benchproof.audit.regrading import has_answers_to_grade
+from benchproof.audit.resuming import refuse
 from benchproof.backends.replay import RawReplay
-from benchproof.errors import CallFailed
-from benchproof.evidence.bundle import Bundle, encode_row
-from benchproof.evidence.recorder import Recorder
-from benchproof.evidence.regrading import has_answers_to_grade
-from benchproof.evidence.resuming import refuse
-from benchproof.needs import Request
-from benchproof.plain import JsonObject
+from benchproof.core.attempts import Attempt
+from benchproof.core.errors import CallFailed
+from benchproof.core.json_types import JsonObject
+from benchproof.core.settings import ModelSettings
+from benchproof.core.workload import Request
+from benchproof.plugin.recorder import Recorder
 from benchproof.plugin.state import ENTRY, Bench, Entry, Run
-from benchproof.row_calls import asked_calls, fixture_calls
-from benchproof.settings import ModelSettings
-from benchproof.sources import is_built_in
+from benchproof.records.bundle import Bundle, encode_row
+from benchproof.records.calls import asked_calls, fixture_calls
+from benchproof.records.sources import is_built_in
 
 _ADVICE = "Undo the change, or run again without --resume"
 

@@ -8,9 +8,9 @@ from collections.abc import Sequence
 
 import pytest
 
-from benchproof.errors import BadInput
-from benchproof.options import StrictParser, add_options
-from benchproof.settings import ModelSettings, RunSettings
+from benchproof.core.errors import BadInput
+from benchproof.core.options import StrictParser, add_options
+from benchproof.core.settings import ModelSettings, RunSettings
 
 
 def check_repeats(config: pytest.Config, is_standalone: bool) -> None:

@@ -5,12 +5,12 @@ from pathlib import Path
 
 import pytest
 
-from benchproof.comparison.sides import find_sides
-from benchproof.errors import BadInput
-from benchproof.outputs import REPORT, check_output
+from benchproof.audit.compare.candidates import find_sides
+from benchproof.core.errors import BadInput
+from benchproof.core.outputs import REPORT, check_output
+from benchproof.core.terminal import printable
 from benchproof.plugin.state import Bench
-from benchproof.report.page import write_report
-from benchproof.terminal import printable
+from benchproof.render.report.page import write_report
 
 
 class HtmlReport:

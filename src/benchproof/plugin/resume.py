@@ -4,17 +4,17 @@ import shlex
 import sys
 from pathlib import Path
 
-from benchproof.errors import BadInput
-from benchproof.evidence.bundle import Bundle, key_of, read_raw
-from benchproof.evidence.resuming import (
+from benchproof.audit.resuming import (
     carry_gates_over,
     check_rows_unaltered,
     check_same_work,
 )
-from benchproof.masking import shown_arguments
-from benchproof.plain import JsonObject
+from benchproof.core.errors import BadInput
+from benchproof.core.json_types import JsonObject
+from benchproof.core.masking import shown_arguments
+from benchproof.core.verdicts import Verdict
 from benchproof.plugin.state import Bench, Run
-from benchproof.verdicts import Verdict
+from benchproof.records.bundle import Bundle, key_of, read_raw
 
 
 def restore(run: Run, bundle: Bundle, plan: JsonObject) -> JsonObject:

@@ -4,12 +4,12 @@ from collections import defaultdict
 
 import pytest
 
-from benchproof.cases.options import check_case_options
-from benchproof.errors import BadInput
+from benchproof.core.errors import BadInput
+from benchproof.core.sampling import stratified_sample
+from benchproof.core.suite import check_suite_names
+from benchproof.loaders.options import check_case_options
 from benchproof.plugin.sharding import in_shard
 from benchproof.plugin.state import ENTRY, Bench, Entry, usage_errors
-from benchproof.sampling import stratified_sample
-from benchproof.suite import check_suite_names
 
 
 class Selection:

@@ -1,6 +1,6 @@
 """`--shard=I/N`: a part of the selected cases that every machine works out alike."""
 
-from benchproof.errors import BadInput
+from benchproof.core.errors import BadInput
 from benchproof.plugin.state import Entry
 
 

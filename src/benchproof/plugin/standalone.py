@@ -8,9 +8,9 @@ from functools import partial
 
 import pytest
 
-from benchproof.options import add_options
+from benchproof.core.options import add_options
+from benchproof.core.settings import ModelSettings, RunSettings
 from benchproof.plugin.state import BENCH, ENTRY
-from benchproof.settings import ModelSettings, RunSettings
 
 pytest_plugins = [
     "benchproof.plugin",

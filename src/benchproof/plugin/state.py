@@ -12,17 +12,17 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import pytest
 from _pytest.outcomes import Exit
 
-from benchproof.attempts import Attempt
-from benchproof.cases import Case, DecisionCase
-from benchproof.errors import BenchError
-from benchproof.evidence.recorder import Recorder
-from benchproof.needs import Needs
-from benchproof.plain import JsonObject
+from benchproof.core.attempts import Attempt
+from benchproof.core.cases import Case, DecisionCase
+from benchproof.core.errors import BenchError
+from benchproof.core.json_types import JsonObject
+from benchproof.core.settings import ModelSettings, RunSettings
+from benchproof.core.suite import Suite
+from benchproof.core.terminal import printable
+from benchproof.core.verdicts import Verdict
+from benchproof.core.workload import Workload
 from benchproof.plugin.loop import new_loop, run_until_done
-from benchproof.settings import ModelSettings, RunSettings
-from benchproof.suite import Suite
-from benchproof.terminal import printable
-from benchproof.verdicts import Verdict
+from benchproof.plugin.recorder import Recorder
 
 if TYPE_CHECKING:
     from benchproof.gates.baseline import Baseline
@@ -50,7 +50,7 @@ class Run:
     model: ModelSettings
     is_model: bool
     entries: list["Entry"] = field(default_factory=list)
-    needs: Needs = field(default_factory=Needs)
+    needs: Workload = field(default_factory=Workload)
     recorder: Recorder | None = None
     # The next three are known once the backend is open.
     opened_at: float = 0.0
@@ -199,7 +199,7 @@ class Bench:
         for run in self.runs:
             # The needs decide how a model is set up, which must be the same in every shard.
             whole = self.before_sharding or run.entries
-            run.needs = Needs(
+            run.needs = Workload(
                 cases=[entry.case for entry in whole if entry.case and entry.run is run],
                 concurrency=1 if is_debugging else self.settings.concurrency,
             )

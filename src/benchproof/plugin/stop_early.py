@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 import pytest
 
+from benchproof.core.json_types import JsonObject
 from benchproof.gates.baseline import Baseline
 from benchproof.gates.matching import is_declined, outgrown
 from benchproof.gates.regression import has_partial_credit, score, share_right
-from benchproof.plain import JsonObject
 from benchproof.plugin.state import ENTRY, Bench, Entry, Run
 from benchproof.stats.sequential import MarginTest, place
 

@@ -6,19 +6,19 @@ from pathlib import Path
 
 import pytest
 
-from benchproof.evidence.recorder import Recorder
-from benchproof.masking import MASK
+from benchproof.core.masking import MASK
+from benchproof.core.terminal import one_line, printable
+from benchproof.plugin.recorder import Recorder
 from benchproof.plugin.resume import resume_command
 from benchproof.plugin.state import Bench, CannotStart, Run
-from benchproof.scoreboard import models_table, run_lines, title
-from benchproof.terminal import one_line, printable
+from benchproof.render.scoreboard import models_table, run_lines, title
 
 
 class Summary:
     def __init__(self, bench: Bench) -> None:
         self.bench = bench
         if given := bench.settings.job_summary:
-            from benchproof.outputs import check_appendable
+            from benchproof.core.outputs import check_appendable
 
             check_appendable(bench.config.invocation_params.dir / Path(given).expanduser())
 
@@ -45,7 +45,7 @@ class Summary:
             manifests = {run.model.name: recorder.manifest for run, recorder in recorded}
             terminalreporter.line("\n".join(models_table(manifests)))
             if any("bars" in manifest for manifest in manifests.values()):
-                from benchproof.gates.lanes import lanes_table
+                from benchproof.render.bar_table import lanes_table
 
                 terminalreporter.line("\n".join(["", *lanes_table(manifests)]))
         if any(

@@ -5,11 +5,11 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from benchproof.plain import JsonObject
+from benchproof.core.json_types import JsonObject
+from benchproof.core.terminal import percent_range
 from benchproof.stats.intervals import proportion
 from benchproof.stats.metric import Metric, Metrics
 from benchproof.stats.rows import GRADED, Item
-from benchproof.terminal import percent_range
 
 VERDICTS = ("right", "empty", "wrong", "missed", "invented")
 FIELD_SHARES = ("field_accuracy", "filled_field_accuracy")

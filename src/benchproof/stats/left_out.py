@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 
-from benchproof.plain import JsonObject
+from benchproof.core.json_types import JsonObject
 from benchproof.stats.calibration import THRESHOLDS
 from benchproof.stats.consistency import paraphrases
 from benchproof.stats.fields import FIELD_METRICS, read_fields

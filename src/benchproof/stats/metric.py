@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable
 
-from benchproof.plain import JsonObject
+from benchproof.core.json_types import JsonObject
 
 Metric = JsonObject
 Metrics = dict[str, Metric]

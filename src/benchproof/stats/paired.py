@@ -13,8 +13,8 @@ from typing import Literal
 
 import numpy as np
 
-from benchproof.errors import BadInput
-from benchproof.plain import JsonObject
+from benchproof.core.errors import BadInput
+from benchproof.core.json_types import JsonObject
 from benchproof.stats.intervals import Z_95
 
 Pair = tuple[Hashable, float, float]

@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from benchproof.plain import Json, JsonObject, derive_seed
+from benchproof.core.json_types import Json, JsonObject, derive_seed
 from benchproof.stats.calibration import ece, nll
 from benchproof.stats.intervals import Floats, proportion
 from benchproof.stats.metric import Metric

@@ -6,10 +6,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from benchproof.errors import BadInput
-from benchproof.plain import Json, JsonObject
+from benchproof.core.errors import BadInput
+from benchproof.core.json_types import Json, JsonObject
+from benchproof.core.verdicts import OUTCOMES
 from benchproof.stats.timings import is_timing, is_unrepresentative
-from benchproof.verdicts import OUTCOMES
 
 GRADED = ("correct", "wrong")
 ATTEMPTED = (*GRADED, "measured")

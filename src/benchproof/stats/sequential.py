@@ -9,7 +9,7 @@ from typing import Literal
 
 import numpy as np
 
-from benchproof.plain import digest
+from benchproof.core.json_types import digest
 
 # Each gambler splits the stake among these shares to risk, as the best one is not known.
 _BETS = np.array([0.1, 0.2, 0.35, 0.5, 0.7, 0.9])

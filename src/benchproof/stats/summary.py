@@ -3,7 +3,8 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
-from benchproof.plain import JsonObject
+from benchproof.core.json_types import JsonObject
+from benchproof.core.verdicts import OUTCOMES
 from benchproof.stats import accuracy, calibration, usage
 from benchproof.stats.consistency import consistency
 from benchproof.stats.contention import contention
@@ -12,7 +13,6 @@ from benchproof.stats.metric import Metrics, applicable, mean
 from benchproof.stats.question_types import level_metrics, noul_metrics
 from benchproof.stats.readings import reading_rates
 from benchproof.stats.rows import Row, graded_answers, read_row, read_slices
-from benchproof.verdicts import OUTCOMES
 
 # A manifest has to stay small, and a suite can have dozens of slices.
 SLICE_METRICS = (

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from benchproof.plain import JsonObject
+from benchproof.core.json_types import JsonObject
 
 # In the `extra` of a call that only prepares for the timed ones.
 WARM_UP = "warm_up"

@@ -3,9 +3,9 @@
 import json
 from collections.abc import Sequence
 
-from benchproof.cases.chat_cases import Script
-from benchproof.chat import Reply, Tool, ToolCall
-from benchproof.plain import Json, JsonObject
+from benchproof.core.chat import Reply, Tool, ToolCall
+from benchproof.core.chat_cases import Script
+from benchproof.core.json_types import Json, JsonObject
 from benchproof.suites.agent.cases import Answer, ToolCase, says
 from benchproof.suites.agent.simulation import Call, Rule, SimulatedTool
 

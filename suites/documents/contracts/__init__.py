@@ -1,8 +1,8 @@
 """The fields of contracts, about a quarter of which are not there."""
 
-from benchproof.cases.extraction import Field
-from benchproof.settings import RunSettings
-from benchproof.suite import Loaded
+from benchproof.core.extraction import Field
+from benchproof.core.settings import RunSettings
+from benchproof.core.suite import Loaded
 from benchproof.suites.documents.case import dice
 from benchproof.suites.documents.contracts.drafting import draft
 from benchproof.suites.documents.contracts.kinds import KINDS

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from datetime import timedelta
 from decimal import Decimal
 
-from benchproof.plain import Json, JsonObject
+from benchproof.core.json_types import Json, JsonObject
 from benchproof.suites.documents.contracts.model import Contract
 from benchproof.suites.documents.local_forms import local_forms
 from benchproof.suites.documents.phrasebook import phrases

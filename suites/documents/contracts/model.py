@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from typing import TypeVar
 
-from benchproof.plain import JsonObject
+from benchproof.core.json_types import JsonObject
 from benchproof.suites.documents.companies import (
     COUNTRIES,
     Company,

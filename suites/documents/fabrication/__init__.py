@@ -5,13 +5,13 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from benchproof.chat import Hints, Reply
-from benchproof.errors import BadInput
+from benchproof.core.chat import Hints, Reply
+from benchproof.core.errors import BadInput
+from benchproof.core.images import Image
+from benchproof.core.settings import RunSettings
+from benchproof.core.suite import Loaded
 from benchproof.graders.short_answer import ANSWER_SCHEMA
 from benchproof.graders.sighting import PRESENCE_SCHEMA, assert_presence, assert_sighting
-from benchproof.images import Image
-from benchproof.settings import RunSettings
-from benchproof.suite import Loaded
 from benchproof.suites.documents.case import DocumentCase, dice, script
 from benchproof.suites.documents.fabrication.counts import ABSENT, CONTROLS, report
 from benchproof.suites.documents.fabrication.questions import KINDS, compose_question

@@ -7,7 +7,7 @@ from random import Random
 import PIL.Image
 from PIL import ImageDraw
 
-from benchproof.images import Image
+from benchproof.core.images import Image
 from benchproof.suites.documents.pictures.fonts import FAMILIES, font
 from benchproof.suites.documents.pictures.wear import random_wear, worn
 from benchproof.suites.screenspot.drawing.words import PEOPLE

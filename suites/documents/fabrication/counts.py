@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from benchproof.plain import JsonObject
-from benchproof.suite import Report
+from benchproof.core.json_types import JsonObject
+from benchproof.core.suite import Report
 from benchproof.suites.documents.figures import (
     counted,
     grade_of,

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from random import Random
 
-from benchproof.images import Image
+from benchproof.core.images import Image
 from benchproof.suites.documents.fabrication.cards import BLANK, COVERED, compose_card, draw_card
 from benchproof.suites.documents.pictures.cache import cached_image
 from benchproof.suites.documents.scenes.shelves import draw_shelves, stock_shelves

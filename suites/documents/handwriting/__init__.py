@@ -3,12 +3,12 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from benchproof.chat import Hints, Reply
+from benchproof.core.chat import Hints, Reply
+from benchproof.core.images import Image
+from benchproof.core.json_types import JsonObject
+from benchproof.core.settings import RunSettings
+from benchproof.core.suite import Loaded, Report
 from benchproof.graders.transcript import TRANSCRIPT_SCHEMA, assert_transcript
-from benchproof.images import Image
-from benchproof.plain import JsonObject
-from benchproof.settings import RunSettings
-from benchproof.suite import Loaded, Report
 from benchproof.suites.documents.case import DocumentCase, dice, script
 from benchproof.suites.documents.figures import grade_of, graded, share
 from benchproof.suites.documents.handwriting.lines import compose_line

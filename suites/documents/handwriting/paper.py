@@ -6,7 +6,7 @@ from random import Random
 import PIL.Image
 from PIL import ImageDraw
 
-from benchproof.images import Image
+from benchproof.core.images import Image
 from benchproof.suites.documents.handwriting.pen import BASELINE, INKS, random_hand, write
 from benchproof.suites.documents.pictures.wear import random_wear, worn
 

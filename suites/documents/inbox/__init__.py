@@ -1,7 +1,7 @@
 """Emails to a supplier of business equipment, routed by a policy that the prompt states."""
 
-from benchproof.settings import RunSettings
-from benchproof.suite import Loaded
+from benchproof.core.settings import RunSettings
+from benchproof.core.suite import Loaded
 from benchproof.suites.documents.case import dice
 from benchproof.suites.documents.inbox.case import InboxCase, make_case
 from benchproof.suites.documents.inbox.emails import write_email

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from benchproof.chat import Hints, Reply
+from benchproof.core.chat import Hints, Reply
 from benchproof.graders.labels import Options, assert_labels, labels_schema
 from benchproof.suites.documents.case import DocumentCase, script
 from benchproof.suites.documents.inbox.policy import POLICY, Policy

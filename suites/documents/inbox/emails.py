@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from random import Random
 
-from benchproof.plain import JsonObject
+from benchproof.core.json_types import JsonObject
 from benchproof.suites.agent.logbook import PLACES
 from benchproof.suites.documents.inbox.policy import CATEGORIES, Facts
 from benchproof.suites.documents.phrasebook import people, phrases

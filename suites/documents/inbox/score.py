@@ -4,9 +4,9 @@ import math
 from collections import Counter
 from collections.abc import Callable, Sequence
 
-from benchproof.plain import JsonObject
+from benchproof.core.json_types import JsonObject
+from benchproof.core.suite import Report
 from benchproof.stats.metric import Metric
-from benchproof.suite import Report
 from benchproof.suites.documents.figures import (
     grade_of,
     graded,

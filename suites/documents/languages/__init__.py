@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from benchproof.settings import RunSettings
-from benchproof.suite import Loaded
+from benchproof.core.settings import RunSettings
+from benchproof.core.suite import Loaded
 from benchproof.suites.documents import inbox, invoices, questions
 from benchproof.suites.documents.languages.score import report
 from benchproof.suites.documents.phrasebook import LANGUAGES

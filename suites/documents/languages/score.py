@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Sequence
 from statistics import fmean
 
+from benchproof.core.json_types import JsonObject
+from benchproof.core.suite import Report
 from benchproof.gates.thresholds import read_bars
-from benchproof.plain import JsonObject
 from benchproof.stats.metric import Metric
 from benchproof.stats.paired import paired_difference
-from benchproof.suite import Report
 from benchproof.suites.documents.field_figures import field_accuracy
 from benchproof.suites.documents.figures import document_of, graded, share
 from benchproof.suites.documents.inbox import routing_score

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from benchproof.plain import JsonObject
-from benchproof.settings import RunSettings
+from benchproof.core.json_types import JsonObject
+from benchproof.core.settings import RunSettings
+from benchproof.core.suite import Loaded, Report
 from benchproof.stats.metric import Metric
-from benchproof.suite import Loaded, Report
 from benchproof.suites.agent.logbook import estimate_tokens
 from benchproof.suites.documents.case import dice
 from benchproof.suites.documents.figures import graded, share

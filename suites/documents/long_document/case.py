@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from benchproof.chat import Hints, Reply
+from benchproof.core.chat import Hints, Reply
 from benchproof.graders.change import CHANGE_SCHEMA, assert_change
 from benchproof.suites.documents.case import DocumentCase, script
 from benchproof.suites.documents.prompts import reply_as

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from random import Random
 
-from benchproof.plain import JsonObject
+from benchproof.core.json_types import JsonObject
 from benchproof.suites.agent.logbook import BUILDINGS, PLACES, Entry, fill
 from benchproof.suites.documents.long_document.case import Changed
 from benchproof.suites.documents.phrasebook import people, phrases

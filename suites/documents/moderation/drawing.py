@@ -6,7 +6,7 @@ from random import Random
 import PIL.Image
 from PIL import ImageDraw
 
-from benchproof.images import Image
+from benchproof.core.images import Image
 from benchproof.suites.documents.handwriting.pen import INKS, random_hand, write
 from benchproof.suites.documents.moderation.listings import BANDS, Listing, Mark
 from benchproof.suites.documents.pictures.fonts import font

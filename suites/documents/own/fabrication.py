@@ -5,10 +5,10 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-from benchproof.cases.files import Faults
-from benchproof.cases.jsonl import read_rows
-from benchproof.cases.spelling import fold
-from benchproof.errors import BadInput
+from benchproof.core.errors import BadInput
+from benchproof.loaders.files import Faults
+from benchproof.loaders.jsonl import read_rows
+from benchproof.loaders.spelling import fold
 from benchproof.suites.documents.case import DocumentCase
 from benchproof.suites.documents.fabrication import make_case
 from benchproof.suites.documents.own.rows import Builder, Gold, Layout, Row, each_row

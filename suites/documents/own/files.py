@@ -5,11 +5,11 @@ import re
 from collections.abc import Callable, Sequence
 from pathlib import Path, PureWindowsPath
 
-from benchproof.cases.files import check_file
-from benchproof.cases.table import read_table
-from benchproof.errors import BadInput, suggestion
-from benchproof.settings import RunSettings
-from benchproof.suite import BESIDE_DOCUMENTS, Suite
+from benchproof.core.errors import BadInput, suggestion
+from benchproof.core.settings import RunSettings
+from benchproof.core.suite import BESIDE_DOCUMENTS, Suite
+from benchproof.loaders.files import check_file
+from benchproof.loaders.table import read_table
 
 POLICIES = ("inbox-policy", "moderation-policy")
 _TABLES = (".csv", ".tsv", ".xlsx", ".jsonl", ".ndjson")

@@ -4,11 +4,11 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from benchproof.cases.extraction import Field
-from benchproof.cases.extraction_rows import near_miss
-from benchproof.cases.gold_fields import read_gold, with_currencies
-from benchproof.cases.unread import check_fields
-from benchproof.errors import BadInput
+from benchproof.core.errors import BadInput
+from benchproof.core.extraction import Field
+from benchproof.loaders.extraction_rows import near_miss
+from benchproof.loaders.gold_fields import read_gold, with_currencies
+from benchproof.loaders.unread import check_fields
 from benchproof.suites.documents import contracts, invoices, receipts
 from benchproof.suites.documents.case import DocumentCase
 from benchproof.suites.documents.fields_case import Form

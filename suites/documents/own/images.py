@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from benchproof.cases.spelling import fold, usual_spellings
-from benchproof.errors import BadInput
+from benchproof.core.errors import BadInput
+from benchproof.loaders.spelling import fold, usual_spellings
 from benchproof.suites.documents import differences, handwriting, moderation, screenshots
 from benchproof.suites.documents.case import DocumentCase
 from benchproof.suites.documents.differences.pairs import CHANGES

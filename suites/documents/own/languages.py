@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
-from benchproof.cases.spelling import fold
-from benchproof.errors import BadInput
+from benchproof.core.errors import BadInput
+from benchproof.loaders.spelling import fold
 from benchproof.suites.documents.case import DocumentCase
 from benchproof.suites.documents.own import forms, reading
 from benchproof.suites.documents.own.rows import FILE_OR_TEXT, Builder, Gold, Layout, Row, Unknown

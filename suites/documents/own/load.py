@@ -6,18 +6,18 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from benchproof.cases.chat_cases import Script
-from benchproof.cases.conventions import Conventions
-from benchproof.cases.fields import check_keys
-from benchproof.cases.files import Faults
-from benchproof.cases.reading import Reading
-from benchproof.cases.spelling import fold, usual_spellings
-from benchproof.cases.table import Table, read_table
-from benchproof.errors import BadInput, WrongAnswer
-from benchproof.plain import digest
-from benchproof.scoreboard import OWN_DOCUMENTS
-from benchproof.settings import RunSettings
-from benchproof.suite import Loaded
+from benchproof.core.chat_cases import Script
+from benchproof.core.errors import BadInput, WrongAnswer
+from benchproof.core.json_types import digest
+from benchproof.core.settings import RunSettings
+from benchproof.core.suite import Loaded
+from benchproof.loaders.case_file import Reading
+from benchproof.loaders.conventions import Conventions
+from benchproof.loaders.fields import check_keys
+from benchproof.loaders.files import Faults
+from benchproof.loaders.spelling import fold, usual_spellings
+from benchproof.loaders.table import Table, read_table
+from benchproof.render.scoreboard import OWN_DOCUMENTS
 from benchproof.suites.documents.case import DocumentCase, script
 from benchproof.suites.documents.own import fabrication, forms, images, languages, reading, tables
 from benchproof.suites.documents.own.files import in_folder

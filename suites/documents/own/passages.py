@@ -3,11 +3,11 @@
 import re
 from collections.abc import Mapping
 
-from benchproof.cases.documents import Document
-from benchproof.cases.gold_fields import is_blank
-from benchproof.cases.spelling import fold
-from benchproof.errors import BadInput
-from benchproof.reading.words import tokens
+from benchproof.core.errors import BadInput
+from benchproof.loaders.documents import Document
+from benchproof.loaders.gold_fields import is_blank
+from benchproof.loaders.spelling import fold
+from benchproof.parsing.words import tokens
 from benchproof.suites.documents.own.rows import Row
 
 _MARK = re.compile(r"^\[(\w[\w.-]{0,19})\][ \t]*", re.MULTILINE)

@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from benchproof.cases.files import Faults
-from benchproof.cases.spelling import fold
-from benchproof.cases.table import read_table
-from benchproof.cases.unread import Unread
-from benchproof.errors import BadInput
+from benchproof.core.errors import BadInput
+from benchproof.loaders.files import Faults
+from benchproof.loaders.spelling import fold
+from benchproof.loaders.table import read_table
+from benchproof.loaders.unread import Unread
 from benchproof.suites.documents.own.files import file_named
 from benchproof.suites.documents.own.rows import Gold, Row
 

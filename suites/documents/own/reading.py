@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from benchproof.errors import BadInput
+from benchproof.core.errors import BadInput
 from benchproof.graders.same_answer import is_same_answer
 from benchproof.suites.documents import inbox, long_document, questions
 from benchproof.suites.documents.case import DocumentCase

@@ -6,16 +6,16 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from benchproof.cases.conventions import Conventions
-from benchproof.cases.documents import Document, Documents
-from benchproof.cases.files import Faults
-from benchproof.cases.gold_fields import is_blank, why_spoilt
-from benchproof.cases.spelling import fold, tidy
-from benchproof.cases.unread import Unread
-from benchproof.errors import BadInput, suggestion
-from benchproof.images import Image
-from benchproof.plain import Json, JsonObject
-from benchproof.reading.refusals import says_nothing
+from benchproof.core.errors import BadInput, suggestion
+from benchproof.core.images import Image
+from benchproof.core.json_types import Json, JsonObject
+from benchproof.loaders.conventions import Conventions
+from benchproof.loaders.documents import Document, Documents
+from benchproof.loaders.files import Faults
+from benchproof.loaders.gold_fields import is_blank, why_spoilt
+from benchproof.loaders.spelling import fold, tidy
+from benchproof.loaders.unread import Unread
+from benchproof.parsing.refusals import says_nothing
 from benchproof.suites.documents.case import DocumentCase
 
 # Columns that every gold file may have.

@@ -2,9 +2,9 @@
 
 from itertools import pairwise
 
-from benchproof.cases.grid import read_grid
-from benchproof.errors import BadInput
-from benchproof.plain import JsonObject
+from benchproof.core.errors import BadInput
+from benchproof.core.json_types import JsonObject
+from benchproof.loaders.grid import read_grid
 from benchproof.suites.documents.case import DocumentCase
 from benchproof.suites.documents.own.rows import Layout, Row, each_row
 from benchproof.suites.documents.tables import make_case

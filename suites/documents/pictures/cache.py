@@ -13,9 +13,9 @@ from typing import ParamSpec
 import PIL.features
 import platformdirs
 
-from benchproof.errors import BadInput
-from benchproof.images import Image, LazyImage
-from benchproof.plain import JsonObject, digest
+from benchproof.core.errors import BadInput
+from benchproof.core.images import Image, LazyImage
+from benchproof.core.json_types import JsonObject, digest
 from benchproof.suites.documents.case import DocumentCase
 from benchproof.suites.documents.pictures.fonts import font_files
 

@@ -10,7 +10,7 @@ from random import Random
 import PIL.Image
 from PIL import ImageChops, ImageFilter
 
-from benchproof.images import Image
+from benchproof.core.images import Image
 
 _GRAIN = 192
 

@@ -1,7 +1,7 @@
 """Answers with a citation, and questions with no answer. Nothing but the passages tells which."""
 
-from benchproof.settings import RunSettings
-from benchproof.suite import Loaded
+from benchproof.core.settings import RunSettings
+from benchproof.core.suite import Loaded
 from benchproof.suites.documents.case import dice
 from benchproof.suites.documents.questions.case import QuestionCase, make_case
 from benchproof.suites.documents.questions.handbook import TOPICS, write_handbook

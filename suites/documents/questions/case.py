@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from benchproof.chat import Hints, Reply
+from benchproof.core.chat import Hints, Reply
+from benchproof.core.json_types import Json
 from benchproof.graders.cited_answer import CITED_SCHEMA, assert_cited_answer
-from benchproof.plain import Json
 from benchproof.suites.documents.case import DocumentCase, script
 from benchproof.suites.documents.prompts import reply_as
 

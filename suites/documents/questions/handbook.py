@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import product
 from random import Random
 
-from benchproof.plain import JsonObject
+from benchproof.core.json_types import JsonObject
 from benchproof.suites.agent.logbook import PLACES
 from benchproof.suites.documents.phrasebook import people, phrases
 from benchproof.suites.documents.questions.case import Asked

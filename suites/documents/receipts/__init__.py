@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from benchproof.cases.extraction import Field
-from benchproof.plain import JsonObject
-from benchproof.settings import RunSettings
-from benchproof.suite import Loaded, Report
+from benchproof.core.extraction import Field
+from benchproof.core.json_types import JsonObject
+from benchproof.core.settings import RunSettings
+from benchproof.core.suite import Loaded, Report
 from benchproof.suites.documents.case import dice
 from benchproof.suites.documents.field_figures import field_report
 from benchproof.suites.documents.fields_case import FieldsCase, Form

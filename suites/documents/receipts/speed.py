@@ -5,11 +5,11 @@ import statistics
 from collections import Counter
 from collections.abc import Sequence
 
-from benchproof.plain import JsonObject
+from benchproof.core.json_types import JsonObject
+from benchproof.core.suite import Report
 from benchproof.stats.metric import Metric
 from benchproof.stats.rows import GRADED
 from benchproof.stats.timings import is_noisy
-from benchproof.suite import Report
 
 # Why a row's time is left out. The first that applies is counted.
 _LEFT_OUT = {

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from decimal import Decimal
 
-from benchproof.images import Image
-from benchproof.plain import JsonObject
+from benchproof.core.images import Image
+from benchproof.core.json_types import JsonObject
 from benchproof.suites.documents.companies import COUNTRIES, coined_names, company, digits
 from benchproof.suites.documents.invoices.model import cents, price_near
 from benchproof.suites.documents.invoices.page import Row

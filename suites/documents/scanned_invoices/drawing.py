@@ -3,7 +3,7 @@
 import random
 from dataclasses import dataclass
 
-from benchproof.images import Image
+from benchproof.core.images import Image
 from benchproof.suites.documents.invoices.page import Page, Row
 from benchproof.suites.documents.pictures.fonts import FAMILIES
 from benchproof.suites.documents.pictures.wear import Wear, random_wear, worn

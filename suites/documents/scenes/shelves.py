@@ -6,7 +6,7 @@ from random import Random
 import PIL.Image
 from PIL import ImageDraw
 
-from benchproof.images import Image
+from benchproof.core.images import Image
 from benchproof.suites.documents.pictures.fonts import font
 from benchproof.suites.documents.pictures.wear import Wear, worn
 from benchproof.suites.documents.scenes.things import COLOURS, put_thing

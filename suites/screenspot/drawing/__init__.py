@@ -2,7 +2,7 @@
 
 from random import Random
 
-from benchproof.plain import derive_seed
+from benchproof.core.json_types import derive_seed
 from benchproof.suites.screenspot.drawing import desktop, mobile, web
 from benchproof.suites.screenspot.drawing.canvas import Screen
 

@@ -8,7 +8,7 @@ that: they hold back a worker's last item, and may take away one that look-ahead
 
 import pytest
 
-from benchproof.plain import digest
+from benchproof.core.json_types import digest
 from benchproof.plugin.state import ENTRY
 
 # The key of our channel in xdist's `workerinput`.

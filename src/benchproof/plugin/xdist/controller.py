@@ -9,8 +9,9 @@ from dataclasses import astuple, replace
 
 import pytest
 
-from benchproof.errors import BadInput, BenchError
-from benchproof.plain import Json, JsonObject
+from benchproof.core.errors import BadInput, BenchError
+from benchproof.core.json_types import Json, JsonObject
+from benchproof.core.terminal import printable
 from benchproof.plugin.cold_start import COLD_STARTS
 from benchproof.plugin.state import ENTRY, Bench, ManagedServer, Run
 from benchproof.plugin.xdist import fingerprint
@@ -18,7 +19,6 @@ from benchproof.plugin.xdist.crew import Crew, Member
 from benchproof.plugin.xdist.dealing import Batch, after_a_crash, group_of, in_groups
 from benchproof.plugin.xdist.pooling import Pool
 from benchproof.plugin.xdist.running import tear_down, why_to_stop
-from benchproof.terminal import printable
 
 Serving = Callable[[pytest.Config, Run], AbstractContextManager[ManagedServer | None]]
 

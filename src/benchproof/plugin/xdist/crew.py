@@ -11,8 +11,8 @@ import execnet
 import msgspec
 import pytest
 
-from benchproof.errors import BadInput
-from benchproof.plain import Json, JsonObject
+from benchproof.core.errors import BadInput
+from benchproof.core.json_types import Json, JsonObject
 from benchproof.plugin.xdist import CHANNEL
 from benchproof.plugin.xdist.dealing import Batch
 

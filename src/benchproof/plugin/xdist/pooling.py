@@ -6,13 +6,13 @@ from typing import Literal
 import msgspec
 import pytest
 
-from benchproof.errors import BadInput, CallFailed
-from benchproof.evidence.resuming import model_differences
-from benchproof.evidence.tallies import added_up
-from benchproof.plain import JsonObject
+from benchproof.audit.resuming import model_differences
+from benchproof.audit.tallies import added_up
+from benchproof.core.errors import BadInput, CallFailed
+from benchproof.core.json_types import JsonObject
+from benchproof.core.verdicts import Verdict
 from benchproof.plugin.lifecycle import begin, finish, keep
 from benchproof.plugin.state import ENTRY, Bench, Entry, Run
-from benchproof.verdicts import Verdict
 
 _CRASHED = "it crashed its worker, also when it ran alone"
 

@@ -10,14 +10,14 @@ from typing import Any, cast
 import msgspec
 import pytest
 
-from benchproof.evidence.bundle import Bundle, encode_row
-from benchproof.evidence.environment import hardware, loaded_packages
-from benchproof.evidence.recorder import Recorder
-from benchproof.plain import Json, JsonObject
+from benchproof.core.json_types import Json, JsonObject
+from benchproof.core.verdicts import Verdict
+from benchproof.plugin.recorder import Recorder
 from benchproof.plugin.state import ENTRY, Bench, Entry, ManagedServer, Run
 from benchproof.plugin.xdist import CHANNEL, fingerprint
 from benchproof.plugin.xdist.running import tear_down, why_to_stop
-from benchproof.verdicts import Verdict
+from benchproof.records.bundle import Bundle, encode_row
+from benchproof.records.environment import hardware, loaded_packages
 
 
 class _Relay:

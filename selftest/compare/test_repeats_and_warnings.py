@@ -1,0 +1,77 @@
+import json
+from pathlib import Path
+
+import pytest
+
+from benchproof.audit.compare import repeats
+from benchproof.audit.compare.candidates import find_sides
+from benchproof.core.suite import built_in_suites
+from benchproof.gates.shipped import awaiting_verdict
+from benchproof.render.bar_table import lanes_table
+from benchproof.render.scoreboard import models_table
+from selftest.bundles import command, item, store
+from selftest.stats.builders import call
+
+HERE = Path()
+
+
+@pytest.fixture(autouse=True)
+def _in_a_folder_of_its_own(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def asked(prompt="Why?", **more):
+    return [item(n, calls=[call(request={"state": prompt}, **more)]) for n in range(4)]
+
+
+@pytest.mark.parametrize(
+    ("prompt", "sections"),
+    [
+        ("Why?", {"backend": {"files_sha256": {"model": "b"}}}),
+        ("Why?", {"suite": {"source_sha256": "b" * 64}}),
+        ("Why not?", {}),
+    ],
+)
+def test_other_weights_or_prompts_are_no_repeats(capsys, prompt, sections):
+    same = {"backend": {"files_sha256": {"model": "a"}}}
+    bundles = [store(HERE, "night", asked(), **same, settings={"seed": n}) for n in range(2)]
+    bundles.append(store(HERE, "night", asked(prompt), **same | sections))
+    for names in (["night"], [bundle.run_id for bundle in bundles]):
+        tables = json.loads(command(capsys, "compare", *names, "--format=json")[1])
+        assert [line["runs"] for line in tables["series"]] == [2]
+    assert [len(side.runs) for side in find_sides(["night"], HERE / "results")] == [2, 1]
+
+
+def test_each_run_of_a_label_is_held_to_its_group_once(monkeypatch):
+    first = store(HERE, "night", asked())
+    for n in range(39):
+        copy = type(first)(first.folder, f"{first.run_id}{n}")
+        copy.manifest_path.write_bytes(first.manifest_path.read_bytes())
+    seen, identity, agree = [], repeats.identity, repeats._agree
+    monkeypatch.setattr(repeats, "identity", lambda run: seen.append(run) or identity(run))
+    monkeypatch.setattr(repeats, "_agree", lambda *both: seen.append(both) or agree(*both))
+    [side] = find_sides(["night"], HERE / "results")
+    assert len(side.runs) == 40
+    assert len(seen) <= 3 * 40
+
+
+def test_every_table_of_several_runs_keeps_the_warnings(capsys):
+    store(HERE, "sound", asked(option_mass=0.99))
+    for _ in range(2):
+        remarks = {"remarks": ["no chat template"]}
+        bundle = store(HERE, "broken", asked(option_mass=0.01), backend=remarks)
+        manifest = bundle.read_manifest()
+        manifest["suites"]["s"]["findings"] = ["4 points", "OTHER COORDINATES? try 0-1"]
+        bundle.write_manifest(manifest)
+    shown = [
+        command(capsys, "compare", "sound", "broken", f"--table={table}", f"--format={form}")[1]
+        for table in ("totals", "series", "paired", "items")
+        for form in ("table", "csv")
+    ]
+    barred = manifest | {"bars": awaiting_verdict(built_in_suites(), ["invoices"])}
+    shown += ["\n".join(table({"broken": barred})) for table in (models_table, lanes_table)]
+    assert command(capsys, "report", "sound", "broken")[0] == 0
+    for text in [*shown, Path("report.html").read_text()]:
+        for warning in ("LOW OPTION MASS in 4 calls", "no chat template", "OTHER COORDINATES?"):
+            assert warning in text
+    assert not any("4 points" in text for text in shown)

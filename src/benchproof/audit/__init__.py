@@ -1,0 +1,1 @@
+"""Work on stored runs: verifying, regrading, merging and comparing them."""

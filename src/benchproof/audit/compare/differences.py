@@ -1,0 +1,102 @@
+"""How runs differ, and which figures that leaves without meaning."""
+
+from collections.abc import Iterator, Sequence
+
+from benchproof.audit.compare.runs import StoredRun
+from benchproof.core.json_types import Json, JsonObject, as_text, digest
+
+# They say how a run went, and may differ between equal runs.
+_NOT_IDENTITY = ("observed", "remarks")
+_DEVICE = ("device", "gpu")
+# A kind of difference, and the name of the thing that differs.
+Aspect = tuple[str, str]
+
+
+def identity(run: StoredRun) -> str:
+    """Equal for repeats: runs of one model with the same settings, whatever their seeds."""
+    settings = {key: value for key, value in run.manifest["settings"].items() if key != "seed"}
+    backend = dict(_leaves(run.manifest["backend"], leaving_out=_NOT_IDENTITY))
+    return digest([backend, settings])
+
+
+def aspects(run: StoredRun, shared_suites: Sequence[str]) -> dict[Aspect, Json]:
+    """Everything recorded about a run that could move a figure."""
+    manifest, invocation = run.manifest, run.manifest["invocation"]
+    found: dict[Aspect, Json] = {}
+    for suite in shared_suites:
+        if result := manifest["suites"].get(suite):
+            for key in ("data_sha256", "selection_sha256", "planned"):
+                found["data", f"{suite} {key}"] = result[key]
+            # Published figures stand beside a run, and say nothing about it.
+            facts = {k: v for k, v in result.get("facts", {}).items() if k != "references"}
+            found |= {("data", f"{suite} {k}"): v for k, v in _leaves(facts)}
+            found["prompts", f"{suite} source_sha256"] = result.get("source_sha256")
+            found["scorer", f"{suite} scorer_version"] = result["scorer_version"]
+    for name, value in _leaves(manifest["backend"]):
+        found[_backend_kind(name), name] = value
+    how_run = {key: invocation.get(key) for key in ("concurrency", "timeout", "retries")}
+    sections = {
+        "settings": manifest["settings"] | how_run,
+        "selection": manifest["selection"],
+        "hardware": manifest["hardware"],
+        "software": manifest["packages"] | {"git": manifest["git"] or {}},
+    }
+    for kind, section in sections.items():
+        found |= {(kind, name): value for name, value in _leaves(section)}
+    return found
+
+
+def why_not_scores(runs: Sequence[StoredRun], suite: str) -> str | None:
+    versions = sorted({run.manifest["suites"][suite]["scorer_version"] for run in runs})
+    if len(versions) == 1:
+        return None
+    return (
+        f"scorer versions {' and '.join(map(str, versions))} can score the same reply differently: "
+        "`benchproof regrade` the older run"
+    )
+
+
+def why_not_timings(runs: Sequence[StoredRun], in_flight: Sequence[int]) -> str | None:
+    """`in_flight`: for each side, the most calls that shared their time."""
+    if any(run.manifest["backend"]["is_model"] is False for run in runs):
+        return "a backend that is no model has no timings of its own"
+    return why_not_measurements(runs, in_flight)
+
+
+def why_not_measurements(runs: Sequence[StoredRun], in_flight: Sequence[int]) -> str | None:
+    machines = [_machine(run) for run in runs]
+    names = {name for machine in machines for name in machine}
+    if unlike := [n for n in sorted(names) if len({as_text(m.get(n)) for m in machines}) > 1]:
+        return f"the hardware differs ({', '.join(unlike)}): run both on one machine"
+    levels = sorted({str(run.manifest["invocation"].get("concurrency")) for run in runs})
+    if max(in_flight) > 1 and len(levels) > 1:
+        return f"the concurrency differs ({' and '.join(levels)}): run both at one --concurrency"
+    if min(in_flight) == 1 < max(in_flight):
+        return f"one side was timed alone, and the other with {max(in_flight)} calls at once"
+    return None
+
+
+def _machine(run: StoredRun) -> JsonObject:
+    hardware = {key: value for key, value in run.manifest["hardware"].items() if key != "python"}
+    return hardware | {key: run.manifest["backend"].get(key) for key in _DEVICE}
+
+
+def _backend_kind(name: str) -> str:
+    if name in _DEVICE:
+        return "hardware"
+    if set(name.split(".")) & set(_NOT_IDENTITY):
+        return "observed"
+    is_prompt = any(word in name for word in ("prompt", "template", "layout", "request_version"))
+    return "prompts" if is_prompt else "backend"
+
+
+def _leaves(
+    value: JsonObject, prefix: str = "", leaving_out: Sequence[str] = ()
+) -> Iterator[tuple[str, Json]]:
+    for key, part in value.items():
+        if key in leaving_out or part is None:
+            continue
+        if isinstance(part, dict):
+            yield from _leaves(part, f"{prefix}{key}.", leaving_out)
+        else:
+            yield f"{prefix}{key}", part

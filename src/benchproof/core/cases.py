@@ -1,0 +1,65 @@
+"""The items of a suite."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from benchproof.core.chat import ChatRequest
+from benchproof.core.decisions import DecisionRequest
+from benchproof.core.images import Image
+from benchproof.core.json_types import Json
+from benchproof.core.questions import Question
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Case:
+    """What every item has. Cases of one `group` are not independent, as paraphrases are not.
+
+    `slices` name the parts of the suite that it counts in. The slice `task` also gives
+    `--limit` its strata and macro accuracy its tasks.
+    """
+
+    id: str
+    suite: str
+    group: str | None = None
+    slices: Mapping[str, str] = field(default_factory=dict)
+    # How many calls its test makes when all goes well.
+    turns: int = 1
+
+    def content(self) -> Json:
+        """What is asked and what counts as right, as plain data. Its hash identifies the item."""
+        raise NotImplementedError
+
+    def first_request(self) -> DecisionRequest | ChatRequest:
+        """What its test asks first, from which answerability and cost are foreseen."""
+        raise NotImplementedError
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class DecisionCase(Case):
+    """`label` scores any model. `expected` pins the answer of `model`, or of any model if None."""
+
+    state: Json
+    question: Question
+    images: tuple[Image, ...] = ()
+    label: str | None = None
+    gold_probabilities: Mapping[str, float] | None = None
+    # An option, or for a score a float: the mean level.
+    expected: str | float | None = None
+    model: str | None = None
+
+    def is_pinned_for(self, names: Sequence[str]) -> bool:
+        """Whether `expected` binds the model that goes by these names."""
+        return self.expected is not None and self.model in (None, *names)
+
+    def first_request(self) -> DecisionRequest:
+        return DecisionRequest(self.state, self.question, self.images)
+
+    def content(self) -> Json:
+        question = self.question
+        return {
+            "state": self.state,
+            "question": [question.type, question.instructions, question.rules.name],
+            "options": [question.options, question.descriptions],
+            "images": [image.sha256 for image in self.images],
+            "gold": [self.label, self.gold_probabilities, self.expected],
+        }

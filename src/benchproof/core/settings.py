@@ -1,0 +1,410 @@
+"""The table of options: what is asked (`RunSettings`) and who answers (`ModelSettings`)."""
+
+from argparse import Namespace
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+from typing import Literal
+
+from benchproof.core.json_types import JsonObject
+from benchproof.core.options import (
+    amount,
+    count,
+    counts,
+    given_options,
+    names,
+    option,
+    part,
+    profile_key,
+    share,
+    whole,
+    wholes,
+)
+from benchproof.core.questions import QUESTION_TYPES, QuestionType
+
+SPREADSHEET_OPTIONS = ("question", "question_type", "options", "text_column", "label_column")
+GOLD_OPTIONS = ("field_types", "date_order", "blank", "pdf")
+# What says where a user's own cases are, and how they are read.
+CASE_FILE_OPTIONS = ("cases", "documents", *SPREADSHEET_OPTIONS, *GOLD_OPTIONS)
+
+
+@dataclass(frozen=True, kw_only=True)
+class RunSettings:
+    suite: tuple[str, ...] = option(
+        "run these suites or families, separated by commas",
+        (),
+        type=names,
+        action="extend",
+        kept="invocation",
+    )
+    limit: int | None = option(
+        "take a seeded, stratified sample of N cases from each suite", type=count, metavar="N"
+    )
+    seed: int = option("seed of the sample and of every model call (default: 0)", 0, type=int)
+    samples: int = option("run each case N times (default: 1)", 1, type=count, metavar="N")
+    slow_samples: int | None = option(
+        "the same for the suites that take hours (default: --samples)", type=count, metavar="N"
+    )
+    context_lengths: tuple[int, ...] | None = option(
+        "prompt lengths of the long-context suite, in tokens", type=counts, metavar="N,N"
+    )
+    doom_seeds: tuple[int, ...] | None = option(
+        "ViZDoom's seeds (default: the published eight of each scenario)",
+        type=wholes,
+        metavar="N,N",
+    )
+    episodes_per_seed: int = option(
+        "ViZDoom episodes a seed (default: 1)", 1, type=count, metavar="N"
+    )
+    doom_arms: tuple[str, ...] | None = option(
+        "what the model sees: text, frame, or both (default: text)", type=names, metavar="ARM,ARM"
+    )
+    doom_wording: str | None = option("the text arm's wording", metavar="FILE", kept="invocation")
+    doom_video: bool = option(
+        "save each episode as an animation", False, action="store_true", kept="invocation"
+    )
+    dagger_out: str | None = option(
+        "write each ViZDoom step with the teacher's action here", metavar="DIR", kept="invocation"
+    )
+    screenspot_dir: str | None = option(
+        "a folder of ScreenSpot-v2 files, or an export's .jsonl (default: the data folder's)",
+        metavar="DIR",
+        kept="invocation",
+    )
+    coordinates: str = option(
+        "how the model writes a point: pixels, resized, 0-1000, 0-100 or 0-1 (default: pixels)",
+        "pixels",
+        choices=("pixels", "resized", "0-1000", "0-100", "0-1"),
+        metavar="KIND",
+    )
+    repeats: int | None = option(
+        "timed samples of each latency case, the engine suite's rows a length, and throughput's "
+        "requests a client; with --cases, time that file's cases too",
+        type=count,
+        metavar="N",
+    )
+    engine_lengths: tuple[int, ...] | None = option(
+        "prompt lengths of the engine suite, in tokens (default: 10000,41000)",
+        type=counts,
+        metavar="N,N",
+    )
+    sweep: tuple[int, ...] | None = option(
+        "concurrencies of the throughput suite (default: 1,16,64)", type=counts, metavar="N,N"
+    )
+    guard: Literal["on", "off"] | None = option(
+        "wait for a quiet machine before each case that runs alone (default: off)",
+        choices=("on", "off"),
+        kept="invocation",
+    )
+    guard_wait: float = option(
+        "the longest wait for quiet, after which the sample is marked noisy (default: 300)",
+        300.0,
+        type=amount,
+        metavar="SECONDS",
+        kept="invocation",
+    )
+    router: tuple[str, ...] = option(
+        "a model router that must have nothing loaded; repeat it for more",
+        (),
+        action="append",
+        metavar="URL",
+        kept="invocation",
+    )
+    documents: str | None = option(
+        "your own documents: a gold file, or a folder with one for each test",
+        metavar="PATH",
+        kept="invocation",
+    )
+    documents_size: int = option(
+        "generate N times the usual number of documents (default: 1)", 1, type=count, metavar="N"
+    )
+    documents_split: Literal["test", "tuning"] = option(
+        "test, or tuning: other documents to work on prompts with, which meet no bar",
+        "test",
+        choices=("test", "tuning"),
+    )
+    shard: tuple[int, int] | None = option(
+        "run the Ith of N parts, for `benchproof merge`",
+        type=part,
+        metavar="I/N",
+        kept="invocation",
+    )
+    report: str | None = option("also write the HTML report here", metavar="FILE", kept=None)
+    baseline: str | None = option(
+        "gate on a baseline file, or on a run's manifest", metavar="FILE", kept="invocation"
+    )
+    margin: float | None = option(
+        "pass if accuracy is no more than this below the baseline's",
+        type=amount,
+        metavar="POINTS",
+        kept="invocation",
+    )
+    tolerance: float | None = option(
+        "how far a probability may move from the baseline's (default: follows the dtype)",
+        type=share,
+        metavar="P",
+        kept="invocation",
+    )
+    parity: Literal["answers", "text"] | None = option(
+        "what must equal the baseline's: answers, or the exact text too (default: answers)",
+        choices=("answers", "text"),
+        metavar="KIND",
+        kept="invocation",
+    )
+    stop_early: bool = option(
+        "with --margin, shuffle the cases and stop once the verdict is sure",
+        False,
+        action="store_true",
+    )
+    thresholds: str | None = option(
+        "gate on this file's bars; `builtin` names the shipped ones",
+        metavar="FILE",
+        kept="invocation",
+    )
+    job_summary: str | None = option(
+        "append gates and scores here, as Markdown (default: $GITHUB_STEP_SUMMARY, with gates)",
+        metavar="FILE",
+        kept=None,
+    )
+    preset: str | None = option(
+        "a named set of defaults for these options", choices=("bakeoff",), kept="invocation"
+    )
+    rotate_options: bool = option(
+        "ask each choice again in every rotation, and report how often the answer flips",
+        False,
+        action="store_true",
+    )
+    concurrency: int | None = option(
+        "cases in flight at once; 1 turns look-ahead off (default: the backend's)",
+        type=count,
+        metavar="N",
+        kept="invocation",
+    )
+    resume: tuple[str, ...] | None = option(
+        "continue these runs, or this model's latest, with their missing and failed cases",
+        type=names,
+        nargs="?",
+        const=(),
+        metavar="RUN",
+        kept=None,
+    )
+    max_time: float | None = option(
+        "stop, resumably, after this long", type=amount, metavar="SECONDS", kept="invocation"
+    )
+    max_cost: float | None = option(
+        "stop, resumably, once this much is spent",
+        type=amount,
+        metavar="DOLLARS",
+        kept="invocation",
+    )
+    allow_invalid: bool = option(
+        "go on when most answers are invalid for one cause, and count them as wrong",
+        False,
+        action="store_true",
+        kept="invocation",
+    )
+    plan: bool = option(
+        "print the run's calls, tokens and cost, and make no call",
+        False,
+        action="store_true",
+        kept=None,
+    )
+    results_dir: str = option("where evidence is written (default: results)", "results", kept=None)
+    label: str | None = option("a name for this run, kept in its manifest", kept="invocation")
+
+    # What these do to the cases shows in the data's hash.
+    cases: str | None = option("run this file's cases alone", metavar="FILE", kept="invocation")
+    question: str | None = option(
+        "the question to ask about each row of a spreadsheet", metavar="TEXT", kept=None
+    )
+    question_type: QuestionType | None = option(
+        "choice, noul or score, for a spreadsheet", choices=QUESTION_TYPES, kept=None
+    )
+    options: tuple[str, ...] | None = option(
+        "a spreadsheet's options, separated by commas (default: the labels seen)",
+        type=names,
+        kept=None,
+    )
+    text_column: tuple[str, ...] | None = option(
+        "the column that holds the text; repeat it for more", action="append", kept=None
+    )
+    label_column: str | None = option("the column that holds the label", kept=None)
+
+    # These hold no case text, so the manifest keeps them and `verify` need not be told again.
+    field_types: tuple[str, ...] | None = option(
+        "the types of fields to extract, such as total=amount,due=date",
+        type=names,
+        action="extend",
+        metavar="NAME=TYPE",
+    )
+    date_order: Literal["dmy", "mdy"] | None = option(
+        "dmy or mdy: how your files write 03/04/2026", choices=("dmy", "mdy")
+    )
+    blank: Literal["absent", "unknown"] | None = option(
+        "a blank gold cell is absent from the document, or unknown and not scored",
+        choices=("absent", "unknown"),
+    )
+    pdf: Literal["text", "images"] | None = option(
+        "give the model a PDF's text layer, or its pages as images",
+        choices=("text", "images"),
+    )
+
+    @property
+    def results_folder(self) -> Path:
+        return Path(self.results_dir).expanduser()
+
+
+@dataclass(frozen=True, kw_only=True)
+class ModelSettings:
+    """Each of these is also a key of a profile in benchproof.toml."""
+
+    model: str | None = option(
+        "a hub id, a folder, a file or a profile; repeat it, or give a glob, for several",
+        action="append",
+    )
+    backend: str | None = option("who answers (default: follows from the model)")
+    # The profile that `--model` named.
+    profile: str | None = field(default=None, metadata={"kept": "invocation"})
+
+    device: str | None = option("cpu, cuda, cuda:N or mps (default: the fastest there is)")
+    dtype: str | None = option(
+        "float32, bfloat16 or float16 (default: float32 on a CPU, else the checkpoint's)",
+        choices=("float32", "bfloat16", "float16"),
+    )
+    prompt_template: str | None = option(
+        "a Jinja file, or better-jev, for a decision's prompt", metavar="FILE", kept="invocation"
+    )
+    image_option: tuple[str, ...] = option(
+        "an hf image processor's setting, such as do_image_splitting=false; repeat it for more",
+        (),
+        action="append",
+        metavar="KEY=JSON",
+    )
+    calibrated: bool = option(
+        "apply the temperature that a decoder checkpoint's manifest gives",
+        False,
+        action="store_true",
+    )
+
+    temperature: float = option("for generated text (default: 0)", 0.0, type=amount)
+    top_p: float = option("for generated text (default: 1)", 1.0, type=share)
+    top_k: int = option("for generated text (default: 0, no limit)", 0, type=whole)
+    min_p: float = option("for generated text (default: 0)", 0.0, type=share)
+    max_tokens: int = option(
+        "the longest reply, thinking included (default: 4096)", 4096, type=count, metavar="N"
+    )
+    thinking: Literal["on", "off"] | None = option(
+        "on or off (default: off for decisions, and the model's own for chat)",
+        choices=("on", "off"),
+    )
+
+    layer: tuple[str, ...] = option(
+        "wrap the model in a layer, such as guided or vote:5; repeat it for more, outermost first",
+        (),
+        action="append",
+        metavar="NAME[:ARG]",
+    )
+
+    base_url: str | None = option("a running server (default: $BENCH_URL)", metavar="URL")
+    key_env: str | None = option(
+        "the variable that holds the server's key (default: BENCH_KEY)", metavar="NAME", kept=None
+    )
+    decide_by: Literal["logprobs", "label"] | None = option(
+        "read decisions from logprobs or from a label (default: logprobs, where there are any)",
+        choices=("logprobs", "label"),
+    )
+    dialect: str | None = option("a System One server's kind (default: found by trying)")
+    extra_body: JsonObject | None = profile_key(dict)
+    timeout: float = option(
+        "the most that one call may take, retries included (default: 3600)",
+        3600.0,
+        type=amount,
+        metavar="SECONDS",
+        kept="invocation",
+    )
+    retries: int = option(
+        "further tries of a call that may yet succeed (default: 3)",
+        3,
+        type=whole,
+        kept="invocation",
+    )
+
+    server_arg: tuple[str, ...] = option(
+        "an argument for the managed server; repeat it for more", (), action="append"
+    )
+    server_command: tuple[str, ...] | None = profile_key(list)
+    server_env: dict[str, str] | None = profile_key(dict, kept=None)
+    mmproj: str | None = option("a GGUF model's vision projector", metavar="FILE")
+    context: int | None = option(
+        "tokens of context for each request (default: the model's, or sized for the cases)",
+        type=count,
+        metavar="N",
+    )
+
+    input_price: float | None = option(
+        "dollars a million prompt tokens", type=amount, metavar="DOLLARS"
+    )
+    cached_input_price: float | None = option(
+        "dollars a million prompt tokens that came from a cache (default: --input-price)",
+        type=amount,
+        metavar="DOLLARS",
+    )
+    output_price: float | None = option(
+        "dollars a million generated tokens", type=amount, metavar="DOLLARS"
+    )
+    hourly_price: float | None = option(
+        "dollars an hour for the machine that serves the model", type=amount, metavar="DOLLARS"
+    )
+
+    @property
+    def name(self) -> str:
+        """What the user called the model."""
+        return self.profile or self.model or self.backend or ""
+
+    def output_limit(self, own: int | None) -> int:
+        """The longest reply to a request that may have a cap of its own."""
+        return min(own or self.max_tokens, self.max_tokens)
+
+    def cost(
+        self, prompt_tokens: int | None, output_tokens: int | None, cached_tokens: int | None = None
+    ) -> float | None:
+        """In dollars; None if a price or a count that matters is unknown.
+
+        `cached_tokens` are among the prompt's. A server that reports none gave no discount.
+        """
+        parts = [(self.input_price, prompt_tokens), (self.output_price, output_tokens)]
+        if self.cached_input_price is not None and prompt_tokens and cached_tokens:
+            hits = min(cached_tokens, prompt_tokens)
+            parts[:1] = [(self.input_price, prompt_tokens - hits), (self.cached_input_price, hits)]
+        if self.input_price is None and self.output_price is None:
+            return None
+        due = [(price, tokens) for price, tokens in parts if price != 0 and tokens != 0]
+        if any(price is None or tokens is None for price, tokens in due):
+            return None
+        return sum((price or 0) * (tokens or 0) for price, tokens in due) / 1e6
+
+
+PRESETS: dict[str, JsonObject] = {
+    "bakeoff": {
+        "temperature": 1.0,
+        "top_p": 0.95,
+        "top_k": 20,
+        "min_p": 0.0,
+        "max_tokens": 32768,
+        "thinking": "on",
+        "concurrency": 1,
+        "samples": 3,
+        "slow_samples": 1,
+        "guard": "on",
+    }
+}
+
+
+def chosen(arguments: Namespace, table: type) -> JsonObject:
+    """What the command line sets in a settings class, itself or through a preset."""
+    preset = PRESETS.get(getattr(arguments, "bench_preset", None) or "", {})
+    own = {each.name: preset[each.name] for each in fields(table) if each.name in preset}
+    return own | given_options(arguments, table)
+
+
+def run_settings(arguments: Namespace) -> RunSettings:
+    return RunSettings(**chosen(arguments, RunSettings))

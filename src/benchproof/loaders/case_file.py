@@ -1,0 +1,92 @@
+"""One case file while it is read: its cases so far, its faults, and what its cases share."""
+
+from collections import defaultdict
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from benchproof.core.cases import Case
+from benchproof.core.chat import Message
+from benchproof.core.chat_cases import ChatCase
+from benchproof.core.errors import BadInput
+from benchproof.core.images import Image, ImageFile
+from benchproof.core.json_types import Json
+from benchproof.core.questions import Question
+from benchproof.loaders.files import Faults
+from benchproof.loaders.unread import Unread
+
+if TYPE_CHECKING:
+    from benchproof.loaders.documents import Documents
+
+
+class Cases(list[Case]):
+    """A file's cases. `unread` is a line that names its spare keys or columns, if it has any."""
+
+    unread: str | None = None
+
+
+class Reading:
+    def __init__(self, path: Path, suite: str, pdf: str | None = None) -> None:
+        self.path = path
+        self.suite = suite
+        self.faults = Faults(path)
+        self.unread = Unread(self.faults)
+        self._pdf = pdf
+        self._cases = Cases()
+        self._frames: dict[int, tuple[tuple[Message, ...], tuple[Image, ...]]] = {}
+        self._lines: defaultdict[str, dict[str, int]] = defaultdict(dict)
+        self._questions: dict[tuple[object, str], Question] = {}
+        self._slices: dict[tuple[str, str], Mapping[str, str]] = {}
+        self._images: dict[str, Image] = {}
+
+    @cached_property
+    def documents(self) -> "Documents":
+        from benchproof.loaders.documents import Documents
+
+        return Documents(self.path.parent, self._pdf)
+
+    def frame(self, line: int, earlier: tuple[Message, ...], images: tuple[Image, ...]) -> None:
+        """What `add` is to put around the prompt of this line's case, whichever kind it is."""
+        self._frames[line] = earlier, images
+
+    def claim(self, line: int, kind: str, name: str) -> None:
+        """Take a name that no other line may have."""
+        lines = self._lines[kind]
+        if name in lines:
+            raise BadInput(f"the {kind} {name!r} is already used on line {lines[name]}")
+        lines[name] = line
+
+    def add(self, line: int, case: Case) -> None:
+        self.claim(line, "id", case.id)
+        if line in self._frames and isinstance(case, ChatCase):
+            earlier, images = self._frames.pop(line)
+            case = replace(case, earlier=earlier, images=case.images + images)
+        self._cases.append(case)
+
+    def question(self, build: Callable[..., Question], *source: Json) -> Question:
+        """`build(*source)`, as one object for all the rows that repeat it."""
+        key = (build, repr(source))  # Unlike ==, repr tells one order of options from another.
+        if key not in self._questions:
+            self._questions[key] = build(*source)
+        return self._questions[key]
+
+    def slices(self, task: str, kind: str) -> Mapping[str, str]:
+        return self._slices.setdefault((task, kind), {"task": task, "type": kind})
+
+    def image(self, name: str) -> Image:
+        if name not in self._images:
+            self._images[name] = ImageFile(self.path.parent / name)
+        return self._images[name]
+
+    def sort(self) -> None:
+        """Put the cases in the order of their lines."""
+        self._cases.sort(key=lambda case: self._lines["id"][case.id])
+
+    def finish(self) -> Cases:
+        self.faults.raise_any()
+        if not self._cases:
+            raise BadInput(f"{self.path} holds no cases")
+        self._cases.unread = self.unread.note()
+        return self._cases

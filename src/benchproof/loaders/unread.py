@@ -1,0 +1,125 @@
+"""The keys and columns that a reader has no use for: refused if they matter, else named.
+
+Every reader of a user's cases passes each row through `Unread.check`.
+"""
+
+import os
+import re
+from collections.abc import Collection, Iterable, Mapping
+from functools import lru_cache
+from pathlib import Path
+
+from benchproof.core.errors import BadInput
+from benchproof.core.json_types import Json
+from benchproof.loaders.files import Faults
+
+AS_A_NOTE = "If it is only a note, begin its name with `_`"
+_NAMES_SHOWN = 12
+
+# As the last word of a name too: `retrieved_context`, `system_prompt`, `answer_regex`.
+_ASKING = frozenset({
+    *("prompt", "instruction", "context", "passage", "hint", "hypothesis", "premise", "shot"),
+    *("fewshot", "image", "img", "photo", "picture", "screenshot", "audio", "video", "attachment"),
+    *("option", "choice", "distractor", "regex", "regexp", "rubric", "tolerance"),
+})  # fmt: skip
+# Only as the whole name, since `operating_system` and `clean_text` are notes.
+_ASKING_ALONE = frozenset({
+    *("system", "system message", "message", "history", "chat history", "conversation", "turn"),
+    *("question", "query", "input", "text", "content", "body", "sentence", "paragraph", "article"),
+    *("state", "file", "document", "table", "example", "demonstration", "template", "var"),
+    *("prefix", "suffix", "preamble", "tool", "function", "schema", "json schema", "criteria"),
+    *("response format", "max token", "temperature", "stop", "stdin", "test", "test setup code"),
+    *("assert", "field", "contain", "not contain", "must contain", "icontain", "pattern", "match"),
+    *("grader", "answer", "aliase", "accepted answer", "alternative", "incorrect answer"),
+    *("wrong answer", "rel tol", "abs tol", "rtol", "atol", "claim", "evidence"),
+    *("response", "completion", "reply"),
+})  # fmt: skip
+# What only says in which form a thing is given, or which of several it is: `image_url`, `option_b`.
+_FORM = re.compile(r"(?: (?:text|url|uri|path|file|filename|list|json|base|bytes|\d+|[a-z]))+$")
+_NO_FIELDS = ("prompt", "question", "system", "system prompt", "instruction", "context", "images")
+_PICTURE = re.compile(r"\.(?:png|jpe?g|tiff?|webp|gif|bmp)\s*$", re.IGNORECASE)
+
+
+def is_filled(value: Json) -> bool:
+    """A table of several kinds of row is exported with blanks for the keys that one lacks."""
+    return bool(value.strip()) if isinstance(value, str) else value not in (None, [], {})
+
+
+@lru_cache(maxsize=1024)
+def words_of(name: str) -> str:
+    """`imageURL`, `Image-URL` and `image_url` are all "image url"."""
+    return " ".join(re.findall(r"[^\W\d_]+|\d+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))).lower()
+
+
+@lru_cache(maxsize=1024)
+def says_what_is_asked(name: str) -> bool:
+    """Whether a name is one that case files give to a part of the question, or of its grading."""
+    words = _FORM.sub("", words_of(name))
+    if name.startswith("_") or words.startswith(("has ", "is ", "num ", "n ", "number of ")):
+        return False
+    if len(words) == 1 and "A" <= name.strip("().: ") <= "J":  # An option of a quiz.
+        return True
+    last = words.rpartition(" ")[2]
+    return words.removesuffix("s") in _ASKING_ALONE or bool({last, last[:-1]} & _ASKING)
+
+
+def check_fields(path: Path, headings: Iterable[str], typed: Iterable[str]) -> None:
+    """Where every column is a field to extract, a prompt's column would be asked for and scored."""
+    for heading in headings:
+        if words_of(heading) in _NO_FIELDS and words_of(heading) not in map(words_of, typed):
+            raise BadInput(
+                f"{path}: the column `{heading}` would not reach the model, but be a field to "
+                f'extract. If it is one, say --field-types="{heading}=text", or else =skip. '
+                "For a prompt of its own with each document, use --cases with JSONL rows"
+            )
+
+
+class Unread:
+    def __init__(self, faults: Faults) -> None:
+        self._faults = faults
+        self._spare: dict[str, None] = {}
+        self._refused: set[str] = set()
+
+    def check(
+        self,
+        line: int,
+        row: Mapping[str, Json],
+        read: Collection[str],
+        advice: str,
+        notes: Collection[str] = (),
+    ) -> None:
+        """A key that matters is a fault of the first line that has it.
+
+        `advice` says where such a thing belongs. `notes` are names that are harmless here.
+        """
+        for key, value in row.items():
+            if key in read or key in self._refused or not is_filled(value):
+                continue
+            is_named = says_what_is_asked(key) and words_of(key) not in notes
+            if is_named or (not key.startswith("_") and self._is_material(key, value, row)):
+                self._refused.add(key)
+                self._faults.add(
+                    line, f"`{key}` would not reach the model or its grader: {advice}. {AS_A_NOTE}"
+                )
+            else:
+                self._spare[key] = None
+
+    def note(self) -> str | None:
+        """For the user to see before the run."""
+        names = [f"{name:.40}" for name in self._spare]
+        if len(names) > _NAMES_SHOWN:
+            names[_NAMES_SHOWN:] = [f"and {len(names) - _NAMES_SHOWN} more"]
+        return f"not read from {self._faults.path.name}: {', '.join(names)}" if names else None
+
+    def _is_material(self, key: str, value: Json, row: Mapping[str, Json]) -> bool:
+        """Under any name: a conversation, a picture that is there, or what the prompt refers to."""
+        first = value[0] if isinstance(value, list) else value
+        if isinstance(first, dict):
+            return {"role", "content"} <= first.keys()
+        if isinstance(first, str) and _PICTURE.search(first[-20:]):
+            return os.path.isfile(self._faults.path.parent / first.strip().replace("\\", "/"))
+        prompt = row.get("prompt")
+        if not isinstance(prompt, str) or "{" not in prompt:
+            return False
+        # Not LaTeX's \text{level} or x^{n}.
+        return re.search(rf"(?<![\w^}}])\{{ ?{re.escape(key)} ?\}}", prompt) is not None

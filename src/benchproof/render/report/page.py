@@ -1,0 +1,121 @@
+"""Puts the page together, and writes it."""
+
+import base64
+import hashlib
+from collections.abc import Sequence
+from importlib.resources import files
+from pathlib import Path
+
+import jinja2
+from markupsafe import Markup
+
+from benchproof.audit.compare.candidates import Side
+from benchproof.audit.compare.pairing import BOTH_GRADED
+from benchproof.audit.compare.tables import Comparison
+from benchproof.core.json_types import Json, JsonObject
+from benchproof.core.outputs import REPORT, writing
+from benchproof.core.terminal import visible
+from benchproof.render.comparison import LAYOUTS, shown_cells
+from benchproof.render.report import bars, effort, scores
+from benchproof.render.report.answers import MOST_MATRICES, Answers, confidence_charts
+from benchproof.render.report.cases import Cases, longest_text
+from benchproof.render.report.numbers import Axis, written
+from benchproof.render.report.pictures import BUDGET_MB
+from benchproof.render.report.privacy import shareable
+from benchproof.render.report.provenance import provenance
+from benchproof.render.report.runs import by_suite, shown_runs
+from benchproof.render.scoreboard import gate_name, score_rows
+from benchproof.render.warnings import is_loud
+from benchproof.version import __version__
+
+_SCRIPTS = ("store.js", "pictures.js", "detail.js", "browser.js")
+
+
+def write_report(
+    sides: Sequence[Side], path: Path, *, with_cases: bool = True, pictures_mb: float = BUDGET_MB
+) -> None:
+    with writing(path, REPORT) as file:
+        content = _content(sides, with_cases) | {"pictures_mb": pictures_mb}
+        parts = _templates().get_template("page.html").generate(content)
+        file.writelines(part.encode(errors="backslashreplace") for part in parts)
+
+
+def _content(sides: Sequence[Side], with_cases: bool) -> JsonObject:
+    runs, comparison = shown_runs(sides), Comparison(sides)
+    suites = by_suite(runs)
+    changes = {(c["run"], c["suite"], c["id"]): c["change"] for c in comparison.changes()}
+    answers = {name: {run: Answers() for run in having} for name, having in suites.items()}
+    cases = Cases(longest_text(runs), changes)
+    for run in runs:
+        for row in run.rows():
+            if row["suite"] in run.manifest["suites"]:
+                answers[row["suite"]][run].add(row)
+                if with_cases:
+                    cases.add(run, row)
+    paired = list(comparison.paired())
+    reach = max([abs(line.get(end, 0)) for line in paired for end in ("low", "high")], default=0)
+    style, script = _asset("page.css"), "\n".join(map(_asset, _SCRIPTS))
+    return {
+        "runs": runs,
+        "suites": suites,
+        "answers": answers,
+        "cases": cases,
+        "with_cases": with_cases,
+        "paired": paired,
+        "paired_axis": Axis.covering("difference", [-reach, reach], is_share=True),
+        "tables": {
+            LAYOUTS[name].title: shown_cells(LAYOUTS[name], records)
+            for name in ("series", "overlap", "effort", "differences")
+            if len(runs) > 1 and (records := list(getattr(comparison, name)()))
+        },
+        "style": Markup(style),
+        "script": Markup(script),
+        "policy": (
+            f"default-src 'none'; img-src data:; style-src {_allowed(style)}; "
+            f"script-src {_allowed(script)}; base-uri 'none'; form-action 'none'"
+        ),
+    }
+
+
+def _asset(name: str) -> str:
+    return (files("benchproof.render.report") / "templates" / name).read_text(encoding="utf-8")
+
+
+def _allowed(source: str) -> str:
+    return f"'sha256-{base64.b64encode(hashlib.sha256(source.encode()).digest()).decode()}'"
+
+
+def _templates() -> jinja2.Environment:
+    templates = jinja2.Environment(
+        loader=jinja2.PackageLoader("benchproof.render.report"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        finalize=_as_shown,
+    )
+    templates.tests["loud"] = is_loud
+    templates.filters |= {"written": written, "tone": bars.tone}
+    templates.globals |= {
+        "version": __version__,
+        "measures": scores.measures,
+        "main_score": scores.main_score,
+        "headlines": scores.headlines,
+        "bars_by_test": bars.bars_by_test,
+        "bar_ends": bars.bar_ends,
+        "bar_reading": bars.bar_reading,
+        "bar_remarks": bars.bar_remarks,
+        "gate_name": gate_name,
+        "confidence_charts": confidence_charts,
+        "effort": effort,
+        "provenance": provenance,
+        "score_rows": score_rows,
+        "both_graded": BOTH_GRADED,
+        "most_matrices": MOST_MATRICES,
+    }
+    return templates
+
+
+def _as_shown(value: Json) -> Json:
+    """Every text in the page's markup passes through here, and is escaped afterwards."""
+    return visible(shareable(value)) if type(value) is str else value

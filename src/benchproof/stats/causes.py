@@ -1,0 +1,108 @@
+"""Why a case got no valid answer, where that may be a fault of the set-up and not of the model.
+
+Prose that names no answer, or JSON that does not parse, has no cause here: weak models write those.
+"""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from benchproof.core.decisions import InvalidCause
+from benchproof.core.json_types import JsonObject
+from benchproof.records.calls import own_calls
+
+
+@dataclass(frozen=True)
+class Cause:
+    # What happened and what to do. It goes into the manifest, so it quotes no case.
+    said: str
+    # It spoils a suite if it has more than this share of the answers, and at least this many.
+    share: float = 0.5
+    fewest: int = 5
+    # False where it depends on the case, so that a sorted file could have it all at the start.
+    shows_early: bool = True
+
+
+_OF_DECISIONS: dict[InvalidCause, Cause] = {
+    "unknown label": Cause(
+        "the model's labels are not the options. Spell them as the cases do; a model that knows "
+        "further labels can return a probability for each one",
+        shows_early=False,
+    ),
+    "missing option": Cause(
+        "an option has no probability. Give one for every option, 0 if the model does not know it"
+    ),
+    "not a probability": Cause(
+        "a value is not a number from 0 to 1. Give probabilities, not logits or percentages"
+    ),
+    "wrong sum": Cause(
+        "the probabilities do not sum to 1. Give one distribution over all the model's labels"
+    ),
+}
+_EMPTY = Cause("the reply is empty. Check the chat template and the stop words")
+_ONLY_THINKING = Cause(
+    "the reply holds only thinking. Check the server's reasoning parser, or give --thinking=off"
+)
+_CUT_BEFORE_ANSWER = Cause(
+    "the token limit came before the answer began. Raise --max-tokens, or give --thinking=off"
+)
+_CALL_IN_TEXT = Cause(
+    "a tool call was left in the reply's text. Check the tool-call parser and the chat template"
+)
+# A weak model often loops or abstains, but not nearly always.
+_CUT_OFF = Cause("the reply ran into its token limit. Raise --max-tokens", 0.9, 20, False)
+_NO_CHOICE = Cause("the model chose no option. Check what it returns", 0.9, 20, False)
+# Only a model's hits can show it, and even a good one misses often.
+_OTHER_COORDINATES = Cause(
+    "points that miss would hit in another convention. Name the model's with --coordinates",
+    share=0.25,
+    fewest=8,
+    shows_early=False,
+)
+
+
+def cause_of(row: JsonObject) -> Cause | None:
+    """That of a wrong answer's last call, or of most decisions of a case such as a game."""
+    if row["outcome"] == "wrong" and (calls := own_calls(row)):
+        if any(grade.get("hits_as") and not grade["correct"] for grade in row.get("grades", ())):
+            return _OTHER_COORDINATES
+        last = calls[-1]
+        return _of_decision(last) if last["verb"] == "decide" else _of_reply(last)
+    if row["outcome"] == "measured":
+        causes = Counter(_of_decision(call) for call in own_calls(row) if call["verb"] == "decide")
+        return next((cause for cause, n in causes.items() if 2 * n > causes.total()), None)
+    return None
+
+
+def _of_decision(call: JsonObject) -> Cause | None:
+    if call["answer"] is not None:
+        return None
+    if "invalid" in call:
+        return _OF_DECISIONS[call["invalid"]]
+    # A language model that wrote its decision out.
+    written = call.get("extra") or {}
+    cause = _of_reply(written) if isinstance(written.get("reply"), str) else None
+    return cause or (_CUT_OFF if call.get("cut_off") else _NO_CHOICE)
+
+
+def _has_call_in_text(call: JsonObject) -> bool:
+    """A whole one: a parser would have been right to leave a broken one there."""
+    if call.get("tool_calls") or not (tools := call.get("request", {}).get("tools")):
+        return False
+    from benchproof.parsing.call_markup import find_call_markup
+
+    text, names = call["reply"], [tool["function"]["name"] for tool in tools]
+    return text.count("{") == text.count("}") and find_call_markup(text, names) is not None
+
+
+def _of_reply(call: JsonObject) -> Cause | None:
+    is_cut_off = call.get("finish_reason") == "length"
+    if not is_cut_off and _has_call_in_text(call):
+        return _CALL_IN_TEXT
+    if call["reply"].strip() or call.get("tool_calls"):
+        return _CUT_OFF if is_cut_off else None
+    if is_cut_off:
+        return _CUT_BEFORE_ANSWER
+    if call.get("finish_reason") != "stop":
+        # Such as a filter's doing, which is counted apart.
+        return None
+    return _ONLY_THINKING if call.get("reasoning") else _EMPTY
