@@ -1,0 +1,111 @@
+"""One table, as terminal text, Markdown, CSV or HTML. Text from a file or a model stays text."""
+
+import csv
+import io
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+
+from benchproof.core.terminal import one_line, printable, visible
+from benchproof.render import markdown
+
+Cell = str | float | None
+
+
+@dataclass(frozen=True)
+class Figures:
+    """A column that aligns right. People see its numbers in this `format`; CSV has them whole."""
+
+    title: str
+    format: str = ""
+
+
+def figures(*titles: str, format: str = "") -> list[Figures]:
+    return [Figures(title, format) for title in titles]
+
+
+@dataclass(frozen=True)
+class Table:
+    """A column that is only a title holds text. None is shown as a dash."""
+
+    columns: Sequence[str | Figures]
+    rows: list[Sequence[Cell]] = field(default_factory=list)
+
+    def add(self, *cells: Cell) -> None:
+        self.rows.append(cells)
+
+    def lines(self) -> list[str]:
+        """For a terminal or a CI log."""
+        shown = [[one_line(cell) for cell in row] for row in self._shown()]
+        widths = [max(map(len, column)) for column in zip(*shown, strict=True)]
+        pads = [str.rjust if is_right else str.ljust for is_right in self._right()]
+        return [
+            "  ".join(pad(c, n) for pad, c, n in zip(pads, row, widths, strict=True)).rstrip()
+            for row in shown
+        ]
+
+    def markdown(self) -> list[str]:
+        header, *body = ([markdown.escape(cell) for cell in row] for row in self._shown())
+        rule = ["--:" if is_right else "---" for is_right in self._right()]
+        return [f"| {' | '.join(cells)} |" for cells in (header, rule, *body)]
+
+    def csv(self) -> str:
+        text = io.StringIO()
+        # In quotes, text stays one cell also where a spreadsheet splits at semicolons.
+        writer = csv.writer(text, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
+        writer.writerows(map(_no_formula, row) for row in [self._titles(), *self.rows])
+        return text.getvalue()
+
+    def html(self, clean: Callable[[str], str] = visible) -> str:
+        """Each text goes through `clean` and is escaped. Only `markupsafe.Markup` stays markup."""
+        from markupsafe import Markup, escape
+
+        kinds, rows = [' class="number"' if is_right else "" for is_right in self._right()], []
+        for number, row in enumerate(self._shown()):
+            tag = "td" if number else "th"
+            texts = (cell if isinstance(cell, Markup) else escape(clean(cell)) for cell in row)
+            cells = (f"<{tag}{k}>{text}</{tag}>" for k, text in zip(kinds, texts, strict=True))
+            rows.append(f"<tr>{''.join(cells)}</tr>")
+        return "\n".join(["<table>", *rows, "</table>"])
+
+    def _titles(self) -> list[str]:
+        return [each.title if isinstance(each, Figures) else each for each in self.columns]
+
+    def _right(self) -> list[bool]:
+        return [isinstance(each, Figures) for each in self.columns]
+
+    def _shown(self) -> Iterator[list[str]]:
+        yield self._titles()
+        formats = [each.format if isinstance(each, Figures) else "" for each in self.columns]
+        for row in self.rows:
+            yield [
+                cell if isinstance(cell, str) else "-" if cell is None else format(cell, spec)
+                for cell, spec in zip(row, formats, strict=True)
+            ]
+
+
+def _no_formula(cell: Cell) -> Cell:
+    if not isinstance(cell, str):
+        return cell
+    text = visible(cell)
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+
+
+# What a command prints: tables, and the lines between them.
+Part = str | Table
+
+
+def as_terminal(parts: Iterable[Part]) -> str:
+    shown = ("\n".join(p.lines()) if isinstance(p, Table) else printable(p) for p in parts)
+    return "\n".join(shown)
+
+
+def as_html(parts: Iterable[Part]) -> str:
+    """For a notebook. The classes keep it from reading dollar signs as mathematics."""
+    from markupsafe import escape
+
+    shown = (
+        part.html() if isinstance(part, Table) else f"<pre>{escape(visible(part))}</pre>"
+        for part in parts
+        if part
+    )
+    return "\n".join(['<div class="tex2jax_ignore mathjax_ignore">', *shown, "</div>"])
