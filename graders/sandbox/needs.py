@@ -23,7 +23,14 @@ _SHARED = {
 }
 # What tests can use, but only in their own process.
 _UNSHARED = {"weakref", "gc", "modules", "setlocale", "tzset", "getsizeof", "subprocess", "runpy"}
-_UNSHARED |= {"multiprocessing", "ProcessPoolExecutor", "umask", "setstate", "globals"}
+_UNSHARED |= {
+    "multiprocessing",
+    "ProcessPoolExecutor",
+    "umask",
+    "setstate",
+    "globals",
+    "Class.__dict__",
+}
 _EXITS = {"SystemExit", "KeyboardInterrupt", "GeneratorExit", "CancelledError", "StopIteration"}
 _DOTTED = re.compile(r"[A-Za-z_]\w{0,80}(?:\.\w{1,80}){0,6}")
 
@@ -39,7 +46,9 @@ def needs_of(tree: ast.Module) -> dict[str, Any]:
                 (read if isinstance(use, ast.Load) else words).add(name)
             case ast.Attribute(attr=name, ctx=use):
                 words |= {name} if isinstance(use, ast.Load) else {name, "setattr"}
-                paths.add(_path(node))
+                paths.add(path := _path(node))
+                if name == "__dict__" and path[0].isupper():
+                    words.add("Class.__dict__")
             case ast.keyword(arg=str(name)):
                 words.add(name)
             case ast.Import(names=names):

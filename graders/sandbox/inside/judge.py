@@ -183,7 +183,7 @@ class Judge(Link):
                 is_allowed = lending.may_write(value, name)
             case "special", (value, str(name), *_):
                 is_allowed = lending.may_call(value)
-            case (("copy" | "deepcopy" | "loop" | "warn"), _):
+            case (("copy" | "deepcopy" | "fields" | "loop" | "warn"), _):
                 is_allowed = True
             case _:
                 self.broken(ValueError())
@@ -194,8 +194,6 @@ class Judge(Link):
         return [RAISED, AttributeError(reason)]
 
     def forward(self, proxy: object, name: str, args: tuple[Any, ...], keywords: Any) -> Any:
-        if name == "getattr" and args == ("__dataclass_fields__",):
-            return self._fields(proxy)
         # With these, numpy would read this process's memory at an address of the solution's choice.
         if name == "getattr" and args[0].startswith("__array"):
             raise AttributeError(args[0])
@@ -243,14 +241,6 @@ class Judge(Link):
         if not (is_named or is_cancelled) and (failed := fatal(type(error), _shown(error))):
             self.end(failed)
         return error
-
-    def _fields(self, proxy: object) -> object:
-        """`dataclasses` knows its fields by marks of its own process."""
-        try:
-            found = self.ask("fields", proxy)
-        except Exception:
-            raise AttributeError("__dataclass_fields__") from None
-        return import_module("dataclasses").make_dataclass("_", found).__dataclass_fields__
 
     def _label(self, proxy: object) -> str:
         return self._labels.get(id(proxy)) or type(proxy).__name__[:80]
@@ -326,7 +316,13 @@ class Judge(Link):
         return label
 
     def _stand_in(self, _: Unpacker, packed: Any) -> object:
-        return self.objects.borrowed[packed[1]] if packed[0] == "yours" else ...
+        is_theirs = packed[0] == "yours"
+        return self.objects.borrowed[packed[1]] if is_theirs else _OwnObject()
+
+
+class _OwnObject:
+    def __repr__(self) -> str:
+        return "<an object of the tests>"
 
 
 def _shown(exception: BaseException) -> str:

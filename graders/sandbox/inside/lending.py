@@ -24,6 +24,7 @@ _OPEN = frozenset(
     "io _io tempfile _csv csv random _random queue _queue threading _thread sqlite3 re "  # noqa: SIM905
     "asyncio.queues asyncio.locks collections collections.abc enum".split()
 )
+_LOGGING = ("debug", "info", "warning", "error", "exception", "critical", "log", "isEnabledFor")
 _CLOSED = frozenset({"load_extension", "enable_load_extension", "format", "format_map"})
 
 
@@ -31,6 +32,10 @@ def may_read(value: object, name: str) -> bool:
     if name in _HARMLESS:
         return True
     kind = value if isinstance(value, type) else type(value)
+    if (kind.__module__, kind.__name__) == ("argparse", "Namespace") and kind is not value:
+        return name == "__dict__" or not name.startswith("_")
+    if kind.__module__ == "logging" and name in _LOGGING:
+        return True
     if name == "__dict__":
         return kind is FunctionType or (kind.__module__ == TESTS and _is_wholly_own(kind))
     if name.startswith("__"):

@@ -10,6 +10,7 @@ import sys
 import types
 from _thread import RLock, get_ident
 from collections.abc import Callable
+from importlib import import_module
 from typing import TYPE_CHECKING, Any, NoReturn, Protocol
 
 from benchproof.graders.sandbox.inside.containers import members, refill
@@ -72,6 +73,7 @@ class Link:
             "delattr": delattr,
             "copy": copy.copy,
             "deepcopy": copy.deepcopy,
+            "fields": lambda kind: tuple(f.name for f in import_module("dataclasses").fields(kind)),
             "loop": lambda name, *args: self.loops().operations[name](*args),
         }
         # The last request as it was packed, and the containers that it could refer to.
@@ -136,7 +138,17 @@ class Link:
     def forward(self, proxy: object, name: str, args: tuple[Any, ...], keywords: Any) -> Any:
         if name in SPECIAL:
             return self.ask("special", proxy, name, args, *keywords.items())
+        if args == ("__dataclass_fields__",):
+            return self._fields(proxy)
         return self.ask(name, proxy, *args)
+
+    def _fields(self, proxy: object) -> object:
+        """`dataclasses` knows its fields by marks of its own process."""
+        try:
+            found = self.ask("fields", proxy)
+        except Exception:
+            raise AttributeError("__dataclass_fields__") from None
+        return import_module("dataclasses").make_dataclass("_", found).__dataclass_fields__
 
     def outcome(self, awaitable: object, task: int) -> Any:
         return self.ask("loop", "result", task)
@@ -178,24 +190,28 @@ class Link:
     def send(self, message: list[Any]) -> None:
         """It empties `message`, to see which containers nothing else holds."""
         try:
-            shared = tuple((n, c) for n, p in self.parts.items() if (c := p.collect()) is not None)
+            shared = self._collect() if self.parts else ()
             self._coder = get_ident()
             known, before = self._known, len(self._known)
             packer = Packer(known, self.objects.pack)
             packed = [message[0], packer.pack(message.pop()), packer.pack(shared) if shared else 0]
-            changes = self._changes(packer)
+            changes = self._changes(packer) if before else []
             self._seen = []
             if is_request := packed[0] not in (RETURNED, RAISED):
                 self._request = (None, [])
-            kept = self._keep(before)
+            kept = self._keep(before) if known else []
             if is_request:
                 self._request = (packed[1], known[:before])
-            self._known = [known[number] for number in kept]
+            self._known = list(map(known.__getitem__, kept))
             self._channel.send([*packed, changes, kept, self.limit])
         except (ConnectionError, *GARBLED) as fault:
             self.broken(fault if isinstance(fault, ConnectionError) else Unsendable(fault))
         finally:
             self._coder = None
+
+    def _collect(self) -> tuple[object, ...]:
+        changes = ((name, part.collect()) for name, part in self.parts.items())
+        return tuple(each for each in changes if each[1] is not None)
 
     def _changes(self, packer: Packer) -> list[object]:
         changes: list[object] = []
@@ -213,7 +229,9 @@ class Link:
                 kept.append(number)
             else:
                 known[number] = None
-        lasting = [number for number in kept if number < before] if before else []
+        if not before:
+            return kept
+        lasting = [number for number in kept if number < before]
         self._compared += sum(20 + _size(known[number]) for number in lasting)
         if lasting and self._compared > _MAX_COMPARED:
             self.note_limit("the tests and the code hold too much data in common to keep it alike")
@@ -228,10 +246,10 @@ class Link:
             verb, payload, shared, changes, kept, limit = message
             self._coder = get_ident()
             unpacker = Unpacker(self._known, self.objects.unpack)
-            payload, shared = unpacker.unpack(payload), unpacker.unpack(shared)
+            payload, shared = unpacker.unpack(payload), shared and unpacker.unpack(shared)
             for number, parts in changes:
                 refill(self._known[number], list(map(unpacker.unpack, parts)))
-            self._known = [self._known[number] for number in kept]
+            self._known = list(map(self._known.__getitem__, kept))
             self._seen = list(map(members, self._known))
             self._coder = None
             if limit:

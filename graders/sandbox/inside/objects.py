@@ -113,6 +113,8 @@ class Objects:
             return standard
         if not all(map(_may_be_extended, bases)):
             raise ValueError("not a base of a mirror")
+        if "__del__" in defined and not standard:
+            self._link.note_limit(f"the sandbox keeps each {name} alive, so `__del__` never runs")
         twin = standard or self._link.own_class(name)
         return mirror(module, name, bases, defined, twin, standard is not None)
 

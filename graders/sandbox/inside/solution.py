@@ -38,7 +38,6 @@ class Host(Link):
             "set name": self._names.__setitem__,
             "delete name": self._names.__delitem__,
             "agrees": _agrees,
-            "fields": lambda kind: tuple(f.name for f in sys.modules["dataclasses"].fields(kind)),
             "globals": self._globals,
         }
 

@@ -6,6 +6,7 @@ Only the classes listed here are ever built, and a module is imported only once 
 import sys
 from collections import OrderedDict
 from collections.abc import Callable, Iterable
+from functools import cache
 from importlib import import_module
 from operator import attrgetter
 from types import MappingProxyType
@@ -78,6 +79,7 @@ _VALUES = {
     "datetime.time": _Value(attrgetter("fold", *_CLOCK), _with_fold),
     "datetime.datetime": _Value(attrgetter("fold", *_DAY, *_CLOCK), _with_fold),
     "datetime.timedelta": _Value(attrgetter("days", "seconds", "microseconds")),
+    "datetime.tzinfo": _ONLY_ONE,
     "datetime.timezone": _Value(lambda zone: zone.__getinitargs__()),
     "decimal.Decimal": _TEXT._replace(parts=lambda v: [sys.modules["decimal"].Decimal.__str__(v)]),
     "fractions.Fraction": _Value(attrgetter("numerator", "denominator"), _fraction),
@@ -100,7 +102,10 @@ _UNNAMED = {
 _SIMPLE = {f"{k.__module__}.{k.__name__}": k for k in (bool, object, *BARE, *containers.KINDS)}
 # Values whose subclasses cross with a copy of the value in them.
 _EXTENDED = {"builtins.bytes", "builtins.complex", "builtins.frozenset", "decimal.Decimal"}
-_EXTENDED |= {"fractions.Fraction", *(f"datetime.{n}" for n in ("date", "datetime", "timedelta"))}
+_EXTENDED |= {
+    "fractions.Fraction",
+    *(f"datetime.{n}" for n in ("date", "datetime", "timedelta", "tzinfo")),
+}
 _classes = {**_UNNAMED, **_SIMPLE}
 
 
@@ -121,7 +126,8 @@ def class_named(name: str) -> type | None:
     return _classes.get(name)
 
 
-def is_value(kind: type) -> bool:
+@cache
+def is_value(kind: Any) -> bool:
     name = name_of(kind)
     return name in _VALUES and class_named(name) is kind
 

@@ -14,7 +14,7 @@ READY, KILLED = "ready", "killed"
 GARBLED = (ValueError, TypeError, LookupError, ArithmeticError, AttributeError, RecursionError)
 _AS_THEY_ARE = frozenset({type(None), bool, float, str})
 _encode = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":")).encode
-_decode = json.JSONDecoder().decode
+_decode = json.JSONDecoder().raw_decode
 
 
 class TooLarge(Exception):
@@ -43,7 +43,7 @@ class Channel:
         self._fill(4 + size)
         body = self._buffer[4 : 4 + size]
         del self._buffer[: 4 + size]
-        return _decode(body.decode(errors="surrogatepass"))
+        return _decode(body.decode(errors="surrogatepass"))[0]
 
     def _fill(self, size: int) -> None:
         while len(self._buffer) < size:
@@ -69,11 +69,11 @@ class Packer:
 
     def __init__(self, known: list[Any], other: Callable[["Packer", Any], object]) -> None:
         self._known = known
-        self._numbers = dict(zip(map(id, known), range(len(known)), strict=True))
+        self._numbers = {id(each): number for number, each in enumerate(known)} if known else {}
         self._other = other
 
     def pack(self, value: Any) -> object:
-        kind = type(value)
+        kind: Any = type(value)
         if kind in _AS_THEY_ARE:
             return value
         if kind is int:
