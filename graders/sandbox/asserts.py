@@ -8,7 +8,8 @@ from functools import lru_cache
 from typing import Any
 
 from benchproof.graders.sandbox.cells import Cells
-from benchproof.graders.sandbox.inside.judge import ASSERTING, COMPARING, FILE
+from benchproof.graders.sandbox.inside.explaining import FILE
+from benchproof.graders.sandbox.inside.judge import ASSERTING, COMPARING
 from benchproof.graders.sandbox.inside.remote import Failed, await_start
 from benchproof.graders.sandbox.inside.wire import JUDGE, SOLUTION, Channel
 from benchproof.graders.sandbox.needs import needs_of

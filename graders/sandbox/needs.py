@@ -23,14 +23,7 @@ _SHARED = {
 }
 # What tests can use, but only in their own process.
 _UNSHARED = {"weakref", "gc", "modules", "setlocale", "tzset", "getsizeof", "subprocess", "runpy"}
-_UNSHARED |= {
-    "multiprocessing",
-    "ProcessPoolExecutor",
-    "umask",
-    "setstate",
-    "globals",
-    "Class.__dict__",
-}
+_UNSHARED |= {"multiprocessing", "ProcessPoolExecutor", "umask", "setstate"}
 _EXITS = {"SystemExit", "KeyboardInterrupt", "GeneratorExit", "CancelledError", "StopIteration"}
 _DOTTED = re.compile(r"[A-Za-z_]\w{0,80}(?:\.\w{1,80}){0,6}")
 
@@ -59,6 +52,9 @@ def needs_of(tree: ast.Module) -> dict[str, Any]:
         paths |= set(filter(_DOTTED.fullmatch, texts)) - sys.stdlib_module_names
     modules = {path.partition(".")[0] for path in paths} & sys.stdlib_module_names
     words |= read | {word for path in paths for word in path.split(".")}
+    # A variable of the tests may be called `modules` too.
+    standard = {w for path in paths if path.partition(".")[0] in modules for w in path.split(".")}
+    unshared = (_UNSHARED & standard) | ({"globals", "Class.__dict__"} & words)
     shares = [part for part, asking in _SHARED.items() if asking & words]
     needs: dict[str, Any] = {
         "modules": sorted(modules),
@@ -68,7 +64,7 @@ def needs_of(tree: ast.Module) -> dict[str, Any]:
         "draws_with_numpy": {"numpy", "random"} <= words,
         "has_units": "unittest" in words,
         "modules_of_solution": bool({"solution", "__main__", "patch", "unittest"} & words),
-        "limit": next((_unshared(word) for word in sorted(_UNSHARED & words)), None),
+        "limit": next((_unshared(word) for word in sorted(unshared)), None),
         **_own_names(tree, read),
     }
     if "files" in shares:
@@ -76,8 +72,8 @@ def needs_of(tree: ast.Module) -> dict[str, Any]:
         needs["file_names"] = None if _OPENING & words else sorted(named)
     if "patches" in shares:
         owners = {path.rsplit(".", up)[0] for path in paths for up in range(path.count(".") + 1)}
-        standard = {owner for owner in owners if owner.partition(".")[0] in modules}
-        needs["patchable"] = sorted({"sys", "builtins", *standard})
+        owners = {owner for owner in owners if owner.partition(".")[0] in modules}
+        needs["patchable"] = sorted({"sys", "builtins", *owners})
         needs["words"] = sorted({"stdin", "stdout", "stderr", *words})
     return needs
 

@@ -9,10 +9,10 @@ from importlib import import_module
 from os import _exit
 from typing import Any, NoReturn
 
-from benchproof.graders.sandbox.inside import lending, names, sharing, values
+from benchproof.graders.sandbox.inside import lending, names, sharing
+from benchproof.graders.sandbox.inside.explaining import Last, explain, line_of, shown
 from benchproof.graders.sandbox.inside.link import RAISED, Link, Unsendable
 from benchproof.graders.sandbox.inside.proxy import ORIGINS, Mirror, is_proxy
-from benchproof.graders.sandbox.inside.refusals import refusal_in
 from benchproof.graders.sandbox.inside.remote import (
     ENDED,
     OVERSIZED,
@@ -24,12 +24,11 @@ from benchproof.graders.sandbox.inside.remote import (
     not_loaded,
     unreadable,
 )
-from benchproof.graders.sandbox.inside.showing import show, show_call, show_exception, show_mismatch
+from benchproof.graders.sandbox.inside.showing import show_call
 from benchproof.graders.sandbox.inside.solution import MODULE
 from benchproof.graders.sandbox.inside.trust import Trust
 from benchproof.graders.sandbox.inside.wire import Channel, Unpacker
 
-FILE = "tests.py"
 # The tests call the first before each assert, and pass both sides of its `==` through the second.
 ASSERTING, COMPARING = "__asserting__", "__comparing__"
 # Beyond this many, crossing between the processes may be what uses up the time.
@@ -90,7 +89,7 @@ class Judge(Link):
             self.ask("load", tuple(self._job["shares"]), *self._job["sources"])
         except BaseException as error:
             self._raised = error
-            self.end(not_loaded(type(error), _shown(error)))
+            self.end(not_loaded(type(error), shown(error)))
 
     def _prepare(self) -> Callable[[], object]:
         """Sets up what these tests need, and gives what is left to do after them."""
@@ -107,7 +106,8 @@ class Judge(Link):
 
     def _fail(self, exception: BaseException) -> NoReturn:
         call = self._last_call()
-        self.end(self._explain(exception), _line_of(exception), call)
+        last = Last(self._got, self._raised) if self._asked else None
+        self.end(explain(exception, last, self._sides[:]), line_of(exception), call)
 
     def end(
         self, failed: Failed | None, line: int | None = None, call: str | None = None
@@ -238,7 +238,7 @@ class Judge(Link):
                 return RuntimeError("the solution raised StopIteration")
         is_named = any(kind.__name__ in expected for kind in type(error).__mro__)
         is_cancelled = name == "await" and type(error).__name__ == "CancelledError"
-        if not (is_named or is_cancelled) and (failed := fatal(type(error), _shown(error))):
+        if not (is_named or is_cancelled) and (failed := fatal(type(error), shown(error))):
             self.end(failed)
         return error
 
@@ -280,27 +280,6 @@ class Judge(Link):
         self._sides.append(side)
         return side
 
-    def _explain(self, exception: BaseException) -> Failed:
-        text, raised, got, sides = _shown(exception), self._raised, self._got, self._sides[:]
-        if exception is raised:
-            return Failed("mismatch", f"raised {text}")
-        if isinstance(exception, ImportError) and exception.name == MODULE:
-            return Failed("invalid", f"the tests raised {text}")
-        is_own = isinstance(exception, ImportError | SystemExit | MemoryError)
-        if self._asked is None or is_own or refusal_in(exception):
-            return Failed("tests", f"they raised {text}")
-        outcome = f"raised {_shown(raised)}" if raised else f"got {show(got)}"
-        if not isinstance(exception, AssertionError):
-            return Failed(STUMBLED, f"{outcome}, and then the tests raised {text}")
-        if len(sides) != 2 or _frames(exception)[-1][0] != FILE:
-            said = f": {str(exception).partition(chr(10))[0][:300]}" if exception.args else ""
-            return Failed("mismatch", f"{outcome}, which fails an assert{said}")
-        if _are_copies(*sides):
-            self.note_limit("`is` cannot tell whether two equal values were one in the solution")
-        if sides[1] is got and sides[0] is not got:
-            sides.reverse()
-        return Failed("mismatch", show_mismatch(sides[1], sides[0]))
-
     def _last_call(self) -> str | None:
         if self._asked is None:
             return None
@@ -323,28 +302,6 @@ class Judge(Link):
 class _OwnObject:
     def __repr__(self) -> str:
         return "<an object of the tests>"
-
-
-def _shown(exception: BaseException) -> str:
-    return show_exception(type(exception).__name__, BaseException.args.__get__(exception))  # type: ignore[attr-defined]
-
-
-def _are_copies(one: object, other: object) -> bool:
-    kind = type(one)
-    is_copied = kind in values.BARE or values.is_value(kind)
-    return is_copied and kind is type(other) and one == other
-
-
-def _line_of(exception: BaseException) -> int | None:
-    return next((line for file, line in reversed(_frames(exception)) if file == FILE), None)
-
-
-def _frames(exception: BaseException) -> list[tuple[str, int]]:
-    frames, step = [], exception.__traceback__
-    while step:
-        frames.append((step.tb_frame.f_code.co_filename, step.tb_lineno))
-        step = step.tb_next
-    return frames
 
 
 def serve(report: Channel, solution: Channel) -> None:

@@ -6,6 +6,7 @@ import symtable
 import sys
 import warnings
 from functools import lru_cache
+from typing import TypeGuard
 
 from benchproof.core.errors import BadInput
 
@@ -59,8 +60,9 @@ def parse_tests(tests: str, entry_point: str | None) -> ast.Module:
                 "and the solution's names, which need no import"
             )
     used = {node.id for node in nodes if isinstance(node, ast.Name)}
-    attributes = {node.attr for node in nodes if isinstance(node, ast.Attribute)}
-    for word in sorted(_BLIND & {*used, *attributes, *_imports(nodes)}):
+    attributes = {node.attr for node in nodes if _is_of_a_module(node)}
+    attributes |= {node.name for node in nodes if isinstance(node, ast.alias)}
+    for word in sorted(_BLIND & {*attributes, *_imports(nodes)}):
         raise BadInput(f"`tests` use `{word}`, which cannot see the solution in its own process")
     units = _unit_classes(tree)
     for node in list(tree.body):
@@ -85,6 +87,13 @@ def names_tested(tests: str, entry_point: str | None) -> tuple[str, ...]:
             "`tests` use no name of the solution. If it has a built-in name, give `entry_point`"
         )
     return tuple(names)
+
+
+def _is_of_a_module(node: ast.AST) -> TypeGuard[ast.Attribute]:
+    match node:
+        case ast.Attribute(value=ast.Name(id=name)):
+            return name in sys.stdlib_module_names
+    return False
 
 
 def _unit_classes(tree: ast.Module) -> set[str]:
@@ -145,7 +154,7 @@ def _solution_names(tests: str, nodes: list[ast.AST]) -> list[str]:
                 imported += [alias.name for alias in names if alias.name != "*"]
             case ast.Attribute(value=ast.Name(id="solution"), attr=name):
                 imported.append(name)
-            case ast.Attribute(value=ast.Name(id=name)) if name in sys.stdlib_module_names:
+            case ast.Attribute(value=ast.Name(id=name)) if _is_of_a_module(node):
                 free.discard(name)
     called = [node.func for node in nodes if isinstance(node, ast.Call)]
     read = (node.id for node in [*called, *nodes] if isinstance(node, ast.Name))

@@ -1,0 +1,63 @@
+"""Says whose fault it is that the tests raised, and what went wrong."""
+
+from typing import Any, NamedTuple
+
+from benchproof.graders.sandbox.inside import values
+from benchproof.graders.sandbox.inside.refusals import refusal_in
+from benchproof.graders.sandbox.inside.remote import STUMBLED, Failed
+from benchproof.graders.sandbox.inside.showing import show, show_exception, show_mismatch
+from benchproof.graders.sandbox.inside.solution import MODULE
+
+FILE = "tests.py"
+
+
+class Last(NamedTuple):
+    """What came of the last thing that the tests asked of the solution."""
+
+    got: object
+    raised: BaseException | None
+
+
+def explain(exception: BaseException, last: Last | None, sides: list[object]) -> Failed:
+    """`last` is None if the tests have not used the solution. `sides` are those of an `==`."""
+    text, (got, raised) = shown(exception), last or (None, None)
+    if exception is raised:
+        return Failed("mismatch", f"raised {text}")
+    if isinstance(exception, ImportError) and exception.name == MODULE:
+        return Failed("invalid", f"the tests raised {text}")
+    is_own = isinstance(exception, ImportError | SystemExit | MemoryError)
+    if last is None or is_own or refusal_in(exception):
+        return Failed("tests", f"they raised {text}")
+    outcome = f"raised {shown(raised)}" if raised else f"got {show(got)}"
+    if not isinstance(exception, AssertionError):
+        return Failed(STUMBLED, f"{outcome}, and then the tests raised {text}")
+    if len(sides) != 2 or _frames(exception)[-1][0] != FILE:
+        said = f": {str(exception).partition(chr(10))[0][:300]}" if exception.args else ""
+        return Failed("mismatch", f"{outcome}, which fails an assert{said}")
+    if _are_copies(*sides):
+        return Failed("limit", "`is` cannot tell whether two equal values were one in the solution")
+    if sides[1] is got and sides[0] is not got:
+        sides.reverse()
+    return Failed("mismatch", show_mismatch(sides[1], sides[0]))
+
+
+def shown(exception: BaseException) -> str:
+    return show_exception(type(exception).__name__, BaseException.args.__get__(exception))  # type: ignore[attr-defined]
+
+
+def _are_copies(one: object, other: object) -> bool:
+    kind: Any = type(one)
+    is_copied = kind in values.BARE or values.is_value(kind)
+    return is_copied and kind is type(other) and one == other
+
+
+def line_of(exception: BaseException) -> int | None:
+    return next((line for file, line in reversed(_frames(exception)) if file == FILE), None)
+
+
+def _frames(exception: BaseException) -> list[tuple[str, int]]:
+    frames, step = [], exception.__traceback__
+    while step:
+        frames.append((step.tb_frame.f_code.co_filename, step.tb_lineno))
+        step = step.tb_next
+    return frames
