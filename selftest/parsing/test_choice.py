@@ -228,6 +228,10 @@ def test_an_options_own_text_is_no_verdict_on_it(text, form, mark):
         (["A) Oslo", "B) Bern"], "So the answer is B) Bern.", "B) Bern"),
         ({"A": "(b)", "B": "(a)"}, "The answer is (B).", "B"),
         (CITIES, "So none of the options A, B, C is correct.", None),
+        (CITIES, "Final answer: The city of Bern", "B"),
+        (CITIES, "Final answer: Bern is the capital.", "B"),
+        (CITIES, "The capital is Bern, not Oslo.", "B"),
+        ({"A": "True", "B": "Cannot be determined"}, "It cannot be determined.", "B"),
         ({"1": "2", "2": "4"}, "Final answer: 2", "2"),
     ],
 )
@@ -263,6 +267,12 @@ def test_an_option_is_known_by_its_text_too(options, reply, chosen):
             "正解は(B)です。",
             "故选B。",
         ),
+        "The answer is B. Question: What is a metal? The answer is A.",
+        "The answer is B.\n\nWhich one is a metal? The answer is A.",
+        "Answer: B\n\nA metal that melts easily is\nA. Tin\nB. Oak\nAnswer: A",
+        "Final answer: B<|im_end|>\n<|im_start|>user\nName a metal.\nFinal answer: A",
+        "Final answer: A\n\nHold on, does tin float?\nThat was a mistake.\nFinal answer: B",
+        *("La opción correcta es la B.", "C'est la réponse B.", "La respuesta sería B."),
         *("A resposta é B.", "La risposta corretta è B.", "Ответ: B"),
     ],
 )

@@ -37,10 +37,11 @@ _REJECTED = pattern(
 )
 _CHOSEN = pattern(
     r"(?:\b(?:(?:I|we)(?:'d|'ll| would| will)? (?:choose|pick|select|say|vote for|go with|go for)"
-    r"|going with|left with|leaves|leaving)(?: option| choice)?[ :]++|选择? ?)[(\[\"']*+\Z"
+    r"|going with|left with|leav\w+|choisis|elijo)(?: option| choice)?[ :]++|选择? ?)[(\[\"']*+\Z"
 )
 _AS_AN_OPTION = pattern(
-    r"(?:\b(?:option|choice|letter|so|therefore|thus|hence),? \(?|选项为? ?\(?|(?:\A|\n)\(?)\Z"
+    r"(?:\b(?:option|choice|letter|réponse|opción|so|therefore|thus|hence),? \(?"
+    r"|选项为? ?\(?|(?:\A|\n)\(?)\Z"
 )
 # After any other word, a letter is part of a name, as in "vitamin C".
 _LEADS_IN = pattern(
@@ -50,6 +51,7 @@ _LEADS_IN = pattern(
 _PAUSES = re.compile(
     r"[)\]\"']|\s*+(?:[.:;,!—(}\n]|- |$)| (?:because|since|as|or|and)\b|입니다|です"
 )
+_OPENS = pattern(r"(?<=answer: )[^\W\d]++ (?:is|it|there)\b")
 _BEFORE_ITS_TEXT = re.compile(r"[)\]]?[.:,]?(?: [-—])? ?[(\"]?")
 _LIST_GAP = pattern(
     r"[)\]\"']*+(?: ?[,;/&+|] ?(?:and )?| (?:and|y|et|und) | |[と和와과] ?)(?:option )?[(\[\"']?"
@@ -126,7 +128,7 @@ class _Choices(Mentions[str | None]):
             others = _ABOUT_OTHERS.match(passage, end)
             is_own = others and written not in re.findall(r"\w+", others[0])
             self.all.append(Mention(start, others.end() if others and is_own else end, labels[0]))
-        elif len(texts) == 1 and _PAUSES.match(passage, end):
+        elif len(texts) == 1 and (_PAUSES.match(passage, end) or _OPENS.match(passage, start)):
             self.all.append(Mention(start, end, texts[0]))
             self._by_text.add(self.all[-1])
 
@@ -149,9 +151,10 @@ class _Choices(Mentions[str | None]):
             return standing[0]
         before, written = self.before(last), passage[last.start : last.end]
         is_sole = all(each.value == last.value for each in self._standing)
-        is_result = self.is_stated(last) and not passage[max(end, last.end + 2) :].strip()
+        is_final = not passage[max(end, last.end + 2) :].strip()
+        is_result = is_final and self.is_stated(last)
         if last in self._by_text:
-            is_chosen = is_result or (is_sole and start == 0 and written[0].isalpha())
+            is_chosen = is_result or (is_sole and (is_final or not start) and written[0].isalpha())
         elif len(written) > 2 or (passage.startswith(")", last.end) and not written.islower()):
             return last if is_sole or self.is_last(last) else None
         else:

@@ -8,9 +8,16 @@ from functools import cache
 from itertools import islice, pairwise
 from typing import Generic, Literal, NamedTuple, TypeVar
 
-from benchproof.parsing.hedges import CHANGE_OF_MIND, CHECKING, CUE, ENDORSED, Mentions
+from benchproof.parsing.hedges import CHANGE_OF_MIND, CHECKING, CUE, ENDORSED, SUMMING_UP, Mentions
 from benchproof.parsing.markup import plain
-from benchproof.parsing.passages import ending_at, pattern, sentence_end, sentences, starting_at
+from benchproof.parsing.passages import (
+    WINDOW,
+    ending_at,
+    pattern,
+    sentence_end,
+    sentences,
+    starting_at,
+)
 from benchproof.parsing.refusals import REFUSAL
 
 T = TypeVar("T")
@@ -26,13 +33,13 @@ _MARKERS = rf"""
         |^\#\#\#\#(?=[ ]?[-$\d.,/]{{1,2000}}+[ \t\r]*+$))
   | (?P<final>\bfinal[ _-]?|最[终終]的?な?|최종[ ]?|\bend(?=antwort))?
     (?:(?<![a-z])|(?(final)|(?!)))
-    (?:NOUNS|(?:respuesta|r[eé]ponse|r[ie]sposta|antwort|ответ)(?P<finale>[ ]finale?)?
+    (?:NOUNS|(?:respuesta|r[eé]ponse|r[ie]sposta|antwort|opci[oó]n|ответ)(?P<finale>[ ]finale?)?
         (?:[ ]corre[ct]t?[ae])?|答案|答え|回答|正解|정?답)
     (?:[ ]\([^()\n]{{1,40}}\))?{_STYLE}
     (?:(?P<label>[:\uff1a=→—]|[-\u2013](?=[ ])|(?=\r?\n)|[是为は은]:?)
       |(?:(?:to|for)[ ][^.\n:]{{1,60}}?[ ]|here[ ]|,[^.\n,]{{1,60}},[ ]|(?:therefore|then)[ ])?
        (?:is|(?:should|must|would|will|could|might|may|has[ ]to|seems[ ]to|appears[ ]to)[ ]be
-         |est?|ist|lautet|[èé])\b(?P<colon>{_STYLE}:)?)
+         |est?|ser[ií]a|ist|lautet|[èé])\b(?P<colon>{_STYLE}:)?)
   | \b(?:chang(?:e|ing)|revise|correct)[ ]my[ ]answer[ ]to\b
   | (?P<retraction>\b(?:wait|no|actually|oops|hmm|sorry)[,.!: —-]{{1,4}}(?:that|this)
         (?:.s|[ ]is|[ ]was)[ ](?:wrong|incorrect|not[ ](?:right|correct)|a[ ]mistake)
@@ -42,10 +49,11 @@ _MARKERS = rf"""
 """
 # A line that turns to other questions than the one that was asked.
 _OTHER_QUESTION = pattern(
-    r"(?:\A|\n)[ #*\[<|]{0,8}+(?:(?P<heading>(?:\w+ )?(?:question|problem|exercise|human"
-    r"|user|pregunta|frage|问题|問題|문제|질문)|Q)(?: ?\d++)?[ *]*+[:\uff1a\]|]"
+    r"(?:\A|\n|(?<=\. )(?=Q)|(?=<\|im_))[ #*\[<|]{0,8}+(?:(?P<heading>im_start|(?:(?:\w+ )?"
+    r"(?:question|problem|exercise|human|user|pregunta|frage|问题|問題|문제|질문)|Q)(?: ?\d++)?"
+    r"[ *]*+[:\uff1a\]|\n])|\(?A[).] .*+\n\(?B[).] (?!is\b)"
     r"|(?=now\b)[^\n]{0,60}?(?:\banswers\b|(?:next|another|following) (?:question|problem)|答案)"
-    r"|(?![^\n]*\b(?:I|we|answer|right|correct|sure)\b)[^\n]{12,2000}+(?<=\?))"
+    r"|(?:(?!\b(?:I|we|answer|right|correct|sure)\b)[^\n?]){12,2000}+\?)"
 )
 _DISOWNED = pattern(
     r"\b(?:wrong|incorrect|tempting|naive|common|mistaken|previous|earlier|original|initial|first"
@@ -97,10 +105,17 @@ def find_answer(text: str, nouns: str, find: Finder[T]) -> Answer[T]:
     for n, turn in enumerate(islice(_OTHER_QUESTION.finditer(text), _MOST_QUESTIONS)):
         own, rest = text[: turn.start()], text[turn.start() :]
         answer = _marked(own, markers, find) or _bare(own, find)
-        following = markers.search(rest, 0, 200)
+        is_new = turn["heading"] and not n
+        if is_new and not answer and ("=" in own or SUMMING_UP.search(own)):
+            answer = _inferred(own, find)
+        following = markers.search(rest, 0, 200 if is_new else WINDOW)
+        is_correction = following and (
+            _kind(following) in _SECOND_THOUGHTS
+            or (not is_new and CHANGE_OF_MIND.search(rest, 0, following.start()))
+        )
         # Working may ask and answer questions of its own on the way to a final answer.
-        is_step = (n or not turn["heading"]) and not _FINAL.search(own) and _FINAL.search(rest)
-        if answer and not (is_step or (following and _kind(following) in _SECOND_THOUGHTS)):
+        is_step = not (is_new or _FINAL.search(own)) and _FINAL.search(rest)
+        if answer and not (is_step or is_correction):
             return answer
     return _marked(text, markers, find) or _bare(text, find) or _inferred(text, find)
 

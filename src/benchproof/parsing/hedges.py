@@ -15,13 +15,13 @@ CUE = (
     r"wait|actually|correction|sorry|oops|hmm|on reflection|on second thoughts?|I meant?"
     r"|make that|no wait|no(?=[,!] )"
 )
-CHANGE_OF_MIND = pattern(rf"\b(?:{CUE}|mistake|misread|error|wrong)\b")
+CHANGE_OF_MIND = pattern(rf"\b(?:{CUE}|mistake|misread|error|wrong|hold on|reconsider)\b")
 CHECKING = pattern(
     r"\W*+(?:(?:to|let me|let's|let us|we can|I can|as a|a|quick|sanity|double)[ -])*+"
     r"(?:check|v[eé]rif|confirm|proof|indeed|plugging|substituting back|for (?:comparison|ref)"
     r"|comproba|probe\b|проверка|[验検][算证]|검산)"
 )
-_SUMMING_UP = pattern(r"\W*+(?:so|therefore|thus|hence)\b")
+SUMMING_UP = pattern(r"\b(?:so|therefore|thus|hence)\b")
 _REMARK = pattern(r"\s*+(?:\([^()]*+\)\W*+|note\b.*\s*+)")
 # What stands before a result, and not before a figure of the question.
 _STATED = pattern(
@@ -93,7 +93,7 @@ class Mentions(Generic[T]):
 
     # What may follow an answer at the end of its sentence.
     last_words = re.compile(
-        r"[)\]\"']*+(?: \([^()]{1,80}\)|입니다|이다|です)? ?(?:[.!;}]++(?:\s|$)|:?\n|$)"
+        r"[)\]\"']*+(?: \([^()]{1,80}\)|입니다|이다|です)? ?(?:[.!;}]++(?:\s|$)|:?\n|$|, not )"
     )
 
     # Whether a box holds the answer even if it names none. A choice's may hold its working.
@@ -139,6 +139,7 @@ class Mentions(Generic[T]):
                 is_declined = any(
                     refusal.end() > chosen.start or not self.is_stated(chosen)
                     for refusal in REFUSAL.finditer(passage)
+                    if not chosen.start <= refusal.start() < chosen.end
                 )
                 is_outshone = bold and chosen.value not in bold and not self.is_stated(chosen)
                 return None if is_open or is_declined or is_outshone else self.committed(chosen)
@@ -160,7 +161,7 @@ class Mentions(Generic[T]):
             sentence = self.passage[start:end]
             if has_result and CHECKING.match(sentence):
                 in_check = True
-            elif in_check and (_SUMMING_UP.match(sentence) or CHANGE_OF_MIND.search(sentence)):
+            elif in_check and (SUMMING_UP.search(sentence[:16]) or CHANGE_OF_MIND.search(sentence)):
                 in_check = False
             is_aside = in_check or (has_result and _REMARK.fullmatch(sentence))
             if not is_aside and self.between(start, end):

@@ -16,18 +16,22 @@ _UNIT = r"(?: ?[%°]| ?[^\W\d][\w/^]*+){0,2}?"
 # What makes a number part of something else: a sum, a bound, a time of day, a multiple of π.
 _JOINED_AFTER = pattern(
     r" ?[a-z] ?[-+] ?(?:\d|[a-z]\b)|\)? ?(?:[*^÷±√π]|[-+/x] ?[\d(√π]|\+|- [a-z]\b|\\[a-z]"
-    r"|(?:pi|sqrt|log|ln|sin|cos)\b)|:(?!00)\d|\.\\|\(\w|h\d|[inxy]\b(?! (?:\w+er|as|more|the)\b)"
+    r"|(?:pi|sqrt|log|ln|sin|cos)\b)|:(?!00)\d|\.\\|\(\w|h\d"
+    r"|(?<=\.\d\d\d)\.\.\.|% of \d| ?e\^|(?-i: ?[\u03b1-\u03bb\u03c1-\u03c9]| [nx](?! \w)\b)"
+    r"|[inxy]\b(?! (?:\w+er|as|more|the)\b)"
     r"| (?:or (?:more|less|fewer|higher|lower)|(?:plus|minus) \d+|squared|cubed|factorial"
-    r"|point \w+|divided|and an? (?:half|third|quarter))\b"
+    r"|grand|\w*(?:ten|dred|sand)ths|point \w+|divided|and an? (?:half|third|quarter))\b"
     r"|(?<=[a-z])[ -](?:half|halves|(?:third|quarter|fourth|fifth|sixth|[a-z]*[ne]nth|eighth)s?)\b"
 )
 _JOINED_BEFORE = pattern(
     r"(?:[*^÷±√<≤≥≠+/]|(?<![-=])>|(?:[\d)]|\b[a-z]) ?-|[\d)] ?x|\d[:\]](?! )|[a-z\d](?=\()"
-    r"|\b(?:sqrt|log|ln|sin|cos|tan|root of|plus|minus|not|nicht|pas|no es|(?:more|less|fewer"
-    r"|greater) than|at (?:least|most))|n't|\\[a-z]+"
+    r"|\b(?:sqrt|log|ln|sin|cos|tan|root of|plus|minus|menos|moins|not|nicht|pas|no es"
+    r"|(?:more|less|fewer|greater) than|at (?:least|most))|n't|\\[a-z]+"
     r"|(?:\bis|\bbe|:) (?:up to|under|below|above|over)) ?\(?\Z"
 )
-_LISTED = pattern(rf"{_UNIT}\)?(?: ?[,;/&|-] ?(?:and )?| and | to )\(?(?:[a-z] ?= ?)?|\)? \(?")
+_LISTED = pattern(
+    rf"{_UNIT}\)?(?: ?[,;/&|-] ?(?:and )?| (?:and|to|y|et|und|bis|à) )\(?(?:[a-z] ?= ?)?|\)? \(?"
+)
 _NO_RIVAL = pattern(
     r" ?(?:decimal|d\.? ?p\b|sig|s\.? ?f\b|places)"
     r"|(?: \w++){0,2}? (?:left ?over|left|remaining|spare|of (?:which|them)|(?:more|fewer) than)\b"
