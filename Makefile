@@ -27,7 +27,7 @@ perf: .venv/.dev .peers/.ready sandbox llama-server
 
 .venv/.core: pyproject.toml
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --editable .
+	$(BIN)/pip install --quiet --editable '.[benchmark]'
 	touch $@
 
 # The reference results were made with this torch.
