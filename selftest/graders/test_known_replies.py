@@ -1,7 +1,8 @@
-"""Replies that other harnesses misread. They lie beside the public test data."""
+"""Replies that other harnesses misread."""
 
 import json
 from fractions import Fraction
+from pathlib import Path
 
 import pytest
 
@@ -14,10 +15,8 @@ from benchproof.parsing.number import read_number
 
 
 @pytest.fixture
-def known(public_data):
-    path = public_data.parent / "cases/grader-cases.jsonl"
-    if not path.is_file():
-        pytest.skip(f"needs {path}")
+def known():
+    path = Path(__file__).with_name("grader-cases.jsonl")
 
     def of(grader):
         rows = [
