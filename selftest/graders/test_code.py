@@ -2,6 +2,7 @@ import asyncio
 import json
 import os
 import textwrap
+from pathlib import Path
 
 import pytest
 
@@ -42,10 +43,8 @@ def grade(bench_sandbox):
     return grade
 
 
-def test_shared_cases(public_data, bench_sandbox):
-    path = public_data.parent / "cases/grader-cases.jsonl"
-    if not path.exists():
-        pytest.skip(f"needs {path}")
+def test_shared_cases(bench_sandbox):
+    path = Path(__file__).with_name("grader-cases.jsonl")
     rows = [r for r in map(json.loads, path.read_text().splitlines()) if r["grader"] == "code"]
     with Sandbox(Limits(seconds=1)) as sandbox:
         verdicts = {row["id"]: verdict(row["reply"], row["tests"], sandbox) for row in rows}
