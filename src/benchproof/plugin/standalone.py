@@ -1,15 +1,19 @@
 """What a run has when benchproof is the whole project: short options, and no model is an error.
 
 A guest leaves this out, because `--seed` or `--backend` would clash with its host's options.
+
+PYTEST_DONT_REWRITE
 """
 
 import gc
 from functools import partial
+from pathlib import Path
 
 import pytest
 
 from benchproof.core.options import add_options
 from benchproof.core.settings import ModelSettings, RunSettings
+from benchproof.core.suite import SUITES_FOLDER
 from benchproof.plugin.state import BENCH, ENTRY
 
 pytest_plugins = [
@@ -18,6 +22,22 @@ pytest_plugins = [
     "benchproof.plugin.cold_start",
     "benchproof.plugin.on_demand",
 ]
+
+
+def own_arguments() -> list[str]:
+    """What makes a pytest command `benchproof run`."""
+    package = Path(__file__).parents[1]
+    return [
+        str(SUITES_FOLDER),
+        # A project's own pytest configuration and plugins have no say in these suites.
+        f"--config-file={package / 'pytest.ini'}",
+        f"--rootdir={package}",
+        "--noconftest",
+        "--import-mode=importlib",
+        "--disable-plugin-autoload",
+        *("-p", __name__),
+        *("-o", f"cache_dir={Path.cwd() / '.pytest_cache' / 'benchproof'}"),
+    ]
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -37,7 +57,7 @@ def pytest_sessionstart(session: pytest.Session) -> None:
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_unconfigure(config: pytest.Config) -> None:
-    if BENCH in config.stash and config.stash[BENCH].runs:
+    if BENCH in config.stash and config.stash[BENCH].runs and config.stash[BENCH].owns_process:
         gc.freeze()
 
 

@@ -154,6 +154,8 @@ class Bench:
         self.settings = settings
         self.runs = runs
         self.is_worker = False
+        # False in a project's own tests, and under `evaluate`: their process goes on afterwards.
+        self.owns_process = config.pluginmanager.has_plugin("benchproof.plugin.standalone")
         self.declared: list[Suite] = []
         self.suites: dict[str, Collected] = {}
         self.before_sharding: list[Entry] = []
