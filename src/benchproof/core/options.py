@@ -13,10 +13,29 @@ Section = Literal["settings", "invocation"]
 
 
 def option(
-    help: str, default: Any = None, *, kept: Section | None = "settings", **spec: Any
+    help: str,
+    default: Any = None,
+    *,
+    kept: Section | None = "settings",
+    locates: bool = False,
+    own_data: bool = False,
+    if_unused: str | None = None,
+    **spec: Any,
 ) -> Any:
-    """A field of a settings class. `spec` goes to argparse."""
-    return field(default=default, metadata={"spec": {"help": help, **spec}, "kept": kept})
+    """A field of a settings class. `spec` goes to argparse.
+
+    A path that `locates` cases may differ between equal runs, as the data's hash covers it. With
+    `own_data` it replaces the suites' cases too. `if_unused` refuses it where no suite reads it.
+    """
+    locates = locates or own_data
+    traits = {"locates": locates, "own_data": own_data, "if_unused": if_unused}
+    traits |= {"kept": "invocation" if locates else kept}
+    return field(default=default, metadata={"spec": {"help": help, **spec}, **traits})
+
+
+def options_with(table: type, trait: str) -> dict[str, Any]:
+    """The options that `option` was given this keyword for, and its value."""
+    return {each.name: each.metadata[trait] for each in fields(table) if each.metadata.get(trait)}
 
 
 def profile_key(shape: type, *, kept: Section | None = "settings") -> Any:

@@ -2,6 +2,7 @@
 
 from argparse import Namespace
 from dataclasses import dataclass, field, fields
+from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
@@ -13,6 +14,7 @@ from benchproof.core.options import (
     given_options,
     names,
     option,
+    options_with,
     part,
     profile_key,
     share,
@@ -58,7 +60,7 @@ class RunSettings:
     doom_arms: tuple[str, ...] | None = option(
         "what the model sees: text, frame, or both (default: text)", type=names, metavar="ARM,ARM"
     )
-    doom_wording: str | None = option("the text arm's wording", metavar="FILE", kept="invocation")
+    doom_wording: str | None = option("the text arm's wording", metavar="FILE", locates=True)
     doom_video: bool = option(
         "save each episode as an animation", False, action="store_true", kept="invocation"
     )
@@ -68,7 +70,7 @@ class RunSettings:
     screenspot_dir: str | None = option(
         "a folder of ScreenSpot-v2 files, or an export's .jsonl (default: the data folder's)",
         metavar="DIR",
-        kept="invocation",
+        locates=True,
     )
     coordinates: str = option(
         "how the model writes a point: pixels, resized, 0-1000, 0-100 or 0-1 (default: pixels)",
@@ -112,7 +114,7 @@ class RunSettings:
     documents: str | None = option(
         "your own documents: a gold file, or a folder with one for each test",
         metavar="PATH",
-        kept="invocation",
+        own_data=True,
     )
     documents_size: int = option(
         "generate N times the usual number of documents (default: 1)", 1, type=count, metavar="N"
@@ -212,7 +214,7 @@ class RunSettings:
     label: str | None = option("a name for this run, kept in its manifest", kept="invocation")
 
     # What these do to the cases shows in the data's hash.
-    cases: str | None = option("run this file's cases alone", metavar="FILE", kept="invocation")
+    cases: str | None = option("run this file's cases alone", metavar="FILE", own_data=True)
     question: str | None = option(
         "the question to ask about each row of a spreadsheet", metavar="TEXT", kept=None
     )
@@ -251,6 +253,12 @@ class RunSettings:
     @property
     def results_folder(self) -> Path:
         return Path(self.results_dir).expanduser()
+
+    @cached_property
+    def own_data(self) -> str | None:
+        """The option, if one is given, that names the user's own files in place of the suites'."""
+        given = [name for name in options_with(type(self), "own_data") if getattr(self, name)]
+        return given[-1] if given else None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -406,5 +414,5 @@ def chosen(arguments: Namespace, table: type) -> JsonObject:
     return own | given_options(arguments, table)
 
 
-def run_settings(arguments: Namespace) -> RunSettings:
-    return RunSettings(**chosen(arguments, RunSettings))
+def run_settings(arguments: Namespace, table: type[RunSettings] = RunSettings) -> RunSettings:
+    return table(**chosen(arguments, table))

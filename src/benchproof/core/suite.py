@@ -5,12 +5,13 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any, Literal, NamedTuple
 
 from benchproof.core.cases import Case
 from benchproof.core.downloads import DataFile
 from benchproof.core.errors import BadInput, suggestion
 from benchproof.core.json_types import JsonObject
-from benchproof.core.settings import RunSettings
+from benchproof.core.settings import ModelSettings, RunSettings
 
 SUITES_FOLDER = Path(__file__).parents[1] / "suites"
 # It has a bar among those of the documents tests, so it may be named beside `--documents`.
@@ -43,7 +44,29 @@ Reporter = Callable[[Sequence[JsonObject]], Report]
 LeftOut = Callable[[str, JsonObject, Iterable[JsonObject]], Counter[str | None] | None]
 
 
+class Finding(NamedTuple):
+    """A line of `benchproof doctor`. What is missing limits what can run; what is broken fails."""
+
+    state: Literal["ok", "missing", "broken", "-"]
+    subject: str
+    detail: str
+
+
 @dataclass(frozen=True, kw_only=True)
+class BackendSpec:
+    """What is known of a backend without creating it. Its entry point gives it its name."""
+
+    # From an instance of `settings` to a `Backend` that has loaded no weights yet.
+    create: Callable[[Any], Any]
+    # A subclass adds options, which are also keys of a profile.
+    settings: type[ModelSettings] = ModelSettings
+    is_model: bool = True
+    # It takes `--base-url`.
+    is_served: bool = False
+    doctor: Callable[[], Iterable[Finding]] = tuple
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
 class Suite:
     """`@pytest.mark.cases(suite)` parametrizes a test's `case`, and loads only if selected.
 
@@ -52,7 +75,10 @@ class Suite:
 
     name: str
     about: str
-    load: Callable[[RunSettings], Loaded]
+    load: Callable[[Any], Loaded]
+    # What `load` is given. A subclass adds options, which needs the suite to be installed.
+    settings: type[RunSettings] = RunSettings
+    doctor: Callable[[], Iterable[Finding]] = tuple
     family: str | None = None
     # A part of a large family that can be named too.
     branch: str | None = None
