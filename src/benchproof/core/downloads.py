@@ -141,7 +141,13 @@ class DataArchive(DataFile):
 
 
 def _download(url: str, folder: Path) -> Path:
-    import pooch
+    import shutil
+    from http.client import HTTPException
+    from urllib.request import urlopen
 
-    pooch.HTTPDownloader(timeout=60, chunk_size=2**20)(url, folder / "download", None)
+    try:
+        with urlopen(url, timeout=60) as response, (folder / "download").open("wb") as file:
+            shutil.copyfileobj(response, file)
+    except (HTTPException, ValueError) as fault:
+        raise OSError(fault) from None
     return folder / "download"
