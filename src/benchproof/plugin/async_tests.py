@@ -7,6 +7,7 @@ from typing import Any
 
 import pytest
 
+from benchproof.plugin import internals
 from benchproof.plugin.entries import ANYIO, parameters, uses_model
 from benchproof.plugin.state import BODY, Body
 
@@ -40,7 +41,7 @@ def _is_repeat_for_anyio(item: pytest.Function) -> bool:
 
 def _has_async_fixture(item: pytest.Function) -> bool:
     """Such a fixture lives on the host's event loop, so the body must run there too."""
-    functions = [found[-1].func for found in item._fixtureinfo.name2fixturedefs.values()]
+    functions = [found[-1].func for found in internals.fixture_definitions(item).values()]
     return any(inspect.iscoroutinefunction(f) or inspect.isasyncgenfunction(f) for f in functions)
 
 

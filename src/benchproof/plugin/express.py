@@ -8,6 +8,7 @@ from functools import cached_property
 
 import pytest
 
+from benchproof.plugin import internals
 from benchproof.plugin.outcomes import is_failure, mark_tolerated
 from benchproof.plugin.state import ENTRY, Bench
 
@@ -88,7 +89,7 @@ class Express:
 
     def _location(self, item: pytest.Function) -> tuple[str, int | None, str]:
         """Finding a function's source is slow, and its cases differ only in name."""
-        function = id(item._fixtureinfo)
+        function = internals.function_key(item)
         if function not in self._locations:
             path, line, domain = item.location
             self._locations[function] = (path, line, domain.removesuffix(item.name))

@@ -9,6 +9,7 @@ from benchproof.core.json_types import JsonObject
 from benchproof.core.terminal import printable
 from benchproof.gates.gate import gate
 from benchproof.gates.judging import judge
+from benchproof.plugin import internals
 from benchproof.plugin.state import Bench, Run
 from benchproof.records.bundle import Bundle, read_raw
 from benchproof.render.job_summary import NOT_GATED, append_job_summary, awaits_merge
@@ -50,11 +51,7 @@ def _missing(bench: Bench, run: Run) -> JsonObject:
 
 def report_gates(bench: Bench, session: pytest.Session) -> None:
     seen: Counter[str] = Counter()
-    if terminal := session.config.pluginmanager.get_plugin("terminalreporter"):
-        # The cases' last line is finished, and would otherwise get a second percentage.
-        terminal.currentfspath = None
-        if (writer := session.config.get_terminal_writer()).width_of_current_line:
-            writer.line()
+    internals.end_progress_line(session.config)
     for run in bench.runs:
         manifest = run.recorder.manifest if run.recorder and run.recorder.is_writing else None
         gates = manifest["gates"] if manifest else []
@@ -88,7 +85,7 @@ def _report(session: pytest.Session, name: str, gate: JsonObject) -> None:
     closing = pytest.TestReport(nodeid, location, {}, "passed", None, "teardown")
     closing.user_properties += [("verdict", gate["verdict"]), ("summary", gate["summary"])]
     closing.user_properties += [("note", note) for note in gate["notes"]]
-    last_failed = getattr(session.config.pluginmanager.get_plugin("lfplugin"), "lastfailed", {})
+    last_failed = internals.last_failed(session.config)
     known = len(last_failed)
     hook.pytest_runtest_logstart(nodeid=nodeid, location=location)
     hook.pytest_runtest_logreport(report=call)

@@ -2,9 +2,10 @@
 
 import os
 import re
-from typing import Any
 
 import pytest
+
+from benchproof.plugin import internals
 
 # By entry point: the plugin's module, and the words that call for it.
 _PLUGINS = {
@@ -14,7 +15,7 @@ _PLUGINS = {
 
 
 def pytest_addoption(pluginmanager: pytest.PytestPluginManager) -> None:
-    config: Any = pluginmanager.get_plugin("pytestconfig")
+    config = internals.config_of(pluginmanager)
     words = [
         *map(str, config.invocation_params.args),
         *config.getini("addopts"),

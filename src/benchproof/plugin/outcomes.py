@@ -8,6 +8,7 @@ from benchproof.core.attempts import running
 from benchproof.core.errors import BenchError, ParityMismatch, WrongAnswer
 from benchproof.core.terminal import printable
 from benchproof.core.verdicts import Verdict, unwrapped
+from benchproof.plugin import internals
 from benchproof.plugin.lifecycle import apart_from, begin, finish
 from benchproof.plugin.state import ENTRY, Bench, Entry
 
@@ -111,10 +112,9 @@ class Outcomes:
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
-        if last_failed := session.config.pluginmanager.get_plugin("lfplugin"):
-            entries = (entry for run in self.bench.runs for entry in run.entries)
-            wrong = (e.item for e in entries if e.verdict and e.verdict.outcome == "wrong")
-            last_failed.lastfailed.update((item.id, True) for item in wrong)
+        entries = (entry for run in self.bench.runs for entry in run.entries)
+        wrong = (e.item for e in entries if e.verdict and e.verdict.outcome == "wrong")
+        internals.last_failed(session.config).update((item.id, True) for item in wrong)
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> Generator[None]:

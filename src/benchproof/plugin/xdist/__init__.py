@@ -6,13 +6,13 @@ time, and runs the timed cases itself while the workers are idle. xdist's schedu
 that: they hold back a worker's last item, and may take away one that look-ahead has started.
 """
 
+from functools import partial
+
 import pytest
 
 from benchproof.core.json_types import digest
+from benchproof.plugin import internals
 from benchproof.plugin.state import ENTRY
-
-# The key of our channel in xdist's `workerinput`.
-CHANNEL = "benchproof"
 
 
 def is_controller(config: pytest.Config) -> bool:
@@ -21,9 +21,23 @@ def is_controller(config: pytest.Config) -> bool:
 
 
 def is_worker(config: pytest.Config) -> bool:
-    return CHANNEL in getattr(config, "workerinput", ())
+    return internals.channel_to_controller(config) is not None
 
 
 def fingerprint(items: list[pytest.Item]) -> str:
     """Equal where the same cases were collected, with the same content and in the same order."""
     return digest([(i.name, i.stash[ENTRY].sha256 if ENTRY in i.stash else None) for i in items])
+
+
+def tear_down(last: pytest.Item, *, keeping_session: bool = False) -> None:
+    """A fixture that fails to end is an error of the last item that ran, as in one process."""
+    end = partial(internals.tear_down, last.session, last.session if keeping_session else None)
+    call = pytest.CallInfo.from_call(end, "teardown", reraise=KeyboardInterrupt)
+    if call.excinfo:
+        report = last.ihook.pytest_runtest_makereport(item=last, call=call)
+        last.ihook.pytest_runtest_logreport(report=report)
+
+
+def why_to_stop(session: pytest.Session) -> str | None:
+    """As after `-x` or `--sw`."""
+    return str(why) if (why := session.shouldfail or session.shouldstop) else None

@@ -12,13 +12,13 @@ import pytest
 from benchproof.core.errors import BadInput, BenchError
 from benchproof.core.json_types import Json, JsonObject
 from benchproof.core.terminal import printable
+from benchproof.plugin import internals
 from benchproof.plugin.cold_start import COLD_STARTS
 from benchproof.plugin.state import ENTRY, Bench, ManagedServer, Run
-from benchproof.plugin.xdist import fingerprint
+from benchproof.plugin.xdist import fingerprint, tear_down, why_to_stop
 from benchproof.plugin.xdist.crew import Crew, Member
 from benchproof.plugin.xdist.dealing import Batch, after_a_crash, group_of, in_groups
 from benchproof.plugin.xdist.pooling import Pool
-from benchproof.plugin.xdist.running import tear_down, why_to_stop
 
 Serving = Callable[[pytest.Config, Run], AbstractContextManager[ManagedServer | None]]
 
@@ -44,13 +44,14 @@ class Controller:
         return True
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
-        if hasattr(report, "item_index") and (report.when == "call" or not report.passed):
-            self._reported.add(report.item_index)
+        index = internals.reported_item(report)
+        if index is not None and (report.when == "call" or not report.passed):
+            self._reported.add(index)
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtestloop(self, session: pytest.Session) -> bool:
         self._session, self._fingerprint = session, fingerprint(session.items)
-        self.crew.take_over()
+        self.crew.loop.take_over()
         try:
             if session.testsfailed and not session.config.option.continue_on_collection_errors:
                 raise session.Interrupted(f"{session.testsfailed} errors during collection")

@@ -9,6 +9,7 @@ import execnet
 import pytest
 
 from benchproof.cli.run import own_arguments
+from benchproof.plugin import internals
 
 # `benchproof run` names files of the installation, which lie elsewhere on another machine.
 _SET_ARGUMENTS = """
@@ -37,11 +38,7 @@ class Gateways:
     @pytest.hookimpl(optionalhook=True)
     def pytest_xdist_setupnodes(self, specs: list[Any]) -> None:
         if not self._copies:
-            xdist: Any = self.config.pluginmanager.get_plugin("dsession")
-            xdist.nodemanager.roots = []
-            for spec in specs:
-                if spec.chdir == "pyexecnetcache":
-                    spec.chdir = None
+            internals.copy_nothing_to_workers(self.config, specs)
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_xdist_newgateway(self, gateway: Any) -> None:

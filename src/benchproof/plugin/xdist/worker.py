@@ -5,17 +5,17 @@ import socket
 import sys
 from contextlib import suppress
 from queue import SimpleQueue
-from typing import Any, cast
+from typing import cast
 
 import msgspec
 import pytest
 
 from benchproof.core.json_types import Json, JsonObject
 from benchproof.core.verdicts import Verdict
+from benchproof.plugin import internals
 from benchproof.plugin.recorder import Recorder
 from benchproof.plugin.state import ENTRY, Bench, Entry, ManagedServer, Run
-from benchproof.plugin.xdist import CHANNEL, fingerprint
-from benchproof.plugin.xdist.running import tear_down, why_to_stop
+from benchproof.plugin.xdist import fingerprint, tear_down, why_to_stop
 from benchproof.records.bundle import Bundle, encode_row
 from benchproof.records.environment import hardware, loaded_packages
 
@@ -39,7 +39,7 @@ class _Relay:
 class Worker:
     def __init__(self, bench: Bench) -> None:
         self.bench = bench
-        self._channel = cast(Any, bench.config).workerinput[CHANNEL]
+        self._channel = internals.channel_to_controller(bench.config)
         self._orders: SimpleQueue[list[Json]] = SimpleQueue()
         self._indices: dict[pytest.Item, int] = {}
         self._run: Run | None = None
@@ -94,8 +94,7 @@ class Worker:
             if verdict:
                 item.stash[ENTRY].verdict, item.stash[ENTRY].restored = Verdict(*verdict), True
         self.bench.line_up(items)
-        plugins = session.config.pluginmanager.get_plugins()
-        [xdist] = [each for each in plugins if type(each).__name__ == "WorkerInteractor"]
+        set_current_item = internals.current_item_setter(session.config)
         # With the session as the next item, only its own fixtures outlive the batch.
         for item, following in zip(items, [*items[1:], session], strict=True):
             entry = item.stash.get(ENTRY, None)
@@ -103,7 +102,7 @@ class Worker:
             is_finished_ahead = entry in self.bench.tasks and not why_to_stop(session)
             if self._run and self._run.stopped and not is_finished_ahead:
                 continue
-            cast(Any, xdist).item_index = self._indices[item]
+            set_current_item(self._indices[item])
             item.config.hook.pytest_runtest_protocol(item=item, nextitem=following)
             self._last = item
             if self._run:
