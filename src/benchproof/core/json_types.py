@@ -4,6 +4,7 @@ import hashlib
 import json
 import math
 import re
+from collections.abc import Mapping
 from typing import Any, SupportsFloat
 
 Json = Any
@@ -39,7 +40,7 @@ def as_on_disk(name: str) -> str:
 
 def storable(value: object) -> Json:
     """Whatever a user's code returned, as data that JSON can hold. NaN and infinity become null."""
-    if isinstance(value, dict):
+    if isinstance(value, Mapping):
         return {encodable(str(key)): storable(each) for key, each in value.items()}
     if isinstance(value, list | tuple):
         return [storable(each) for each in value]

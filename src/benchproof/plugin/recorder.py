@@ -7,7 +7,6 @@ from pathlib import Path
 from benchproof.audit.resuming import check_same_model
 from benchproof.core.json_types import JsonObject
 from benchproof.core.suite import Reporter
-from benchproof.records import FORMAT
 from benchproof.records.bundle import Bundle, RawWriter, read_raw
 from benchproof.records.environment import git_state, hardware, loaded_packages
 from benchproof.stats.figures import figures_of, report_faults, with_figures
@@ -26,7 +25,7 @@ class Recorder:
         # For each suite whose own report failed, the traceback.
         self.failed_reports: dict[str, str] = {}
         self.manifest: JsonObject = {
-            "format": FORMAT,
+            "format": 1,
             "run_id": bundle.run_id,
             "status": "running",
             "status_reason": None,

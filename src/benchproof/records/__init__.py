@@ -23,6 +23,7 @@ from benchproof.records.manifest import (
     ThresholdsFile,
     Unit,
 )
+from benchproof.records.raw import as_row
 from benchproof.records.remarks import Remark, added_up
 from benchproof.records.rows import (
     OUTCOMES,
@@ -69,4 +70,5 @@ __all__ = [
     "ThresholdsFile",
     "Unit",
     "added_up",
+    "as_row",
 ]

@@ -5,7 +5,7 @@ import os
 import re
 import secrets
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,14 +15,20 @@ import msgspec
 from benchproof.core.atomic import replacing
 from benchproof.core.downloads import file_sha256
 from benchproof.core.errors import BadInput
-from benchproof.core.json_types import Json, JsonObject, encodable, storable
+from benchproof.core.json_types import JsonObject, encodable, storable
 from benchproof.core.masking import masked_run
-from benchproof.records import FORMAT
 from benchproof.records.ignoring import keep_out_of_git
+from benchproof.records.manifest import FORMAT, Manifest
+from benchproof.records.migration import migrated, with_todays_keys
+from benchproof.records.raw import RawWriter as RawWriter
+from benchproof.records.raw import StoredRows as StoredRows
+from benchproof.records.raw import checked_rows as checked_rows
+from benchproof.records.raw import encode_row as encode_row
+from benchproof.records.raw import read_rows as read_rows
+from benchproof.records.rows import Row
+from benchproof.records.rows import RowKey as RowKey
 
 _MANIFEST = ".manifest.json"
-# A suite, an id and a sample.
-RowKey = tuple[str, str, int]
 
 
 @dataclass(frozen=True)
@@ -114,128 +120,47 @@ class Bundle:
         except OSError as fault:
             raise BadInput(f"cannot write evidence in {self.folder}: {fault.strerror}") from None
 
+    def manifest(self) -> Manifest:
+        data = self.read_manifest()
+        if is_old := data["format"] == 1:
+            data = with_todays_keys(data)
+        try:
+            manifest = Manifest.from_json(data)
+        except msgspec.ValidationError as fault:
+            raise BadInput(f"{self.manifest_path} is not a valid manifest: {fault}") from None
+        return migrated(manifest) if is_old else manifest
+
     def read_manifest(self) -> JsonObject:
+        """The JSON, in whichever format it was written."""
         try:
             manifest = json.loads(self.manifest_path.read_bytes())
         except (OSError, ValueError) as fault:
             raise BadInput(f"cannot read {self.manifest_path}: {fault}") from None
         if not isinstance(manifest, dict) or not {"format", "suites", "backend"} <= set(manifest):
             raise BadInput(f"{self.manifest_path} is not a benchproof manifest")
-        if manifest["format"] != FORMAT:
+        if manifest["format"] not in range(1, FORMAT + 1):
             raise BadInput(
                 f"{self.manifest_path} has format {manifest['format']}: upgrade benchproof"
             )
         return masked_run(storable(manifest))
 
-    def write_manifest(self, manifest: JsonObject) -> None:
+    def write_manifest(self, manifest: Manifest) -> None:
+        data = manifest if isinstance(manifest, dict) else manifest.to_json() | {"format": FORMAT}
         with replacing(self.manifest_path) as draft, draft.open("w") as file:
-            file.write(json.dumps(masked_run(storable(manifest)), indent=1) + "\n")
+            file.write(json.dumps(masked_run(storable(data)), indent=1) + "\n")
             file.flush()
             os.fsync(file.fileno())
+
+    def rows(self) -> Iterator[Row]:
+        return read_rows(self.raw_path)
 
     def raw_sha256(self) -> str:
         return file_sha256(self.raw_path)
 
 
 def read_raw(path: Path) -> Iterator[JsonObject]:
-    """The rows of a `.raw` file. A last line with no line end is a write that was cut short."""
-    return (row for _, row in _placed_rows(path))
+    return (row.to_json() for row in read_rows(path))
 
 
 def key_of(row: JsonObject) -> RowKey:
     return row["suite"], row["id"], row["sample"]
-
-
-class StoredRows(Mapping[RowKey, JsonObject]):
-    """A `.raw` file's rows, each read when it is asked for: together they may not fit in memory."""
-
-    def __init__(self, path: Path) -> None:
-        self._path = path
-        self._places = {key_of(row): place for place, row in _placed_rows(path)}
-
-    def __getitem__(self, key: RowKey) -> JsonObject:
-        with self._path.open("rb") as file:
-            file.seek(self._places[key])
-            return msgspec.json.decode(file.readline(), type=JsonObject)
-
-    def __contains__(self, key: object) -> bool:
-        return key in self._places
-
-    def __iter__(self) -> Iterator[RowKey]:
-        return iter(self._places)
-
-    def __len__(self) -> int:
-        return len(self._places)
-
-
-def _placed_rows(path: Path) -> Iterator[tuple[int, JsonObject]]:
-    try:
-        file = path.open("rb")
-    except OSError as fault:
-        raise BadInput(f"cannot read {path}: {fault.strerror}") from None
-    with file:
-        place = 0
-        for number, line in enumerate(file, 1):
-            if not line.endswith(b"\n"):
-                return
-            try:
-                row = msgspec.json.decode(line)
-            except ValueError:
-                row = None
-            if not isinstance(row, dict) or not {"suite", "id", "sample", "outcome"} <= set(row):
-                raise BadInput(f"{path}:{number}: this is not a row of evidence")
-            yield place, row
-            place += len(line)
-
-
-class RawWriter:
-    """Hands each row to the system as it comes, so a killed run loses no finished one."""
-
-    def __init__(self, path: Path) -> None:
-        self._path = path
-        self._file = path.open("ab", buffering=0)
-        self._fault: OSError | None = None
-
-    def append(self, row: JsonObject) -> None:
-        # After half a row, as on a full disk, another would spoil a line that is not the last.
-        if self._fault:
-            raise self._fault
-        unwritten = memoryview(encode_row(row))
-        try:
-            while unwritten:
-                unwritten = unwritten[self._file.write(unwritten) :]
-        except OSError as fault:
-            self._fault = fault
-            raise
-
-    def drop_errors(self) -> None:
-        """Make way for the cases that run again: those that failed, and a torn last line."""
-        with replacing(self._path) as draft, draft.open("wb") as file:
-            kept = (row for row in read_raw(self._path) if row["outcome"] != "error")
-            file.writelines(map(encode_row, kept))
-            file.flush()
-            os.fsync(file.fileno())
-        self._file.close()
-        self._file = self._path.open("ab", buffering=0)
-
-    def close(self) -> None:
-        self._file.close()
-
-
-def _as_plain(value: object) -> Json:
-    # Arrays and their scalars, from numpy or torch.
-    return value.tolist() if hasattr(value, "tolist") else repr(value)
-
-
-_encode = msgspec.json.Encoder(enc_hook=_as_plain).encode
-
-
-def encode_row(row: JsonObject) -> bytes:
-    """NaN and Infinity, which JSON lacks, become null: just as invalid a probability."""
-    try:
-        return _encode(row) + b"\n"
-    except (UnicodeEncodeError, TypeError):
-        # Half a surrogate pair, or a key that is not text, must not cost the row.
-        row = row | {"slices": storable(row["slices"])} if "slices" in row else row
-        text = json.dumps(row, ensure_ascii=False, default=_as_plain, skipkeys=True)
-        return _encode(json.loads(text.encode(errors="replace"))) + b"\n"

@@ -1,5 +1,8 @@
 """What ran, and every figure."""
 
+# msgspec gives each record its own copy of an empty default.
+# ruff: noqa: RUF012
+
 from collections.abc import Mapping
 from typing import Annotated, Literal, Self
 
@@ -9,7 +12,7 @@ from benchproof.core.json_types import Json, JsonObject
 from benchproof.records.record import Count, Number, OpenRecord, Positive, Record, Sha256, Share
 from benchproof.records.remarks import Remark
 
-FORMAT = 1
+FORMAT = 2
 
 # A share is from 0 to 1, and is shown as a percentage. Any other word is a plain number's label.
 Unit = Literal["number", "share", "count", "ms", "s", "tokens", "tokens/s", "dollars"]
@@ -127,6 +130,12 @@ class Gate(OpenRecord, kw_only=True):
     # The cases that it names.
     details: list[str] = []
     notes: list[Remark] = []
+
+    def title(self, *more: str) -> str:
+        """As a test is named: `threshold[triage:tier=hard:accuracy]`. `more` leads the subject."""
+        where = ",".join(f"{name}={value}" for name, value in self.slice.items())
+        subject = ":".join(filter(None, [*more, self.suite, where, self.metric]))
+        return f"{self.name}[{subject}]" if subject else self.name
 
 
 class BackendInfo(OpenRecord, kw_only=True):

@@ -1,5 +1,7 @@
 """What all records share: the way to and from the JSON of a bundle."""
 
+# msgspec gives each record its own copy of an empty default.
+
 from collections.abc import Callable, ItemsView, KeysView, Mapping, ValuesView
 from functools import cache
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Self, get_args, get_origin

@@ -1,5 +1,8 @@
 """A line of the `.raw` file: one sample of one case, with its calls and its grades."""
 
+# msgspec gives each record its own copy of an empty default.
+# ruff: noqa: RUF012
+
 from collections.abc import Sequence
 from typing import Annotated, Literal, get_args
 

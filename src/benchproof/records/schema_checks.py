@@ -36,7 +36,7 @@ def schema_fault(name: str, value: Json) -> str | None:
 
 @cache
 def _schema(name: str) -> JsonObject:
-    source = files("benchproof.audit") / "schemas" / f"{name}.schema.json"
+    source = files("benchproof.records") / "schemas" / f"{name}.schema.json"
     return msgspec.json.decode(source.read_bytes(), type=dict)
 
 

@@ -1,0 +1,158 @@
+"""Stores a long value that rows have in common once.
+
+The first row that repeats one lists it under `shared`, by a name. There and in later rows it is
+`{"$shared": NAME}`. A line depends only on whole lines before it, so a kill can spoil no other.
+"""
+
+import hashlib
+from os.path import commonprefix
+
+from msgspec.json import decode, encode
+
+from benchproof.core.json_types import Json, JsonObject
+
+# In bytes, or characters of a text. Whatever is shorter stays in place.
+LONG = 1000
+# A reader holds all shared values in memory. Past this many bytes, further ones stay in place.
+MOST_SHARED = 32_000_000
+_MOST_TEXTS = 256
+_SHARED, _JOINED = "$shared", "$joined"
+
+
+class Sharer:
+    """One for each file that is written."""
+
+    def __init__(self) -> None:
+        self._written: dict[str, bytes] = {}
+        self._size = 0
+        # The names of values that earlier rows had.
+        self._seen: set[str] = set()
+        # Recent long texts, by their start and by their end.
+        self._texts: dict[tuple[bool, str], str] = {}
+        self._forget_row()
+
+    def _forget_row(self) -> None:
+        self._new: dict[str, bytes] = {}
+        self._row_names: list[str] = []
+        self._row_texts: list[str] = []
+        self._refers = False
+
+    def pack(self, line: bytes) -> bytes:
+        """Call `commit` once the result is in the file."""
+        self._forget_row()
+        # A row whose own data looks like a reference is stored whole, and so is read as it is.
+        if len(line) < 2 * LONG or b'"$shared"' in line or b'"$joined"' in line:
+            return line
+        row = decode(line)
+        given = [call.get("probabilities") for call in row["calls"]]
+        row["calls"] = [self._part(call, []) for call in row["calls"]]
+        if "grades" in row:
+            row["grades"] = [self._part(grade, given) for grade in row["grades"]]
+        if "facts" in row:
+            row["facts"] = self._inside(row["facts"])
+        if not self._refers:
+            return line
+        return encode(row | {"shared": {k: decode(v) for k, v in self._new.items()}}) + b"\n"
+
+    def commit(self) -> None:
+        self._written |= self._new
+        self._size += sum(map(len, self._new.values()))
+        self._seen.update(self._row_names)
+        for text in self._row_texts:
+            self._texts[True, text[:LONG]] = self._texts[False, text[-LONG:]] = text
+        while len(self._texts) > _MOST_TEXTS:
+            del self._texts[next(iter(self._texts))]
+
+    def _part(self, part: JsonObject, given: list[Json]) -> JsonObject:
+        """A call or a grade. `given` are the calls' probabilities, which a grade may repeat."""
+        packed = dict(part)
+        for key, value in part.items():
+            if key in ("request", "sent"):
+                packed[key] = self._inside(value)
+            elif key == "probabilities" and value and (names := self._whole(list(value))):
+                own = {"values": list(value.values())}
+                packed[key] = names | ({"of_call": given.index(value)} if value in given else own)
+            elif key not in ("reply", "reasoning", "message", "error"):
+                packed[key] = self._value(value)
+        return packed
+
+    def _value(self, value: Json) -> Json:
+        if isinstance(value, str) and len(pieces := self._pieces(value)) > 1:
+            return {_JOINED: list(filter(None, pieces))}
+        if not isinstance(value, dict | list) or len(encode(value)) < LONG:
+            return value
+        return self._whole(value) or self._inside(value)
+
+    def _inside(self, value: Json) -> Json:
+        if isinstance(value, dict):
+            return {key: self._value(each) for key, each in value.items()}
+        return list(map(self._value, value)) if isinstance(value, list) else value
+
+    def _whole(self, value: Json, is_repeat: bool = False) -> JsonObject | None:
+        """A reference, if the value is long and an earlier row had it."""
+        if len(encoded := encode(value)) < LONG:
+            return None
+        name = hashlib.sha256(encoded).hexdigest()[:8]
+        if name not in self._written:
+            if self._size > MOST_SHARED:
+                return None
+            if not (is_repeat or name in self._seen):
+                self._row_names.append(name)
+                return None
+        # Another value may have the same name.
+        if (self._written.get(name) or self._new.setdefault(name, encoded)) != encoded:
+            return None
+        self._refers = True
+        return {_SHARED: name}
+
+    def _pieces(self, text: str) -> list[Json]:
+        """The text, with references for a start and an end that an earlier one had."""
+        starts: list[Json] = []
+        ends: list[Json] = []
+        while len(text) >= LONG:
+            is_start = (True, text[:LONG]) in self._texts
+            edge = is_start, text[:LONG] if is_start else text[-LONG:]
+            if (piece := self._texts.pop(edge, None)) is None:
+                self._row_texts.append(text)
+                break
+            if not (text.startswith(piece) if is_start else text.endswith(piece)):
+                way = 1 if is_start else -1
+                piece = commonprefix([piece[::way], text[::way]])[::way]  # noqa: RUF071
+            self._texts[edge] = piece
+            if not (reference := self._whole(piece, is_repeat=True)):
+                break
+            (starts if is_start else ends).append(reference)
+            text = text[len(piece) :] if is_start else text[: -len(piece)]
+        return [*starts, text, *reversed(ends)]
+
+
+def unpacked(row: Json, shared: JsonObject) -> Json:
+    """A line's JSON with every value in its place. `shared` gathers what the lines so far list.
+
+    Raises `ValueError` if it refers to what no line has listed.
+    """
+    if not (isinstance(row, dict) and "shared" in row):
+        return row
+    calls: list[Json] = []
+
+    def whole(value: Json) -> Json:
+        if isinstance(value, list):
+            return list(map(whole, value))
+        if not isinstance(value, dict):
+            return value
+        if _JOINED in value:
+            return "".join(map(whole, value[_JOINED]))
+        if _SHARED not in value:
+            return {key: whole(each) for key, each in value.items()}
+        found = shared[value[_SHARED]]
+        if "of_call" in value:
+            given = calls[value["of_call"]]["probabilities"]
+            return {name: given[name] for name in found}
+        return dict(zip(found, value["values"], strict=True)) if "values" in value else found
+
+    try:
+        shared |= row.pop("shared")
+        calls += whole(row["calls"])
+        return {key: calls if key == "calls" else whole(value) for key, value in row.items()}
+    except (LookupError, TypeError):
+        raise ValueError("it refers to a shared value that no line before it lists") from None
