@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Hashable, Iterable, Sequence
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +14,16 @@ Floats = NDArray[np.float64]
 Key = TypeVar("Key", bound=Hashable)
 
 Z_95 = 1.959963984540054
+
+
+def t_95(freedom: float) -> float:
+    """Student's t for a 95% interval. `freedom` is at least 1, and need not be whole."""
+    from mpmath import betainc, findroot
+
+    def excess(t: Any) -> Any:
+        return betainc(0.5, freedom / 2, 0, t**2 / (freedom + t**2), regularized=True) - 0.95
+
+    return float(findroot(excess, Z_95))
 
 
 def wilson(share: float, n: float) -> tuple[float, float]:

@@ -18,13 +18,13 @@ def are_mixed_up(cells: Counter[tuple[str, str]]) -> bool:
     cases than are right now. A weak or constant model has no such renaming.
     """
     import numpy as np
-    from scipy.optimize import linear_sum_assignment
+    from lap import lapjv
 
     place = {label: n for n, label in enumerate(sorted({name for cell in cells for name in cell}))}
     counts = np.zeros((len(place), len(place)))
     for (gold, answer), count in cells.items():
         counts[place[gold], place[answer]] = count
-    golds, answers = linear_sum_assignment(counts, maximize=True)
+    golds, answers = np.arange(len(place)), lapjv(-counts)[1]
     is_moved = golds != answers
     gained, lost = counts[golds, answers][is_moved], counts[golds, golds][is_moved]
     cases = counts.sum(axis=1)[is_moved]

@@ -5,6 +5,7 @@ what the other folds gave, so no row scores a value that it helped to choose.
 """
 
 import math
+from bisect import bisect
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
@@ -21,7 +22,7 @@ FOLDS = 5
 FEWEST_ANSWERS, FEWEST_GROUPS = 50, 10
 # A threshold that keeps fewer answers reaches any accuracy by luck.
 FEWEST_KEPT = 20
-COLDEST, HOTTEST = 0.02, 50.0
+COLDEST, HOTTEST, _STEPS = 0.02, 50.0, 2**20
 
 
 @dataclass(frozen=True, slots=True)
@@ -177,13 +178,17 @@ class _Logits:
 
     def best(self, among: NDArray[np.bool_]) -> float:
         """The temperature of least log loss on these answers."""
-        from scipy.optimize import minimize_scalar
-
         gold = self.gold[among & np.isfinite(self._logs[self.gold])]
 
         def loss(log_temperature: float) -> float:
             return float(-self.scaled(math.exp(log_temperature))[gold].sum())
 
-        found = minimize_scalar(loss, bounds=np.log([COLDEST, HOTTEST]), method="bounded")
+        # The loss falls and then rises, so its least is where it first rises.
+        start, step = math.log(COLDEST), math.log(HOTTEST / COLDEST) / _STEPS
+
+        def rises(n: int) -> bool:
+            return loss(start + (n + 1) * step) > loss(start + n * step)
+
+        found = start + step * bisect(range(_STEPS), False, key=rises)
         # Where every temperature does as well, as for one-hot answers, change nothing.
-        return math.exp(found.x) if found.fun < loss(0) - 1e-9 else 1.0
+        return math.exp(found) if loss(found) < loss(0) - 1e-9 else 1.0
