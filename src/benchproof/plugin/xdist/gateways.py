@@ -8,13 +8,13 @@ from typing import Any
 import execnet
 import pytest
 
-from benchproof.cli.run import own_arguments
 from benchproof.plugin import internals
+from benchproof.plugin.standalone import own_arguments
 
 # `benchproof run` names files of the installation, which lie elsewhere on another machine.
 _SET_ARGUMENTS = """
 import os, shlex
-from benchproof.cli.run import own_arguments
+from benchproof.plugin.standalone import own_arguments
 is_run, words = channel.receive()
 os.environ["PYTEST_ADDOPTS"] = (shlex.join(own_arguments()) if is_run else "") + " " + words
 """
