@@ -4,11 +4,10 @@ Built-in ones are found as an outside package's are, through entry points. An ou
 is broken, or that takes a name which another has, is left out with a warning.
 """
 
-import logging
 import sys
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentError, ArgumentParser, Namespace
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from dataclasses import dataclass, fields
 from functools import cache
 from importlib.metadata import EntryPoint, entry_points
@@ -21,10 +20,27 @@ from benchproof.core.errors import BadInput, suggestion
 from benchproof.core.json_types import JsonObject, as_on_disk
 from benchproof.core.options import add_options, flag_of, given_options, options_with
 from benchproof.core.settings import GOLD_OPTIONS, SPREADSHEET_OPTIONS, ModelSettings, RunSettings
-from benchproof.core.suite import SUITES_FOLDER, BackendSpec, Reporter, Suite
 from benchproof.core.terminal import printable
+from benchproof.suite import Finding, Loaded, Reporter, Suite
 
+SUITES_FOLDER = Path(__file__).with_name("suites")
 _SUITES, _BACKENDS = "benchproof.suites", "benchproof.backends"
+
+
+@dataclass(frozen=True)
+class BackendSpec:
+    """What is known of a backend without importing it. Its entry point gives it its name."""
+
+    # `package.module:name` of what takes `settings`, and returns the model.
+    factory: str
+    # A subclass adds options, which are also keys of a profile.
+    settings: type[ModelSettings] = ModelSettings
+    is_model: bool = True
+    # It takes `--base-url`.
+    is_served: bool = False
+    # What to do if a module that it imports is missing.
+    install: str | None = None
+    doctor: Callable[[], Iterable[Finding]] = tuple
 
 
 class _Installed(NamedTuple):
@@ -40,6 +56,15 @@ def suites() -> list[Suite]:
 
 def suite_folders() -> Mapping[Path, tuple[Suite, ...]]:
     return _installed().suites
+
+
+def load(suite: Suite, settings: RunSettings) -> Loaded:
+    """A stored run finds an installed suite's options and report by the name on its cases."""
+    loaded = suite.load(settings)
+    if suite in suites() and not suite.reads_user_file:
+        for other in {case.suite for case in loaded.cases} - {suite.name}:
+            raise BadInput(f"suite {suite.name} loads cases of {other!r}: give them its own name")
+    return loaded
 
 
 def reporters() -> dict[str, Reporter]:
@@ -83,6 +108,21 @@ def _joined(general: type, tables: Iterable[type]) -> Any:
     return dataclass(frozen=True, kw_only=True)(type(general.__name__, tuple(bases), {}))
 
 
+def declare_options(
+    add: Callable[..., object], prefix: str = "", only: Container[str] | None = None
+) -> None:
+    """The options of a run: the general ones, and those of every suite and backend."""
+
+    def unless_taken(flag: str, **spec: Any) -> None:
+        try:
+            add(flag, **spec)
+        except (ArgumentError, ValueError):
+            _warn(f"{flag} is pytest's own option: a plug-in's is spelt --bench-{flag[2:]}")
+
+    for table in (model_table(), run_table()):
+        add_options(unless_taken, table, prefix, only)
+
+
 def own_options(table: type) -> list[str]:
     """What a suite's or backend's settings add to the general ones."""
     general = vars(RunSettings) | vars(ModelSettings)
@@ -121,6 +161,15 @@ def _foreign(ran: frozenset[str], backend: str | None) -> JsonObject:
 def data_options() -> list[str]:
     """What says where cases are and how they are read, which may be told again for a stored run."""
     return [*options_with(run_table(), "locates"), *SPREADSHEET_OPTIONS, *GOLD_OPTIONS]
+
+
+def case_options() -> list[str]:
+    """What changes which cases a suite has, or what they ask."""
+    table = run_table()
+    own = [
+        name for name in own_options(table) if options_with(table, "kept").get(name) == "settings"
+    ]
+    return ["suite", "seed", *own, *data_options()]
 
 
 def stored_settings(stored: JsonObject, arguments: Namespace) -> RunSettings:
@@ -172,7 +221,7 @@ def _installed() -> _Installed:
             f"{point.name} ({point.value}) is left out: {why}. Mend or uninstall {_package(point)}"
         )
         found.faults.append(printable(f"the plug-in {said}"))
-        logging.getLogger("benchproof").warning("benchproof: %s", found.faults[-1])
+        _warn(found.faults[-1])
     return found
 
 
@@ -198,6 +247,10 @@ def _claims(point: EntryPoint, target: Any) -> Iterator[tuple[str, object]]:
         add_options(ArgumentParser(add_help=False).add_argument, table, only=own_options(table))
         for owner in set(table.__mro__) - set(general.__mro__):
             yield from ((f"the option {flag_of(n)}", owner) for n in vars(owner) if n[0] != "_")
+
+
+def _warn(text: str) -> None:
+    print(f"benchproof: {text}", file=sys.stderr)
 
 
 def _is_built_in(point: EntryPoint) -> bool:

@@ -1,5 +1,99 @@
-"""What a suite of your own is declared with."""
+"""What a suite is declared with: its name, its cases, its options and its own metrics."""
 
-from benchproof.core.suite import Loaded, Report, Suite
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
 
-__all__ = ["Loaded", "Report", "Suite"]
+from benchproof.core.cases import Case
+from benchproof.core.downloads import DataFile
+from benchproof.core.json_types import JsonObject
+from benchproof.core.options import option
+from benchproof.core.settings import RunSettings
+from benchproof.records import Figures, Metric, Remark, Row
+
+__all__ = ["DataFile", "Finding", "Loaded", "Report", "RunSettings", "Suite", "option"]
+
+
+@dataclass(frozen=True)
+class Loaded:
+    cases: Sequence[Case]
+    # Shown beside the score: a tier that is missing, or how the labels were made.
+    notes: Sequence[Remark | str] = ()
+    # Shown before the first case, and not stored.
+    intro: str | None = None
+    # Kept in the manifest: an engine's version, the hash of a wording.
+    facts: JsonObject = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Report:
+    """What only this suite can say about its rows: further metrics, and lines for the summary."""
+
+    metrics: Mapping[str, Metric | JsonObject]
+    findings: Sequence[Remark | str] = ()
+
+
+# A pure function of a suite's rows, sorted by id and sample.
+Reporter = Callable[[Sequence[Row]], Report]
+# From a metric's name, the suite's figures and its rows: how many it leaves out for each reason,
+# and under None how many it counts. None leaves that to the rules of `stats.left_out`.
+LeftOut = Callable[[str, Figures, Iterable[Row]], Counter[str | None] | None]
+
+
+class Finding(NamedTuple):
+    """A line of `benchproof doctor`. What is missing limits what can run; what is broken fails."""
+
+    state: Literal["ok", "missing", "broken", "-"]
+    subject: str
+    detail: str
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Suite:
+    """`@pytest.mark.cases(suite)` parametrizes a test's `case`, and loads only if selected.
+
+    With `kind=SomeCase` the test takes only the cases of that class.
+    """
+
+    name: str
+    about: str
+    load: Callable[[Any], Loaded]
+    # What `load` is given. A subclass adds options, which needs the suite to be installed.
+    settings: type[RunSettings] = RunSettings
+    doctor: Callable[[], Iterable[Finding]] = tuple
+    family: str | None = None
+    # A part of a large family that can be named too.
+    branch: str | None = None
+    files: tuple[DataFile, ...] = ()
+    # Raised whenever the same reply could earn another score.
+    scorer_version: int = 1
+    report: Reporter | None = None
+    # A thresholds file whose bars are shown with every run, and gate under `--thresholds=builtin`.
+    bars: Path | None = None
+    # For gates: what its own metrics leave out, and the tasks that a model
+    # may decline without costing a pooled bar its verdict.
+    left_out: LeftOut = lambda metric, result, rows: None
+    optional_tasks: tuple[str, ...] = ()
+    # With a real model it takes hours, so it runs only when `--suite` names it.
+    slow: bool = False
+    # The suite that runs `--cases`; no other runs beside it.
+    reads_user_file: bool = False
+    # For each option that is `own_data` and that it can run beside: whether it is to run.
+    runs_with: Mapping[str, Callable[[Any], object]] = field(default_factory=dict)
+
+    @property
+    def names(self) -> set[str]:
+        return set(filter(None, (self.name, self.family, self.branch)))
+
+    def is_named_by(self, names: Sequence[str]) -> bool:
+        return not self.names.isdisjoint(names)
+
+    def is_selected(self, settings: RunSettings) -> bool:
+        """Raises `BadInput` if the user's own files cannot be used as they are given."""
+        if self.reads_user_file:
+            return settings.own_data == "cases"
+        if own := settings.own_data:
+            return own in self.runs_with and bool(self.runs_with[own](settings))
+        return not settings.suite or self.is_named_by(settings.suite)

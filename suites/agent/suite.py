@@ -1,9 +1,19 @@
 """Tool use and conversations, and reading at length. Everything is simulated or generated."""
 
+from dataclasses import dataclass
+
+from benchproof.core.options import counts, option
 from benchproof.core.settings import RunSettings
-from benchproof.core.suite import Loaded, Suite
+from benchproof.suite import Loaded, Suite
 
 DEFAULT_LENGTHS = (10_000, 40_000, 80_000)
+
+
+@dataclass(frozen=True, kw_only=True)
+class LongContextSettings(RunSettings):
+    context_lengths: tuple[int, ...] | None = option(
+        "prompt lengths of the long-context suite, in tokens", type=counts, metavar="N,N"
+    )
 
 
 def _load_agent(_: RunSettings) -> Loaded:
@@ -13,7 +23,7 @@ def _load_agent(_: RunSettings) -> Loaded:
     return Loaded([*TOOL_CASES, *CONVERSATIONS])
 
 
-def _load_long_context(settings: RunSettings) -> Loaded:
+def _load_long_context(settings: LongContextSettings) -> Loaded:
     from benchproof.suites.agent.long_context import long_context_cases
 
     lengths = sorted(set(settings.context_lengths or DEFAULT_LENGTHS))
@@ -33,6 +43,7 @@ LONG_CONTEXT = Suite(
     family="agent",
     about="facts in long generated logs, among near misses, with a follow-up question",
     load=_load_long_context,
+    settings=LongContextSettings,
     scorer_version=2,
     slow=True,
 )

@@ -1,7 +1,7 @@
 """Functions to write from an exact specification, run against hidden tests in the sandbox."""
 
 from benchproof.core.settings import RunSettings
-from benchproof.core.suite import Loaded, Suite
+from benchproof.suite import Loaded, Suite
 
 
 def _load(settings: RunSettings) -> Loaded:

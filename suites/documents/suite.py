@@ -5,29 +5,48 @@ A package is imported only when its test runs.
 
 import importlib
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from types import ModuleType
+from typing import Literal
 
 from benchproof.core.errors import BadInput
 from benchproof.core.json_types import JsonObject
+from benchproof.core.options import count, option
 from benchproof.core.settings import RunSettings
-from benchproof.core.suite import Loaded, Report, Suite
+from benchproof.suite import Loaded, Report, Suite
 from benchproof.suites.documents.left_out import left_out
 
 BARS = Path(__file__).with_name("thresholds.toml")
+
+
+@dataclass(frozen=True, kw_only=True)
+class DocumentsSettings(RunSettings):
+    documents: str | None = option(
+        "your own documents: a gold file, or a folder with one for each test",
+        metavar="PATH",
+        own_data=True,
+    )
+    documents_size: int = option(
+        "generate N times the usual number of documents (default: 1)", 1, type=count, metavar="N"
+    )
+    documents_split: Literal["test", "tuning"] = option(
+        "test, or tuning: other documents to work on prompts with, which meet no bar",
+        "test",
+        choices=("test", "tuning"),
+    )
 
 
 def _test(name: str, branch: str, about: str) -> Suite:
     def package() -> ModuleType:
         return importlib.import_module(f"{__package__}.{name.replace('-', '_')}")
 
-    def gold_file(settings: RunSettings) -> Path | None:
+    def gold_file(settings: DocumentsSettings) -> Path | None:
         from benchproof.suites.documents.own.files import gold_files
 
         return gold_files(settings, SUITES).get(name)
 
-    def load(settings: RunSettings) -> Loaded:
+    def load(settings: DocumentsSettings) -> Loaded:
         if settings.documents:
             from benchproof.suites.documents.own.load import load_own
 
@@ -51,6 +70,7 @@ def _test(name: str, branch: str, about: str) -> Suite:
         name=name,
         about=about,
         load=load,
+        settings=DocumentsSettings,
         scorer_version=2,
         report=report,
         family="documents",
@@ -59,7 +79,7 @@ def _test(name: str, branch: str, about: str) -> Suite:
         left_out=left_out,
         optional_tasks=("64k", "128k", "longer") if name == "long-document" else (),
         slow=True,
-        gold_file=gold_file,
+        runs_with={"documents": gold_file},
     )
 
 

@@ -3,9 +3,9 @@
 from functools import partial
 
 from benchproof.core.downloads import DataFile
-from benchproof.core.suite import Loaded, Suite
 from benchproof.loaders.jabr import lock_digest
 from benchproof.loaders.load import load_cases
+from benchproof.suite import Loaded, Suite
 
 _UPSTREAM = "https://raw.githubusercontent.com/jabr/classifier-benchmark"
 

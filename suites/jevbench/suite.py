@@ -9,8 +9,8 @@ from pathlib import Path
 from benchproof.core.cases import Case
 from benchproof.core.downloads import DataFile, MissingData, data_folder
 from benchproof.core.settings import RunSettings
-from benchproof.core.suite import Loaded, Suite
 from benchproof.loaders.load import load_cases
+from benchproof.suite import Loaded, Suite
 
 _NAME = "jevbench"
 _UPSTREAM = (

@@ -1,7 +1,7 @@
 """Multi-step problems whose numbers come from the seed, so a fresh seed gives unseen items."""
 
 from benchproof.core.settings import RunSettings
-from benchproof.core.suite import Loaded, Suite
+from benchproof.suite import Loaded, Suite
 
 ITEMS_PER_FAMILY = 2
 

@@ -5,13 +5,14 @@ Choosing among a few regions is far easier than finding a point, so each form is
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 from benchproof.core.downloads import MissingData, text_sha256
 from benchproof.core.json_types import JsonObject
-from benchproof.core.settings import RunSettings
-from benchproof.core.suite import Loaded, Suite
+from benchproof.suite import Loaded, Suite
 from benchproof.suites.screenspot.choice import ask_for, pooled_choices
 from benchproof.suites.screenspot.point import point_cases, report
+from benchproof.suites.screenspot.settings import ScreenspotSettings
 from benchproof.suites.screenspot.sources import (
     ANNOTATIONS,
     ARCHIVE,
@@ -21,7 +22,7 @@ from benchproof.suites.screenspot.sources import (
 )
 
 
-def _load_choice(settings: RunSettings) -> Loaded:
+def _load_choice(settings: ScreenspotSettings) -> Loaded:
     if path := export_file(settings):
         from benchproof.suites.screenspot.export import PUBLISHED_SHA256, read_export
 
@@ -34,7 +35,7 @@ def _load_choice(settings: RunSettings) -> Loaded:
     return _described(pooled_choices(CHOICE.name, map(ask_for, found.elements)), found.notes, facts)
 
 
-def _load_point(settings: RunSettings) -> Loaded:
+def _load_point(settings: ScreenspotSettings) -> Loaded:
     if export_file(settings):
         raise MissingData(f"the export holds only the choice form: run `benchproof fetch {FAMILY}`")
     found, facts = native_screens(settings)
@@ -42,14 +43,14 @@ def _load_point(settings: RunSettings) -> Loaded:
     return _described(loaded, found.notes, facts)
 
 
-def _load_generated_choice(settings: RunSettings) -> Loaded:
+def _load_generated_choice(settings: ScreenspotSettings) -> Loaded:
     from benchproof.suites.screenspot.generated import generated_screens
 
     asks = map(ask_for, generated_screens(settings.seed).elements)
     return _as_generated(pooled_choices(GENERATED_CHOICE.name, asks), settings.seed)
 
 
-def _load_generated_point(settings: RunSettings) -> Loaded:
+def _load_generated_point(settings: ScreenspotSettings) -> Loaded:
     from benchproof.suites.screenspot.generated import generated_screens
 
     elements = generated_screens(settings.seed).elements
@@ -68,36 +69,29 @@ def _described(loaded: Loaded, notes: Sequence[str], facts: JsonObject) -> Loade
     return replace(loaded, notes=(*notes, *loaded.notes), facts=facts | loaded.facts)
 
 
-CHOICE = Suite(
+_suite = partial(Suite, family=FAMILY, settings=ScreenspotSettings, scorer_version=2)
+CHOICE = _suite(
     name="screenspot-choice",
     about="ScreenSpot-v2: choose among a screenshot's annotated elements",
-    family=FAMILY,
     files=(*ANNOTATIONS, ARCHIVE),
     load=_load_choice,
-    scorer_version=2,
 )
-POINT = Suite(
+POINT = _suite(
     name="screenspot-point",
     about="ScreenSpot-v2: give the point to click",
-    family=FAMILY,
     files=(*ANNOTATIONS, ARCHIVE),
     load=_load_point,
-    scorer_version=2,
     report=report,
 )
-GENERATED_CHOICE = Suite(
+GENERATED_CHOICE = _suite(
     name="screenspot-generated-choice",
     about="generated screens: choose among four elements",
-    family=FAMILY,
     load=_load_generated_choice,
-    scorer_version=2,
 )
-GENERATED_POINT = Suite(
+GENERATED_POINT = _suite(
     name="screenspot-generated-point",
     about="generated screens: give the point to click",
-    family=FAMILY,
     load=_load_generated_point,
-    scorer_version=2,
     report=report,
 )
 SUITES = (CHOICE, POINT, GENERATED_CHOICE, GENERATED_POINT)

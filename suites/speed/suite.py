@@ -2,12 +2,15 @@
 
 import importlib
 from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
 
 from benchproof.backends.answerability import ONLY_BARE
 from benchproof.core.errors import BadInput
 from benchproof.core.json_types import JsonObject
+from benchproof.core.options import count, counts, option
 from benchproof.core.settings import RunSettings
-from benchproof.core.suite import Loaded, Report, Reporter, Suite
+from benchproof.suite import Loaded, Report, Reporter, Suite
 from benchproof.suites.speed.cases import EngineCase, LatencyCase, Stock, SweepCase
 from benchproof.suites.speed.left_out import left_out
 
@@ -19,7 +22,27 @@ _ENGINE_REPEATS = 3
 _REQUESTS_A_CLIENT, _FEWEST_REQUESTS = 3, 12
 
 
-def _load_latency(settings: RunSettings) -> Loaded:
+@dataclass(frozen=True, kw_only=True)
+class SpeedSettings(RunSettings):
+    repeats: int | None = option(
+        "timed samples of each latency case, the engine suite's rows a length, and throughput's "
+        "requests a client; with --cases, time that file's cases too",
+        type=count,
+        metavar="N",
+        if_unused="--repeats is for timing: add --suite=latency, engine or throughput, or --cases. "
+        "To ask each case several times, give --samples",
+    )
+    engine_lengths: tuple[int, ...] | None = option(
+        "prompt lengths of the engine suite, in tokens (default: 10000,41000)",
+        type=counts,
+        metavar="N,N",
+    )
+    sweep: tuple[int, ...] | None = option(
+        "concurrencies of the throughput suite (default: 1,16,64)", type=counts, metavar="N,N"
+    )
+
+
+def _load_latency(settings: SpeedSettings) -> Loaded:
     if settings.cases:
         from benchproof.suites.user_cases.suite import load_for_timing
 
@@ -28,14 +51,14 @@ def _load_latency(settings: RunSettings) -> Loaded:
     return Loaded([LatencyCase.of(Stock(verb), repeats) for verb in ("decision", "chat")])
 
 
-def _load_engine(settings: RunSettings) -> Loaded:
+def _load_engine(settings: SpeedSettings) -> Loaded:
     lengths = _within("--engine-lengths", settings.engine_lengths or DEFAULT_LENGTHS, 200, 10**6)
     repeats = range(checked_repeats(settings) or _ENGINE_REPEATS)
     # Every length once before any again, so that a machine that heats up slows them all alike.
     return Loaded([EngineCase.of(length, n, settings.seed) for n in repeats for length in lengths])
 
 
-def _load_throughput(settings: RunSettings) -> Loaded:
+def _load_throughput(settings: SpeedSettings) -> Loaded:
     cases = []
     for clients in _within("--sweep", settings.sweep or DEFAULT_SWEEP, 1, 1024):
         usual = max(_REQUESTS_A_CLIENT, -(-_FEWEST_REQUESTS // clients))
@@ -43,7 +66,7 @@ def _load_throughput(settings: RunSettings) -> Loaded:
     return Loaded(cases)
 
 
-def checked_repeats(settings: RunSettings) -> int | None:
+def checked_repeats(settings: SpeedSettings) -> int | None:
     return settings.repeats and _within("--repeats", (settings.repeats,), 1, 10_000)[0]
 
 
@@ -68,33 +91,27 @@ def _reporter(name: str) -> Reporter:
     return report
 
 
-LATENCY = Suite(
+_suite = partial(Suite, family="speed", settings=SpeedSettings, left_out=left_out)
+LATENCY = _suite(
     name="latency",
-    family="speed",
     about="the cold start, then p50 and p95 of a decision and of a short reply",
     load=_load_latency,
     report=_reporter("latency"),
-    left_out=left_out,
-    takes_repeats=True,
 )
-ENGINE = Suite(
+ENGINE = _suite(
     name="engine",
-    family="speed",
     about="prefill, decode, first token and memory after long prompts",
     load=_load_engine,
     report=_reporter("engine"),
-    left_out=left_out,
-    takes_repeats=True,
     slow=True,
 )
-THROUGHPUT = Suite(
+THROUGHPUT = _suite(
     name="throughput",
-    family="speed",
     about="tokens a second and dollars a million tokens, over a sweep of concurrency",
     load=_load_throughput,
     report=_reporter("throughput"),
-    left_out=left_out,
-    takes_repeats=True,
+    # It has a bar among those of the documents tests.
+    runs_with={"documents": lambda settings: "throughput" in settings.suite},
     slow=True,
 )
 SUITES = (LATENCY, ENGINE, THROUGHPUT)

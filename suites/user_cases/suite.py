@@ -7,11 +7,11 @@ from benchproof.core.cases import DecisionCase
 from benchproof.core.errors import BadInput
 from benchproof.core.extraction import types_shown
 from benchproof.core.settings import RunSettings
-from benchproof.core.suite import Loaded, Suite
 from benchproof.loaders.case_file import Cases
 from benchproof.loaders.load import load_cases
+from benchproof.suite import Loaded, Suite
 from benchproof.suites.speed.cases import LatencyCase
-from benchproof.suites.speed.suite import LATENCY, checked_repeats
+from benchproof.suites.speed.suite import LATENCY, SpeedSettings, checked_repeats
 
 
 def _load(settings: RunSettings) -> Loaded:
@@ -40,7 +40,7 @@ def _with_options_shown(cases: Cases) -> Loaded:
     return Loaded(cases, intro="\n".join(filter(None, [shown, cases.unread])) or None)
 
 
-def load_for_timing(settings: RunSettings) -> Loaded:
+def load_for_timing(settings: SpeedSettings) -> Loaded:
     """The same cases again, as rows of their own, so that repeats weigh in no score."""
     if (repeats := checked_repeats(settings)) is None:
         return Loaded([])

@@ -1,14 +1,16 @@
 """ViZDoom on the real engine. Each scenario is a suite, as kills and seconds have no one mean."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
 from benchproof.core.downloads import MissingData
 from benchproof.core.errors import BadInput, suggestion
 from benchproof.core.json_types import JsonObject, derive_seed
+from benchproof.core.options import count, names, option, wholes
 from benchproof.core.settings import RunSettings
-from benchproof.core.suite import Loaded, Report, Suite
+from benchproof.suite import Finding, Loaded, Report, Suite
 from benchproof.suites.vizdoom import protocol
 from benchproof.suites.vizdoom.left_out import left_out
 from benchproof.suites.vizdoom.protocol import ARMS, ENGINE_VERSION, RUBRICS, Scenario
@@ -17,13 +19,35 @@ MAX_SEED = 2**32 - 1
 MAX_GAMES = 10_000
 
 
-def _load(scenario: Scenario, settings: RunSettings) -> Loaded:
+@dataclass(frozen=True, kw_only=True)
+class DoomSettings(RunSettings):
+    doom_seeds: tuple[int, ...] | None = option(
+        "ViZDoom's seeds (default: the published eight of each scenario)",
+        type=wholes,
+        metavar="N,N",
+    )
+    episodes_per_seed: int = option(
+        "ViZDoom episodes a seed (default: 1)", 1, type=count, metavar="N"
+    )
+    doom_arms: tuple[str, ...] | None = option(
+        "what the model sees: text, frame, or both (default: text)", type=names, metavar="ARM,ARM"
+    )
+    doom_wording: str | None = option("the text arm's wording", metavar="FILE", locates=True)
+    doom_video: bool = option(
+        "save each episode as an animation", False, action="store_true", kept="invocation"
+    )
+    dagger_out: str | None = option(
+        "write each ViZDoom step with the teacher's action here", metavar="DIR", kept="invocation"
+    )
+
+
+def _load(scenario: Scenario, settings: DoomSettings) -> Loaded:
     from benchproof.suites.vizdoom.episode import Episode
     from benchproof.suites.vizdoom.references import beside_scores
     from benchproof.suites.vizdoom.saving import check_writable
     from benchproof.suites.vizdoom.wording import SHIPPED, Wording
 
-    check_engine()
+    _check_engine()
     if settings.dagger_out:
         check_writable(Path(settings.dagger_out).expanduser())
     file = Path(settings.doom_wording).expanduser() if settings.doom_wording else SHIPPED
@@ -56,7 +80,7 @@ def _load(scenario: Scenario, settings: RunSettings) -> Loaded:
     return Loaded(episodes, () if has_goal else ("rubric none has the shipped goal",), facts=facts)
 
 
-def check_engine() -> None:
+def _check_engine() -> None:
     from importlib import metadata
 
     install = f"run `pip install vizdoom=={ENGINE_VERSION}`"
@@ -70,7 +94,15 @@ def check_engine() -> None:
         )
 
 
-def _arms(settings: RunSettings) -> list[str]:
+def _doctor() -> list[Finding]:
+    try:
+        _check_engine()
+    except MissingData as fault:
+        return [Finding("missing", "extra doom", str(fault))]
+    return [Finding("ok", "extra doom", f"vizdoom {ENGINE_VERSION}")]
+
+
+def _arms(settings: DoomSettings) -> list[str]:
     asked = settings.doom_arms or ("text",)
     for arm in asked:
         if arm not in (*ARMS, "both"):
@@ -80,7 +112,7 @@ def _arms(settings: RunSettings) -> list[str]:
     return [arm for arm in ARMS if arm in asked or "both" in asked]
 
 
-def _games(scenario: Scenario, settings: RunSettings) -> dict[str, int]:
+def _games(scenario: Scenario, settings: DoomSettings) -> dict[str, int]:
     """Each game's name and engine seed. A seed's first episode is played on that very seed."""
     seeds = settings.doom_seeds or scenario.seeds
     if max(seeds) > MAX_SEED:
@@ -109,6 +141,8 @@ def _suite(scenario: Scenario, about: str) -> Suite:
         family="vizdoom",
         about=about,
         load=partial(_load, scenario),
+        settings=DoomSettings,
+        doctor=_doctor,
         report=partial(_report, scenario),
         left_out=left_out,
     )

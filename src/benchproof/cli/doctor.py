@@ -11,23 +11,23 @@ from contextlib import aclosing
 from dataclasses import replace
 from importlib import metadata
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Literal
 
+from benchproof import registry
 from benchproof.backends.managed import llama
 from benchproof.backends.managed.plan import plan_launch
 from benchproof.backends.naming import needs_managed_server
 from benchproof.backends.profiles import FILE_NAME, GuardSettings, read_profiles
 from benchproof.backends.resolving import resolve_models
-from benchproof.core.downloads import MissingData, data_folder
+from benchproof.core.downloads import data_folder
 from benchproof.core.errors import BadInput
 from benchproof.core.settings import ModelSettings
-from benchproof.core.suite import built_in_suites
 from benchproof.core.terminal import printable
 from benchproof.fixtures.contention.machine import Machine
 from benchproof.fixtures.contention.reading import Reading
 from benchproof.fixtures.guard import guard_settings
 from benchproof.graders.sandbox import sandbox_fault
-from benchproof.suites.vizdoom.suite import check_engine
+from benchproof.suite import Finding
 from benchproof.version import __version__
 
 _EXTRAS = {"hf": ("torch", "transformers", "peft"), "onnx": ("onnxruntime", "tokenizers")}
@@ -36,13 +36,6 @@ _GPU_BUILD = (
     if sys.platform == "darwin"
     else "with a GPU, check its driver and use a CUDA, ROCm or Vulkan build of llama.cpp"
 )
-
-
-class Finding(NamedTuple):
-    # Something that is missing only limits what can run; something broken fails the command.
-    state: Literal["ok", "missing", "broken", "-"]
-    subject: str
-    detail: str
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -58,7 +51,7 @@ def main(arguments: Namespace) -> int:
         _sandbox,
         _data,
         _extras,
-        _doom,
+        _plug_ins,
         _nvidia,
         _guard,
         _profiles,
@@ -97,7 +90,7 @@ def _sandbox() -> Iterator[Finding]:
 
 def _data() -> Iterator[Finding]:
     yield Finding("-", "data folder", f"{data_folder()} (BENCHPROOF_DATA names another)")
-    for suite in built_in_suites():
+    for suite in registry.suites():
         if not suite.files:
             continue
         subject, fetch = f"suite {suite.name}", f"run `benchproof fetch {suite.name}`"
@@ -128,13 +121,15 @@ def _extras() -> Iterator[Finding]:
             yield Finding("ok", subject, f"{versions}; devices: {', '.join(devices)}")
 
 
-def _doom() -> Iterator[Finding]:
-    try:
-        check_engine()
-    except MissingData as fault:
-        yield Finding("missing", "extra doom", str(fault))
-    else:
-        yield Finding("ok", "extra doom", f"vizdoom {metadata.version('vizdoom')}")
+def _plug_ins() -> Iterator[Finding]:
+    yield from (Finding("broken", "plug-in", fault) for fault in registry.faults())
+    owners = {suite.name: suite.doctor for suite in registry.suites()}
+    owners |= {f"backend {name}": spec.doctor for name, spec in registry.backends().items()}
+    for check, name in {check: name for name, check in owners.items()}.items():
+        try:
+            yield from check()
+        except Exception as fault:
+            yield Finding("broken", name, f"its check raised {fault!r}")
 
 
 def _nvidia() -> Iterator[Finding]:

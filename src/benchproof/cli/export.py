@@ -7,26 +7,20 @@ from argparse import ArgumentParser, Namespace
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import redirect_stderr, redirect_stdout
-from dataclasses import fields
 from pathlib import Path
 
 import pytest
 
-from benchproof.cli.run import own_arguments
+from benchproof import registry
 from benchproof.core.errors import BadInput
-from benchproof.core.options import add_options, flag_of, given_options
-from benchproof.core.settings import CASE_FILE_OPTIONS, RunSettings
-from benchproof.core.terminal import printable, table
+from benchproof.core.options import add_options, flag_of, given_options, options_with
+from benchproof.core.terminal import printable
 from benchproof.export.prompts import Prompt, why_not_exportable
 from benchproof.export.writing import TEMPLATES, prompt_count, scoring_text, write_export
+from benchproof.plugin.standalone import own_arguments
 from benchproof.plugin.state import ENTRY, SKIPPED_SUITE, Entry
+from benchproof.render.table import Figures, Table, as_terminal
 
-# The options that choose cases, or change what they ask.
-_SELECTING = (
-    *("suite", "limit", "seed", "shard", "context_lengths", "screenspot_dir", "coordinates"),
-    *("documents", "documents_size", "documents_split", "field_types", "date_order", "blank"),
-    *("pdf", *CASE_FILE_OPTIONS),
-)
 _IDS_SHOWN = 5
 
 
@@ -36,7 +30,8 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     parser.add_argument("-k", dest="keyword", metavar="EXPRESSION", help="as in pytest")
     parser.add_argument("--tests", metavar="PATH", help="your own tests, in place of the suites")
-    add_options(parser.add_argument, RunSettings, only=_SELECTING)
+    selecting = ("limit", "shard", *registry.case_options())
+    add_options(parser.add_argument, registry.run_table(), only=selecting)
 
 
 def main(arguments: Namespace) -> int:
@@ -62,8 +57,7 @@ def main(arguments: Namespace) -> int:
         write_export(folder, prompts, commands)
     except OSError as fault:
         raise BadInput(f"cannot write in {folder}: {fault.strerror}") from None
-    counts = [[suite, str(count), ""] for suite, count in exported.items()]
-    print("\n".join(table([["suite", "cases", ""], *counts])))
+    print(as_terminal([Table(["suite", Figures("cases")], list(exported.items()))]))
     said = f"{prompt_count(prompts)} in {folder}; README.txt there says how to answer"
     print(printable("\n".join([*notes, said, scoring_text(commands)])))
     return 0
@@ -98,15 +92,18 @@ class _Selected:
 
 def _selection(arguments: Namespace, prefix: str) -> Iterator[str]:
     """The options that were given, as words again."""
-    given = given_options(arguments, RunSettings)
-    for name in (each.name for each in fields(RunSettings) if each.name in given):
-        value = given[name]
-        if name == "text_column":  # A heading may hold a comma, so the option is repeated.
-            yield from (f"{flag_of(name, prefix)}={column}" for column in value)
-            continue
-        if isinstance(value, list | tuple):
-            value = ("/" if name == "shard" else ",").join(map(str, value))
-        yield f"{flag_of(name, prefix)}={value}"
+    table = registry.run_table()
+    specs = options_with(table, "spec")
+    for name, value in given_options(arguments, table).items():
+        flag = flag_of(name, prefix)
+        if value is True:
+            yield flag
+        elif specs[name].get("action") == "append":
+            yield from (f"{flag}={each}" for each in value)
+        elif isinstance(value, list | tuple):
+            yield f"{flag}={('/' if name == 'shard' else ',').join(map(str, value))}"
+        else:
+            yield f"{flag}={value}"
     if arguments.keyword:
         yield from ("-k", arguments.keyword)
 

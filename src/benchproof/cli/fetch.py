@@ -3,10 +3,11 @@
 import sys
 from argparse import ArgumentParser, Namespace
 
+from benchproof import registry
 from benchproof.core.downloads import data_folder
 from benchproof.core.errors import BadInput
 from benchproof.core.options import names
-from benchproof.core.suite import Suite, built_in_suites, check_suite_names
+from benchproof.suite import Suite
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -18,8 +19,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def main(arguments: Namespace) -> int:
     asked = [name for group in arguments.suites for name in group]
-    suites = built_in_suites()
-    check_suite_names(asked, suites)
+    suites = registry.suites()
+    registry.check_suite_names(asked, suites)
     if asked:
         wanted, left_out = [suite for suite in suites if suite.is_named_by(asked)], {}
     else:

@@ -4,57 +4,40 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 from pathlib import Path
 
+from benchproof import registry
 from benchproof.backends import Backend, create_backend
 from benchproof.backends.forecast import forecast
 from benchproof.backends.resolving import resolve_models
 from benchproof.core.downloads import MissingData
 from benchproof.core.errors import BadInput, BenchError
 from benchproof.core.options import add_options
-from benchproof.core.settings import CASE_FILE_OPTIONS, ModelSettings, RunSettings, run_settings
-from benchproof.core.suite import Loaded, Suite, built_in_suites, check_suite_names
-from benchproof.core.terminal import table
+from benchproof.core.settings import ModelSettings, RunSettings, run_settings
 from benchproof.loaders.options import check_case_options
 from benchproof.render.scoreboard import title
-
-# What changes the number of a suite's cases, or whether a model can attempt them.
-_CASE_OPTIONS = (
-    "suite",
-    "seed",
-    "context_lengths",
-    "doom_seeds",
-    "episodes_per_seed",
-    "doom_arms",
-    "screenspot_dir",
-    "coordinates",
-    "repeats",
-    "engine_lengths",
-    "sweep",
-    "documents_size",
-    "documents_split",
-    *CASE_FILE_OPTIONS,
-)
+from benchproof.render.table import Figures, Table, as_terminal
+from benchproof.suite import Loaded, Suite
 
 Contents = Sequence[tuple[Suite, Loaded | MissingData]]
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     cases = parser.add_argument_group("which cases, as for `benchproof run`")
-    add_options(cases.add_argument, RunSettings, only=_CASE_OPTIONS)
+    add_options(cases.add_argument, registry.run_table(), only=registry.case_options())
     model = parser.add_argument_group("a model, to count what it cannot attempt")
-    add_options(model.add_argument, ModelSettings)
+    add_options(model.add_argument, registry.model_table())
 
 
 def main(arguments: Namespace) -> int:
-    settings = run_settings(arguments)
+    settings = run_settings(arguments, registry.run_table())
     check_case_options(settings)
-    check_suite_names(settings.suite, built_in_suites())
+    registry.check_suite_names(settings.suite, registry.suites())
     models = resolve_models(arguments, Path.cwd())
     contents = _load(settings)
     for model in models:
         _print_suites(contents, model, create_backend(model))
     if not models:
         _print_suites(contents, ModelSettings(), None)
-    if not (settings.suite or settings.cases or settings.documents):
+    if not (settings.suite or settings.own_data):
         families = (name for suite, _ in contents for name in (suite.family, suite.branch) if name)
         print(f"\nfamilies: {', '.join(dict.fromkeys(families))}")
     return 0
@@ -64,10 +47,10 @@ def _load(settings: RunSettings) -> Contents:
     """Raises the faults of all suites at once, so that a user's files are mended in one go."""
     contents: list[tuple[Suite, Loaded | MissingData]] = []
     faults = []
-    for suite in built_in_suites():
+    for suite in registry.suites():
         try:
             if suite.is_selected(settings):
-                contents.append((suite, suite.load(settings)))
+                contents.append((suite, registry.load(suite, settings)))
         except MissingData as missing:
             contents.append((suite, missing))
         except BenchError as fault:
@@ -78,11 +61,11 @@ def _load(settings: RunSettings) -> Contents:
 
 
 def _print_suites(contents: Contents, model: ModelSettings, backend: Backend | None) -> None:
-    rows = [["suite", "cases", *(["answerable", "unsupported"] if backend else []), ""]]
-    figures = len(rows[0]) - 2
+    figures = ["cases", *(["answerable", "unsupported"] if backend else [])]
+    table = Table(["suite", *map(Figures, figures), ""], [])
     for suite, loaded in contents:
         if isinstance(loaded, MissingData):
-            rows.append([suite.name, *"-" * figures, str(loaded)])
+            table.add(suite.name, *[None] * len(figures), str(loaded))
             continue
         counts, remark = [len(loaded.cases)], suite.about
         if backend:
@@ -90,10 +73,11 @@ def _print_suites(contents: Contents, model: ModelSettings, backend: Backend | N
             counts += [len(loaded.cases) - refused.total(), refused.total()]
             remark = "; ".join(f"{reason}: {n}" for reason, n in refused.most_common())
         # The notes get a line of their own, which keeps the table narrow.
-        first, *further = [*filter(None, [remark, "; ".join(loaded.notes)])] or [""]
-        rows.append([loaded.cases[0].suite, *map(str, counts), first])
-        rows += [["", *[""] * figures, line] for line in further]
+        first, *further = [*filter(None, [remark, "; ".join(map(str, loaded.notes))])] or [""]
+        table.add(loaded.cases[0].suite if loaded.cases else suite.name, *counts, first)
+        for line in further:
+            table.add("", *[""] * len(figures), line)
     if backend:
         named = {"name": backend.name, "model": backend.model, "is_model": backend.is_model}
         print(title(named | {"remarks": backend.layer_remarks()}))
-    print("\n".join(table(rows)))
+    print(as_terminal([table]))

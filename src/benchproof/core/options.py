@@ -2,7 +2,7 @@
 
 import math
 from argparse import Action, ArgumentError, ArgumentParser, ArgumentTypeError, Namespace
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container
 from dataclasses import field, fields
 from typing import Any, Literal
 
@@ -49,7 +49,7 @@ def flag_of(name: str, prefix: str = "") -> str:
 
 
 def add_options(
-    add: Callable[..., object], table: type, prefix: str = "", only: Iterable[str] | None = None
+    add: Callable[..., object], table: type, prefix: str = "", only: Container[str] | None = None
 ) -> None:
     """Declare a settings class's options. Both spellings of one write to the same place."""
     for setting in fields(table):

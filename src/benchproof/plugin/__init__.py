@@ -7,10 +7,10 @@ PYTEST_DONT_REWRITE
 
 import pytest
 
+from benchproof import registry
 from benchproof.backends.naming import kind_of
 from benchproof.backends.resolving import resolve_models
-from benchproof.core.options import add_options
-from benchproof.core.settings import ModelSettings, RunSettings, run_settings
+from benchproof.core.settings import run_settings
 from benchproof.plugin import xdist
 from benchproof.plugin.announcing import pass_notices_on
 from benchproof.plugin.async_tests import AsyncTests
@@ -34,8 +34,8 @@ pytest_plugins = ["benchproof.fixtures.model", "benchproof.fixtures.sandbox"]
 
 def pytest_addoption(parser: pytest.Parser) -> None:
     group = parser.getgroup("benchproof")
-    for table in (ModelSettings, RunSettings):
-        add_options(group.addoption, table, prefix="bench-")
+    with usage_errors():
+        registry.declare_options(group.addoption, "bench-")
 
 
 def pytest_configure(config: pytest.Config) -> None:
@@ -48,7 +48,7 @@ def pytest_configure(config: pytest.Config) -> None:
     is_standalone = config.pluginmanager.has_plugin("benchproof.plugin.standalone")
     with usage_errors():
         check_repeats(config, is_standalone)
-        settings = run_settings(config.option)
+        settings = run_settings(config.option, registry.run_table())
         models = resolve_models(
             config.option, config.invocation_params.dir, url_is_enough=is_standalone
         )

@@ -1,20 +1,23 @@
 """Parametrizes tests: by a suite's cases, by sample, and by model."""
 
 from collections.abc import Generator
+from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import pytest
 
+from benchproof import registry
 from benchproof.core.cases import Case
 from benchproof.core.downloads import MissingData
 from benchproof.core.errors import BadInput, BenchError
 from benchproof.core.json_types import encodable
-from benchproof.core.suite import Suite
 from benchproof.core.terminal import printable
 from benchproof.loaders.case_file import Cases
 from benchproof.plugin.entries import MODEL, SAMPLE, enter, parameters, uses_model
 from benchproof.plugin.state import SKIPPED_SUITE, Bench, Collected, usage_errors
+from benchproof.suite import Suite
 
 
 @dataclass(frozen=True)
@@ -29,9 +32,20 @@ class Collection:
         self._load_faults: list[BenchError] = []
         self._loaded: dict[Suite, list[object]] = {}
         self._intros: list[str] = []
+        self._folders = {path.resolve(): each for path, each in registry.suite_folders().items()}
 
     def pytest_report_collectionfinish(self) -> list[str]:
         return [printable(intro) for intro in dict.fromkeys(self._intros)]
+
+    def pytest_ignore_collect(self, collection_path: Path) -> bool | None:
+        """The tests of suites that are not selected are not even imported."""
+        suites = self._folders.get(collection_path.parent.resolve(), ())
+        # A fault in the options is reported when the suite is loaded.
+        with suppress(BenchError):
+            if suites and not any(suite.is_selected(self.bench.settings) for suite in suites):
+                self.bench.declared += [each for each in suites if each not in self.bench.declared]
+                return True
+        return None
 
     def pytest_make_parametrize_id(self, val: object) -> str | None:
         return val.id.encode("unicode_escape").decode() if isinstance(val, Case) else None
@@ -63,14 +77,16 @@ class Collection:
     def _load(self, suite: Suite) -> list[object]:
         settings = self.bench.settings
         self.bench.declared.append(suite)
-        is_asked_for = settings.suite or settings.documents
+        is_asked_for = settings.suite or settings.own_data
         try:
+            if not isinstance(settings, suite.settings):
+                raise BadInput(f"suite {suite.name} has options, so it needs an entry point")
             if not suite.is_selected(settings):
                 return []
             if suite.slow and not is_asked_for and any(run.is_model for run in self.bench.runs):
                 self._intros.append(f"left out, as it can take hours: --suite={suite.name} runs it")
                 return []
-            loaded = suite.load(settings)
+            loaded = registry.load(suite, settings)
         except MissingData as missing:
             unavailable = _Unavailable(suite.name, str(missing))
             skip = pytest.mark.skip(reason=f"{suite.name}: {missing}")

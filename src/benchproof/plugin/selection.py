@@ -5,11 +5,12 @@ from collections import defaultdict
 import pytest
 
 from benchproof.core.errors import BadInput
+from benchproof.core.options import flag_of, options_with
 from benchproof.core.sampling import stratified_sample
-from benchproof.core.suite import check_suite_names
 from benchproof.loaders.options import check_case_options
 from benchproof.plugin.sharding import in_shard
 from benchproof.plugin.state import ENTRY, Bench, Entry, usage_errors
+from benchproof.registry import check_suite_names
 
 
 class Selection:
@@ -26,7 +27,7 @@ class Selection:
         entries = [item.stash[ENTRY] for item in items if ENTRY in item.stash]
         kept = self._limited([entry for entry in entries if self._is_selected(entry)])
         with usage_errors():
-            self._check_repeats(kept)
+            self._check_used(kept)
         if shard := self.bench.settings.shard:
             self.bench.before_sharding = kept
             with usage_errors():
@@ -45,31 +46,31 @@ class Selection:
         # --lf leaves whole files uncollected, and their suites unknown.
         if self.bench.config.getoption("lf", False):
             return
-        if settings.cases and not any(suite.reads_user_file for suite in declared):
-            raise BadInput("no test here takes --cases: use `benchproof run --cases=FILE`")
-        if settings.documents and not any(suite.gold_file for suite in declared):
-            raise BadInput("no test here takes --documents: use `benchproof run --documents=PATH`")
+        if (own := settings.own_data) and not any(
+            suite.reads_user_file if own == "cases" else hasattr(suite.settings, own)
+            for suite in declared
+        ):
+            flag = flag_of(own)
+            raise BadInput(f"no test here takes {flag}: give it to `benchproof run`")
         check_suite_names(settings.suite, declared, self.bench.suites)
 
-    def _check_repeats(self, entries: list[Entry]) -> None:
-        config = self.bench.config
-        # Not the settings: those of a regrade are a stored run's, without its timed cases.
-        if not config.option.bench_repeats or self.bench.settings.cases:
+    def _check_used(self, entries: list[Entry]) -> None:
+        config, settings = self.bench.config, self.bench.settings
+        if settings.cases or config.getoption("lf", False):
             return
-        suites = (self.bench.suites[entry.suite].declared for entry in entries)
-        is_used = any(suite and suite.takes_repeats for suite in suites)
-        if not is_used and not config.getoption("lf", False):
-            raise BadInput(
-                "--repeats is for timing: add --suite=latency, engine or throughput, or --cases. "
-                "To ask each case several times, give --samples"
-            )
+        for name, refusal in options_with(type(settings), "if_unused").items():
+            suites = (self.bench.suites[entry.suite].declared for entry in entries)
+            # Not the settings: those of a regrade are a stored run's, without its timed cases.
+            is_given = config.getoption(f"bench_{name}") is not None
+            if is_given and not any(suite and hasattr(suite.settings, name) for suite in suites):
+                raise BadInput(refusal)
 
     def _is_selected(self, entry: Entry) -> bool:
         if self.bench.suites[entry.suite].declared:
             return True
         settings = self.bench.settings
         is_named = not settings.suite or entry.suite in settings.suite
-        return is_named and not (settings.cases or settings.documents)
+        return is_named and not settings.own_data
 
     def _limited(self, entries: list[Entry]) -> list[Entry]:
         limit, seed = self.bench.settings.limit, self.bench.settings.seed
