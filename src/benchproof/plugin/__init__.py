@@ -94,7 +94,7 @@ def _recording_features(bench: Bench) -> list[object]:
 
 
 def _controller_features(bench: Bench) -> list[object]:
-    from benchproof.fixtures.server import serving
+    from benchproof.plugin.server import serving
     from benchproof.plugin.xdist.controller import Controller
     from benchproof.plugin.xdist.crew import Crew
     from benchproof.plugin.xdist.gateways import Gateways
