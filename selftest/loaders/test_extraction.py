@@ -7,7 +7,7 @@ import pytest
 
 from benchproof.core.cases import DecisionCase
 from benchproof.core.errors import BadInput
-from benchproof.loaders.table import read_table
+from benchproof.loaders.tabular import read_table
 from selftest.loaders.papers import pdf, saved, sheet
 
 CSV = """file,vendor,issued,total

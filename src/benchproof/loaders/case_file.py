@@ -12,9 +12,10 @@ from benchproof.core.chat import Message
 from benchproof.core.chat_cases import ChatCase
 from benchproof.core.errors import BadInput
 from benchproof.core.images import Image, ImageFile
-from benchproof.core.json_types import Json
+from benchproof.core.json_types import Json, JsonObject
 from benchproof.core.questions import Question
 from benchproof.loaders.files import Faults
+from benchproof.loaders.row_values import read_name
 from benchproof.loaders.unread import Unread
 
 if TYPE_CHECKING:
@@ -27,7 +28,7 @@ class Cases(list[Case]):
     unread: str | None = None
 
 
-class Reading:
+class CaseFile:
     def __init__(self, path: Path, suite: str, pdf: str | None = None) -> None:
         self.path = path
         self.suite = suite
@@ -35,7 +36,7 @@ class Reading:
         self.unread = Unread(self.faults)
         self._pdf = pdf
         self._cases = Cases()
-        self._frames: dict[int, tuple[tuple[Message, ...], tuple[Image, ...]]] = {}
+        self._material: dict[int, tuple[tuple[Message, ...], tuple[Image, ...]]] = {}
         self._lines: defaultdict[str, dict[str, int]] = defaultdict(dict)
         self._questions: dict[tuple[object, str], Question] = {}
         self._slices: dict[tuple[str, str], Mapping[str, str]] = {}
@@ -47,9 +48,11 @@ class Reading:
 
         return Documents(self.path.parent, self._pdf)
 
-    def frame(self, line: int, earlier: tuple[Message, ...], images: tuple[Image, ...]) -> None:
+    def set_material(
+        self, line: int, earlier: tuple[Message, ...], images: tuple[Image, ...]
+    ) -> None:
         """What `add` is to put around the prompt of this line's case, whichever kind it is."""
-        self._frames[line] = earlier, images
+        self._material[line] = earlier, images
 
     def claim(self, line: int, kind: str, name: str) -> None:
         """Take a name that no other line may have."""
@@ -60,8 +63,8 @@ class Reading:
 
     def add(self, line: int, case: Case) -> None:
         self.claim(line, "id", case.id)
-        if line in self._frames and isinstance(case, ChatCase):
-            earlier, images = self._frames.pop(line)
+        if line in self._material and isinstance(case, ChatCase):
+            earlier, images = self._material.pop(line)
             case = replace(case, earlier=earlier, images=case.images + images)
         self._cases.append(case)
 
@@ -74,6 +77,17 @@ class Reading:
 
     def slices(self, task: str, kind: str) -> Mapping[str, str]:
         return self._slices.setdefault((task, kind), {"task": task, "type": kind})
+
+    def identity(
+        self, line: int, row: JsonObject, kind: str, task: str | None = None
+    ) -> JsonObject:
+        """The fields that every case has, for one that is a whole row."""
+        return {
+            "id": read_name(row, "id") or f"line-{line}",
+            "suite": self.suite,
+            "group": read_name(row, "group"),
+            "slices": self.slices(task or read_name(row, "task") or kind, kind),
+        }
 
     def image(self, name: str) -> Image:
         if name not in self._images:
@@ -90,3 +104,6 @@ class Reading:
             raise BadInput(f"{self.path} holds no cases")
         self._cases.unread = self.unread.note()
         return self._cases
+
+
+Reading = CaseFile

@@ -9,31 +9,17 @@ from benchproof.core.chat import Reply
 from benchproof.core.code_cases import CodeCase, ProgramRun
 from benchproof.core.errors import BadInput
 from benchproof.core.json_types import Json, JsonObject
-from benchproof.loaders.case_file import Reading
+from benchproof.loaders.case_file import CaseFile
 from benchproof.loaders.code_tests import names_tested, with_body
-from benchproof.loaders.fields import check_plain, read_name, read_text
+from benchproof.loaders.row_values import check_plain, read_name, read_text
 from benchproof.loaders.unread import AS_A_NOTE, is_filled, words_of
-
-CODE_NEEDS = ("prompt", "tests")
-CODE_TAKES = ("id", "entry_point", "solution", "group", "task")
-HUMANEVAL_NEEDS = ("task_id", "prompt", "test", "entry_point")
-HUMANEVAL_TAKES = ("canonical_solution",)
 
 _FORM = "Use only Python's standard library, and give the whole code in one fenced block."
 _PROGRAM = "Write a Python program that reads standard input and prints only the answer."
 _IMPORT = re.compile(r"(?m)^(?:import (\w+)[\w., ]*\r?$|from (\w+)[\w.]* import )")
-_OTHER_LANGUAGES = {"c", "c++", "cpp", "c#", "csharp", "go", "java", "javascript", "js", "kotlin"}
-_OTHER_LANGUAGES |= {
-    "php",
-    "r",
-    "ruby",
-    "rust",
-    "scala",
-    "sql",
-    "swift",
-    "typescript",
-    "ts",
-    "bash",
+_OTHER_LANGUAGES = {
+    *("c", "c++", "cpp", "c#", "csharp", "go", "java", "javascript", "js", "kotlin"),
+    *("php", "r", "ruby", "rust", "scala", "sql", "swift", "typescript", "ts", "bash"),
 }
 _UNUSED = {
     r"\b(?:starter|signature|declaration|skeleton|stub|boilerplate)s?\b": "put it in `prompt`",
@@ -49,7 +35,7 @@ _UNUSED = {
 _RUN_KEYS = ({"input", "output"}, {"stdin", "stdout"})
 
 
-def read_code_row(reading: Reading, line: int, row: JsonObject) -> None:
+def read_code_row(file: CaseFile, line: int, row: JsonObject) -> None:
     _check_keys(row)
     runs, entry_point = _runs(row["tests"]), _entry_point(row)
     solution = None if row.get("solution") is None else read_text(row, "solution")
@@ -63,10 +49,7 @@ def read_code_row(reading: Reading, line: int, row: JsonObject) -> None:
         entry_point = entry_point or _built_in_name(tests, solution or "")
         wrong = _unfinished(names_tested(tests, entry_point)[0])
     case = CodeCase(
-        id=read_name(row, "id") or f"line-{line}",
-        suite=reading.suite,
-        group=read_name(row, "group"),
-        slices=reading.slices(read_name(row, "task") or "code", "code"),
+        **file.identity(line, row, "code"),
         prompt=f"{read_text(row, 'prompt').rstrip()}\n\n{form}",
         entry_point=entry_point,
         tests=tests,
@@ -74,10 +57,10 @@ def read_code_row(reading: Reading, line: int, row: JsonObject) -> None:
         right=() if solution is None else (_reply(solution),),
         wrong=((wrong,),),
     )
-    reading.add(line, case)
+    file.add(line, case)
 
 
-def read_humaneval_row(reading: Reading, line: int, row: JsonObject) -> None:
+def read_humaneval_row(file: CaseFile, line: int, row: JsonObject) -> None:
     _check_keys(row)
     task_id, entry_point = read_name(row, "task_id"), _entry_point(row)
     if task_id is None or entry_point is None:
@@ -90,8 +73,8 @@ def read_humaneval_row(reading: Reading, line: int, row: JsonObject) -> None:
     is_solved = row.get("canonical_solution") is not None
     case = CodeCase(
         id=task_id,
-        suite=reading.suite,
-        slices=reading.slices("code", "code"),
+        suite=file.suite,
+        slices=file.slices("code", "code"),
         prompt=f"Complete this function. {_FORM}\n\n{_fenced(starter)}",
         entry_point=entry_point,
         tests=tests,
@@ -99,17 +82,13 @@ def read_humaneval_row(reading: Reading, line: int, row: JsonObject) -> None:
         right=(_reply(starter + read_text(row, "canonical_solution")),) if is_solved else (),
         wrong=((_unfinished(entry_point),),),
     )
-    reading.add(line, case)
+    file.add(line, case)
 
 
 def _check_keys(row: JsonObject) -> None:
     """Refuses the keys by which other sets of tasks say more about the code or its tests."""
     for key, value in row.items():
-        if (
-            key in (*CODE_NEEDS, *HUMANEVAL_NEEDS)
-            or key.startswith(("_", "n_", "num_"))
-            or not is_filled(value)
-        ):
+        if key == "tests" or key.startswith(("_", "n_", "num_")) or not is_filled(value):
             continue
         words = words_of(key)
         if re.fullmatch(r"(?:programming )?lang(?:uage)?", words):

@@ -2,13 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
-from typing import TYPE_CHECKING
 
 from benchproof.core.errors import BadInput
 from benchproof.core.options import flag_of
-
-if TYPE_CHECKING:
-    from benchproof.core.settings import RunSettings
+from benchproof.core.settings import GOLD_OPTIONS, SPREADSHEET_OPTIONS, RunSettings
 
 _CHOICES = {"date_order": ("dmy", "mdy"), "blank": ("absent", "unknown"), "pdf": ("text", "images")}
 
@@ -29,7 +26,7 @@ class Conventions:
                 raise BadInput(f"{flag_of(name)} must be {' or '.join(choices)}, not {value!r}")
 
     @classmethod
-    def of(cls, settings: "RunSettings") -> "Conventions":
+    def of(cls, settings: RunSettings) -> "Conventions":
         return cls(settings.field_types, settings.date_order, settings.blank, settings.pdf)
 
     def flags(self) -> list[str]:
@@ -47,3 +44,13 @@ class Conventions:
                     f"--field-types takes each field once, as total=amount,due=date, not {pair!r}"
                 )
         return types
+
+
+def check_case_options(settings: RunSettings) -> None:
+    if settings.cases and settings.suite:
+        raise BadInput("--cases runs one file alone, so it cannot be combined with --suite")
+    if not settings.cases and any(getattr(settings, name) for name in SPREADSHEET_OPTIONS):
+        raise BadInput("a question, options or a column need the file that --cases names")
+    given = [flag_of(name) for name in GOLD_OPTIONS if getattr(settings, name)]
+    if given and not (settings.cases or settings.documents):
+        raise BadInput(f"{given[0]} is about your own files: name them with --cases or --documents")

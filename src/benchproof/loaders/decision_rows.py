@@ -4,8 +4,8 @@ from benchproof.core.cases import DecisionCase
 from benchproof.core.errors import BadInput
 from benchproof.core.json_types import Json, JsonObject
 from benchproof.core.questions import Question
-from benchproof.loaders.case_file import Reading
-from benchproof.loaders.fields import (
+from benchproof.loaders.case_file import CaseFile
+from benchproof.loaders.row_values import (
     is_number,
     read_name,
     read_object,
@@ -14,33 +14,30 @@ from benchproof.loaders.fields import (
     read_state,
 )
 
-NEEDS = ("state", "questions")
-TAKES = ("id", "labels", "expected", "model", "images", "group", "task")
 
-
-def read_row(reading: Reading, line: int, row: JsonObject) -> None:
+def read_row(file: CaseFile, line: int, row: JsonObject) -> None:
     row_id = read_name(row, "id") or f"line-{line}"
-    reading.claim(line, "row id", row_id)
+    file.claim(line, "row id", row_id)
     questions = read_object(row, "questions", "names and their questions")
     if not questions:
         raise BadInput("`questions` is empty")
     labels, pins = _answers(row, "labels", questions), _answers(row, "expected", questions)
-    images = tuple(map(reading.image, read_paths(row, "images")))
+    images = tuple(map(file.image, read_paths(row, "images")))
     state = read_state(row, may_be_empty=bool(images))
     group, task, model = (read_name(row, key) for key in ("group", "task", "model"))
     several = len(questions) > 1
 
     for name, wire in questions.items():
         try:
-            question = reading.question(read_question, wire)
+            question = file.question(read_question, wire)
             label, pin = labels.get(name), pins.get(name)
             if label is None and pin is None:
                 raise BadInput("it has no answer in `labels` or `expected`")
             case = DecisionCase(
                 id=f"{row_id}:{name}" if several else row_id,
-                suite=reading.suite,
+                suite=file.suite,
                 group=group or (row_id if several else None),
-                slices=reading.slices(task or name, question.type),
+                slices=file.slices(task or name, question.type),
                 state=state,
                 question=question,
                 images=images,
@@ -48,9 +45,9 @@ def read_row(reading: Reading, line: int, row: JsonObject) -> None:
                 expected=None if pin is None else _pinned(question, pin),
                 model=model,
             )
-            reading.add(line, case)
+            file.add(line, case)
         except BadInput as fault:
-            reading.faults.add(line, f"question `{name}`: {fault}")
+            file.faults.add(line, f"question `{name}`: {fault}")
 
 
 def _answers(row: JsonObject, key: str, questions: JsonObject) -> JsonObject:

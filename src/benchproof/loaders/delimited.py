@@ -5,15 +5,23 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from benchproof.loaders.columns import HEADER_WITHIN, Columns, Row, Sheet, Sought
 from benchproof.loaders.files import MAX_BYTES, Faults, open_text
-from benchproof.loaders.sheets import is_blank, make_sheet, read_header
+from benchproof.loaders.spreadsheets import (
+    HEADER_WITHIN,
+    Columns,
+    HeaderFinder,
+    Row,
+    Sheet,
+    is_blank,
+    make_sheet,
+    read_header,
+)
 
 SEPARATORS = ",;\t|"
 _QUOTING = 'put the whole cell in quotes, and write each quote inside it as ""'
 
 
-def read_delimited(faults: Faults, wanted: Sought) -> Sheet:
+def read_delimited(faults: Faults, wanted: HeaderFinder) -> Sheet:
     with open_text(faults.path) as file:
         lines = file.readlines()
     with _long_cells():
@@ -38,7 +46,7 @@ def _long_cells() -> Iterator[None]:
         csv.field_size_limit(before)
 
 
-def _find_header(head: list[str], wanted: Sought) -> tuple[str, Row]:
+def _find_header(head: list[str], wanted: HeaderFinder) -> tuple[str, Row]:
     """The separator is the one that splits a header into the wanted columns; data has no say."""
     declared = re.match(r'"?sep=([^\w\n" ])', head[0], re.IGNORECASE) if head else None
     found = [
@@ -77,12 +85,12 @@ def _without_swallowed(
 ) -> list[Row]:
     """Two stray quotes make valid CSV of the rows between them: one cell of several lines."""
     width = len(columns.names)
-    telltales = {columns.telltale(cells) for _, cells in rows if len(cells) >= width} - {""}
+    signatures = {columns.signature(cells) for _, cells in rows if len(cells) >= width} - {""}
 
     def reads_as_row(text: str) -> bool:
         cells = text.split(separator)
         fits = len(cells) >= width and is_blank(cells[width:])
-        return fits and columns.telltale(cells) in telltales
+        return fits and columns.signature(cells) in signatures
 
     kept = []
     for line, cells in rows:

@@ -10,29 +10,29 @@ from benchproof.core.chat import Hints, Reply
 from benchproof.core.errors import BadInput
 from benchproof.core.extraction import ExtractionCase, Field, fields_instruction, fields_schema
 from benchproof.core.json_types import Json, JsonObject
-from benchproof.loaders.case_file import Reading
-from benchproof.loaders.columns import FILE, Sheet
+from benchproof.loaders.case_file import CaseFile
 from benchproof.loaders.conventions import Conventions
-from benchproof.loaders.documents import Document, Documents
-from benchproof.loaders.fields import read_name, read_object, read_paths, read_text
+from benchproof.loaders.documents import Document
 from benchproof.loaders.gold_fields import read_gold, with_currencies
-from benchproof.loaders.spelling import tidy, usual_spellings
-from benchproof.loaders.table import Record, as_table
+from benchproof.loaders.prompts import enclosed
+from benchproof.loaders.row_values import read_name, read_object, read_paths, read_text
+from benchproof.loaders.spreadsheets import FILE, Sheet
+from benchproof.loaders.tabular import NumberedRow, as_table, tidy_identities
 
 DEFAULT_REQUEST = "Extract the fields from the document."
 _NOT_FIELDS = (FILE, "id", "group", "task")
 
 
-def read_extraction_rows(reading: Reading, rows: list[Record], conventions: Conventions) -> None:
+def read_extraction_rows(file: CaseFile, rows: list[NumberedRow], conventions: Conventions) -> None:
     """All at once, since a field has one type in the whole file."""
     cells = {}
     for line, row in rows:
-        with reading.faults.at(line):
+        with file.faults.at(line):
             cells[line] = read_object(row, "fields", "names and their values")
-    fields, gold = read_gold(list(cells.items()), conventions, reading.faults)
-    documents = Documents(reading.path.parent, conventions.pdf)
+    fields, gold = read_gold(list(cells.items()), conventions, file.faults)
+    documents = file.documents
     for line, row in (each for each in rows if each[0] in cells):
-        with reading.faults.at(line):
+        with file.faults.at(line):
             given = [documents.read(name, "images") for name in read_paths(row, "images")]
             if not all(each.images for each in given):
                 raise BadInput("`images` names a text file: give that as `file`")
@@ -40,38 +40,33 @@ def read_extraction_rows(reading: Reading, rows: list[Record], conventions: Conv
             asked = with_currencies([fields[k] for k in cells[line] if k in fields], cells[line])
             first = row.get(FILE) or next(iter(read_paths(row, "images")), None)
             about = row | {FILE: first and documents.paths.name(first)}
-            _add(reading, line, about, read_text(row, "prompt").strip(), given, asked, gold[line])
+            _add(file, line, about, read_text(row, "prompt").strip(), given, asked, gold[line])
 
 
 def read_document_sheet(
-    reading: Reading, sheet: Sheet, request: str | None, conventions: Conventions
+    file: CaseFile, sheet: Sheet, request: str | None, conventions: Conventions
 ) -> None:
-    table = as_table(sheet, _NOT_FIELDS, reading.faults)
+    table = as_table(sheet, _NOT_FIELDS, file.faults)
     if not table.rows:
         return
     names = [name for name in table.columns if name not in _NOT_FIELDS]
     if not names:
-        raise BadInput(f"{reading.path} has no field: beside `file`, add a column for each")
+        raise BadInput(f"{file.path} has no field: beside `file`, add a column for each")
     cells = [(line, {name: row[name] for name in names}) for line, row in table.rows]
-    fields, gold = read_gold(cells, conventions, reading.faults)
-    documents = Documents(reading.path.parent, conventions.pdf)
-    tasks = usual_spellings(row.get("task", "") for _, row in table.rows)
+    fields, gold = read_gold(cells, conventions, file.faults)
+    documents = file.documents
+    tidy_identities(table)
     request = (request or "").strip() or DEFAULT_REQUEST
     for line, row in table.rows:
-        with reading.faults.at(line):
-            document, file = documents.read(row[FILE]), documents.paths.name(row[FILE])
-            about = {
-                FILE: file,
-                "id": tidy(row.get("id", "")) or file,
-                "group": tidy(row.get("group", "")),
-                "task": tasks[row.get("task", "")],
-            }
+        with file.faults.at(line):
+            document, name = documents.read(row[FILE]), documents.paths.name(row[FILE])
+            about = row | {FILE: name, "id": row["id"] or name}
             asked = with_currencies(fields.values(), row)
-            _add(reading, line, about, request, [document], asked, gold[line])
+            _add(file, line, about, request, [document], asked, gold[line])
 
 
 def _add(
-    reading: Reading,
+    file: CaseFile,
     line: int,
     about: JsonObject,
     request: str,
@@ -79,20 +74,19 @@ def _add(
     fields: tuple[Field, ...],
     gold: JsonObject,
 ) -> None:
-    if not gold and not reading.faults.count:
+    if not gold and not file.faults.count:
         raise BadInput("no field has a value to score: fill one in, or remove the row")
     text = next((each.text for each in documents if each.text), None)
     images = tuple(image for each in documents for image in each.images)
     instruction, schema = _asking(fields)
-    enclosed = [f"<document>\n{text}\n</document>"] if text else []
     slices = {"task": read_name(about, "task") or "extraction", "type": "extraction"}
     case = ExtractionCase(
         id=read_name(about, "id") or f"line-{line}",
-        suite=reading.suite,
+        suite=file.suite,
         # Rows about one document are not independent.
         group=read_name(about, "group") or about[FILE],
         slices=slices | {"source": documents[-1].source if documents else "text"},
-        prompt="\n\n".join([request, *enclosed, instruction]),
+        prompt="\n\n".join([request, *enclosed(text), instruction]),
         # With no file and no image, the document is somewhere in the user's own prompt.
         hints=Hints(schema=schema, document=text if documents else request),
         images=images,
@@ -101,7 +95,7 @@ def _add(
         right=_says({field.name: gold.get(field.name) for field in fields}),
         wrong=(_says({field.name: near_miss(field, gold.get(field.name)) for field in fields}),),
     )
-    reading.add(line, case)
+    file.add(line, case)
 
 
 @lru_cache(maxsize=256)

@@ -16,7 +16,7 @@ from benchproof.loaders.conventions import Conventions
 from benchproof.loaders.field_kinds import OpenKind, infer_kind
 from benchproof.loaders.files import Faults
 from benchproof.loaders.spelling import fold
-from benchproof.loaders.table import Record
+from benchproof.loaders.tabular import NumberedRow
 from benchproof.loaders.xlsx import NumberCell
 from benchproof.parsing.amounts import MAX_LENGTH, amount_readings, parse_amount, read_amount
 from benchproof.parsing.dates import date_readings, read_date
@@ -51,7 +51,10 @@ Cells = list[tuple[int, Json]]
 
 
 def read_gold(
-    rows: Sequence[Record], conventions: Conventions, faults: Faults, known: Sequence[Field] = ()
+    rows: Sequence[NumberedRow],
+    conventions: Conventions,
+    faults: Faults,
+    known: Sequence[Field] = (),
 ) -> tuple[dict[str, Field], dict[int, JsonObject]]:
     """The fields by name, and each line's gold for `assert_fields`. Bad cells go to `faults`.
 

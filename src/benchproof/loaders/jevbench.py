@@ -6,8 +6,8 @@ from benchproof.core.cases import DecisionCase
 from benchproof.core.errors import BadInput
 from benchproof.core.json_types import Json, JsonObject
 from benchproof.core.questions import Question, Rules
-from benchproof.loaders.case_file import Reading
-from benchproof.loaders.fields import (
+from benchproof.loaders.case_file import CaseFile
+from benchproof.loaders.row_values import (
     check_keys,
     is_number,
     read_name,
@@ -19,28 +19,23 @@ from benchproof.loaders.fields import (
 RULES = Rules(
     name="jevbench", ties="alphabetical", named_choice_wins=False, rounding=0, other_labels=False
 )
-NEEDS = ("state", "question", "labels", "expected")
-TAKES = ("id", "family", "group", "provenance")
 _SUM_LEEWAY = 0.02  # What upstream allows a model's distribution.
 
 
-def read_row(reading: Reading, line: int, row: JsonObject) -> None:
+def read_row(file: CaseFile, line: int, row: JsonObject) -> None:
     provenance = read_object(row, "provenance", "notes on the item")
     check_keys(provenance, (), ("exclude_reason", "gold_probs"))
     if row["expected"] is None or provenance.get("exclude_reason"):
         return
-    question = reading.question(_question, row["question"], row["labels"])
+    question = file.question(_question, row["question"], row["labels"])
     case = DecisionCase(
-        id=read_name(row, "id") or f"line-{line}",
-        suite=reading.suite,
-        group=read_name(row, "group"),
-        slices=reading.slices(read_name(row, "family") or reading.suite, question.type),
+        **file.identity(line, row, question.type, read_name(row, "family") or file.suite),
         state=read_state(row),
         question=question,
         label=question.option_for(row["expected"]),
         gold_probabilities=_gold_probabilities(question, provenance),
     )
-    reading.add(line, case)
+    file.add(line, case)
 
 
 def _question(wire: Json, labels: Json) -> Question:

@@ -9,8 +9,8 @@ from typing import NoReturn
 
 from benchproof.core.errors import BadInput
 from benchproof.core.json_types import Json, JsonObject
-from benchproof.loaders.fields import MAX_DEPTH, TOO_DEEP, check_plain
 from benchproof.loaders.files import Faults, open_text
+from benchproof.loaders.row_values import MAX_DEPTH, TOO_DEEP, check_plain
 
 _SURROGATE = re.compile(r"\\u[dD]")
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from benchproof.core.errors import BadInput
 from benchproof.core.questions import MAX_OPTIONS, QUESTION_TYPES, Question
-from benchproof.loaders.columns import LABEL_NAMES
 from benchproof.loaders.spelling import fold, tidy, usual_spellings
+from benchproof.loaders.spreadsheets import LABEL_NAMES
 
 _SIDES = {"yes": "yes", "true": "yes", "y": "yes", "no": "no", "false": "no", "n": "no"}
 _SIDES_OR_BITS = {**_SIDES, "1": "yes", "0": "no"}
@@ -18,7 +18,7 @@ _WHOLE = re.compile(r"-?\d{1,18}")
 
 
 @dataclass(frozen=True)
-class Asked:
+class QuestionOptions:
     """What the user said about the question. The labels supply the rest."""
 
     question: str | Question | None = None
@@ -26,7 +26,7 @@ class Asked:
     type: str | None = None
 
 
-class Key:
+class LabelOptions:
     """A question, and its options by the names that the labels give them."""
 
     def __init__(self, question: Question, names: Sequence[str]) -> None:
@@ -54,12 +54,12 @@ class Key:
         )
 
 
-def make_key(asked: Asked, column: str, labels: Iterable[str]) -> Key:
+def label_options(asked: QuestionOptions, column: str, labels: Iterable[str]) -> LabelOptions:
     seen = {name for name in usual_spellings(labels).values() if not _NO_VALUE.fullmatch(name)}
     if isinstance(asked.question, Question):
         if asked.options is not None or asked.type is not None:
             raise BadInput("a whole Question already has its options and its type")
-        return _key_for(asked.question, seen)
+        return _options_of(asked.question, seen)
 
     # Sorted, as order of appearance or of frequency would hint at the answers.
     names = sorted(seen, key=_natural) if asked.options is None else _given(asked.options)
@@ -75,24 +75,24 @@ def make_key(asked: Asked, column: str, labels: Iterable[str]) -> Key:
             "no",
         }:
             raise BadInput("the options of a noul are yes and no: leave out --options")
-        return _key_for(question, seen)
+        return _options_of(question, seen)
     if asked.options is None:
         _check_count(names, column)
         names = _without_stray_words(names)
         if kind == "score":
             names = _levels_between(names)
     question = (Question.score if kind == "score" else Question.choice)(instructions, names)
-    return Key(question, names)
+    return LabelOptions(question, names)
 
 
-def _key_for(question: Question, seen: set[str]) -> Key:
+def _options_of(question: Question, seen: set[str]) -> LabelOptions:
     """Labels give a score's levels by name or by number from 0, but never some of each."""
     names: Sequence[str] = question.options
     if question.type == "score":
         levels = [str(level) for level in question.descriptions]
         if {*map(fold, levels)} & {*map(fold, seen)}:
             names = levels
-    return Key(question, names)
+    return LabelOptions(question, names)
 
 
 def _are_sides(names: list[str]) -> bool:

@@ -7,17 +7,20 @@ from pathlib import Path
 from benchproof.core.errors import BadInput
 from benchproof.core.extraction import ExtractionCase
 from benchproof.core.questions import Question
-from benchproof.loaders.case_file import Cases, Reading
-from benchproof.loaders.columns import DOCUMENTS, Sheet, Wanted
+from benchproof.loaders.case_file import CaseFile, Cases
 from benchproof.loaders.conventions import Conventions
 from benchproof.loaders.files import check_file
 from benchproof.loaders.jabr import read_jabr
-from benchproof.loaders.labelled_rows import holds_labelled_texts, read_as_sheet
-from benchproof.loaders.labels import Asked
+from benchproof.loaders.labelled_texts import (
+    holds_labelled_texts,
+    read_as_sheet,
+    read_labelled_texts,
+)
+from benchproof.loaders.labels import QuestionOptions
 from benchproof.loaders.question_sheet import read_question_sheet
-from benchproof.loaders.rows import read_jsonl
-from benchproof.loaders.spreadsheet import read_spreadsheet
-from benchproof.loaders.table import JSON_LINES, SPREADSHEETS, unknown_extension
+from benchproof.loaders.row_kinds import read_jsonl
+from benchproof.loaders.spreadsheets import DOCUMENTS, CaseColumns, Sheet
+from benchproof.loaders.tabular import JSON_LINES, SPREADSHEETS, unknown_extension
 from benchproof.loaders.unread import check_fields
 
 
@@ -43,51 +46,58 @@ def load_cases(
     """
     path = Path(path).expanduser()
     check_file(path)
-    reading = Reading(path, suite or path.stem, pdf)
+    file = CaseFile(path, suite or path.stem, pdf)
     texts = (text_column,) if isinstance(text_column, str) else tuple(text_column or ())
-    wanted, asked = Wanted(texts, label_column), Asked(question, options, question_type)
+    wanted, asked = (
+        CaseColumns(texts, label_column),
+        QuestionOptions(question, options, question_type),
+    )
     conventions = Conventions(field_types, date_order, blank, pdf)
     extension = path.suffix.lower()
     if extension in SPREADSHEETS:
-        sought = DOCUMENTS if conventions.flags() else wanted
-        sheet = SPREADSHEETS[extension](reading.faults, sought)
-        _read_sheet(reading, sheet, wanted, asked, conventions)
+        finder = DOCUMENTS if conventions.flags() else wanted
+        sheet = SPREADSHEETS[extension](file.faults, finder)
+        _read_sheet(file, sheet, wanted, asked, conventions)
     elif extension in JSON_LINES and holds_labelled_texts(path, wanted):
-        _read_sheet(reading, read_as_sheet(reading.faults, wanted), wanted, asked, Conventions())
+        _read_sheet(file, read_as_sheet(file.faults, wanted), wanted, asked, Conventions())
     elif extension in (*JSON_LINES, ".toml"):
         flags = ["--question"] * (question is not None) + _label_flags(wanted, asked)
         _refuse(flags, f"{path} is not a spreadsheet and has its own questions")
         if extension in JSON_LINES:
-            read_jsonl(reading, conventions)
+            read_jsonl(file, conventions)
         else:
-            read_jabr(reading)
+            read_jabr(file)
     else:
         raise unknown_extension(path, [*SPREADSHEETS, *JSON_LINES, ".toml"])
-    cases = reading.finish()
+    cases = file.finish()
     if conventions.flags() and not any(isinstance(case, ExtractionCase) for case in cases):
-        unused = replace(conventions, pdf=None) if reading.documents.has_pdf else conventions
+        unused = replace(conventions, pdf=None) if file.documents.has_pdf else conventions
         _refuse(unused.flags(), f"{path} has no fields to extract")
     return cases
 
 
 def _read_sheet(
-    reading: Reading, sheet: Sheet, wanted: Wanted, asked: Asked, conventions: Conventions
+    file: CaseFile,
+    sheet: Sheet,
+    wanted: CaseColumns,
+    asked: QuestionOptions,
+    conventions: Conventions,
 ) -> None:
-    names, path = sheet.columns.names, reading.path
+    names, path = sheet.columns.names, file.path
     if wanted.asks_questions(names) and not conventions.field_types:
         about = f"{path} has a question a row"
-        _refuse(_label_flags(Wanted(), asked), about)
+        _refuse(_label_flags(CaseColumns(), asked), about)
         request = _as_text(asked.question, about)
-        read_question_sheet(reading, sheet, *wanted.prompt_and_answer(names), request)
+        read_question_sheet(file, sheet, *wanted.prompt_and_answer(names), request)
     elif conventions.flags() or wanted.lists_documents(names):
         from benchproof.loaders.extraction_rows import read_document_sheet
 
         about = f"{path} lists documents and their fields"
         _refuse(_label_flags(wanted, asked), about)
         check_fields(path, sheet.columns.headings, conventions.types())
-        read_document_sheet(reading, sheet, _as_text(asked.question, about), conventions)
+        read_document_sheet(file, sheet, _as_text(asked.question, about), conventions)
     else:
-        read_spreadsheet(reading, sheet, wanted, asked)
+        read_labelled_texts(file, sheet, wanted, asked)
 
 
 def _as_text(question: str | Question | None, because: str) -> str | None:
@@ -96,7 +106,7 @@ def _as_text(question: str | Question | None, because: str) -> str | None:
     return question
 
 
-def _label_flags(wanted: Wanted, asked: Asked) -> list[str]:
+def _label_flags(wanted: CaseColumns, asked: QuestionOptions) -> list[str]:
     flags = {
         "--text-column": wanted.texts or None,
         "--label-column": wanted.label,

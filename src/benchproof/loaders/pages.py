@@ -69,9 +69,9 @@ def tiff_pages(path: Path) -> tuple[Page, ...]:
     with _tiff(path) as file:
         _check_count(path, sum(1 for _ in islice(ImageSequence.Iterator(file), MAX_PAGES + 1)))
         sizes = {
-            n: _tiff_picture(path, frame).size
-            for n, frame in enumerate(ImageSequence.Iterator(file))
-            if n == 0 or not frame.getexif().get(_SUBFILE_TYPE, 0) & _IS_THUMBNAIL
+            n: _tiff_picture(path, set_material).size
+            for n, set_material in enumerate(ImageSequence.Iterator(file))
+            if n == 0 or not set_material.getexif().get(_SUBFILE_TYPE, 0) & _IS_THUMBNAIL
         }
     return _pages(path, sizes, _draw_tiff)
 
@@ -139,7 +139,7 @@ def _pdf_size(page: Any) -> Size:
 
 
 def _draw_pdf(path: Path, index: int) -> "PIL.Image.Image":
-    from benchproof.loaders.pdf_forms import has_lost_fields
+    from benchproof.loaders.pdf_text import has_lost_fields
 
     with _pdf(path) as pdf:
         with closing(pdf[index]) as page:
@@ -153,8 +153,7 @@ def _draw_pdf(path: Path, index: int) -> "PIL.Image.Image":
 def _page_text(page: Any) -> str | None:
     from pypdfium2.raw import FPDF_PAGEOBJ_IMAGE
 
-    from benchproof.loaders.pdf_forms import OnlyDrawn
-    from benchproof.loaders.pdf_text import page_text
+    from benchproof.loaders.pdf_text import OnlyDrawn, page_text
 
     with closing(page.get_textpage()) as layer:
         printed = len(layer.get_text_range().strip())
@@ -199,12 +198,12 @@ def _draw_tiff(path: Path, index: int) -> "PIL.Image.Image":
         return _tiff_picture(path, file)
 
 
-def _tiff_picture(path: Path, frame: "PIL.Image.Image") -> "PIL.Image.Image":
-    if frame.width * frame.height > MAX_PIXELS:
+def _tiff_picture(path: Path, set_material: "PIL.Image.Image") -> "PIL.Image.Image":
+    if set_material.width * set_material.height > MAX_PIXELS:
         raise _too_large(path)
-    across, down = map(float, frame.info.get("dpi", (1, 1)))
-    is_turned = frame.getexif().get(0x0112, 1) > 4
-    picture = as_seen(frame)
+    across, down = map(float, set_material.info.get("dpi", (1, 1)))
+    is_turned = set_material.getexif().get(0x0112, 1) > 4
+    picture = as_seen(set_material)
     if not 1.5 * down < across < 2.5 * down:
         return picture
     # A fax has half as many dots down the page as across it.

@@ -8,37 +8,36 @@ from contextlib import suppress
 
 from benchproof.core.errors import BadInput
 from benchproof.core.json_types import Json, JsonObject
-from benchproof.loaders.case_file import Reading
-from benchproof.loaders.columns import LISTS, Sheet
-from benchproof.loaders.framing import FRAMING
+from benchproof.loaders.case_file import CaseFile
+from benchproof.loaders.prompts import MATERIAL
 from benchproof.loaders.quiz import option_keys
-from benchproof.loaders.rows import read_records
-from benchproof.loaders.spelling import tidy, usual_spellings
-from benchproof.loaders.table import Record, as_table
+from benchproof.loaders.row_kinds import read_case_rows
+from benchproof.loaders.spreadsheets import LISTS, Sheet
+from benchproof.loaders.tabular import NumberedRow, as_table, tidy_identities
 from benchproof.loaders.xlsx import NumberCell
 
-_KNOWN = ("id", "group", "task", "tolerance", *LISTS, *FRAMING)
+_KNOWN = ("id", "group", "task", "tolerance", *LISTS, *MATERIAL)
 _EITHER_MARK = re.compile(r"-?[1-9]\d{0,2}[.,]\d{3}")
 
 
 def read_question_sheet(
-    reading: Reading, sheet: Sheet, prompt: int, answer: int, request: str | None
+    file: CaseFile, sheet: Sheet, prompt: int, answer: int, request: str | None
 ) -> None:
     """`prompt` and `answer` are the positions of those columns. `request` precedes each prompt."""
     headings = sheet.columns.headings
-    table = as_table(sheet, [headings[prompt], headings[answer], *_KNOWN], reading.faults)
+    table = as_table(sheet, [headings[prompt], headings[answer], *_KNOWN], file.faults)
     has_options = option_keys(headings) or not {*LISTS}.isdisjoint(table.columns)
     if table.rows and not has_options and not any(_has_digit(c[answer]) for _, c in sheet.rows):
         raise BadInput(
-            f"{reading.path} has answers in words and no options: add the columns A, B and so on, "
+            f"{file.path} has answers in words and no options: add the columns A, B and so on, "
             f"or read the answers as labels with --text-column={headings[prompt]}"
         )
     if not has_options:
-        _check_decimal_marks(reading, [(line, cells[answer]) for line, cells in sheet.rows])
-    tasks = usual_spellings(row.get("task", "") for _, row in table.rows)
-    records: list[Record] = []
+        _check_decimal_marks(file, [(line, cells[answer]) for line, cells in sheet.rows])
+    tidy_identities(table)
+    records: list[NumberedRow] = []
     for number, (line, cells) in enumerate(table.rows, 1):
-        with reading.faults.at(line):
+        with file.faults.at(line):
             asked, gold = cells.pop(headings[prompt]), str(cells.pop(headings[answer]))
             # Where the user chose other columns, these two are only notes.
             row = {f"_{key}" if key in ("prompt", "answer") else key: cells[key] for key in cells}
@@ -46,22 +45,20 @@ def read_question_sheet(
                 "prompt": f"{request.strip()}\n\n{asked}" if request and asked else asked,
                 "answer": gold,
                 # Not from the line, which a title or a blank row would move.
-                "id": tidy(row.get("id", "")) or f"case-{number}",
-                "group": tidy(row.get("group", "")),
-                "task": tasks[row.get("task", "")],
+                "id": row["id"] or f"case-{number}",
             }
             records.append((line, row))
-    read_records(reading, records)
+    read_case_rows(file, records)
 
 
-def _check_decimal_marks(reading: Reading, answers: list[tuple[int, str]]) -> None:
+def _check_decimal_marks(file: CaseFile, answers: list[tuple[int, str]]) -> None:
     """A spreadsheet saves numbers in its user's language, so another cell must show the point."""
     typed = [(line, cell) for line, cell in answers if not isinstance(cell, NumberCell)]
     doubtful = [(line, cell) for line, cell in typed if _EITHER_MARK.fullmatch(cell.strip())]
     others = (cell for _, cell in answers if not _EITHER_MARK.fullmatch(cell.strip()))
     if not any(re.search(r"\d\.\d+%?\s*$", cell) and cell.count(".") == 1 for cell in others):
         for line, cell in doubtful:
-            reading.faults.add(
+            file.faults.add(
                 line,
                 f"the mark in {cell.strip()!r} may group thousands or begin decimals: "
                 "write it as in 1200 or 1.2000",

@@ -9,16 +9,10 @@ from benchproof.core.chat_cases import NumberCase, Script, TextChoiceCase
 from benchproof.core.errors import BadInput
 from benchproof.core.json_types import Json, JsonObject
 from benchproof.core.questions import MAX_OPTIONS
-from benchproof.loaders.case_file import Reading
-from benchproof.loaders.fields import check_plain, read_name, read_text
+from benchproof.loaders.case_file import CaseFile
+from benchproof.loaders.row_values import check_plain, read_text
 from benchproof.loaders.spelling import fold
 from benchproof.parsing.instructions import CHOICE_INSTRUCTION, NUMBER_INSTRUCTION
-
-NUMBER_NEEDS = ("prompt", "answer")
-# With `options` here, a misspelling of it is caught.
-NUMBER_TAKES = ("id", "tolerance", "group", "task", "options")
-CHOICE_NEEDS = ("prompt", "options", "answer")
-CHOICE_TAKES = ("id", "group", "task")
 
 _GROUPS = r"(?:[1-9]\d{0,2}(?:,\d{3})+|\d*)"
 _PLAIN_NUMBER = re.compile(rf"[-+]?{_GROUPS}(?:\.\d*)?(?:[eE][-+]?\d{{1,3}})?")
@@ -29,7 +23,7 @@ _LABEL_OF_LINE = re.compile(r"^[ \t]*(?:[-*][ \t]+)?[(\[]?([A-Za-z])[)\].:][ \t]
 _LABEL_IN_LINE = re.compile(r"(?<!\S)\(?([A-Za-z])\)[ \t]+")
 
 
-def read_number_row(reading: Reading, line: int, row: JsonObject) -> None:
+def read_number_row(file: CaseFile, line: int, row: JsonObject) -> None:
     from benchproof.parsing.numerals import as_numeral
 
     answer = _number(row, "answer")
@@ -38,17 +32,17 @@ def read_number_row(reading: Reading, line: int, row: JsonObject) -> None:
     if tolerance < 0 or "%" in str(row.get("tolerance")):
         raise BadInput(f"`tolerance` is an absolute amount, 0 or more, not {row['tolerance']}")
     case = NumberCase(
-        **_shared(reading, line, row, "number"),
+        **file.identity(line, row, "number"),
         prompt=f"{read_text(row, 'prompt').rstrip()}\n\n{NUMBER_INSTRUCTION}",
         answer=answer,
         tolerance=tolerance,
         right=_says(as_numeral(answer)),
         wrong=(_says(as_numeral(answer + tolerance + 1)),),
     )
-    reading.add(line, case)
+    file.add(line, case)
 
 
-def read_choice_row(reading: Reading, line: int, row: JsonObject) -> None:
+def read_choice_row(file: CaseFile, line: int, row: JsonObject) -> None:
     given = row["options"]
     if not isinstance(given, list | dict) or not 2 <= len(given) <= MAX_OPTIONS:
         raise BadInput(f"`options` must be a list of 2 to {MAX_OPTIONS} options, not {given!r:.80}")
@@ -70,7 +64,7 @@ def read_choice_row(reading: Reading, line: int, row: JsonObject) -> None:
         texts, shown = _texts_in(prompt, options), options
     listed = "\n".join(f"- {option}" for option in shown)
     case = TextChoiceCase(
-        **_shared(reading, line, row, "text choice"),
+        **file.identity(line, row, "text choice"),
         prompt=f"{prompt}\n\nThe options are:\n{listed}\n\n{CHOICE_INSTRUCTION}",
         options=options,
         answer=alike[0],
@@ -78,7 +72,7 @@ def read_choice_row(reading: Reading, line: int, row: JsonObject) -> None:
         right=_says(alike[0]),
         wrong=tuple(_says(option) for option in options[:4] if option != alike[0]),
     )
-    reading.add(line, case)
+    file.add(line, case)
 
 
 def _texts_in(prompt: str, options: tuple[str, ...]) -> tuple[str, ...]:
@@ -95,15 +89,6 @@ def _texts_in(prompt: str, options: tuple[str, ...]) -> tuple[str, ...]:
             if all(len(lines[a]) == 1 for a, _ in found[:-1]) and all(t[0] for t in lines.values()):
                 return tuple(lines[letter][0].rstrip(",; ") for letter in letters)
     return ()
-
-
-def _shared(reading: Reading, line: int, row: JsonObject, kind: str) -> JsonObject:
-    return {
-        "id": read_name(row, "id") or f"line-{line}",
-        "suite": reading.suite,
-        "group": read_name(row, "group"),
-        "slices": reading.slices(read_name(row, "task") or kind, kind),
-    }
 
 
 def _number(row: JsonObject, key: str) -> Fraction:

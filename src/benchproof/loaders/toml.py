@@ -6,8 +6,8 @@ from pathlib import Path
 
 from benchproof.core.errors import BadInput
 from benchproof.core.json_types import Json
-from benchproof.loaders.fields import TOO_DEEP
 from benchproof.loaders.files import MB, check_file, open_text
+from benchproof.loaders.row_values import TOO_DEEP
 
 MAX_TOML_BYTES = 32 * MB  # tomllib is pure Python.
 _LINE_KEY = "benchproof-line-of-this-table"
@@ -20,13 +20,13 @@ _TOKEN = re.compile(
 )
 
 
-class Table(dict[str, Json]):
+class TomlTable(dict[str, Json]):
     """`line` is that of its `[[header]]` or opening brace, else that of the table around it."""
 
     line = 1
 
 
-def read_toml(path: Path) -> Table:
+def read_toml(path: Path) -> TomlTable:
     check_file(path, MAX_TOML_BYTES)
     with open_text(path) as file:
         text = file.read()
@@ -35,7 +35,7 @@ def read_toml(path: Path) -> Table:
             document = tomllib.loads(_with_line_keys(text))
         except tomllib.TOMLDecodeError:
             document = tomllib.loads(text)  # To fail at the place that the user sees.
-        root: Table = _as_tables(document, 1)
+        root: TomlTable = _as_tables(document, 1)
     except RecursionError:
         raise BadInput(f"{path}: {TOO_DEEP}") from None
     except ValueError as fault:
@@ -66,6 +66,6 @@ def _as_tables(value: Json, line: int) -> Json:
     if not isinstance(value, dict):
         return value
     line = value.pop(_LINE_KEY, line)
-    table = Table({key: _as_tables(item, line) for key, item in value.items()})
+    table = TomlTable({key: _as_tables(item, line) for key, item in value.items()})
     table.line = line
     return table

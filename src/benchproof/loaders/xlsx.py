@@ -11,9 +11,16 @@ from pathlib import Path
 from typing import Any
 
 from benchproof.core.errors import BadInput
-from benchproof.loaders.columns import HEADER_WITHIN, Row, Sheet, Sought
 from benchproof.loaders.files import MAX_BYTES, Faults, check_size
-from benchproof.loaders.sheets import is_blank, make_sheet, read_header
+from benchproof.loaders.spreadsheets import (
+    HEADER_WITHIN,
+    HeaderFinder,
+    Row,
+    Sheet,
+    is_blank,
+    make_sheet,
+    read_header,
+)
 
 NO_STORED_VALUE = "is a formula with no stored value: open and save the workbook in a spreadsheet"
 _LITERAL = r'"[^"]*"|\\.|-'
@@ -27,7 +34,7 @@ class NumberCell(str):
     __slots__ = ()
 
 
-def read_xlsx(faults: Faults, wanted: Sought) -> Sheet:
+def read_xlsx(faults: Faults, wanted: HeaderFinder) -> Sheet:
     sheets, uncalculated = _visible_sheets(faults.path)
     headers = {name: wanted.header_among(rows[:HEADER_WITHIN]) for name, rows in sheets.items()}
     with_cases = [name for name, (_, cells) in headers.items() if wanted.is_header(cells)]

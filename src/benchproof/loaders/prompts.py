@@ -6,14 +6,14 @@ from benchproof.core.chat import Message
 from benchproof.core.errors import BadInput
 from benchproof.core.images import Image
 from benchproof.core.json_types import Json, JsonObject, as_text
-from benchproof.loaders.case_file import Reading
-from benchproof.loaders.fields import check_plain, read_paths, read_text
+from benchproof.loaders.case_file import CaseFile
+from benchproof.loaders.row_values import check_plain, read_paths, read_text
 from benchproof.loaders.unread import is_filled
 
 CONTEXTS = ("context", "passage")
 IMAGES = ("image", "images")
 BEFORE_THE_PROMPT = ("system", "messages", *CONTEXTS)
-FRAMING = (*BEFORE_THE_PROMPT, *IMAGES, "file")
+MATERIAL = (*BEFORE_THE_PROMPT, *IMAGES, "file")
 
 _ROLES: dict[str, Literal["system", "user", "assistant"]] = {
     "system": "system",
@@ -39,8 +39,8 @@ def with_prompt(row: JsonObject) -> JsonObject:
     return row | {"prompt": last.content, "messages": row["messages"][:-1]}
 
 
-def framed(reading: Reading, line: int, row: JsonObject, keys: tuple[str, ...]) -> JsonObject:
-    """The row with its whole `prompt`. `reading` adds the turns and images to the line's case."""
+def with_material(file: CaseFile, line: int, row: JsonObject, keys: tuple[str, ...]) -> JsonObject:
+    """The row with its whole `prompt`. `file` adds the turns and images to the line's case."""
     given = {key: row[key] for key in keys if key in row and is_filled(row[key])}
     if not given:
         return row
@@ -52,24 +52,29 @@ def framed(reading: Reading, line: int, row: JsonObject, keys: tuple[str, ...]) 
         *earlier, last = earlier
         parts[:0] = [last.content] * (last.content.strip() != prompt.strip())
     names = [name for key in IMAGES for name in _names(given, key)]
-    images = read_images(reading, names)
+    images = read_images(file, names)
     if "file" in given:
-        document = reading.documents.read(given["file"])
+        document = file.documents.read(given["file"])
         names.insert(0, given["file"])
         images += document.images
-        parts += [f"<document>\n{document.text}\n</document>"] * bool(document.text)
-    reading.frame(line, tuple(earlier), images)
+        parts += enclosed(document.text)
+    file.set_material(line, tuple(earlier), images)
     if names and not is_filled(row.get("group")):  # Rows about one file are not independent.
-        row = row | {"group": reading.documents.paths.name(names[0])}
+        row = row | {"group": file.documents.paths.name(names[0])}
     return row | {"prompt": "\n\n".join([*parts, prompt])}
 
 
-def read_images(reading: Reading, names: list[Json]) -> tuple[Image, ...]:
+def enclosed(text: str | None) -> list[str]:
+    """A document's text, if it has any, as a part of a prompt."""
+    return [f"<document>\n{text}\n</document>"] if text else []
+
+
+def read_images(file: CaseFile, names: list[Json]) -> tuple[Image, ...]:
     images: list[Image] = []
     for name in names:
         if str(name).startswith(("http://", "https://", "data:")):
             raise BadInput(f"the image {name!r:.60} is not a file: save it, and give its path")
-        if not (pages := reading.documents.read(name, "images").images):
+        if not (pages := file.documents.read(name, "images").images):
             raise BadInput(f"{name} is not an image: give a text as `file` or `context`")
         images += pages
     return tuple(images)

@@ -1,16 +1,30 @@
-"""A spreadsheet's rows as cases: a text and a label each, all under one question."""
+"""A text and a label in each row, all under one question: in a spreadsheet, or as JSON lines."""
 
 from dataclasses import replace
 from functools import cache
+from itertools import islice
+from pathlib import Path
 
 from benchproof.core.cases import DecisionCase
 from benchproof.core.errors import BadInput
-from benchproof.loaders.case_file import Reading
-from benchproof.loaders.columns import LABEL_NAMES, TEXT_NAMES, Positions, Sheet, Wanted
-from benchproof.loaders.framing import CONTEXTS, IMAGES, read_images
-from benchproof.loaders.labels import Asked, make_key
+from benchproof.core.json_types import as_text
+from benchproof.loaders.case_file import CaseFile
+from benchproof.loaders.files import Faults
+from benchproof.loaders.jsonl import read_rows
+from benchproof.loaders.labels import QuestionOptions, label_options
+from benchproof.loaders.prompts import CONTEXTS, IMAGES, read_images
 from benchproof.loaders.question_sheet import read_list
-from benchproof.loaders.spelling import tidy, usual_spellings
+from benchproof.loaders.row_kinds import fits_a_kind
+from benchproof.loaders.spelling import fold, tidy, usual_spellings
+from benchproof.loaders.spreadsheets import (
+    LABEL_NAMES,
+    TEXT_NAMES,
+    CaseColumns,
+    Positions,
+    Sheet,
+    read_header,
+)
+from benchproof.loaders.unread import is_filled
 
 _ADVICE = (
     "name each column that the model is to read with a --text-column of its own, "
@@ -21,18 +35,24 @@ _NOTES = (
     *("state", "message", "content", "body", "sentence", "file", "file path"),
     *("temperature", "stop", "match", "test"),
 )
+# An `answer` or a `target` may be free text, which must not pass for a list of classes.
+_CLASSES = {"label", "category", "class", "intent"}
+# The first rows may lack a key.
+_ROWS_SEEN = 10
 
 
-def read_spreadsheet(reading: Reading, sheet: Sheet, wanted: Wanted, asked: Asked) -> None:
+def read_labelled_texts(
+    file: CaseFile, sheet: Sheet, wanted: CaseColumns, asked: QuestionOptions
+) -> None:
     names, rows = sheet.columns.names, sheet.rows
     columns = wanted.positions(names)
     if not rows:
         return
     try:
-        key = make_key(asked, names[columns.label], (c[columns.label] for _, c in rows))
+        key = label_options(asked, names[columns.label], (c[columns.label] for _, c in rows))
     except BadInput as fault:
-        reading.faults.raise_any()  # The rows that were set aside may be the cause.
-        raise BadInput(f"{reading.path}: {fault}") from None
+        file.faults.raise_any()  # The rows that were set aside may be the cause.
+        raise BadInput(f"{file.path}: {fault}") from None
     option_for = cache(key.option_for)
     worded = cache(lambda text: replace(key.question, instructions=text))
     tasks = usual_spellings(_cell(cells, columns.task) for _, cells in rows)
@@ -47,8 +67,8 @@ def read_spreadsheet(reading: Reading, sheet: Sheet, wanted: Wanted, asked: Aske
     for number, (line, cells) in enumerate(rows, 1):
         if spare:
             others = {heading: cells[at] for at, heading in spare.items()}
-            reading.unread.check(line, others, (), _ADVICE, notes)
-        with reading.faults.at(line):
+            file.unread.check(line, others, (), _ADVICE, notes)
+        with file.faults.at(line):
             task = tasks[_cell(cells, columns.task)]
             files = [name for at in pictures for name in read_list(_cell(cells, at))]
             if not (files or any(_cell(cells, at) for at in columns.texts)):
@@ -61,15 +81,15 @@ def read_spreadsheet(reading: Reading, sheet: Sheet, wanted: Wanted, asked: Aske
             case = DecisionCase(
                 # Not from the line, which a title or a blank row would move.
                 id=tidy(_cell(cells, columns.id)) or f"case-{number}",
-                suite=reading.suite,
+                suite=file.suite,
                 group=tidy(_cell(cells, columns.group)) or None,
-                slices=reading.slices(task or reading.suite, key.question.type),
+                slices=file.slices(task or file.suite, key.question.type),
                 state=_state(sheet, cells, texts),
                 question=worded(question) if question else key.question,
-                images=read_images(reading, files),
+                images=read_images(file, files),
                 label=option_for(cells[columns.label]),
             )
-            reading.add(line, case)
+            file.add(line, case)
 
 
 def _cell(cells: list[str], column: int | None) -> str:
@@ -97,3 +117,25 @@ def _state(sheet: Sheet, cells: list[str], texts: tuple[int, ...]) -> str:
         return _cell(cells, texts[0])
     headings = sheet.columns.headings
     return "\n\n".join(f"{headings[at]}: {_cell(cells, at)}" for at in texts if _cell(cells, at))
+
+
+def holds_labelled_texts(path: Path, wanted: CaseColumns) -> bool:
+    head = [row for _, row in islice(read_rows(path, Faults(path)), _ROWS_SEEN)]
+    names = [*map(fold, {key for row in head for key in row})]
+    if any(map(fits_a_kind, head)) or not wanted.is_header(names) or wanted.lists_documents(names):
+        return False
+    return wanted != CaseColumns() or not _CLASSES.isdisjoint(names)
+
+
+def read_as_sheet(faults: Faults, wanted: CaseColumns) -> Sheet:
+    rows = list(read_rows(faults.path, faults))
+    keys = list(dict.fromkeys(key for _, row in rows for key in row))
+    columns = read_header(faults, wanted, (rows[0][0], keys))
+    kept = []
+    for line, row in rows:
+        if isinstance(row.get(label := keys[columns.key]), list | dict):
+            faults.add(line, f"`{label}` must be one label, not {row[label]!r:.80}")
+        else:
+            values = (row.get(key) for key in keys)
+            kept.append((line, [as_text(value) if is_filled(value) else "" for value in values]))
+    return Sheet(columns, kept)

@@ -2,146 +2,153 @@
 
 import json
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
 from decimal import Decimal
-from functools import cached_property
 
 from benchproof.core.errors import BadInput
 from benchproof.core.json_types import JsonObject
 from benchproof.loaders import code_rows, decision_rows, jevbench, text_rows
-from benchproof.loaders.case_file import Reading
+from benchproof.loaders.case_file import CaseFile
 from benchproof.loaders.conventions import Conventions
-from benchproof.loaders.fields import check_keys, lacking
 from benchproof.loaders.files import open_text
-from benchproof.loaders.framing import BEFORE_THE_PROMPT, FRAMING, IMAGES, framed, with_prompt
 from benchproof.loaders.jsonl import read_rows
+from benchproof.loaders.prompts import (
+    BEFORE_THE_PROMPT,
+    IMAGES,
+    MATERIAL,
+    with_material,
+    with_prompt,
+)
 from benchproof.loaders.quiz import as_choice_rows, option_keys
-from benchproof.loaders.table import Record
+from benchproof.loaders.row_values import check_keys, lacking
+from benchproof.loaders.tabular import NumberedRow
 
 
-@dataclass(frozen=True)
 class RowKind:
-    name: str
-    needs: tuple[str, ...]
-    takes: tuple[str, ...]
-    # None where the rows are read together, at the end.
-    read: Callable[[Reading, int, JsonObject], None] | None
-    # Keys whose decimals it gets as `Decimal`, since a float keeps only 17 digits.
-    exact: tuple[str, ...] = ()
-    # Keys that `framed` reads for it.
-    frames: tuple[str, ...] = ()
+    """`read` is None where the rows are read together, at the end.
 
-    @cached_property
-    def optional(self) -> tuple[str, ...]:
-        return self.takes + self.frames
+    `material` are the keys that `with_material` reads for it. Under the `exact` keys it gets
+    decimals as `Decimal`, since a float keeps only 17 digits.
+    """
 
-    @cached_property
-    def keys(self) -> frozenset[str]:
-        return frozenset(self.needs + self.optional)
-
-    @cached_property
-    def title(self) -> str:
-        return f"{'an' if self.name[0] in 'aeiou' else 'a'} {self.name} row"
-
-    @cached_property
-    def advice(self) -> str:
-        return f"{self.title} takes only {', '.join(self.needs + self.optional)}"
+    def __init__(
+        self,
+        name: str,
+        read: Callable[[CaseFile, int, JsonObject], None] | None,
+        required: tuple[str, ...],
+        optional: tuple[str, ...],
+        material: tuple[str, ...] = (),
+        exact: tuple[str, ...] = (),
+    ) -> None:
+        self.read, self.required, self.material, self.exact = read, required, material, exact
+        self.optional = optional + material
+        self.keys = frozenset(required + self.optional)
+        self.title = f"{'an' if name[0] in 'aeiou' else 'a'} {name} row"
+        self.advice = f"{self.title} takes only {', '.join(required + self.optional)}"
 
 
 # A row is of the kind that it lacks the fewest keys of; the first of those on a tie.
 KINDS = (
-    RowKind("decision", decision_rows.NEEDS, decision_rows.TAKES, decision_rows.read_row),
-    RowKind("JevBench", jevbench.NEEDS, jevbench.TAKES, jevbench.read_row),
+    RowKind(
+        "decision",
+        decision_rows.read_row,
+        required=("state", "questions"),
+        optional=("id", "labels", "expected", "model", "images", "group", "task"),
+    ),
+    RowKind(
+        "JevBench",
+        jevbench.read_row,
+        required=("state", "question", "labels", "expected"),
+        optional=("id", "family", "group", "provenance"),
+    ),
     RowKind(
         "choice",
-        text_rows.CHOICE_NEEDS,
-        text_rows.CHOICE_TAKES,
         text_rows.read_choice_row,
+        required=("prompt", "options", "answer"),
+        optional=("id", "group", "task"),
+        material=MATERIAL,
         exact=("options", "answer"),
-        frames=FRAMING,
     ),
     RowKind(
         "number",
-        text_rows.NUMBER_NEEDS,
-        text_rows.NUMBER_TAKES,
         text_rows.read_number_row,
+        required=("prompt", "answer"),
+        # With `options` here, a misspelling of it is caught.
+        optional=("id", "tolerance", "group", "task", "options"),
+        material=MATERIAL,
         exact=("answer", "tolerance"),
-        frames=FRAMING,
     ),
     RowKind(
         "code",
-        code_rows.CODE_NEEDS,
-        code_rows.CODE_TAKES,
         code_rows.read_code_row,
-        frames=(*BEFORE_THE_PROMPT, *IMAGES),
+        required=("prompt", "tests"),
+        optional=("id", "entry_point", "solution", "group", "task"),
+        material=(*BEFORE_THE_PROMPT, *IMAGES),
     ),
     RowKind(
         "HumanEval",
-        code_rows.HUMANEVAL_NEEDS,
-        code_rows.HUMANEVAL_TAKES,
         code_rows.read_humaneval_row,
+        required=("task_id", "prompt", "test", "entry_point"),
+        optional=("canonical_solution",),
     ),
     RowKind(
         "extraction",
-        ("prompt", "fields"),
-        ("id", "images", "file", "group", "task"),
         None,
+        required=("prompt", "fields"),
+        optional=("id", "images", "file", "group", "task"),
+        material=BEFORE_THE_PROMPT,
         exact=("fields",),
-        frames=BEFORE_THE_PROMPT,
     ),
 )
-
-
 _STORED_REPLIES = ("response", "completion", "reply")
 _EXACT = frozenset(key for kind in KINDS for key in kind.exact)
 
 
-def read_jsonl(reading: Reading, conventions: Conventions) -> None:
-    if extractions := read_records(reading, _records(reading)):
+def read_jsonl(file: CaseFile, conventions: Conventions) -> None:
+    if extractions := read_case_rows(file, _records(file)):
         from benchproof.loaders.extraction_rows import read_extraction_rows
 
-        read_extraction_rows(reading, extractions, conventions)
-        reading.sort()
+        read_extraction_rows(file, extractions, conventions)
+        file.sort()
 
 
-def read_records(reading: Reading, records: Iterable[Record]) -> list[Record]:
+def read_case_rows(file: CaseFile, records: Iterable[NumberedRow]) -> list[NumberedRow]:
     """Adds the rows' cases, and returns the rows of a kind that is read together."""
-    quizzes: list[Record] = []
-    left: list[Record] = []
+    quizzes: list[NumberedRow] = []
+    left: list[NumberedRow] = []
 
     def read(line: int, row: JsonObject) -> None:
         kind = _kind_of(row)
-        reading.unread.check(line, row, kind.keys, kind.advice, _STORED_REPLIES)
-        row = framed(reading, line, row, kind.frames)
+        file.unread.check(line, row, kind.keys, kind.advice, _STORED_REPLIES)
+        row = with_material(file, line, row, kind.material)
         if kind.read:
-            kind.read(reading, line, row)
+            kind.read(file, line, row)
         else:
             left.append((line, row))
 
     for line, row in records:
-        with reading.faults.at(line):
+        with file.faults.at(line):
             row = with_prompt(row)
             if _is_quiz(row):
                 quizzes.append((line, row))
             else:
                 read(line, row)
-    for line, row in as_choice_rows(quizzes, reading.faults):
-        with reading.faults.at(line):
+    for line, row in as_choice_rows(quizzes, file.faults):
+        with file.faults.at(line):
             read(line, row)
     if quizzes:
-        reading.sort()
+        file.sort()
     return left
 
 
 def fits_a_kind(row: JsonObject) -> bool:
-    return any(row.keys() >= {*kind.needs} for kind in KINDS)
+    return any(row.keys() >= {*kind.required} for kind in KINDS)
 
 
-def _records(reading: Reading) -> Iterator[Record]:
-    with open_text(reading.path) as lines:
+def _records(file: CaseFile) -> Iterator[NumberedRow]:
+    with open_text(file.path) as lines:
         sources = enumerate(lines, 1)
-        for line, row in read_rows(reading.path, reading.faults):
-            with reading.faults.at(line):
+        for line, row in read_rows(file.path, file.faults):
+            with file.faults.at(line):
                 if not _EXACT.isdisjoint(row):
                     source = next(text for number, text in sources if number == line)
                     row |= _exactly(source, (*_EXACT, *option_keys(row)))
@@ -172,31 +179,31 @@ def _exactly(source: str, keys: tuple[str, ...]) -> JsonObject:
 
 def _kind_of(row: JsonObject) -> RowKind:
     # A table of several kinds is exported with nulls for the keys that a row does not use.
-    whole = next((kind for kind in KINDS if None not in map(row.get, kind.needs)), None)
+    whole = next((kind for kind in KINDS if None not in map(row.get, kind.required)), None)
     kind = whole or min(
         KINDS,
         key=lambda kind: (
-            sum(key not in row for key in kind.needs),
-            sum(row.get(key) is None for key in kind.needs),
+            sum(key not in row for key in kind.required),
+            sum(row.get(key) is None for key in kind.required),
         ),
     )
-    if not whole and any(key not in row for key in kind.needs):
-        kind = min((kind, *KINDS), key=lambda kind: lacking(row, kind.needs))
-    if row.get("choices") is not None and "options" not in row and "prompt" in kind.needs:
+    if not whole and any(key not in row for key in kind.required):
+        kind = min((kind, *KINDS), key=lambda kind: lacking(row, kind.required))
+    if row.get("choices") is not None and "options" not in row and "prompt" in kind.required:
         raise BadInput(
             "call `choices` `options`, beside a `prompt`, and give one of them as `answer`: "
             "its text, never its position"
         )
-    if not whole and lacking(row, kind.needs) == len(kind.needs):
+    if not whole and lacking(row, kind.required) == len(kind.required):
         raise BadInput(
             f"no kind of row has the keys {', '.join(row):.120}: call them `prompt` and `answer` "
             "(a number, or one of `options`), `prompt` and `tests`, `prompt` and `fields`, "
             "`state` and `questions`, or `text` and `label`"
         )
     try:
-        check_keys(row, kind.needs, kind.optional)
+        check_keys(row, kind.required, kind.optional)
     except BadInput as fault:
         others = ", ".join(key for key in row if key not in kind.keys)
-        hint = f" (it has {others:.120})" * bool(others and lacking(row, kind.needs))
+        hint = f" (it has {others:.120})" * bool(others and lacking(row, kind.required))
         raise BadInput(f"as {kind.title}: {fault}{hint}") from None
     return kind

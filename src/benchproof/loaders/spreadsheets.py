@@ -1,11 +1,13 @@
-"""Finding a spreadsheet's header, and which of its columns hold what."""
+"""A spreadsheet of any format: its header, which columns hold what, and the rows that are cases."""
 
 import os
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from benchproof.core.errors import BadInput
+from benchproof.loaders.files import Faults
 from benchproof.loaders.quiz import option_keys
 from benchproof.loaders.spelling import fold, tidy
 
@@ -24,6 +26,13 @@ LISTS = ("options", "choices")
 
 # A row's first line in the file, and its cells.
 Row = tuple[int, list[str]]
+_TOTALS = {
+    *("total", "totals", "grand total", "subtotal", "sum"),
+    # As Excel and its users label the row in other languages.
+    *("summe", "gesamt", "gesamtsumme", "ergebnis", "gesamtergebnis", "total général", "somme"),
+    *("total general", "suma", "totale", "totale complessivo", "totaal", "eindtotaal", "summa"),
+}
+_folded = lru_cache(maxsize=1024)(fold)  # Labels repeat.
 
 
 @dataclass(frozen=True)
@@ -35,7 +44,7 @@ class Columns:
     # The column whose cells tell a row of data from any other line.
     key: int
 
-    def telltale(self, cells: Sequence[str]) -> str:
+    def signature(self, cells: Sequence[str]) -> str:
         """What rows of data have in common: a label, or the extension of a file."""
         cell = cells[self.key].rstrip().strip('"')
         return os.path.splitext(cell)[1].lower() if self.names[self.key] == FILE else cell
@@ -49,7 +58,7 @@ class Sheet:
     rows: list[Row]
 
 
-class Sought:
+class HeaderFinder:
     """The columns by which a header is known."""
 
     def likeness(self, cells: Sequence[str]) -> tuple[float, int]:
@@ -83,7 +92,7 @@ class Sought:
 
 
 @dataclass(frozen=True)
-class Named(Sought):
+class NamedColumns(HeaderFinder):
     """Columns of known names. Every column is read, so no two may have one name."""
 
     required: tuple[str, ...]
@@ -103,7 +112,7 @@ class Named(Sought):
         return names.index(FILE if FILE in names else fold(self.required[-1]))
 
 
-DOCUMENTS = Named((FILE,))
+DOCUMENTS = NamedColumns((FILE,))
 
 
 @dataclass(frozen=True)
@@ -118,7 +127,7 @@ class Positions:
 
 
 @dataclass(frozen=True)
-class Wanted(Sought):
+class CaseColumns(HeaderFinder):
     """A text and a label, in the columns that the user named if any; or questions; or documents."""
 
     texts: tuple[str, ...] = ()
@@ -126,7 +135,7 @@ class Wanted(Sought):
 
     def lists_documents(self, names: Sequence[str]) -> bool:
         """Beside a text and a label, a `file` column is only a note of where the text is from."""
-        return FILE in names and self == Wanted() and self._share(names) < 1
+        return FILE in names and self == CaseColumns() and self._share(names) < 1
 
     def asks_questions(self, names: Sequence[str]) -> bool:
         """Whether each row is a question of its own: it has options, or a number answers it."""
@@ -136,7 +145,7 @@ class Wanted(Sought):
             prompts = named[:1] if self.texts else (*PROMPT_NAMES, *TEXT_NAMES)
             answers = named[-1:] if self.label else ANSWER_NAMES
             return not ({*names}.isdisjoint(prompts) or {*names}.isdisjoint(answers))
-        if self != Wanted() or "answer" not in names or "label" in names:
+        if self != CaseColumns() or "answer" not in names or "label" in names:
             return False
         if "prompt" in names:
             return not rest.isdisjoint(("system", "messages", "tolerance", FILE))
@@ -207,3 +216,55 @@ def _position(names: Sequence[str], name: str) -> int | None:
     if names.count(name) > 1:
         raise BadInput(f"two columns are named `{name}`: rename one")
     return names.index(name) if name in names else None
+
+
+def is_blank(cells: Iterable[str]) -> bool:
+    return not any(map(str.strip, cells))
+
+
+def read_header(faults: Faults, wanted: HeaderFinder, header: Row) -> Columns:
+    line, cells = header
+    if is_blank(cells):
+        raise BadInput(f"{faults.path} holds no cases")
+    try:
+        return wanted.columns(cells)
+    except BadInput as fault:
+        faults.add(line, str(fault))
+        faults.raise_any()  # No row can be read without its columns.
+        raise
+
+
+def make_sheet(faults: Faults, columns: Columns, above: list[Row], rows: list[Row]) -> Sheet:
+    """Keep the rows that are cases. Any other would add its label to the options."""
+    width = len(columns.names)
+    kept = []
+    for line, cells in rows:
+        if not is_blank(cells[width:]):
+            faults.add(
+                line,
+                "a cell lies beyond the last named column: name its column, "
+                "or join a text that was split at a separator",
+            )
+        elif line == rows[-1][0] and _is_totals(cells):
+            faults.add(line, "this looks like a row of totals: remove it, or move it up")
+        elif not _repeats_header(columns, cells):
+            kept.append((line, cells))
+    # What is above the header is passed over as a title, but sorting can put cases there.
+    signatures = {columns.signature(cells) for _, cells in kept} - {""}
+    for line, cells in above:
+        if len(cells) >= width and columns.signature(cells) in signatures:
+            faults.add(line, "this looks like a case: move it below the header")
+    return Sheet(columns, kept)
+
+
+def _is_totals(cells: list[str]) -> bool:
+    return next(filter(None, map(fold, cells)), "").rstrip(":") in _TOTALS
+
+
+def _repeats_header(columns: Columns, cells: list[str]) -> bool:
+    """As in exports that were joined end to end."""
+    if _folded(cells[columns.key]) != columns.names[columns.key]:
+        return False
+    return (
+        sum(fold(cell) == name != "" for cell, name in zip(cells, columns.names, strict=False)) > 1
+    )
