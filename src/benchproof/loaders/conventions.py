@@ -52,5 +52,5 @@ def check_case_options(settings: RunSettings) -> None:
     if not settings.cases and any(getattr(settings, name) for name in SPREADSHEET_OPTIONS):
         raise BadInput("a question, options or a column need the file that --cases names")
     given = [flag_of(name) for name in GOLD_OPTIONS if getattr(settings, name)]
-    if given and not (settings.cases or settings.documents):
+    if given and not settings.own_data:
         raise BadInput(f"{given[0]} is about your own files: name them with --cases or --documents")

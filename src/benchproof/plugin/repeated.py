@@ -9,8 +9,8 @@ from collections.abc import Sequence
 import pytest
 
 from benchproof.core.errors import BadInput
-from benchproof.core.options import StrictParser, add_options
-from benchproof.core.settings import ModelSettings, RunSettings
+from benchproof.core.options import StrictParser
+from benchproof.registry import declare_options
 
 
 def check_repeats(config: pytest.Config, is_standalone: bool) -> None:
@@ -26,9 +26,8 @@ def _check(words: Sequence[str], is_standalone: bool) -> None:
     if not (repeated := [name for name, count in counts.items() if count > 1]):
         return
     parser = StrictParser(add_help=False, allow_abbrev=False, exit_on_error=False)
-    for table in (ModelSettings, RunSettings):
-        for prefix in ("bench-", "") if is_standalone else ("bench-",):
-            add_options(parser.add_argument, table, prefix, only=repeated)
+    for prefix in ("bench-", "") if is_standalone else ("bench-",):
+        declare_options(parser.add_argument, prefix, only=repeated)
     # These choose cases too. A guest leaves them to its host.
     for letter in {"k", "m"}.intersection(repeated) if is_standalone else ():
         parser.add_argument(f"-{letter}")
