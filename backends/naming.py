@@ -1,48 +1,22 @@
 """Which backend a model's settings call for, decided without importing any."""
 
 import re
-from dataclasses import dataclass
 from pathlib import Path
 
-from benchproof.core.errors import BadInput, suggestion
+from benchproof import registry
 from benchproof.core.settings import ModelSettings
-
-
-@dataclass(frozen=True)
-class Kind:
-    is_model: bool = True
-    is_served: bool = False
-    # The extra that installs what it needs.
-    extra: str | None = None
-
-
-BACKENDS = {
-    "hf": Kind(extra="hf"),
-    "onnx": Kind(extra="onnx"),
-    "openai": Kind(is_served=True),
-    "systemone": Kind(is_served=True),
-    "custom": Kind(),
-    **dict.fromkeys(("mock", "random", "oracle", "decoy", "replay"), Kind(is_model=False)),
-}
+from benchproof.registry import BackendSpec
 
 
 def backend_name(settings: ModelSettings) -> str:
-    """A module of this package; "custom" stands for `package.module:factory`."""
-    if (named := settings.backend) is None:
-        return _implied(settings)
-    if re.fullmatch(r"[\w.]+:[\w.]+", named):
-        return "custom"
-    known = [name for name in BACKENDS if name != "custom"]
-    if named not in known:
-        raise BadInput(
-            f"there is no backend {named!r}. {suggestion(named, known)}"
-            f"Backends: {', '.join(known)}, or package.module:factory"
-        )
-    return named
+    return _implied(settings) if settings.backend is None else settings.backend
 
 
-def kind_of(settings: ModelSettings) -> Kind:
-    return BACKENDS[backend_name(settings)]
+def kind_of(settings: ModelSettings) -> BackendSpec:
+    if re.fullmatch(r"[\w.]+:[\w.]+", name := backend_name(settings)):
+        return BackendSpec(name)
+    registry.check_name("backend", name, registry.backends(), ", or package.module:factory")
+    return registry.backends()[name]
 
 
 def needs_managed_server(settings: ModelSettings) -> bool:

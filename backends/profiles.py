@@ -2,18 +2,18 @@
 
 import tomllib
 from argparse import ArgumentTypeError
+from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import msgspec
 
 from benchproof.core.errors import BadInput, suggestion
 from benchproof.core.json_types import Json, JsonObject
-from benchproof.core.settings import ModelSettings
+from benchproof.registry import model_table
 
 FILE_NAME = "benchproof.toml"
-_KEYS = {key.name: key.metadata for key in fields(ModelSettings) if key.name != "profile"}
 _ALIASES = {"server_args": "server_arg"}
 _PATHS = ("model", "prompt_template", "mmproj")
 _Amount = Annotated[float, msgspec.Meta(ge=0)]
@@ -74,12 +74,13 @@ def read_profiles(start: Path) -> dict[str, JsonObject]:
 
 
 def _settings(profile: JsonObject, folder: Path, start: Path) -> JsonObject:
+    keys = {key.name: key.metadata for key in fields(model_table()) if key.name != "profile"}
     settings: JsonObject = {}
     for spelt, value in profile.items():
         key = spelt.replace("-", "_")
         key = _ALIASES.get(key, key)
-        if key not in _KEYS:
-            hint = suggestion(key, [*_KEYS, *_ALIASES])
+        if key not in keys:
+            hint = suggestion(key, [*keys, *_ALIASES])
             if isinstance(value, dict) and not hint:
                 hint = (
                     'Settings are not nested, and a name with a dot needs quotes: [profiles."a.b"]'
@@ -88,7 +89,7 @@ def _settings(profile: JsonObject, folder: Path, start: Path) -> JsonObject:
         if key in settings:
             raise BadInput(f"{key} is set twice")
         try:
-            settings[key] = _value(key, value)
+            settings[key] = _value(key, value, keys[key])
         except (ArgumentTypeError, ValueError) as fault:
             raise BadInput(f"{spelt} {fault}") from None
     for key in _PATHS:
@@ -105,8 +106,8 @@ def _settings(profile: JsonObject, folder: Path, start: Path) -> JsonObject:
     return settings
 
 
-def _value(key: str, value: Json) -> Json:
-    spec, shape = _KEYS[key].get("spec", {}), _KEYS[key].get("shape")
+def _value(key: str, value: Json, traits: Mapping[str, Any]) -> Json:
+    spec, shape = traits.get("spec", {}), traits.get("shape")
     if shape is dict:
         if not isinstance(value, dict):
             raise ValueError("needs a table")

@@ -9,6 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from benchproof import registry
 from benchproof.backends.naming import backend_name, kind_of, needs_managed_server
 from benchproof.backends.profiles import read_profiles
 from benchproof.core.errors import BadInput
@@ -20,7 +21,7 @@ def resolve_models(
     arguments: Namespace, folder: Path, *, url_is_enough: bool = False
 ) -> list[ModelSettings]:
     """An option outranks a preset, which outranks a profile: a preset is there to level them."""
-    given = chosen(arguments, ModelSettings)
+    given = chosen(arguments, registry.model_table())
     asked = given.pop("model", [])
     is_served = url_is_enough and os.environ.get("BENCH_URL")
     if not (asked or is_served or given.keys() & {"backend", "base_url"}):
@@ -33,7 +34,7 @@ def resolve_models(
         if name in profiles:
             own = profiles[name] | {"profile": name}
         words = (*own.get("server_arg", ()), *given.get("server_arg", ()))
-        settings = replace(ModelSettings(**own | given), server_arg=words)
+        settings = replace(registry.model_table()(**own | given), server_arg=words)
         if settings.layer:
             settings = replace(settings, layer=tuple(settings.layer))
             _check_layers(settings, chosen(arguments, RunSettings))
@@ -73,8 +74,11 @@ def _with_url_from_environment(settings: ModelSettings) -> ModelSettings:
 def _checked(settings: ModelSettings) -> ModelSettings:
     name, kind = backend_name(settings), kind_of(settings)
     if settings.base_url:
-        if not kind.is_served and name != "custom":
-            raise BadInput(f"--base-url is for the openai and systemone backends, not for {name}")
+        if not kind.is_served and name in registry.backends():
+            served = " and ".join(
+                each for each, spec in registry.backends().items() if spec.is_served
+            )
+            raise BadInput(f"--base-url is for the {served} backends, not for {name}")
         check_url(settings.base_url)
     if settings.model and not kind.is_model and name != "replay":
         raise BadInput(f"the {name} backend takes no --model: its score is no model's")

@@ -188,7 +188,7 @@ def stored_settings(stored: JsonObject, arguments: Namespace) -> RunSettings:
 @cache
 def _installed() -> _Installed:
     every, found = entry_points(), _Installed({}, {}, [])
-    points = [point for group in (_SUITES,) for point in every.select(group=group)]
+    points = [point for group in (_SUITES, _BACKENDS) for point in every.select(group=group)]
     _check_up_to_date(points)
     loaded, unusable = {}, {}
     owners: dict[str, dict[object, EntryPoint | None]] = defaultdict(dict)

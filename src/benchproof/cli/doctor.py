@@ -1,10 +1,8 @@
 """`benchproof doctor`: what can run here, and how to get the rest. It contacts nothing."""
 
 import asyncio
-import importlib
 import os
 import platform
-import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from contextlib import aclosing
@@ -14,7 +12,7 @@ from pathlib import Path
 from typing import Literal
 
 from benchproof import registry
-from benchproof.backends.managed import llama
+from benchproof.backends.extras import how_to_install
 from benchproof.backends.managed.plan import plan_launch
 from benchproof.backends.naming import needs_managed_server
 from benchproof.backends.profiles import FILE_NAME, GuardSettings, read_profiles
@@ -30,13 +28,6 @@ from benchproof.graders.sandbox import sandbox_fault
 from benchproof.suite import Finding
 from benchproof.version import __version__
 
-_EXTRAS = {"hf": ("torch", "transformers", "peft"), "onnx": ("onnxruntime", "tokenizers")}
-_GPU_BUILD = (
-    "on Apple silicon, `brew install llama.cpp` gives a Metal build"
-    if sys.platform == "darwin"
-    else "with a GPU, check its driver and use a CUDA, ROCm or Vulkan build of llama.cpp"
-)
-
 
 def add_arguments(parser: ArgumentParser) -> None:
     """It takes none."""
@@ -46,41 +37,13 @@ def main(arguments: Namespace) -> int:
     machine = f"{platform.system()} {platform.machine()}"
     print(f"benchproof {__version__}, Python {platform.python_version()}, {machine}")
     is_broken = False
-    checks = (
-        _llama_server,
-        _sandbox,
-        _data,
-        _extras,
-        _plug_ins,
-        _nvidia,
-        _guard,
-        _profiles,
-        _variables,
-    )
-    for check in checks:
+    for check in (_plug_ins, _sandbox, _data, _nvidia, _guard, _profiles, _variables):
         for state, subject, detail in check():
             print(
                 printable(f"{state:7}  {subject:23}  {' '.join(detail.splitlines())}"), flush=True
             )
             is_broken |= state == "broken"
     return int(is_broken)
-
-
-def _llama_server() -> Iterator[Finding]:
-    try:
-        program = llama.find_program(os.environ)
-    except BadInput as fault:
-        state: Literal["broken", "missing"] = "broken" if os.getenv("LLAMA_SERVER") else "missing"
-        yield Finding(state, llama.PROGRAM, str(fault))
-        return
-    try:
-        yield Finding("ok", llama.PROGRAM, f"{program}, build {llama.build(program, os.environ)}")
-        gpus = llama.gpus(program, os.environ)
-    except BadInput as fault:
-        yield Finding("broken", llama.PROGRAM, f"{fault}; {llama.HOW_TO_INSTALL}")
-        return
-    none = f"it sees no GPU, so GGUF models run on the CPU; {_GPU_BUILD}"
-    yield Finding("ok" if gpus else "missing", "GPU offload", "; ".join(gpus) or none)
 
 
 def _sandbox() -> Iterator[Finding]:
@@ -106,21 +69,6 @@ def _data() -> Iterator[Finding]:
     yield Finding("ok", "other suites", "need no data files")
 
 
-def _extras() -> Iterator[Finding]:
-    for extra, packages in _EXTRAS.items():
-        subject, install = f"extra {extra}", _how_to_install(extra)
-        try:
-            versions = ", ".join(f"{name} {metadata.version(name)}" for name in packages)
-            devices = _torch_devices() if extra == "hf" else _onnx_providers()
-        except metadata.PackageNotFoundError as fault:
-            yield Finding("missing", subject, f"no {fault.name}: {install}")
-        # A native library that does not load can raise anything.
-        except Exception as fault:
-            yield Finding("broken", subject, f"{packages[0]} does not load ({fault}): {install}")
-        else:
-            yield Finding("ok", subject, f"{versions}; devices: {', '.join(devices)}")
-
-
 def _plug_ins() -> Iterator[Finding]:
     yield from (Finding("broken", "plug-in", fault) for fault in registry.faults())
     owners = {suite.name: suite.doctor for suite in registry.suites()}
@@ -137,11 +85,7 @@ def _nvidia() -> Iterator[Finding]:
         yield Finding("ok", "extra nvidia", f"nvidia-ml-py {metadata.version('nvidia-ml-py')}")
     except metadata.PackageNotFoundError:
         use = "the guard needs it to read an NVIDIA GPU"
-        yield Finding("missing", "extra nvidia", f"{use}: {_how_to_install('nvidia')}")
-
-
-def _how_to_install(extra: str) -> str:
-    return f"in benchproof's folder, run pip install '.[{extra}]'"
+        yield Finding("missing", "extra nvidia", f"{use}: {how_to_install('nvidia')}")
 
 
 def _guard() -> Iterator[Finding]:
@@ -160,18 +104,6 @@ def _guard() -> Iterator[Finding]:
 async def _readings(settings: GuardSettings) -> list[Reading]:
     async with aclosing(Machine(settings, ModelSettings())) as machine:
         return await machine.read()
-
-
-def _torch_devices() -> list[str]:
-    import torch
-
-    cuda = [f"cuda:{n} ({torch.cuda.get_device_name(n)})" for n in range(torch.cuda.device_count())]
-    return ["cpu", *cuda, *["mps"] * torch.backends.mps.is_available()]
-
-
-def _onnx_providers() -> list[str]:
-    providers = importlib.import_module("onnxruntime").get_available_providers()
-    return [name.removesuffix("ExecutionProvider") for name in providers]
 
 
 def _profiles() -> Iterator[Finding]:

@@ -1,0 +1,38 @@
+"""The hf backend's options and its check."""
+
+from dataclasses import dataclass
+
+from benchproof.backends.extras import check_extra, how_to_install
+from benchproof.core.options import option
+from benchproof.core.settings import ModelSettings
+from benchproof.registry import BackendSpec
+
+
+@dataclass(frozen=True, kw_only=True)
+class HfSettings(ModelSettings):
+    image_option: tuple[str, ...] = option(
+        "the image processor's setting, such as do_image_splitting=false; repeat it for more",
+        (),
+        action="append",
+        metavar="KEY=JSON",
+    )
+    calibrated: bool = option(
+        "apply the temperature that a decoder checkpoint's manifest gives",
+        False,
+        action="store_true",
+    )
+
+
+def _torch_devices() -> list[str]:
+    import torch
+
+    cuda = [f"cuda:{n} ({torch.cuda.get_device_name(n)})" for n in range(torch.cuda.device_count())]
+    return ["cpu", *cuda, *["mps"] * torch.backends.mps.is_available()]
+
+
+BACKEND = BackendSpec(
+    "benchproof.backends.hf:create",
+    HfSettings,
+    install=how_to_install("hf"),
+    doctor=lambda: [check_extra("hf", ["torch", "transformers", "peft"], _torch_devices)],
+)

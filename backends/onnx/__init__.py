@@ -1,0 +1,1 @@
+"""Models that were exported to ONNX. `spec` is read by every run, and imports none of them."""

@@ -1,0 +1,8 @@
+"""The backends that are no model. Each is a module of this package, with a `create` function."""
+
+from benchproof.registry import BackendSpec
+
+MOCK, RANDOM, ORACLE, DECOY, REPLAY = (
+    BackendSpec(f"benchproof.backends.{name}:create", is_model=False)
+    for name in ("mock", "random", "oracle", "decoy", "replay")
+)
