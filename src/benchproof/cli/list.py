@@ -12,7 +12,7 @@ from benchproof.core.downloads import MissingData
 from benchproof.core.errors import BadInput, BenchError
 from benchproof.core.options import add_options
 from benchproof.core.settings import ModelSettings, RunSettings, run_settings
-from benchproof.loaders.options import check_case_options
+from benchproof.loaders.conventions import check_case_options
 from benchproof.render.scoreboard import title
 from benchproof.render.table import Figures, Table, as_terminal
 from benchproof.suite import Loaded, Suite

@@ -7,7 +7,7 @@ import pytest
 from benchproof.core.errors import BadInput
 from benchproof.core.options import flag_of, options_with
 from benchproof.core.sampling import stratified_sample
-from benchproof.loaders.options import check_case_options
+from benchproof.loaders.conventions import check_case_options
 from benchproof.plugin.sharding import in_shard
 from benchproof.plugin.state import ENTRY, Bench, Entry, usage_errors
 from benchproof.registry import check_suite_names
