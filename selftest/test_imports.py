@@ -1,63 +1,73 @@
+"""What the source imports. `make lint` checks that its own imports run one way."""
+
 import ast
+import re
 import subprocess
 import sys
+import tomllib
+from importlib import metadata
 
 import pytest
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 
 from selftest.project import ROOT
 
-PACKAGE = ROOT / "src/benchproof"
-# What each package may import. All may use the plain modules beside them, `cases` and `reading`.
-# "core" is those plain modules.
-ALLOWED = {
-    "core": set(),
-    "reading": set(),
-    "cases": set(),
-    "stats": set(),
-    "export": set(),
-    "graders": set(),
-    "evidence": {"stats", "gates"},
-    "gates": {"stats", "evidence"},
-    "comparison": {"stats", "evidence"},
-    "report": {"stats", "evidence", "gates", "comparison"},
-    "backends": {"stats", "evidence", "export"},
-    "plugin": {"stats", "evidence", "gates", "comparison", "report"},
-    "fixtures": {"backends", "graders", "plugin"},
-    "suites": {"stats", "gates", "backends", "graders", "plugin", "fixtures"},
-}
-# The parts that put the others together.
-WIRING = (
-    "cli/",
-    "__main__.py",
-    "plugin/__init__.py",
-    "plugin/plan.py",
-    "plugin/rehearsal.py",
-    "plugin/xdist/gateways.py",
-)
+INTERNALS = ROOT / "src/benchproof/plugin/internals.py"
+PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+EXTRAS = [each for name, each in PROJECT["optional-dependencies"].items() if name != "dev"]
+DECLARED = [Requirement(text) for group in (PROJECT["dependencies"], *EXTRAS) for text in group]
+# Parts of pytest and xdist that are private, though their names do not say so.
+UNDOCUMENTED = {"workerinput", "workeroutput", "nodemanager", "item_index", "currentfspath"}
 
 
-def imported(path):
-    for node in ast.walk(ast.parse(path.read_text())):
-        if isinstance(node, ast.ImportFrom):
-            yield from (f"{node.module}.{alias.name}" for alias in node.names)
-        elif isinstance(node, ast.Import):
-            yield from (alias.name for alias in node.names)
+@pytest.fixture(scope="module")
+def sources():
+    folders = ("src/benchproof", "backends", "fixtures", "graders", "suites")
+    paths = [path for folder in folders for path in (ROOT / folder).rglob("*.py")]
+    return {path: list(ast.walk(ast.parse(path.read_bytes()))) for path in paths}
 
 
-def test_every_package_has_its_place():
-    folders = {path.name for path in PACKAGE.iterdir() if path.is_dir()} - {"__pycache__"}
-    assert folders == {*ALLOWED, "cli"} - {"core"}
+def packages_imported(nodes):
+    names = [node.module for node in nodes if isinstance(node, ast.ImportFrom) and not node.level]
+    names += [alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names]
+    return {name.partition(".")[0] for name in names}
 
 
-@pytest.mark.parametrize("package", ALLOWED)
-def test_imports_run_one_way(package):
-    forbidden = {*ALLOWED, "cli"} - ALLOWED[package] - {package, "cases", "reading"}
-    paths = list(PACKAGE.glob("*.py") if package == "core" else (PACKAGE / package).rglob("*.py"))
-    assert paths
-    for path in paths:
-        if not str(path.relative_to(PACKAGE)).startswith(WIRING):
-            used = {name.split(".")[1] for name in imported(path) if name.startswith("benchproof.")}
-            assert not forbidden & used, path
+def private_uses(nodes):
+    packages = packages_imported(nodes)
+    found = packages & {"_pytest", "xdist", "pytest_benchmark"}
+    for node in nodes if "pytest" in packages else ():
+        if isinstance(node, ast.Attribute):
+            is_private = re.match("_[a-z]", node.attr) and ast.unparse(node.value) != "self"
+            found |= {node.attr} if is_private or node.attr in UNDOCUMENTED else set()
+        elif isinstance(node, ast.Call):
+            call = ast.unparse(node)
+            found |= {*re.findall(r"get_plugins?\((?!'terminalreporter')", call)}
+            found |= {*re.findall(r"^(?:get|set|has)attr\([^,]+, '(_[a-z]\w*|workerinput)", call)}
+    return found
+
+
+def test_private_apis_are_used_in_one_module(sources):
+    users = {path: found for path, nodes in sources.items() if (found := private_uses(nodes))}
+    assert {"_pytest", "_setupstate", "workerinput", "get_plugin("} <= users.pop(INTERNALS)
+    assert not users
+
+
+@pytest.mark.parametrize("name", ["pytest", "pytest-xdist", "pytest-benchmark"])
+def test_a_package_whose_private_api_is_used_has_an_upper_bound(name):
+    [requirement] = [each for each in DECLARED if each.name == name]
+    assert "<" in {part.operator for part in requirement.specifier}
+
+
+def test_what_is_imported_is_declared_and_what_is_declared_is_imported(sources):
+    inside_sandbox = {path.stem for path in (ROOT / "graders/sandbox/inside").glob("*.py")}
+    imported = set().union(*map(packages_imported, sources.values())) - sys.stdlib_module_names
+    # xdist is loaded as a plugin. Only a user who has pandas asks for a DataFrame.
+    imported = (imported | {"xdist"}) - {"benchproof", "_pytest", "pandas", *inside_sandbox}
+    providers = metadata.packages_distributions()
+    needed = {canonicalize_name(providers[package][0]) for package in imported}
+    assert needed == {canonicalize_name(each.name) for each in DECLARED}
 
 
 def test_a_mock_run_of_one_suite_imports_nothing_heavy(project):
@@ -66,6 +76,14 @@ def test_a_mock_run_of_one_suite_imports_nothing_heavy(project):
     done = subprocess.run([*command, "--suite=triage", "-s"], check=True, **options)
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "numpy" in imported
-    assert not imported & {"torch", "scipy", "aiohttp", "hypothesis", "jsonschema", "PIL", "jinja2"}
-    on_demand = ("plugin.plan", "plugin.report", "plugin.gating", "comparison", "report.page")
+    assert not imported & {
+        "torch",
+        "mpmath",
+        "aiohttp",
+        "hypothesis",
+        "jsonschema",
+        "PIL",
+        "jinja2",
+    }
+    on_demand = ("plugin.plan", "plugin.report", "plugin.gating", "audit.compare", "render.report")
     assert not imported & {f"benchproof.{name}" for name in on_demand}

@@ -5,7 +5,6 @@ import re
 import shutil
 import subprocess
 import sys
-from contextlib import suppress
 from importlib import metadata
 from pathlib import Path
 
@@ -23,6 +22,10 @@ import pytest
 def test_passes(model, request):
     assert not [name for name in sys.modules if name.startswith("benchproof")]
     assert not [name for name in vars(request.config.option) if name.startswith("bench_")]
+
+@pytest.mark.parametrize("benchmark", ["a"])
+def test_has_a_benchmark_of_its_own(benchmark):
+    pass
 
 def test_fails():
     assert 1 == 2
@@ -95,7 +98,28 @@ def test_every_file_is_installed_and_nothing_else(request, repository, way):
     packed = {p for p in found if "__pycache__" not in p.parts and "dist-info" not in p.parts[0]}
     links = {Path("benchproof", name) for name in LINKED}
     assert packed == wanted - links | {Path("bin/benchproof")}
-    assert {".toml", ".jinja", ".json", ".ini"} <= {path.suffix for path in packed}
+    assert {".toml", ".jinja", ".json", ".ini", ".ttf"} <= {path.suffix for path in packed}
+
+
+@pytest.mark.parametrize("kind", ["--wheel", "--sdist"])
+def test_a_clone_without_symbolic_links_refuses_to_build(repository, tmp_path, kind):
+    run("git", "clone", "--config=core.symlinks=false", repository, tmp_path)
+    command = [sys.executable, "-m", "build", "--no-isolation", kind, tmp_path]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert done.returncode
+    assert "git clone -c core.symlinks=true" in done.stdout + done.stderr
+    assert not list(tmp_path.glob("dist/*"))
+
+
+def test_without_pytest_benchmark_its_options_say_what_to_install(project):
+    """A module that is None in `sys.modules` cannot be found."""
+    hidden = "import sys; sys.modules['pytest_benchmark'] = None; from benchproof.cli import main"
+    words = ("-c", f"{hidden}; sys.exit(main())", "run", "--backend=mock", "--suite=latency")
+    assert project._python(*words).code == 0
+    assert project._python(*words, "--help").code == 0
+    refused = project._python(*words, "--benchmark-save=old")
+    assert refused.code == pytest.ExitCode.USAGE_ERROR
+    assert "pip install pytest-benchmark" in refused.output
 
 
 def test_a_wheel_built_from_the_sdist_runs_every_suite(from_sdist, tmp_path):
@@ -157,20 +181,9 @@ def test_an_unrelated_projects_run_is_the_same(unrelated):
     def outcome(*arguments):
         result = unrelated.pytest("-q", "-rA", "--tb=no", "--disable-warnings", *arguments)
         report = re.sub(r" in [\d.]+s.*", "", result.output)
-        # pytest-benchmark leaves this folder, empty, as the docs say.
-        with suppress(FileNotFoundError):
-            (unrelated.folder / ".benchmarks").rmdir()
         return result.code, report, sorted(os.listdir(unrelated.folder))
 
     unrelated.write("test_other.py", UNRELATED)
     before = outcome("--disable-plugin-autoload")
-    assert "2 failed, 2 passed, 1 error" in before[1]
+    assert "2 failed, 3 passed, 1 error" in before[1]
     assert outcome() == before
-
-
-def test_the_documented_switch_undoes_what_pytest_benchmark_changes(unrelated):
-    tests = "import pytest\n@pytest.mark.parametrize('benchmark', ['a'])\ndef test(benchmark): pass"
-    unrelated.write("test_other.py", tests)
-    assert unrelated.pytest("-p", "no:benchmark").code == 0
-    assert not (unrelated.folder / ".benchmarks").exists()
-    assert "must be a BenchmarkFixture" in unrelated.pytest("-p", "benchmark").output

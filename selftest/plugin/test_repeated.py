@@ -4,7 +4,7 @@ import pytest
 
 from benchproof.cli import main
 from benchproof.core.errors import BadInput
-from benchproof.plugin.repeated import check_repeats
+from benchproof.plugin.arguments import check_repeats
 
 
 def check(typed, addopts="", is_standalone=True):

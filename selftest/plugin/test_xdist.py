@@ -10,7 +10,7 @@ from pathlib import Path
 import execnet.script
 import pytest
 
-from benchproof.plugin.xdist.dealing import batches
+from benchproof.plugin.xdist.scheduling import batches
 from benchproof.records.bundle import Bundle, read_raw
 from selftest.project import ticket
 

@@ -22,7 +22,7 @@ def _report_failure(item: pytest.Item, why: str, when: Literal["call", "teardown
     item.ihook.pytest_runtest_logreport(report=report)
 
 
-class Pool:
+class RunResults:
     def __init__(self, bench: Bench, run: Run) -> None:
         self.bench, self.run = bench, run
         # Of all workers together.
