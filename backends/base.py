@@ -1,5 +1,6 @@
 """What every backend offers."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -8,6 +9,7 @@ from benchproof.core.decisions import Decision, DecisionRequest
 from benchproof.core.json_types import JsonObject
 from benchproof.core.questions import QUESTION_TYPES, QuestionType
 from benchproof.core.workload import Request, Workload
+from benchproof.records import BackendInfo, Remark
 
 if TYPE_CHECKING:
     from benchproof.backends.layers.layer import Layer
@@ -72,29 +74,32 @@ class Backend:
         """How the run went, such as the code path that ran. It may differ between equal runs."""
         return {}
 
-    def remarks(self) -> list[str]:
-        """A few words that must stand beside the score, such as "thinking off"."""
+    def remarks(self) -> Sequence[str | Remark]:
+        """A few words that must stand beside the score, such as "thinking off".
+
+        One that is made with `Remark.counting` is added up over workers and shards.
+        """
         return []
 
-    def layer_remarks(self) -> list[str]:
+    def layer_remarks(self) -> list[Remark]:
         titles = [_title(layer.identity()) for layer in self.layers]
-        return [f"behind {' > '.join(titles)}"] if titles else []
+        return [Remark(f"behind {' > '.join(titles)}")] if titles else []
 
-    def describe(self) -> JsonObject:
-        """The manifest's `backend`."""
+    def describe(self) -> BackendInfo:
         named = {"name": self.name, "model": self.model, "is_model": self.is_model}
-        remarks = [*self.remarks(), *(said for layer in self.layers for said in layer.remarks())]
+        said = [*self.remarks(), *(each for layer in self.layers for each in layer.remarks())]
         optional = {
             "layers": [layer.identity() for layer in self.layers],
             "server": self.server,
             "observed": self.observed(),
-            "remarks": [*self.layer_remarks(), *dict.fromkeys(remarks)],
+            "remarks": [*self.layer_remarks(), *dict.fromkeys(map(Remark.of, said))],
         }
-        return named | self.identity() | {key: value for key, value in optional.items() if value}
+        given = {key: value for key, value in optional.items() if value}
+        return BackendInfo.of(**named | self.identity() | given)
 
 
 def verb_of(request: Request) -> str:
-    return "chat" if isinstance(request, ChatRequest) else "decide"
+    return request.verb
 
 
 def _title(layer: JsonObject) -> str:
@@ -103,5 +108,11 @@ def _title(layer: JsonObject) -> str:
     return f"{name} {version}"
 
 
-def context_remark(replies: int) -> str:
-    return f"context ran out in {replies} {'reply' if replies == 1 else 'replies'}"
+def context_remark(replies: int) -> Remark:
+    many, one = "context ran out in {n} replies", "context ran out in {n} reply"
+    return Remark.counting(many, "count", singular=one, n=replies)
+
+
+def counted_remarks(counts: Iterable[tuple[int, str]]) -> list[Remark]:
+    """How many calls the words apply to, where they apply to any."""
+    return [Remark.counting(f"{{n}} {words}", "count", n=count) for count, words in counts if count]

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
-from benchproof.core.attempts import Attempt, running
+from benchproof.records.attempts import Attempt, running
 
 Input = TypeVar("Input")
 Output = TypeVar("Output")

@@ -2,10 +2,10 @@
 
 from benchproof.backends.base import Backend
 from benchproof.backends.oracle import Oracle
-from benchproof.core.attempts import Attempt
 from benchproof.core.chat_cases import ChatCase, Script
 from benchproof.core.questions import Question
 from benchproof.core.settings import ModelSettings
+from benchproof.records.attempts import Attempt
 
 
 class Decoy(Oracle):

@@ -3,7 +3,6 @@
 from typing import cast
 
 from benchproof.backends.base import Backend, Capabilities
-from benchproof.core.attempts import Attempt, running
 from benchproof.core.cases import DecisionCase
 from benchproof.core.chat import ChatRequest, Reply
 from benchproof.core.chat_cases import ChatCase, Script
@@ -11,6 +10,7 @@ from benchproof.core.decisions import Decision, DecisionRequest
 from benchproof.core.errors import Unsupported
 from benchproof.core.questions import Question
 from benchproof.core.settings import ModelSettings
+from benchproof.records.attempts import Attempt, running
 
 
 class Oracle(Backend):

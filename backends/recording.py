@@ -11,8 +11,7 @@ from dataclasses import replace
 from typing import Any, Protocol, TypeVar, cast
 
 from benchproof.backends.answerability import check_answerable
-from benchproof.backends.base import Backend, verb_of
-from benchproof.core.attempts import Attempt, running
+from benchproof.backends.base import Backend
 from benchproof.core.chat import ChatRequest, Message, Reply, Tool
 from benchproof.core.decisions import Decision, DecisionRequest
 from benchproof.core.errors import BadInput, Unsupported
@@ -23,6 +22,8 @@ from benchproof.core.masking import scrubbed
 from benchproof.core.questions import Question
 from benchproof.core.settings import RunSettings
 from benchproof.core.workload import Request
+from benchproof.records import Call
+from benchproof.records.attempts import Attempt, running
 
 BLOCKED_LOOP_S = 60
 
@@ -126,9 +127,9 @@ class BenchModel:
     async def _through_layers(self, attempt: Attempt, request: Request) -> Decision | Reply:
         from benchproof.backends.layers.recording import layered_answer
 
-        def call_model(inner: Any, record: JsonObject) -> Awaitable[Any]:
-            ask: Any = getattr(self.backend, verb_of(inner))
-            return self._call(attempt, ask, inner, inner_call=record)
+        def call_model(inner: Any, call: Call) -> Awaitable[Any]:
+            ask: Any = getattr(self.backend, call.verb)
+            return self._call(attempt, ask, inner, call=call)
 
         try:
             await self._settle(attempt)
@@ -159,12 +160,11 @@ class BenchModel:
         ask: Callable[[Asked], Awaitable[Answered]],
         request: Asked,
         rotation: int = 0,
-        inner_call: JsonObject | None = None,
+        call: Call | None = None,
     ) -> Answered:
-        call = inner_call or {}
-        call |= {"verb": verb_of(request), "request": request.record(), "seed": request.seed}
-        if rotation:
-            call["rotation"] = rotation
+        """A layer brings the record of its `call`, to be filled in."""
+        call = call or Call.of(request)
+        call.seed, call.rotation = request.seed, rotation
         try:
             check_answerable(self.backend, request)
             attempt.calls.append(call)
@@ -175,24 +175,24 @@ class BenchModel:
                 try:
                     answer = await ask(request)
                     elapsed_ms = (time.perf_counter() - started) * 1000
-                    call["concurrency"] = max(at_start, self._in_flight)
+                    call.concurrency = max(at_start, self._in_flight)
                 finally:
                     share_ms = self._share_ms(-1) - share_ms
             answer = cast(Answered, _gradable(answer))
-            call |= answer.record()
+            call.keep(answer.record())
         except Exception as fault:
-            call["error"] = scrubbed(str(fault))
+            call.error = scrubbed(str(fault))
             # A layer may find a way round a limit of the model, but not round a failed call.
-            if not (inner_call and isinstance(fault, Unsupported)):
+            if not (call.step is not None and isinstance(fault, Unsupported)):
                 _blame(attempt, fault)
             raise
         if self.backend.is_model and self.backend.answers_live:
-            call["latency_ms"] = round(elapsed_ms, 3)
+            call.latency_ms = round(elapsed_ms, 3)
             if share_ms < elapsed_ms:
-                call["machine_ms"] = round(share_ms, 3)
-        if self._is_batched and not (attempt.is_timed and call["concurrency"] == 1):
-            call["batched"] = True
-        call |= {name: value for name, value in vars(answer.trace).items() if value is not None}
+                call.machine_ms = round(share_ms, 3)
+        if self._is_batched and not (attempt.is_timed and call.concurrency == 1):
+            call.batched = True
+        call.keep({name: value for name, value in vars(answer.trace).items() if value is not None})
         return answer
 
     def _share_ms(self, change: int) -> float:

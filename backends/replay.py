@@ -4,14 +4,14 @@ import json
 from collections import defaultdict
 from functools import lru_cache
 from pathlib import Path
+from typing import cast
 
 from benchproof.backends.base import Backend, Capabilities
 from benchproof.backends.systemone.answers import by_option
-from benchproof.core.attempts import Attempt, running
 from benchproof.core.chat import ChatRequest, Reply, ToolCall
 from benchproof.core.decisions import Decision, DecisionRequest
 from benchproof.core.downloads import file_sha256
-from benchproof.core.errors import BadInput, CallFailed, Unsupported
+from benchproof.core.errors import BadInput, CallFailed, Unsupported, UnsupportedReason
 from benchproof.core.finishes import ended_with
 from benchproof.core.json_types import JsonObject
 from benchproof.core.questions import Question
@@ -24,8 +24,9 @@ from benchproof.export.prompts import Prompt, why_not_exportable
 from benchproof.loaders.fields import is_number
 from benchproof.loaders.jsonl import read_rows
 from benchproof.parsing.choice import read_choice
-from benchproof.records.bundle import RowKey, StoredRows, read_raw
-from benchproof.records.calls import asked_calls, fixture_calls, layered
+from benchproof.records import RowKey
+from benchproof.records.attempts import Attempt, running
+from benchproof.records.raw import StoredRows
 
 _FIGURES = ("latency_ms", "option_mass", "prompt_tokens", "output_tokens", "reasoning_tokens")
 _ROWS_AT_HAND = 16
@@ -70,7 +71,7 @@ class RawReplay(Replay):
     def __init__(self, file: str) -> None:
         super().__init__(file)
         self.rows = StoredRows(self.path)
-        steps = {s for row in read_raw(self.path) if layered(row) for s in row.get("steps", ())}
+        steps = {s for row in self.rows.values() if row.layered for s in row.steps}
         self.stored_layers = sorted({step.rpartition(".")[0] for step in steps})
         # For each row, the places of the calls that have been given again.
         self.used: dict[RowKey, list[int]] = defaultdict(list)
@@ -86,17 +87,16 @@ class RawReplay(Replay):
         # As text, because equal objects can hold their options in different orders.
         asked = json.dumps(request.record())
         taken = set(self.used[key])
-        for index, call in enumerate([*fixture_calls(row), *asked_calls(row)]):
-            if index not in taken and "error" not in call and json.dumps(call["request"]) == asked:
+        for index, call in enumerate([*row.fixture_calls, *row.asked_calls]):
+            if index not in taken and call.error is None and json.dumps(call.request) == asked:
                 self.used[key].append(index)
-                ran_alone = call.get("concurrency") == 1 and call.get("attempts", 1) == 1
-                return (
-                    call if ran_alone and not call.get("batched") else call | {"latency_ms": None}
-                )
-        if row["outcome"] == "unsupported":
-            raise Unsupported(row["reason"], row["message"])
-        if row["outcome"] == "error":
-            raise CallFailed(f"the stored case ended in an error: {row['message']}")
+                ran_alone = call.concurrency == 1 and call.attempts in (None, 1)
+                is_timed = ran_alone and not call.batched
+                return (call if is_timed else call.replace(latency_ms=None)).to_json()
+        if row.outcome == "unsupported":
+            raise Unsupported(cast(UnsupportedReason, row.reason), row.message or "")
+        if row.outcome == "error":
+            raise CallFailed(f"the stored case ended in an error: {row.message}")
         raise CallFailed(
             f"{self.path.name} answers another request for {attempt.id}: the case changed"
         )

@@ -2,7 +2,9 @@
 
 from collections import Counter
 
+from benchproof.backends.base import counted_remarks
 from benchproof.core.errors import BackendDown
+from benchproof.records import Remark
 
 
 class SameModel:
@@ -19,5 +21,5 @@ class SameModel:
             raise BackendDown(cause, summary=cause)
 
 
-def provider_remarks(calls: Counter[str]) -> list[str]:
-    return [f"{count} via {provider}" for provider, count in sorted(calls.items())]
+def provider_remarks(calls: Counter[str]) -> list[Remark]:
+    return counted_remarks((count, f"via {provider}") for provider, count in sorted(calls.items()))

@@ -2,10 +2,11 @@
 
 from collections.abc import Mapping
 
-from benchproof.core.attempts import running
 from benchproof.core.decisions import Decision
 from benchproof.core.errors import ParityMismatch, WrongAnswer
 from benchproof.graders.verdict import conclude
+from benchproof.records import Parity
+from benchproof.records.attempts import running
 
 _PARITY_TOLERANCE = 1e-6
 
@@ -51,16 +52,13 @@ def assert_parity(decision: Decision, expected: object) -> None:
     else:
         expected = decision.question.option_for(expected)
         matches = answer == expected
-    parity = {"expected": expected, "answer": answer, "matches": matches}
-    if not matches:
-        parity["message"] = (
-            f"parity: the pinned answer is {expected!r}, but the model gave {answer!r}"
-        )
+    changed = f"parity: the pinned answer is {expected!r}, but the model gave {answer!r}"
     attempt = running.attempt()
-    if attempt and (attempt.parity is None or attempt.parity["matches"]):
-        attempt.parity = parity
+    if attempt and (attempt.parity is None or attempt.parity.matches):
+        message = None if matches else changed
+        attempt.parity = Parity(expected=expected, answer=answer, matches=matches, message=message)
     if not matches:
-        raise ParityMismatch(parity["message"])
+        raise ParityMismatch(changed)
 
 
 def _why_wrong(decision: Decision, gold: str) -> WrongAnswer:

@@ -2,18 +2,19 @@
 
 import math
 
-from benchproof.core.attempts import running
 from benchproof.core.errors import WrongAnswer
 from benchproof.core.json_types import Json
+from benchproof.records import Grade
+from benchproof.records.attempts import running
 
 
 def conclude(grader: str, wrong: WrongAnswer | None, **facts: Json) -> None:
     """Record a grade with the facts that metrics need, and raise `wrong` if there is one."""
     __tracebackhide__ = True
     if attempt := running.attempt():
-        grade = {"grader": grader, "correct": wrong is None, **facts}
+        grade = Grade.of(grader=grader, correct=wrong is None, **facts)
         if wrong is not None:
-            grade |= {"reason": wrong.reason, "message": str(wrong), "score": wrong.score}
+            grade.reason, grade.message, grade.score = wrong.reason, str(wrong), wrong.score
         attempt.grades.append(grade)
     if wrong is not None:
         raise wrong

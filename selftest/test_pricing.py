@@ -1,7 +1,7 @@
 import pytest
 
-from benchproof.core.pricing import cost_of
 from benchproof.core.settings import ModelSettings
+from benchproof.records.pricing import cost_of
 from selftest.bundles import command
 from selftest.project import ticket
 from selftest.stats.builders import call

@@ -6,14 +6,14 @@ from collections.abc import Awaitable, Callable, Coroutine, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
-from benchproof.backends.base import Backend, verb_of
-from benchproof.core.attempts import Attempt
+from benchproof.backends.base import Backend
 from benchproof.core.chat import ChatRequest, Message, Reply
 from benchproof.core.decisions import Decision, DecisionRequest
 from benchproof.core.errors import BadInput, Unsupported
 from benchproof.core.json_types import JsonObject, derive_seed
 from benchproof.core.masking import masked_argument
 from benchproof.core.workload import Request
+from benchproof.records.attempts import Attempt
 
 T = TypeVar("T")
 # Makes one recorded call to the backend, for the step that is named.
@@ -120,7 +120,7 @@ async def through(
     path: tuple[str, ...] = (),
 ) -> Any:
     """The answer of the outermost layer that takes this kind of request."""
-    first = next((n for n, layer in enumerate(layers) if verb_of(request) in layer.verbs), None)
+    first = next((n for n, layer in enumerate(layers) if request.verb in layer.verbs), None)
     if first is None:
         return await send(request, "/".join(path))
     layer = layers[first]

@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
-from benchproof.backends.base import Backend, Capabilities, context_remark
+from benchproof.backends.base import Backend, Capabilities, context_remark, counted_remarks
 from benchproof.backends.http import Client, Refused
 from benchproof.backends.openai import features
 from benchproof.backends.openai.connecting import connect
@@ -24,6 +24,7 @@ from benchproof.core.errors import BackendDown, BadInput, BenchError, Unsupporte
 from benchproof.core.json_types import JsonObject
 from benchproof.core.settings import ModelSettings
 from benchproof.core.workload import Request, Workload
+from benchproof.records import Remark
 
 if TYPE_CHECKING:
     from benchproof.backends.layouts import Layout
@@ -138,7 +139,7 @@ class ChatServerModel(Backend):
         }
         return {name: value for name, value in seen.items() if value}
 
-    def remarks(self) -> list[str]:
+    def remarks(self) -> list[str | Remark]:
         if self._endpoint is None or self._chat is None:
             return []
         remarks = self._decider.remarks() if self._decider else []
@@ -164,11 +165,11 @@ class ChatServerModel(Backend):
         counts = sum((generator.counts for generator in used.values()), Counter[str]())
         if counts["context_full"]:
             remarks.append(context_remark(counts["context_full"]))
-        return remarks + [f"{counts[name]} {words}" for name, words in _ENDINGS if counts[name]]
+        return [*remarks, *counted_remarks((counts[name], words) for name, words in _ENDINGS)]
 
-    def _gateway_remarks(self, used: Iterable[Generator]) -> list[str]:
+    def _gateway_remarks(self, used: Iterable[Generator]) -> list[str | Remark]:
         providers = sum((generator.providers for generator in used), Counter[str]())
-        remarks = provider_remarks(providers)
+        remarks: list[str | Remark] = [*provider_remarks(providers)]
         routing = (self._settings.extra_body or {}).get("provider")
         if providers and not (isinstance(routing, dict) and routing.get("require_parameters")):
             remarks.append("providers may ignore sampling fields")

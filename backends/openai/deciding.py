@@ -4,6 +4,7 @@ import itertools
 import time
 from dataclasses import replace
 
+from benchproof.backends.base import counted_remarks
 from benchproof.backends.http import Refused
 from benchproof.backends.layouts import LETTERS, Layout, Prompt
 from benchproof.backends.openai.connecting import PROBE_TOKENS
@@ -21,6 +22,7 @@ from benchproof.core.json_types import JsonObject
 from benchproof.core.questions import Question
 from benchproof.core.trace import Trace
 from benchproof.parsing.choice import read_choice
+from benchproof.records import Remark
 
 _PAIRS = tuple("".join(pair) for pair in itertools.product(LETTERS, repeat=2))
 # With less on the options of an easy question, the model opens its answers with something else.
@@ -85,16 +87,11 @@ class Decider:
             return await self._by_label(prompt, request)
         return await self._by_logprobs(prompt, request)
 
-    def remarks(self) -> list[str]:
+    def remarks(self) -> list[str | Remark]:
         counts = self.generator.counts
-        exceptions = [
-            f"{counts[name]} {words}"
-            for name, words in (
-                ("by_label", "by label"),
-                ("no_distribution", "without probabilities"),
-            )
-            if counts[name]
-        ]
+        exceptions = counted_remarks(
+            [(counts["by_label"], "by label"), (counts["no_distribution"], "without probabilities")]
+        )
         return [f"decided by {self.by}", *exceptions]
 
     async def _codes(self, options: int) -> tuple[str, ...]:

@@ -20,6 +20,7 @@ from benchproof.core.errors import BadInput, BenchError, Unsupported
 from benchproof.core.json_types import Json, JsonObject, as_text
 from benchproof.core.settings import ModelSettings
 from benchproof.core.workload import Request, Workload
+from benchproof.records import Remark
 
 # Bumped when the same case becomes another request.
 REQUEST_VERSION = 1
@@ -110,12 +111,14 @@ class SystemOne(Backend):
         }
         return {name: value for name, value in seen.items() if value}
 
-    def remarks(self) -> list[str]:
+    def remarks(self) -> list[str | Remark]:
         # Some servers ignore `model`, so the user's name for it may be no more than a label.
         is_renamed = self._served_model not in (None, self.model)
-        remarks = [f"answers as {self._served_model}"] * is_renamed
-        remarks += provider_remarks(self._providers)
-        return remarks + ["no sign that it reads images"] * self._is_blind
+        return [
+            *[f"answers as {self._served_model}"] * is_renamed,
+            *provider_remarks(self._providers),
+            *["no sign that it reads images"] * self._is_blind,
+        ]
 
     async def _was_cut(self, endpoint: Endpoint, request: DecisionRequest, first: Decision) -> bool:
         dialect, state, read = self._dialect, request.state, first.trace.prompt_tokens

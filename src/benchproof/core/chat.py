@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from typing import Literal
+from typing import ClassVar, Literal
 
 from benchproof.core.finishes import gradable_finish, meaning_of
 from benchproof.core.images import Image
@@ -74,6 +74,8 @@ class Hints:
 @dataclass(frozen=True)
 class ChatRequest:
     """All that a backend is told. Sampling comes from its settings."""
+
+    verb: ClassVar[Literal["chat"]] = "chat"
 
     messages: tuple[Message, ...]
     tools: tuple[Tool, ...] = ()

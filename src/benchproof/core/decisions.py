@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from numbers import Real
-from typing import Literal, NamedTuple
+from typing import ClassVar, Literal, NamedTuple
 
 from benchproof.core.images import Image
 from benchproof.core.json_types import Json, JsonObject
@@ -28,6 +28,8 @@ class Fault(NamedTuple):
 @dataclass(frozen=True)
 class DecisionRequest:
     """All that a backend is told. It holds no id, label or provenance."""
+
+    verb: ClassVar[Literal["decide"]] = "decide"
 
     state: Json
     question: Question

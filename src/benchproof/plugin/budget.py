@@ -3,8 +3,8 @@
 import time
 
 from benchproof.core.errors import BadInput
-from benchproof.core.json_types import JsonObject
 from benchproof.plugin.state import Bench, Entry, usage_errors
+from benchproof.records import Row
 
 
 class Budget:
@@ -26,7 +26,7 @@ class Budget:
             bench.listeners.append(self._check_cost)
             self._stop_if_spent()
 
-    def _check_time(self, entry: Entry, row: JsonObject) -> None:
+    def _check_time(self, entry: Entry, row: Row) -> None:
         if time.monotonic() >= self._deadline:
             self._stop("--max-time was reached")
 
@@ -35,12 +35,12 @@ class Budget:
         self._stop("--max-time was reached")
         self.bench.cancel_all()
 
-    def _check_cost(self, entry: Entry, row: JsonObject) -> None:
+    def _check_cost(self, entry: Entry, row: Row) -> None:
         """Cases in flight are already being paid for, so they finish."""
-        if row.get("cost") is not None:
-            self._spent += row["cost"]
+        if isinstance(row.cost, int | float):
+            self._spent += row.cost
             self._stop_if_spent()
-        elif any("error" not in call for call in row["calls"]):
+        elif any(call.error is None for call in row.calls):
             is_hourly = entry.run and entry.run.model.hourly_price is not None
             lack = "has no timings of its own" if is_hourly else "does not count its tokens"
             self._stop(f"--max-cost cannot be kept, as the backend {lack}")

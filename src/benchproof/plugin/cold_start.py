@@ -7,8 +7,8 @@ from functools import partial
 
 import pytest
 
-from benchproof.core.json_types import JsonObject
 from benchproof.plugin.state import BENCH, Entry, Run
+from benchproof.records import Row
 
 _OPENING = ("bench_server", "bench_model")
 
@@ -16,7 +16,7 @@ _OPENING = ("bench_server", "bench_model")
 @dataclass
 class ColdStart:
     open_ms: float = 0.0
-    first_row: JsonObject | None = None
+    first_row: Row | None = None
 
 
 COLD_STARTS = pytest.StashKey[dict[Run, ColdStart]]()
@@ -28,8 +28,8 @@ def pytest_sessionstart(session: pytest.Session) -> None:
     bench.listeners.append(partial(_keep_if_first, starts))
 
 
-def _keep_if_first(starts: dict[Run, ColdStart], entry: Entry, row: JsonObject) -> None:
-    if entry.run in starts and starts[entry.run].first_row is None and row["calls"]:
+def _keep_if_first(starts: dict[Run, ColdStart], entry: Entry, row: Row) -> None:
+    if entry.run in starts and starts[entry.run].first_row is None and row.calls:
         starts[entry.run].first_row = row
 
 

@@ -8,13 +8,14 @@ from contextlib import contextmanager
 
 import pytest
 
-from benchproof.core.attempts import LAYERED, SHARED, Attempt, running
 from benchproof.core.errors import BackendDown, Unsupported
-from benchproof.core.json_types import JsonObject
-from benchproof.core.pricing import cost_of, is_priced
 from benchproof.core.settings import ModelSettings
-from benchproof.core.verdicts import Verdict, judge
 from benchproof.plugin.state import Bench, Entry
+from benchproof.records import as_row
+from benchproof.records.attempts import Attempt, running
+from benchproof.records.pricing import cost_of, is_priced
+from benchproof.records.rows import LAYERED, SHARED, Call, Row
+from benchproof.records.verdicts import Verdict, judge
 
 _NO_OUTCOME = (
     pytest.skip.Exception,
@@ -47,7 +48,8 @@ def apart_from(attempt: Attempt) -> Iterator[None]:
         yield
     finally:
         running.in_turn = attempt
-        if calls := [*apart.calls, *apart.facts.get(LAYERED, ()), *apart.facts.get(SHARED, ())]:
+        own = map(Call.to_json, apart.calls)
+        if calls := [*own, *apart.facts.get(LAYERED, ()), *apart.facts.get(SHARED, ())]:
             attempt.facts.setdefault(SHARED, []).extend(calls)
         # A call that failed must show somewhere, even if the fixture caught it.
         if not isinstance(apart.fault, Unsupported):
@@ -69,20 +71,20 @@ def finish(bench: Bench, entry: Entry, raised: BaseException | None) -> None:
         run.stop_for(attempt.fault)
     if run.workers > 1:
         _count_other_workers(attempt.calls, run.workers)
-    keep(bench, entry, _row(entry, attempt, entry.verdict) | _expense(run.model, attempt.calls))
+    keep(bench, entry, _row(entry, attempt, entry.verdict, run.model))
 
 
-def _count_other_workers(calls: list[JsonObject], workers: int) -> None:
+def _count_other_workers(calls: list[Call], workers: int) -> None:
     """They are taken to have been as busy as this one."""
     for call in calls:
-        if "concurrency" in call:
-            call["concurrency"] *= workers
-        if "machine_ms" in call:
-            call["machine_ms"] /= workers
+        if call.concurrency:
+            call.concurrency *= workers
+        if call.machine_ms:
+            call.machine_ms /= workers
 
 
-def keep(bench: Bench, entry: Entry, row: JsonObject) -> None:
-    run = entry.run
+def keep(bench: Bench, entry: Entry, row: Row) -> None:
+    run, row = entry.run, as_row(row)
     assert run is not None
     assert run.recorder is not None
     try:
@@ -94,37 +96,30 @@ def keep(bench: Bench, entry: Entry, row: JsonObject) -> None:
         listener(entry, row)
 
 
-def _row(entry: Entry, attempt: Attempt, verdict: Verdict) -> JsonObject:
-    optional = {
-        "reason": verdict.reason,
-        "message": verdict.message,
-        "group": entry.group,
-        "slices": dict(entry.case.slices) if entry.case else None,
-        "grades": attempt.grades,
-        "parity": attempt.parity,
-        "facts": attempt.facts,
-        "timed": entry.timed,
-        "contention": attempt.contention,
-        "steps": attempt.steps,
-    }
-    return {
-        "suite": entry.suite,
-        "id": entry.id,
-        "sample": entry.sample,
-        "outcome": verdict.outcome,
-        "score": verdict.score,
-        "item_sha256": entry.sha256,
-        **{key: value for key, value in optional.items() if value},
-        "calls": attempt.calls,
-    }
-
-
-def _expense(model: ModelSettings, calls: list[JsonObject]) -> JsonObject:
-    """The time and money that a case's answers took. Time spent on grading is left out."""
-    answered = [call for call in calls if "error" not in call]
-    expense: JsonObject = {}
-    if answered and all("latency_ms" in call and "batched" not in call for call in answered):
-        expense["wall_ms"] = round(sum(call["latency_ms"] for call in answered), 3)
-    if answered and is_priced(model):
-        expense["cost"] = cost_of(model, calls)
-    return expense
+def _row(entry: Entry, attempt: Attempt, verdict: Verdict, model: ModelSettings) -> Row:
+    row = Row(
+        suite=entry.suite,
+        id=entry.id,
+        sample=entry.sample,
+        outcome=verdict.outcome,
+        score=verdict.score,
+        item_sha256=entry.sha256,
+        reason=verdict.reason,
+        message=verdict.message or None,
+        group=entry.group or None,
+        slices=dict(entry.case.slices) if entry.case else {},
+        grades=attempt.grades,
+        parity=attempt.parity,
+        facts=attempt.facts,
+        timed=entry.timed,
+        contention=attempt.contention,
+        steps=attempt.steps,
+        calls=attempt.calls,
+    )
+    # The time and money that its answers took. Time spent on grading is left out.
+    if answered := [call for call in row.calls if call.error is None]:
+        if all(call.latency_ms is not None and not call.batched for call in answered):
+            row.wall_ms = round(sum(call.latency_ms or 0 for call in answered), 3)
+        if is_priced(model):
+            row.cost = cost_of(model, answered)
+    return row

@@ -14,15 +14,16 @@ from _pytest.runner import runtestprotocol
 from benchproof.audit.regrading import has_answers_to_grade
 from benchproof.audit.resuming import refuse
 from benchproof.backends.replay import RawReplay
-from benchproof.core.attempts import Attempt
 from benchproof.core.errors import CallFailed
 from benchproof.core.json_types import JsonObject
 from benchproof.core.settings import ModelSettings
 from benchproof.core.workload import Request
 from benchproof.plugin.recorder import Recorder
 from benchproof.plugin.state import ENTRY, Bench, Entry, Run
-from benchproof.records.bundle import Bundle, encode_row
-from benchproof.records.calls import asked_calls, fixture_calls
+from benchproof.records import Row
+from benchproof.records.attempts import Attempt
+from benchproof.records.bundle import Bundle
+from benchproof.records.raw import decode_row, encode_row
 from benchproof.records.sources import is_built_in
 
 _ADVICE = "Undo the change, or run again without --resume"
@@ -38,7 +39,7 @@ class _Answers(RawReplay):
         self._left = 0
 
     def begin(self, entry: Entry) -> None:
-        self._entry, self._left = entry, len(asked_calls(_stored(entry, self)))
+        self._entry, self._left = entry, len(_stored(entry, self).asked_calls)
         self.used.clear()
 
     def find(self, attempt: Attempt, request: Request) -> JsonObject:
@@ -53,8 +54,8 @@ class _Answers(RawReplay):
 
     @cached_property
     def _shared(self) -> dict[str, JsonObject]:
-        calls = (call for row in self.rows.values() for call in fixture_calls(row))
-        return {json.dumps(call["request"]): call for call in calls if "error" not in call}
+        calls = (call for row in self.rows.values() for call in row.fixture_calls)
+        return {json.dumps(call.request): call.to_json() for call in calls if call.error is None}
 
 
 class _Listener:
@@ -63,13 +64,13 @@ class _Listener:
     def __init__(self, bundle: Bundle) -> None:
         self.bundle = bundle
         self.manifest: JsonObject = {}
-        self.row: JsonObject | None = None
+        self.row: Row | None = None
 
     def describe(self, backend: JsonObject, concurrency: int) -> None:
         """Nothing of a rehearsal is kept."""
 
-    def append(self, row: JsonObject) -> None:
-        self.row = json.loads(encode_row(row))
+    def append(self, row: Row) -> None:
+        self.row = decode_row(encode_row(row))
 
 
 def check_same_requests(
@@ -100,13 +101,13 @@ def check_same_requests(
                     refuse(earlier, [f"{entry.suite} {entry.id} {change}. {_ADVICE}"])
 
 
-def _stored(entry: Entry, answers: _Answers) -> JsonObject:
+def _stored(entry: Entry, answers: _Answers) -> Row:
     return answers.rows[entry.suite, entry.id, entry.sample]
 
 
-def _requests(row: JsonObject) -> Counter[str]:
+def _requests(row: Row) -> Counter[str]:
     """As text, because equal objects can hold their options in different orders."""
-    return Counter(json.dumps(call["request"]) for call in asked_calls(row))
+    return Counter(json.dumps(call.request) for call in row.asked_calls)
 
 
 def _doubtful(entries: list[Entry], answers: _Answers) -> Iterator[Entry]:
@@ -114,7 +115,7 @@ def _doubtful(entries: list[Entry], answers: _Answers) -> Iterator[Entry]:
     rehearsed = set()
     for entry in entries:
         stored = _stored(entry, answers)
-        if entry.timed or not asked_calls(stored):
+        if entry.timed or not stored.asked_calls:
             continue
         if not is_built_in(entry.item.path):
             yield entry
@@ -125,34 +126,33 @@ def _doubtful(entries: list[Entry], answers: _Answers) -> Iterator[Entry]:
                 yield entry
 
 
-def _is_its_only_request(entry: Entry, stored: JsonObject) -> bool:
+def _is_its_only_request(entry: Entry, stored: Row) -> bool:
     with suppress(NotImplementedError):
-        asked = [call["request"] for call in asked_calls(stored) if not call.get("rotation")]
+        asked = [call.request for call in stored.asked_calls if not call.rotation]
         return bool(
             entry.case and json.dumps([entry.case.first_request().record()]) == json.dumps(asked)
         )
     return False
 
 
-def _change(stored: JsonObject, today: JsonObject, has_run_to_its_end: bool) -> str | None:
+def _change(stored: Row, today: Row, has_run_to_its_end: bool) -> str | None:
     then, now = _requests(stored), _requests(today)
-    is_whole = has_run_to_its_end and stored["outcome"] != "unsupported"
-    if not now and today["outcome"] == "error":
-        return f"now fails before its first request ({today['message']})"
+    is_whole = has_run_to_its_end and stored.outcome != "unsupported"
+    if not now and today.outcome == "error":
+        return f"now fails before its first request ({today.message})"
     # An earlier version kept a fixture's calls among those of the first case.
-    by_fixtures = Counter(json.dumps(call["request"]) for call in fixture_calls(today))
+    by_fixtures = Counter(json.dumps(call.request) for call in today.fixture_calls)
     if then - now - by_fixtures or (is_whole and now - then):
         return "now sends another request than the one that was answered"
     is_comparable = is_whole and all(
-        row["outcome"] in ("correct", "wrong") and row.get("reason") != "timed out"
-        for row in (stored, today)
+        row.outcome in ("correct", "wrong") and row.reason != "timed out" for row in (stored, today)
     )
-    if is_comparable and stored["score"] != today["score"]:
+    if is_comparable and stored.score != today.score:
         return "is now graded in another way (`benchproof regrade` grades stored answers again)"
     return None
 
 
-def _rehearse(entry: Entry, following: Entry | None, stand_in: Run) -> JsonObject | None:
+def _rehearse(entry: Entry, following: Entry | None, stand_in: Run) -> Row | None:
     """The row that the case gets today; None if it is skipped."""
     item, listener = entry.item, cast(_Listener, stand_in.recorder)
     listener.row, sections = None, len(item._report_sections)

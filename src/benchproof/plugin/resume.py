@@ -12,9 +12,9 @@ from benchproof.audit.resuming import (
 from benchproof.core.errors import BadInput
 from benchproof.core.json_types import JsonObject
 from benchproof.core.masking import shown_arguments
-from benchproof.core.verdicts import Verdict
 from benchproof.plugin.state import Bench, Run
-from benchproof.records.bundle import Bundle, key_of, read_raw
+from benchproof.records.bundle import Bundle
+from benchproof.records.verdicts import Verdict
 
 
 def restore(run: Run, bundle: Bundle, plan: JsonObject) -> JsonObject:
@@ -26,13 +26,13 @@ def restore(run: Run, bundle: Bundle, plan: JsonObject) -> JsonObject:
     carry_gates_over(earlier, plan)
     check_rows_unaltered(bundle, earlier)
     entries = {(entry.suite, entry.id, entry.sample): entry for entry in run.entries}
-    for row in read_raw(bundle.raw_path):
-        entry = entries.pop(key_of(row), None)
-        if entry is None or entry.sha256 != row.get("item_sha256"):
+    for row in bundle.rows():
+        entry = entries.pop(row.key, None)
+        if entry is None or entry.sha256 != row.item_sha256:
             raise BadInput(
-                f"cannot resume {bundle.run_id}: its row {row['id']!r} is not one of its cases"
+                f"cannot resume {bundle.run_id}: its row {row.id!r} is not one of its cases"
             )
-        if row["outcome"] != "error":
+        if row.outcome != "error":
             entry.verdict, entry.restored = Verdict.of_row(row), True
     return earlier
 

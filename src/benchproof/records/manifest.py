@@ -14,8 +14,8 @@ from benchproof.records.remarks import Remark
 
 FORMAT = 2
 
-# A share is from 0 to 1, and is shown as a percentage. Any other word is a plain number's label.
-Unit = Literal["number", "share", "count", "ms", "s", "tokens", "tokens/s", "dollars"]
+# A share is shown as a percentage. "0-1" has its bounds, but is a plain number, as is any other.
+Unit = Literal["number", "share", "0-1", "count", "ms", "s", "tokens", "tokens/s", "dollars"]
 GateVerdict = Literal["pass", "fail", "inconclusive", "invalid"]
 
 

@@ -15,11 +15,13 @@ _UNITS = {
     "/s": r"_per_s(?:_|$)",
     "ms": r"_ms(?:_|$)",
     "share": r"accuracy|^chance$|_rate$|agreement|^coverage|_f1$|^found_|^format_valid$"
-    r"|^largest_drop$|^pass_at_k$|^all_of_k$|^(?:mean|citation|routing)_score$",
+    r"|^largest_drop$|^pass_at_k$|^all_of_k$|^(?:mean|citation|routing)_score$"
+    r"|^within_one_level$",
+    "0-1": r"^(?:(?:smooth_|rule_)?ece|top_brier|auc|noul_mae|gold_distance|option_mass)$",
     "s": r"^mean_guard_wait_s$|seconds_per",
     "tokens": r"^mean_\w+_tokens$",
     "dollars": r"^cost(?:_per_item)?$",
-    "count": r"^(?:steps|fields|cells)_|_(?:documents|samples|contention)$|^invalid_actions$"
+    "count": r"^(?:steps|fields|cells)_|_(?:documents|samples|contention)$|^(?:invalid_actions|mean_calls)$"
     r"|^(?:invented|missed)_per_\d+$",
 }
 _LOUD_NOTE = re.compile(r"\b(?!JSON)[A-Z]{4,}|^generated|^your own documents$")

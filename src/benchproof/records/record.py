@@ -72,6 +72,15 @@ class Record(Struct, kw_only=True, forbid_unknown_fields=True):
         def __getitem__(self, key):
             return self._value_of(key)
 
+        def __setitem__(self, key, value):
+            changed = self.from_json(_unfolded(self.to_json() | {key: value}))
+            setattr(self, key, getattr(changed, key))
+
+        def __ior__(self, other):
+            for key, value in other.items():
+                self[key] = value
+            return self
+
         def __iter__(self):
             return iter(self.to_json())
 

@@ -4,13 +4,16 @@
 # ruff: noqa: RUF012
 
 from collections.abc import Sequence
-from typing import Annotated, Literal, get_args
+from typing import TYPE_CHECKING, Annotated, Literal, Self, get_args
 
 import msgspec
 from msgspec import UNSET, Meta, UnsetType
 
 from benchproof.core.json_types import Json, JsonObject
 from benchproof.records.record import Amount, Count, Number, OpenRecord, Record, Sha256, Share
+
+if TYPE_CHECKING:
+    from benchproof.core.workload import Request
 
 Outcome = Literal["correct", "wrong", "measured", "unsupported", "error"]
 OUTCOMES: tuple[Outcome, ...] = get_args(Outcome)
@@ -67,6 +70,15 @@ class Call(Record, kw_only=True):
     decode_tokens_per_s: Amount | None = None
     option_mass: Share | None = None
     extra: JsonObject | None = None
+
+    @classmethod
+    def of(cls, request: "Request", step: str | None = None) -> Self:
+        return cls(step=step, verb=request.verb, request=request.record())
+
+    def keep(self, found: JsonObject) -> None:
+        """Fills in what an answer or its trace says."""
+        for name, value in found.items():
+            setattr(self, name, value)
 
     @property
     def chosen(self) -> str | None:
