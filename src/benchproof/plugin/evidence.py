@@ -10,17 +10,28 @@ from pathlib import Path
 import pytest
 from _pytest.junitxml import xml_key
 
+from benchproof import registry
 from benchproof.audit.resuming import find_earlier
 from benchproof.core.errors import BadInput
-from benchproof.core.json_types import JsonObject, digest, encodable, storable
-from benchproof.core.masking import masked_run, scrubbed
-from benchproof.core.options import recorded
+from benchproof.core.json_types import JsonObject, digest, encodable
+from benchproof.core.masking import scrubbed
+from benchproof.core.options import Section, recorded
 from benchproof.core.outputs import JUNIT, check_output
 from benchproof.core.terminal import printable
 from benchproof.plugin.recorder import Recorder
 from benchproof.plugin.resume import restore
 from benchproof.plugin.state import ENTRY, SKIPPED_SUITE, Bench, Entry, Run, usage_errors
-from benchproof.records.bundle import Bundle
+from benchproof.records import (
+    BackendInfo,
+    Gating,
+    Manifest,
+    Remark,
+    Selected,
+    Selection,
+    Shard,
+    SuiteResult,
+)
+from benchproof.records.bundle import Bundle, as_stored
 from benchproof.records.sources import code_sha256, is_built_in, with_conftests
 from benchproof.render.scoreboard import title
 
@@ -32,8 +43,8 @@ def _ids(entries: Iterable[Entry]) -> dict[str, list[str]]:
     return ids
 
 
-def _selection(ids: list[str]) -> JsonObject:
-    return {"selection_sha256": digest(sorted(ids)), "planned": len(ids)}
+def _selection(ids: list[str]) -> Selected:
+    return Selected(selection_sha256=digest(sorted(ids)), planned=len(ids))
 
 
 class Evidence:
@@ -61,11 +72,11 @@ class Evidence:
             with usage_errors():
                 for run in self.bench.runs:
                     if run.entries or skipped:
-                        self._prepare(run, masked_run(storable(self._plan(run, skipped))))
+                        self._prepare(run, as_stored(self._plan(run, skipped)))
             self._has_begun = not (self.bench.settings.plan or option.setuponly)
         return (yield)
 
-    def _prepare(self, run: Run, plan: JsonObject) -> None:
+    def _prepare(self, run: Run, plan: Manifest) -> None:
         settings, config = self.bench.settings, self.bench.config
         if settings.resume is None:
             bundle = Bundle.new(self.bench.results_dir, settings.label or run.model.name)
@@ -84,38 +95,43 @@ class Evidence:
                 check_same_requests(self.bench, run, bundle, earlier, plan)
             run.recorder = Recorder(bundle, plan, config.invocation_params.dir, earlier)
 
-    def _plan(self, run: Run, skipped: dict[str, str]) -> JsonObject:
-        settings, config = self.bench.settings, self.bench.config
-        gating, selected = self.bench.gating, _ids(run.entries)
+    def _plan(self, run: Run, skipped: dict[str, str]) -> Manifest:
+        """The manifest before the first case. Its recorder adds the name and the circumstances."""
+        settings, config, selected = self.bench.settings, self.bench.config, _ids(run.entries)
         whole = _ids(entry for entry in self.bench.before_sharding if entry.run is run)
         # Every shard lists every suite, so that a merge can compare them.
         suites = {name: self._suite_plan(name, selected[name]) for name in list(whole or selected)}
         for name, source in self._own_sources(run).items():
-            suites[name]["source_sha256"] = source
-        optional: JsonObject = {}
-        if gating:
-            optional["gating"] = gating | {"narrowed_by": self.bench.narrowed_by}
+            suites[name].source_sha256 = source
+
+        def options(section: Section) -> JsonObject:
+            given = recorded(settings, section) | recorded(run.model, section)
+            return registry.relevant(given, suites, run.model.backend)
+
+        plan = Manifest(
+            run_id="",
+            started="",
+            backend=BackendInfo(name=run.model.backend, model=run.model.model, is_model=None),
+            settings=options("settings"),
+            invocation=options("invocation"),
+            selection=Selection(
+                keyword=config.option.keyword or None,
+                markers=config.option.markexpr or None,
+                last_failed=bool(config.getoption("lf", False)),
+            ),
+            skipped={name: Remark(why, "skipped") for name, why in skipped.items()},
+            suites=suites,
+        )
+        if self.bench.gating:
+            plan.gating = Gating.typed(self.bench.gating | {"narrowed_by": self.bench.narrowed_by})
         if settings.shard:
             selections = {name: _selection(ids) for name, ids in whole.items()}
-            index, count = settings.shard
-            optional["shard"] = {"index": index, "count": count, "whole": selections}
+            plan.shard = Shard(index=settings.shard[0], count=settings.shard[1], whole=selections)
         if any(suite.bars and suite.name in suites for suite in self.bench.declared):
             from benchproof.gates.shipped import awaiting_verdict
 
-            optional["bars"] = awaiting_verdict(self.bench.declared, suites)
-        return {
-            "backend": {"name": run.model.backend, "model": run.model.model, "is_model": None},
-            "settings": recorded(settings, "settings") | recorded(run.model, "settings"),
-            "invocation": recorded(settings, "invocation") | recorded(run.model, "invocation"),
-            "selection": {
-                "keyword": config.option.keyword or None,
-                "markers": config.option.markexpr or None,
-                "last_failed": bool(config.getoption("lf", False)),
-            },
-            **optional,
-            "skipped": dict(skipped),
-            "suites": suites,
-        }
+            plan.bars = awaiting_verdict(self.bench.declared, suites)
+        return plan
 
     def _own_sources(self, run: Run) -> dict[str, str]:
         """A user's test may word its own prompts, which no hash of its cases shows."""
@@ -126,17 +142,16 @@ class Evidence:
         own = {name: paths for name, paths in tests.items() if not all(map(is_built_in, paths))}
         return {name: code_sha256(with_conftests(paths, root), root) for name, paths in own.items()}
 
-    def _suite_plan(self, name: str, ids: list[str]) -> JsonObject:
-        """Sizes count rows: cases times samples."""
+    def _suite_plan(self, name: str, ids: list[str]) -> SuiteResult:
         suite = self.bench.suites[name]
-        return {
-            "data_sha256": digest(suite.hashes),
-            **_selection(ids),
-            "scorer_version": suite.declared.scorer_version if suite.declared else 1,
-            "available": len(suite.hashes) * self.bench.samples(suite.declared),
-            "notes": list(suite.notes),
-            **({"facts": dict(suite.facts)} if suite.facts else {}),
-        }
+        return SuiteResult.planned_as(
+            data_sha256=digest(suite.hashes),
+            **_selection(ids).to_json(),
+            scorer_version=suite.declared.scorer_version if suite.declared else 1,
+            available=len(suite.hashes) * self.bench.samples(suite.declared),
+            notes=list(map(Remark.of, suite.notes)),
+            facts=dict(suite.facts),
+        )
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         if report.when == "teardown" and report.failed:
@@ -164,7 +179,8 @@ class Evidence:
                 skips = Counter((e.suite, e.skipped) for e in run.entries if e.skipped)
                 # Each suite keeps its commonest reason.
                 for (suite, reason), count in reversed(skips.most_common()):
-                    run.recorder.manifest["skipped"][suite] = f"{count} cases: {reason}"
+                    why = Remark.counting(f"{{n}} cases: {reason}", "skipped", n=count)
+                    run.recorder.manifest.skipped[suite] = why
                 judge = partial(self._judge, run, run.recorder.bundle)
                 run.recorder.close(
                     skips.total(),
@@ -178,9 +194,9 @@ class Evidence:
                 for name, said in run.recorder.failed_reports.items():
                     self._tracebacks[f"the report function of the suite {name} failed"] = said
                 if junit := session.config.stash.get(xml_key, None):
-                    backend = title(run.recorder.manifest["backend"])
+                    backend = title(run.recorder.manifest.backend)
                     junit.add_global_property("benchproof_backend", backend)
-                has_gates = has_gates or bool(run.recorder.manifest["gates"])
+                has_gates = has_gates or bool(run.recorder.manifest.gates)
             if not run.is_complete and session.exitstatus == pytest.ExitCode.OK:
                 session.exitstatus = pytest.ExitCode.TESTS_FAILED
         if self._has_begun and (has_gates or bench.settings.job_summary):
@@ -205,13 +221,13 @@ class Evidence:
             terminalreporter.write_sep("=", printable(what), red=True)
             terminalreporter.line(printable(said))
 
-    def _judge(self, run: Run, bundle: Bundle, manifest: JsonObject) -> JsonObject:
+    def _judge(self, run: Run, bundle: Bundle, manifest: Manifest) -> Manifest:
         """Pinned answers are a gate that no option asks for."""
-        suites = manifest["suites"].values()
-        has_pins = any("parity_agreement" in suite["metrics"] for suite in suites)
-        has_gaps = any(s["counts"]["unsupported"] for s in suites) or manifest["skipped"]
+        suites = manifest.suites.values()
+        has_pins = any("parity_agreement" in suite.metrics for suite in suites)
+        has_gaps = any(s.counts.unsupported for s in suites) or manifest.skipped
         if not (self.bench.gating or has_pins or (has_gaps and run.pinned)):
-            return {}
+            return manifest
         from benchproof.plugin.gate_reports import judged
 
         return judged(self.bench, run, bundle, manifest)

@@ -5,50 +5,83 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from benchproof.audit.resuming import check_same_model
-from benchproof.core.json_types import JsonObject
-from benchproof.core.suite import Reporter
-from benchproof.records.bundle import Bundle, RawWriter, read_raw
+from benchproof.records import (
+    BackendInfo,
+    Figures,
+    Manifest,
+    Remark,
+    Row,
+    StoppedEarly,
+    SuiteResult,
+)
+from benchproof.records.bundle import Bundle
 from benchproof.records.environment import git_state, hardware, loaded_packages
-from benchproof.stats.figures import figures_of, report_faults, with_figures
+from benchproof.records.raw import RawWriter
+from benchproof.stats.figures import figures_of, report_faults
+from benchproof.suite import Reporter
 
 
 class Recorder:
     """A resumed bundle is left as it was until its model has proved to be the same."""
 
     def __init__(
-        self, bundle: Bundle, plan: JsonObject, project: Path, earlier: JsonObject | None
+        self, bundle: Bundle, plan: Manifest, project: Path, earlier: Manifest | None
     ) -> None:
         """`plan` is what the manifest knows before the first case. The bundle must be claimed."""
+        if isinstance(plan, dict):
+            suites = {
+                name: SuiteResult.typed(
+                    each
+                    | {
+                        "counts": dict.fromkeys(
+                            ("total", "correct", "wrong", "measured", "unsupported", "error"), 0
+                        ),
+                        "metrics": {},
+                        "slices": {},
+                        "reasons": {},
+                        "partial": False,
+                    }
+                ).with_figures(None)
+                for name, each in plan["suites"].items()
+            }
+            blank = dict.fromkeys(("status_reason", "finished", "git", "raw_sha256"))
+            plan = Manifest.typed(
+                blank
+                | {
+                    "format": 2,
+                    "run_id": "",
+                    "started": "",
+                    "status": "running",
+                    "packages": {},
+                    "hardware": {},
+                    "gates": [],
+                }
+                | plan
+                | {"suites": suites}
+            )
         self.bundle = bundle
-        self._plan, self._earlier = plan, earlier
+        self._earlier = earlier
         self.is_writing = earlier is None
         # For each suite whose own report failed, the traceback.
         self.failed_reports: dict[str, str] = {}
-        self.manifest: JsonObject = {
-            "format": 1,
-            "run_id": bundle.run_id,
-            "status": "running",
-            "status_reason": None,
-            "started": earlier["started"] if earlier else _now(),
-            **({"resumed": [*earlier.get("resumed", []), _now()]} if earlier else {}),
-            "finished": None,
-            **{key: value for key, value in plan.items() if key != "suites"},
-            "git": git_state(project),
-            "packages": loaded_packages(),
-            "hardware": hardware(),
-            "raw_sha256": None,
-            "gates": [],
-            "suites": with_figures(plan["suites"], {}),
-        }
+        self.manifest = plan.replace(
+            run_id=bundle.run_id,
+            started=earlier.started if earlier else _now(),
+            resumed=[*earlier.resumed, _now()] if earlier else [],
+            git=git_state(project),
+            packages=loaded_packages(),
+            hardware=hardware(),
+        )
         with self.bundle.writing():
             bundle.folder.mkdir(parents=True, exist_ok=True)
             self._raw = RawWriter(bundle.raw_path)
             if self.is_writing:
                 bundle.write_manifest(self.manifest)
 
-    def describe(self, backend: JsonObject, concurrency: int) -> None:
-        self.manifest["backend"] = backend
-        self.manifest["invocation"]["concurrency"] = concurrency
+    def describe(self, backend: BackendInfo, concurrency: int) -> None:
+        backend = BackendInfo.typed(backend)
+        self.manifest.backend = backend
+        self.manifest.invocation["concurrency"] = concurrency
         if self._earlier:
             check_same_model(self._earlier, backend)
         with self.bundle.writing():
@@ -57,7 +90,7 @@ class Recorder:
                 self._raw.drop_errors()
         self.is_writing = True
 
-    def append(self, row: JsonObject) -> None:
+    def append(self, row: Row) -> None:
         if self.is_writing:
             self._raw.append(row)
 
@@ -73,83 +106,84 @@ class Recorder:
         skipped_cases: int,
         stopped: str | None,
         reporters: Mapping[str, Reporter],
-        stopped_early: JsonObject,
-        judge: Callable[[JsonObject], JsonObject],
+        stopped_early: Mapping[str, StoppedEarly],
+        judge: Callable[[Manifest], Manifest],
         *,
         failed_teardown: bool = False,
         is_void: bool = False,
     ) -> None:
         """Work out every figure from the file itself, and check it against the plan.
 
-        `judge` gets the finished manifest, and returns what its gates add to it. `stopped` is
-        stored, so it must quote no server.
+        `judge` gets the finished manifest, and returns it with its gates. `stopped` is stored, so
+        it must quote no server.
         """
         if self._earlier and not self.is_writing:
             self._raw.close()
             self.manifest = self._earlier
             return
-        figures = figures_of(read_raw(self.bundle.raw_path), reporters, self.failed_reports)
-        suites = with_figures(self._plan["suites"], figures)
-        for name, stop in stopped_early.items():
-            suites[name]["stopped_early"] = stop
-        not_needed = sum(stop["not_run"] for stop in stopped_early.values())
-        faults = _shortfalls(suites, skipped_cases + not_needed, "shard" in self.manifest)
+        manifest = self.manifest
+        figures = figures_of(self.bundle.rows(), reporters, self.failed_reports)
+        figures = {name: Figures.typed(each) for name, each in figures.items()}
+        stopped_early = {name: StoppedEarly.typed(each) for name, each in stopped_early.items()}
+        manifest.suites = {
+            name: plan.with_figures(figures.get(name)).replace(
+                stopped_early=stopped_early.get(name)
+            )
+            for name, plan in manifest.suites.items()
+        }
+        not_needed = sum(stop.not_run for stop in stopped_early.values())
+        faults = _shortfalls(manifest, skipped_cases + not_needed)
         if failed_teardown:
             faults.append("a fixture failed in its teardown")
         if is_void:
             faults.append("its answers cannot be scored")
         faults += report_faults(self.failed_reports)
         if self._earlier:
-            self._keep_earlier_remarks(self._earlier["backend"].get("remarks", []))
-        self.manifest |= {
-            "status": "incomplete" if faults else "complete",
-            "status_reason": "; ".join(filter(None, [*faults, stopped])) if faults else None,
-            "finished": _now(),
-            "packages": loaded_packages() | self.manifest["packages"],
-            "raw_sha256": self.bundle.raw_sha256(),
-            "suites": suites,
-        }
+            self._keep_earlier_remarks(self._earlier.backend.remarks)
+        manifest.status = "incomplete" if faults else "complete"
+        manifest.status_reason = "; ".join(filter(None, [*faults, stopped])) if faults else None
+        manifest.finished, manifest.raw_sha256 = _now(), self.bundle.raw_sha256()
+        manifest.packages = loaded_packages() | manifest.packages
         self._judge(judge)
         try:
             self.bundle.write_manifest(self.manifest)
         except OSError as fault:
-            why = f"cannot write the manifest: {fault.strerror}"
-            self.manifest |= {"status": "incomplete", "status_reason": why}
+            self.manifest.status = "incomplete"
+            self.manifest.status_reason = f"cannot write the manifest: {fault.strerror}"
             self._judge(judge)
         finally:
             self._raw.close()
 
-    def _judge(self, judge: Callable[[JsonObject], JsonObject]) -> None:
-        if "bars" in self.manifest:
+    def _judge(self, judge: Callable[[Manifest], Manifest]) -> None:
+        if self.manifest.bars:
             from benchproof.gates.shipped import with_verdicts
 
-            self.manifest = with_verdicts(self.manifest, self.bundle)
-        self.manifest |= judge(self.manifest)
+            self.manifest = Manifest.typed(with_verdicts(self.manifest, self.bundle))
+        if isinstance(judged := judge(self.manifest), dict):
+            self.manifest |= judged
+        else:
+            self.manifest = judged
 
-    def _keep_earlier_remarks(self, earlier: list[str]) -> None:
+    def _keep_earlier_remarks(self, earlier: list[Remark]) -> None:
         """A remark may count calls, and the backend has seen only those since the resume."""
-        backend, prefix = self.manifest["backend"], "before resuming: "
-        now = backend.get("remarks", [])
-        if kept := [
-            prefix + remark.removeprefix(prefix) for remark in earlier if remark not in now
-        ]:
-            backend["remarks"] = now + kept
+        now = self.manifest.backend.remarks
+        kept = [each.before_resuming() for each in earlier if each.text not in map(str, now)]
+        self.manifest.backend.remarks = now + kept
 
 
-def _shortfalls(suites: JsonObject, skipped_cases: int, is_shard: bool) -> list[str]:
-    recorded, errors = (
-        sum(s["counts"][key] for s in suites.values()) for key in ("total", "error")
-    )
-    planned = sum(suite["planned"] for suite in suites.values()) - skipped_cases
+def _shortfalls(manifest: Manifest, skipped_cases: int) -> list[str]:
+    suites = manifest.suites.values()
+    recorded = sum(suite.counts.total for suite in suites)
+    planned = sum(suite.planned for suite in suites) - skipped_cases
     faults = []
-    if errors:
+    if errors := sum(suite.counts.error for suite in suites):
         faults.append(f"{errors} of {recorded} cases ended in an error")
     if recorded < planned:
         faults.append(f"{planned - recorded} of {planned} cases did not run")
     if recorded > planned:
         faults.append(f"{recorded} rows for {planned} cases: a plugin repeated some")
     # Whether anything ran is for the merge to say.
-    if not planned and not (is_shard and suites):
+    if not planned and not (manifest.shard and suites):
         faults.append("every case was skipped")
     return faults
 

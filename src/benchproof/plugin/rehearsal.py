@@ -20,7 +20,7 @@ from benchproof.core.settings import ModelSettings
 from benchproof.core.workload import Request
 from benchproof.plugin.recorder import Recorder
 from benchproof.plugin.state import ENTRY, Bench, Entry, Run
-from benchproof.records import Row
+from benchproof.records import BackendInfo, Manifest, Row
 from benchproof.records.attempts import Attempt
 from benchproof.records.bundle import Bundle
 from benchproof.records.raw import decode_row, encode_row
@@ -61,12 +61,11 @@ class _Answers(RawReplay):
 class _Listener:
     """Stands where a run's `Recorder` would."""
 
-    def __init__(self, bundle: Bundle) -> None:
-        self.bundle = bundle
-        self.manifest: JsonObject = {}
+    def __init__(self, bundle: Bundle, manifest: Manifest) -> None:
+        self.bundle, self.manifest = bundle, manifest
         self.row: Row | None = None
 
-    def describe(self, backend: JsonObject, concurrency: int) -> None:
+    def describe(self, backend: BackendInfo, concurrency: int) -> None:
         """Nothing of a rehearsal is kept."""
 
     def append(self, row: Row) -> None:
@@ -74,13 +73,13 @@ class _Listener:
 
 
 def check_same_requests(
-    bench: Bench, run: Run, bundle: Bundle, earlier: JsonObject, plan: JsonObject
+    bench: Bench, run: Run, bundle: Bundle, earlier: Manifest, plan: Manifest
 ) -> None:
     """It needs no model and writes nothing, so a refusal leaves the bundle as it was."""
     edited = {
         name
-        for name, suite in earlier["suites"].items()
-        if suite.get("source_sha256") not in (None, plan["suites"][name].get("source_sha256"))
+        for name, suite in earlier.suites.items()
+        if suite.source_sha256 not in (None, plan.suites[name].source_sha256)
     }
     restored = [entry for entry in run.entries if entry.restored]
     # A timed test may vary its prompts on purpose, to defeat a cache.
@@ -90,7 +89,7 @@ def check_same_requests(
     entries = list(_doubtful(restored, answers))
     if not entries:
         return
-    with _standing_in(bench, run, answers, bundle) as stand_in:
+    with _standing_in(bench, run, answers, _Listener(bundle, plan.replace())) as stand_in:
         for entry, following in zip(entries, [*entries[1:], None], strict=True):
             stored, today = _stored(entry, answers), _rehearse(entry, following, stand_in)
             change = today and _change(stored, today, entry.suite in edited)
@@ -168,13 +167,13 @@ def _rehearse(entry: Entry, following: Entry | None, stand_in: Run) -> Row | Non
 
 
 @contextmanager
-def _standing_in(bench: Bench, run: Run, answers: _Answers, bundle: Bundle) -> Iterator[Run]:
+def _standing_in(bench: Bench, run: Run, answers: _Answers, listener: _Listener) -> Iterator[Run]:
     stand_in = Run(
         ModelSettings(backend="replay"),
         is_model=False,
         entries=run.entries,
         needs=replace(run.needs, concurrency=1),
-        recorder=cast(Recorder, _Listener(bundle)),
+        recorder=cast(Recorder, listener),
         stands_for=run.names,
         backend=answers,
     )

@@ -10,19 +10,19 @@ from benchproof.audit.resuming import (
     check_same_work,
 )
 from benchproof.core.errors import BadInput
-from benchproof.core.json_types import JsonObject
 from benchproof.core.masking import shown_arguments
 from benchproof.plugin.state import Bench, Run
+from benchproof.records import Manifest
 from benchproof.records.bundle import Bundle
 from benchproof.records.verdicts import Verdict
 
 
-def restore(run: Run, bundle: Bundle, plan: JsonObject) -> JsonObject:
+def restore(run: Run, bundle: Bundle, plan: Manifest) -> Manifest:
     """Returns the earlier manifest."""
-    earlier = bundle.read_manifest()
-    kept = {k: v for k, v in earlier["invocation"].items() if k in ("label", "regraded_from")}
-    plan["invocation"] = kept | plan["invocation"]
-    check_same_work(earlier, plan["settings"], plan["suites"])
+    earlier = bundle.manifest()
+    kept = {k: v for k, v in earlier.invocation.items() if k in ("label", "regraded_from")}
+    plan.invocation = kept | plan.invocation
+    check_same_work(earlier, plan.settings, plan.suites)
     carry_gates_over(earlier, plan)
     check_rows_unaltered(bundle, earlier)
     entries = {(entry.suite, entry.id, entry.sample): entry for entry in run.entries}

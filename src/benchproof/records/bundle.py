@@ -158,6 +158,11 @@ class Bundle:
         return file_sha256(self.raw_path)
 
 
+def as_stored(manifest: Manifest) -> Manifest:
+    """Masked, and with what a user's code gave as plain JSON: so it compares with a stored one."""
+    return Manifest.from_json(masked_run(storable(manifest.to_json())))
+
+
 def read_raw(path: Path) -> Iterator[JsonObject]:
     return (row.to_json() for row in read_rows(path))
 

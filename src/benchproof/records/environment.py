@@ -9,6 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from benchproof.core.json_types import JsonObject
+from benchproof.records.manifest import Git
 
 _PACKAGES = (
     "benchproof",
@@ -29,13 +30,13 @@ def loaded_packages() -> dict[str, str]:
     return {name: str(getattr(module, "__version__", "unknown")) for name, module in loaded.items()}
 
 
-def git_state(folder: Path) -> JsonObject | None:
+def git_state(folder: Path) -> Git | None:
     described = _output(
         "git", "-C", str(folder), "describe", "--always", "--dirty", "--abbrev=40", "--exclude=*"
     )
     if not described:
         return None
-    return {"commit": described.removesuffix("-dirty"), "dirty": described.endswith("-dirty")}
+    return Git(commit=described.removesuffix("-dirty"), dirty=described.endswith("-dirty"))
 
 
 def hardware() -> JsonObject:

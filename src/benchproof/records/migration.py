@@ -7,7 +7,7 @@ import re
 
 from benchproof.core.json_types import JsonObject
 from benchproof.records.manifest import Manifest, Metric
-from benchproof.records.remarks import Remark
+from benchproof.records.remarks import BEFORE_RESUMING, Remark
 
 # The first that matches.
 _UNITS = {
@@ -21,7 +21,8 @@ _UNITS = {
     "s": r"^mean_guard_wait_s$|seconds_per",
     "tokens": r"^mean_\w+_tokens$",
     "dollars": r"^cost(?:_per_item)?$",
-    "count": r"^(?:steps|fields|cells)_|_(?:documents|samples|contention)$|^(?:invalid_actions|mean_calls)$"
+    "count": r"^(?:steps|fields|cells)_|_(?:documents|samples|contention)$"
+    r"|^(?:invalid_actions|mean_calls)$"
     r"|^(?:invented|missed)_per_\d+$",
 }
 _LOUD_NOTE = re.compile(r"\b(?!JSON)[A-Z]{4,}|^generated|^your own documents$")
@@ -37,11 +38,7 @@ def with_todays_keys(manifest: JsonObject) -> JsonObject:
 
 
 def migrated(manifest: Manifest) -> Manifest:
-    backend = manifest.backend
-    backend.remarks = [
-        Remark(each.text, "regraded") if "regraded from " in each.text else _counted(each, "count")
-        for each in backend.remarks
-    ]
+    manifest.backend.remarks = list(map(_of_backend, manifest.backend.remarks))
     manifest.skipped = {name: _counted(why, "skipped") for name, why in manifest.skipped.items()}
     for gate in (*manifest.gates, *manifest.bars):
         gate.notes = _warning_if(_LOUD_NOTE, gate.notes)
@@ -63,6 +60,14 @@ def _unit(name: str, metric: Metric) -> str:
 
 def _warning_if(loud: re.Pattern[str], remarks: list[Remark]) -> list[Remark]:
     return [Remark.warning(each.text) if loud.search(each.text) else each for each in remarks]
+
+
+def _of_backend(remark: Remark) -> Remark:
+    if "regraded from " in remark.text:
+        return Remark(remark.text, "regraded")
+    if (text := remark.text.removeprefix(f"{BEFORE_RESUMING}: ")) != remark.text:
+        return _counted(Remark(text), "count").before_resuming()
+    return _counted(remark, "count")
 
 
 def _counted(remark: Remark, kind: str) -> Remark:

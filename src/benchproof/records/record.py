@@ -35,6 +35,10 @@ class Record(Struct, kw_only=True, forbid_unknown_fields=True):
         """Raises `msgspec.ValidationError`, which says where the data is wrong."""
         return msgspec.convert(_folded(cls, data), cls)
 
+    @classmethod
+    def typed(cls, given: Json) -> Self:
+        return given if isinstance(given, cls) else cls.from_json(_unfolded(given))
+
     def to_json(self) -> JsonObject:
         """As a bundle has it. Values that hold no record are not copied."""
         defaults, nested, remarks = _layout(type(self))
@@ -73,12 +77,13 @@ class Record(Struct, kw_only=True, forbid_unknown_fields=True):
             return self._value_of(key)
 
         def __setitem__(self, key, value):
-            changed = self.from_json(_unfolded(self.to_json() | {key: value}))
-            setattr(self, key, getattr(changed, key))
+            self |= {key: value}
 
         def __ior__(self, other):
-            for key, value in other.items():
-                self[key] = value
+            changed = self.from_json(_unfolded(self.to_json() | dict(other.items())))
+            for key in self.__struct_fields__:
+                if key in other:
+                    setattr(self, key, getattr(changed, key))
             return self
 
         def __iter__(self):

@@ -7,6 +7,8 @@ from msgspec import Struct
 
 from benchproof.core.json_types import encodable
 
+BEFORE_RESUMING = "before resuming"
+
 
 class Remark(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
     text: str
@@ -23,6 +25,13 @@ class Remark(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True
 
     def __hash__(self) -> int:
         return hash(self.text)
+
+    def before_resuming(self) -> "Remark":
+        if self.kind == BEFORE_RESUMING:
+            return self
+        said = (self.text, self.wording, self.singular)
+        text, wording, singular = (each and f"{BEFORE_RESUMING}: {each}" for each in said)
+        return Remark(str(text), BEFORE_RESUMING, self.is_warning, self.counts, wording, singular)
 
     @classmethod
     def of(cls, said: object) -> "Remark":
