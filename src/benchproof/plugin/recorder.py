@@ -83,7 +83,10 @@ class Recorder:
         self.manifest.backend = backend
         self.manifest.invocation["concurrency"] = concurrency
         if self._earlier:
-            check_same_model(self._earlier, backend)
+            if check_same_model.__annotations__["earlier"] is Manifest:
+                check_same_model(self._earlier, backend)
+            else:
+                check_same_model(self._earlier.to_json(), backend.to_json())
         with self.bundle.writing():
             self.bundle.write_manifest(self.manifest)
             if not self.is_writing:

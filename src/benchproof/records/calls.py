@@ -1,7 +1,7 @@
 """A stored row's calls, as its test saw them."""
 
 from benchproof.core.json_types import JsonObject
-from benchproof.records.attempts import LAYERED, SHARED
+from benchproof.records.rows import LAYERED, SHARED
 
 
 def asked_calls(row: JsonObject) -> list[JsonObject]:

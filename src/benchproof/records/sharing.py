@@ -16,6 +16,7 @@ LONG = 1000
 # A reader holds all shared values in memory. Past this many bytes, further ones stay in place.
 MOST_SHARED = 32_000_000
 _MOST_TEXTS = 256
+_DISTRIBUTIONS = ("probabilities", "gold_probabilities")
 _SHARED, _JOINED = "$shared", "$joined"
 
 
@@ -69,10 +70,10 @@ class Sharer:
         for key, value in part.items():
             if key in ("request", "sent"):
                 packed[key] = self._inside(value)
-            elif key == "probabilities" and value and (names := self._whole(list(value))):
+            elif key in _DISTRIBUTIONS and value and (names := self._whole(list(value))):
                 own = {"values": list(value.values())}
                 packed[key] = names | ({"of_call": given.index(value)} if value in given else own)
-            elif key not in ("reply", "reasoning", "message", "error"):
+            elif key in ("prompt", "extra", "options", "gold"):
                 packed[key] = self._value(value)
         return packed
 

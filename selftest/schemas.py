@@ -1,0 +1,84 @@
+"""The published JSON Schemas, from the types. `python -m selftest.schemas` writes them anew."""
+
+import json
+from pathlib import Path
+
+import msgspec
+
+from benchproof import records
+from benchproof.records import manifest, rows
+from benchproof.records.record import TYPED, OpenRecord, Record
+
+FOLDER = Path(records.__file__).with_name("schemas")
+_REMARK = {"$ref": "#/$defs/Remark"}
+_REFERENCE = {
+    "description": "Stands for a value that this line or an earlier one lists under `shared`.",
+    "type": "object",
+    "properties": {
+        "$shared": {"description": "The value's name.", "type": "string"},
+        "values": {"description": "The shared value is the list of their keys.", "type": "array"},
+        "of_call": {"description": "The values are that call's probabilities.", "type": "integer"},
+        "$joined": {"description": "The pieces of a text.", "type": "array"},
+    },
+    "additionalProperties": False,
+    "anyOf": [{"required": ["$shared"]}, {"required": ["$joined"]}],
+}
+# Where else a reference may stand, any JSON may.
+_MAY_REFER = {"Call": ["prompt"], "Grade": ["options", "probabilities", "gold_probabilities"]}
+
+
+def _as_stored(root):
+    """msgspec describes the types, which differ from their JSON as `Record.to_json` says."""
+    schema = msgspec.json.schema(root)
+    for name, described in schema["$defs"].items():
+        kind, properties = vars(manifest).get(name) or vars(rows).get(name), described["properties"]
+        for key, each in list(properties.items()):
+            each.pop("default", None)
+            for members in ("items", "additionalProperties"):
+                if each.get(members) == _REMARK:
+                    properties[key + TYPED] = dict(each)
+                    each[members] = {"type": "string"}
+        if kind and issubclass(kind, Record):
+            required = {*described["required"], *kind.always}
+            described["required"] = [key for key in properties if key in required]
+        if kind and issubclass(kind, OpenRecord):
+            del properties["facts"]
+            described["additionalProperties"] = True
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema"} | schema
+
+
+def _manifest():
+    schema = _as_stored(records.Manifest)
+    remark = schema["$defs"]["Remark"]
+    del remark["properties"]["text"], remark["required"]
+    remark["description"] = "What programs read of the text in the same place of the key beside it."
+    return schema
+
+
+def _row():
+    schema = _as_stored(records.Row)
+    defined = schema["$defs"]
+    defined["Reference"] = _REFERENCE
+    defined["Row"]["properties"]["shared"] = {
+        "description": "Marks a row with references, and lists the values that are new, by name.",
+        "type": "object",
+    }
+    for name, keys in _MAY_REFER.items():
+        properties = defined[name]["properties"]
+        for key in keys:
+            properties[key]["anyOf"].append({"$ref": "#/$defs/Reference"})
+    return schema
+
+
+def generated():
+    """Each file's text."""
+    schemas = {"manifest": _manifest(), "row": _row()}
+    return {
+        FOLDER / f"{name}.schema.json": json.dumps(schema, indent=2) + "\n"
+        for name, schema in schemas.items()
+    }
+
+
+if __name__ == "__main__":
+    for path, text in generated().items():
+        path.write_text(text)
