@@ -32,6 +32,7 @@ def _as_stored(root):
     schema = msgspec.json.schema(root)
     for name, described in schema["$defs"].items():
         kind, properties = vars(manifest).get(name) or vars(rows).get(name), described["properties"]
+        del described["title"]
         for key, each in list(properties.items()):
             each.pop("default", None)
             for members in ("items", "additionalProperties"):
@@ -70,13 +71,21 @@ def _row():
     return schema
 
 
+def _text(value, depth=0):
+    """A line for each property."""
+    if depth == 4 or not isinstance(value, dict):
+        return json.dumps(value)
+    indent = "\n" + "  " * depth
+    lines = (
+        f"{indent}  {json.dumps(key)}: {_text(each, depth + 1)}" for key, each in value.items()
+    )
+    return "{" + ",".join(lines) + indent + "}"
+
+
 def generated():
     """Each file's text."""
     schemas = {"manifest": _manifest(), "row": _row()}
-    return {
-        FOLDER / f"{name}.schema.json": json.dumps(schema, indent=2) + "\n"
-        for name, schema in schemas.items()
-    }
+    return {FOLDER / f"{name}.schema.json": _text(each) + "\n" for name, each in schemas.items()}
 
 
 if __name__ == "__main__":
