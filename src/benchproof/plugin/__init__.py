@@ -13,17 +13,17 @@ from benchproof.backends.resolving import resolve_models
 from benchproof.core.settings import run_settings
 from benchproof.plugin import xdist
 from benchproof.plugin.announcing import pass_notices_on
+from benchproof.plugin.arguments import check_repeats
 from benchproof.plugin.async_tests import AsyncTests
 from benchproof.plugin.budget import Budget
 from benchproof.plugin.collection import Collection
 from benchproof.plugin.evidence import Evidence
-from benchproof.plugin.express import Express
+from benchproof.plugin.fast_path import FastPath
 from benchproof.plugin.invalid_answers import InvalidAnswers
 from benchproof.plugin.kept_images import KeptImages
 from benchproof.plugin.lookahead import LookAhead
 from benchproof.plugin.outcomes import Outcomes
 from benchproof.plugin.progress import Progress
-from benchproof.plugin.repeated import check_repeats
 from benchproof.plugin.selection import Selection
 from benchproof.plugin.signals import Signals
 from benchproof.plugin.state import BENCH, Bench, Run, usage_errors
@@ -59,7 +59,7 @@ def pytest_configure(config: pytest.Config) -> None:
         if bench.runs:
             pass_notices_on(config, is_worker=xdist.is_worker(config))
             features += [
-                feature(bench) for feature in (Budget, Express, LookAhead, Outcomes, Signals)
+                feature(bench) for feature in (Budget, FastPath, LookAhead, Outcomes, Signals)
             ]
         if xdist.is_worker(config):
             from benchproof.plugin.xdist.worker import Worker
@@ -90,18 +90,11 @@ def _recording_features(bench: Bench) -> list[object]:
         from benchproof.plugin.plan import Plan
 
         features.append(Plan(bench))
-    return features + (_controller_features(bench) if xdist.is_controller(bench.config) else [])
+    if xdist.is_controller(bench.config):
+        from benchproof.plugin.xdist.controller import controller_plugins
 
-
-def _controller_features(bench: Bench) -> list[object]:
-    from benchproof.plugin.server import serving
-    from benchproof.plugin.xdist.controller import Controller
-    from benchproof.plugin.xdist.crew import Crew
-    from benchproof.plugin.xdist.gateways import Gateways
-
-    crew = Crew(bench.config)
-    controller = Controller(bench, crew, serving, lambda run: kind_of(run.model).is_served)
-    return [crew, Gateways(bench.config), controller]
+        features += controller_plugins(bench)
+    return features
 
 
 def _gate_features(bench: Bench) -> list[object]:
