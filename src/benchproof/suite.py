@@ -13,7 +13,7 @@ from benchproof.core.options import option
 from benchproof.core.settings import RunSettings
 from benchproof.records import Figures, Metric, Remark, Row
 
-__all__ = ["DataFile", "Finding", "Loaded", "Report", "RunSettings", "Suite", "option"]
+__all__ = ["DataFile", "Finding", "Loaded", "Metric", "Report", "RunSettings", "Suite", "option"]
 
 
 @dataclass(frozen=True)

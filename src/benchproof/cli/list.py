@@ -17,7 +17,7 @@ from benchproof.render.scoreboard import title
 from benchproof.render.table import Figures, Table, as_terminal
 from benchproof.suite import Loaded, Suite
 
-Contents = Sequence[tuple[Suite, Loaded | MissingData]]
+Contents = Sequence[tuple[Suite, Loaded | Exception]]
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -40,12 +40,12 @@ def main(arguments: Namespace) -> int:
     if not (settings.suite or settings.own_data):
         families = (name for suite, _ in contents for name in (suite.family, suite.branch) if name)
         print(f"\nfamilies: {', '.join(dict.fromkeys(families))}")
-    return 0
+    return int(any(isinstance(loaded, RuntimeError) for _, loaded in contents))
 
 
 def _load(settings: RunSettings) -> Contents:
     """Raises the faults of all suites at once, so that a user's files are mended in one go."""
-    contents: list[tuple[Suite, Loaded | MissingData]] = []
+    contents: list[tuple[Suite, Loaded | Exception]] = []
     faults = []
     for suite in registry.suites():
         try:
@@ -55,6 +55,8 @@ def _load(settings: RunSettings) -> Contents:
             contents.append((suite, missing))
         except BenchError as fault:
             faults.append(str(fault))
+        except Exception as crash:
+            contents.append((suite, RuntimeError(f"it cannot be loaded: {crash!r}")))
     if faults:
         raise BadInput("\n".join(dict.fromkeys(faults)))
     return contents
@@ -64,7 +66,7 @@ def _print_suites(contents: Contents, model: ModelSettings, backend: Backend | N
     figures = ["cases", *(["answerable", "unsupported"] if backend else [])]
     table = Table(["suite", *map(Figures, figures), ""], [])
     for suite, loaded in contents:
-        if isinstance(loaded, MissingData):
+        if isinstance(loaded, Exception):
             table.add(suite.name, *[None] * len(figures), str(loaded))
             continue
         counts, remark = [len(loaded.cases)], suite.about
