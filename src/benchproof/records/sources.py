@@ -12,7 +12,6 @@ from pathlib import Path
 from benchproof.core.downloads import text_sha256
 from benchproof.core.hashes import quick_sha256
 from benchproof.core.json_types import digest
-from benchproof.core.suite import SUITES_FOLDER
 
 WEIGHTS = re.compile(
     r".*\.(?:safetensors|gguf|onnx|bin|pt|pth|ckpt|pkl|pickle|joblib|npz|h5|keras|tflite)", re.I
@@ -25,7 +24,7 @@ _WORDING = re.compile(
 
 @cache
 def is_built_in(path: Path) -> bool:
-    return path.resolve().is_relative_to(SUITES_FOLDER.resolve())
+    return path.resolve().is_relative_to((Path(__file__).parents[1] / "suites").resolve())
 
 
 def with_conftests(tests: Iterable[Path], root: Path) -> set[Path]:
