@@ -2,11 +2,13 @@
 
 import msgspec
 
+from benchproof import registry
 from benchproof.core.json_types import digest
 from benchproof.gates.baseline import baseline_of, read_baseline
 from benchproof.gates.judging import judge
 from benchproof.gates.thresholds import Bar
-from benchproof.stats.figures import built_in_reporters, figures_of, with_figures
+from benchproof.records import Gating, Remark, ThresholdsFile, as_row
+from benchproof.stats.figures import figures_of
 from selftest.bundles import store
 
 
@@ -21,18 +23,18 @@ def accepted(folder, rows, **sections):
     return read_baseline(path)
 
 
-def gates(folder, rows, baseline=None, skipped=None, **gating):
-    rows = whole(rows)
-    bundle = store(folder, "now", [row | {"suite": "s"} for row in rows[:1]])
-    manifest = bundle.read_manifest()
-    figures = figures_of(rows, built_in_reporters())
-    sizes = {name: each["counts"]["total"] for name, each in figures.items()}
-    plan = {key: manifest["suites"]["s"][key] for key in ("scorer_version", "notes")}
-    plans = {name: plan | {"planned": n, "available": n} for name, n in sizes.items()}
-    manifest |= {"suites": with_figures(plans, figures), "skipped": skipped or {}}
-    return judge(manifest | {"gating": {"narrowed_by": []} | gating}, lambda: rows, baseline)
+def gates(folder, rows, baseline=None, skipped=(), reporters=None, **gating):
+    manifest = store(folder, "now", [row | {"suite": "s"} for row in whole(rows[:1])]).manifest()
+    rows, plan = list(map(as_row, whole(rows))), manifest.suites.pop("s")
+    for name, figures in figures_of(rows, reporters or registry.reporters()).items():
+        n = figures.counts.total
+        manifest.suites[name] = plan.replace(planned=n, available=n).with_figures(figures)
+    manifest.skipped = {suite: Remark(why) for suite, why in dict(skipped).items()}
+    manifest.gating = Gating(**gating)
+    return [gate.to_json() for gate in judge(manifest, lambda: rows, baseline)]
 
 
 def thresholds(*bars):
     stored = msgspec.to_builtins([Bar(**bar) for bar in bars])
-    return {"path": "bars.toml", "commit": "0" * 40, "changed": False, "bars": stored}
+    commit = {"commit": "0" * 40, "committed": None, "changed": False}
+    return ThresholdsFile(path="bars.toml", sha256="0" * 64, bars=stored, **commit)

@@ -3,9 +3,9 @@
 import pytest
 
 from benchproof.gates.covering import Part, coverage
-from benchproof.gates.thresholds import METRICS
-from benchproof.stats import summarize
+from benchproof.records import Metric, as_row
 from benchproof.stats.recalibration import fit_threshold, read_decided
+from benchproof.stats.summary import standard_figures, standard_units
 from benchproof.suites.vizdoom.suite import DEFEND
 from selftest.gates.judged import gates, thresholds
 from selftest.stats.builders import call, decided, guarded, invalid, metrics, noul, row, stated
@@ -25,7 +25,7 @@ def bare(n):
 
 def timed(n, contention=None, **how):
     made = call(**TIMES | how)
-    return row(n, calls=[made], wall_ms=5, contention=contention or {})
+    return row(n, calls=[made], wall_ms=5, contention=contention)
 
 
 def level(n, answered=True):
@@ -40,6 +40,11 @@ def paraphrase(n):
 def judged(folder, rows, metric, **keys):
     [gate] = gates(folder, rows, thresholds=thresholds({"metric": metric, "min": 0} | keys))
     return gate
+
+
+def part(rows, metrics):
+    rows = list(map(as_row, rows))
+    return Part(standard_figures(rows)["s"].replace(metrics=metrics), 0, lambda: rows)
 
 
 CASES = [
@@ -117,17 +122,14 @@ def test_a_pooled_bar_counts_the_cases_of_every_suite(tmp_path):
 )
 def test_a_suites_own_metric_is_read_by_its_n(n, share):
     rows = [decided(item, ODDS, gold, sample=s) for item, gold in enumerate("aaab") for s in (0, 1)]
-    result = summarize(rows)["s"]
-    result["metrics"]["own"] = {"value": 1} | ({"n": n} if n else {})
-    found = coverage("own", {"s": Part(result, 0, lambda: rows)}, is_pooled=False)
+    found = coverage("own", {"s": part(rows, {"own": Metric(value=1, n=n)})}, is_pooled=False)
     assert (found.share, bool(found.notes)) == (share, n is None)
 
 
 def test_no_metric_of_every_suite_is_judged_by_its_n_alone():
-    rows = [sure(0)]
-    part = Part(summarize(rows)["s"] | {"metrics": {}}, 0, lambda: rows)
-    for metric in METRICS:
-        assert "its n" not in coverage(metric, {"s": part}, is_pooled=False).gaps, metric
+    parts = {"s": part([sure(0)], {})}
+    for metric in standard_units():
+        assert "its n" not in coverage(metric, parts, is_pooled=False).gaps, metric
 
 
 def test_the_shipped_speed_bar_needs_every_receipt(tmp_path):
@@ -161,14 +163,13 @@ def test_the_latency_suite_is_held_to_its_calls(tmp_path, spoilt, why):
 
 def test_a_games_calibration_is_held_to_its_steps():
     sizes = {"rule_agreement_rule_text": 50, "rule_ece_rule_text": 5, "kills_rule_text": 8}
-    result = summarize([row(n, "measured") for n in range(16)])["s"]
-    result["metrics"] |= {name: {"value": 0, "n": n} for name, n in sizes.items()}
-    parts = {DEFEND.name: Part(result, 0, list)}
+    own = {name: Metric(value=0, n=n) for name, n in sizes.items()}
+    parts = {DEFEND.name: part([row(n, "measured") for n in range(16)], own)}
     assert [coverage(name, parts, is_pooled=False).share for name in sizes] == [1, 0.1, 1]
 
 
 def test_coverage_is_out_of_all_graded_answers_everywhere():
     rows = [*map(sure, range(60)), *map(bare, range(60, 90)), *map(invalid, range(90, 100))]
     assert metrics(rows)["coverage_at_90"] == {"value": 0.6, "n": 100}
-    fit = fit_threshold(read_decided(rows), 0.9)
+    fit = fit_threshold(read_decided(map(as_row, rows)), 0.9)
     assert (fit.coverage, fit.n) == (0.6, 100)

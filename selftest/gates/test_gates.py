@@ -8,8 +8,8 @@ from jsonschema import Draft202012Validator
 from benchproof.core.errors import BadInput
 from benchproof.gates.baseline import load_baseline
 from benchproof.gates.judging import judge
-from benchproof.gates.thresholds import METRICS, read_bars
-from benchproof.records.bundle import read_raw
+from benchproof.gates.thresholds import read_bars
+from benchproof.stats.summary import standard_units
 from selftest.project import ROOT, Project, ticket
 
 MODEL = """
@@ -129,7 +129,8 @@ def test_stopping_early_reads_the_shuffled_order_whatever_finishes_first(gated):
         assert "STOPPED EARLY" in result.output
         assert "resume" not in result.output
     baseline = load_baseline(gated.folder / "results/main.baseline.jsonl")
-    assert judge(result.manifest, lambda: read_raw(result.bundle.raw_path), baseline) == [many]
+    [again] = judge(result.bundle.manifest(), result.bundle.rows, baseline)
+    assert again.to_json() == many
     assert "stopped early" in gated.benchproof("accept", result.bundle.run_id, "--reason=x").output
 
 
@@ -217,4 +218,4 @@ def test_bad_bars_are_refused(keys):
 def test_a_threshold_can_name_every_metric_of_a_run(project):
     options = ("--suite=triage,numeric", "--limit=40", "--samples=2", "--rotate-options")
     suites = project.run("--backend=random", *options).manifest["suites"].values()
-    assert {name for suite in suites for name in suite["metrics"]} <= METRICS
+    assert {name for suite in suites for name in suite["metrics"]} <= standard_units().keys()

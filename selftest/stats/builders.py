@@ -57,7 +57,9 @@ def summary(rows):
 
 
 def metrics(rows):
-    return summary(rows)["metrics"]
+    """Without their units, which have a test of their own."""
+    found = summary(rows)["metrics"]
+    return {name: {k: v for k, v in each.items() if k != "unit"} for name, each in found.items()}
 
 
 def values(rows):

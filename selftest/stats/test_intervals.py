@@ -4,8 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import binom, binomtest
 
+from benchproof.stats.answers import Item
 from benchproof.stats.intervals import proportion
-from benchproof.stats.rows import Item
 from selftest.stats.builders import metrics, row
 
 ACCURACIES = (0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.97, 0.99)

@@ -5,9 +5,15 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss, precision_recall_curve
 
 from benchproof.core.json_types import digest
-from benchproof.stats.recalibration import CannotFit, fit_temperature, fit_threshold, read_decided
+from benchproof.records import as_row
+from benchproof.stats import recalibration
+from benchproof.stats.recalibration import CannotFit, fit_temperature, fit_threshold
 from selftest.bundles import command, store
 from selftest.stats.builders import decided, invalid, stated
+
+
+def read_decided(rows):
+    return recalibration.read_decided(map(as_row, rows))
 
 
 def simulated(n, temperature, sizes=(2, 3, 6), seed=0):

@@ -3,7 +3,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchproof.render.scoreboard import contention_marks
 from selftest.stats.builders import call, guarded, metrics, row, values
 
 
@@ -88,7 +87,6 @@ def test_noisy_samples_are_timed_apart_and_unknown_readings_are_counted():
     assert (got["measured_score"]["value"], got["mean_output_tokens"]["value"]) == (2, 18)
     assert got["noisy_samples"] == {"value": 1, "n": 3, "sources": {"cpu": 1}}
     assert got["unknown_contention"] == {"value": 1, "n": 3, "sources": {"gpu": 1}}
-    assert contention_marks(got)[1] == "contention unknown: 1 of 3 (gpu)"
     assert values([sample(50, cpu="busy")])["latency_p50_ms"] is None
     assert "noisy_samples" not in values([row(0)])
 

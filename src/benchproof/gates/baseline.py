@@ -11,8 +11,16 @@ from msgspec.structs import replace
 from benchproof.core.errors import BadInput
 from benchproof.core.json_types import JsonObject
 from benchproof.core.masking import masked_run
-from benchproof.gates.records import Items, Record, by_suite, concealed_answer, hashed, record_of
-from benchproof.records.bundle import Bundle, read_raw
+from benchproof.gates.baseline_rows import (
+    BaselineRow,
+    Items,
+    baseline_row,
+    by_suite,
+    concealed_answer,
+    hashed,
+)
+from benchproof.records import Manifest
+from benchproof.records.bundle import Bundle
 
 # The first kept options and settings as text, and no hash of a reply.
 FORMAT = 2
@@ -77,34 +85,33 @@ def load_baseline(path: Path) -> Baseline:
 
 
 def baseline_of(bundle: Bundle, reason: str | None) -> Baseline:
-    manifest = bundle.read_manifest()
+    manifest = bundle.manifest()
     if fault := _unfit(bundle, manifest):
         raise BadInput(f"{bundle.run_id} cannot be a baseline: {fault}")
-    suites = by_suite(map(record_of, read_raw(bundle.raw_path)))
-    backend = {k: v for k, v in manifest["backend"].items() if k not in ("observed", "remarks")}
-    plans = manifest["suites"]
+    suites = by_suite(map(baseline_row, bundle.rows()))
+    backend, plans = manifest.backend.identity, manifest.suites
     sizes = {
-        name: SuiteHeader(_rows(items), plans[name]["scorer_version"], plans[name]["available"])
+        name: SuiteHeader(_rows(items), plans[name].scorer_version, plans[name].available)
         for name, items in suites.items()
     }
-    is_model, settings = bool(backend.pop("is_model")), concealed_settings(manifest["settings"])
+    is_model, settings = bool(backend.pop("is_model")), concealed_settings(manifest.settings)
     header = Header(FORMAT, reason, bundle.run_id, is_model, backend, settings, sizes)
-    return Baseline(header, suites, manifest["raw_sha256"])
+    return Baseline(header, suites, str(manifest.raw_sha256))
 
 
-def _unfit(bundle: Bundle, manifest: JsonObject) -> str | None:
-    suites = manifest["suites"].values()
-    if manifest["status"] != "complete":
+def _unfit(bundle: Bundle, manifest: Manifest) -> str | None:
+    suites = manifest.suites.values()
+    if not manifest.is_complete:
         return "it is incomplete. Finish it with --resume"
-    if manifest["selection"]["last_failed"]:
+    if manifest.selection.last_failed:
         return "--lf chose its cases for being wrong. Run again without it"
-    if any("stopped_early" in suite for suite in suites):
+    if any(suite.stopped_early for suite in suites):
         return "it stopped early. Run again without --stop-early"
-    if all(suite["counts"]["total"] == suite["counts"]["unsupported"] for suite in suites):
+    if all(suite.counts.total == suite.counts.unsupported for suite in suites):
         return "the model attempted none of its cases"
     if not bundle.raw_path.is_file():
         return f"{bundle.raw_path} is missing. Commit what `benchproof accept` writes instead"
-    if bundle.raw_sha256() != manifest["raw_sha256"]:
+    if bundle.raw_sha256() != manifest.raw_sha256:
         return f"{bundle.raw_path} has changed since its manifest was written"
     return None
 
@@ -115,7 +122,7 @@ def read_baseline(path: Path) -> Baseline:
     except OSError as fault:
         raise BadInput(f"cannot read {path}: {fault.strerror}") from None
     first, *lines = content.removeprefix(BOM_UTF8).rstrip().splitlines() or [b""]
-    header, decode, records = _header(path, first), msgspec.json.Decoder(Record).decode, {}
+    header, decode, records = _header(path, first), msgspec.json.Decoder(BaselineRow).decode, {}
     for number, line in enumerate(lines, 2):
         try:
             record = decode(line)

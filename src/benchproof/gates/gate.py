@@ -1,14 +1,15 @@
 """What every gate has, and the doubts that all of them share."""
 
-from collections.abc import Sequence
-from typing import Literal
+from collections.abc import Callable, Iterable, Sequence
 
-from benchproof.core.json_types import Json, JsonObject
+from benchproof.core.json_types import Json
+from benchproof.records import Gate, GateVerdict, Gating, Manifest, Remark, Row
 
-GateVerdict = Literal["pass", "fail", "inconclusive", "invalid"]
+# Gives a run's rows anew each time, as together they may not fit in memory.
+ReadRows = Callable[[], Iterable[Row]]
 
-# Raised whenever the same evidence could get another verdict. `verify` holds a gate that has no
-# such number to the first, lenient rules.
+# Raised whenever the same evidence could get another verdict. `verify` holds a gate of the first
+# rules to those, which were more lenient.
 RULES = 2
 # A manifest has to stay small. A gate's summary counts every case.
 MOST_DETAILS = 500
@@ -20,33 +21,36 @@ def gate(
     summary: str,
     *,
     details: Sequence[str] = (),
-    notes: Sequence[str] = (),
+    notes: Iterable[Remark] = (),
     **figures: Json,
-) -> JsonObject:
-    """An entry of the manifest's `gates`. `details` name cases, and `notes` qualify the verdict."""
+) -> Gate:
+    """`details` name cases, and `notes` qualify the verdict."""
     listed = list(details[:MOST_DETAILS])
     if unlisted := len(details) - len(listed):
         listed.append(f"and {unlisted:,} more")
     told = {"summary": summary, "details": listed, "notes": list(notes)}
-    return {"name": name, "verdict": verdict, "rules": RULES, **figures, **told}
+    return Gate.of(name=name, verdict=verdict, rules=RULES, **figures, **told)
 
 
-def unfinished(manifest: JsonObject) -> str | None:
-    if manifest["status"] == "complete":
-        return None
-    return f"the run is incomplete: {manifest['status_reason'] or 'it has not finished'}"
+def gating_of(manifest: Manifest) -> Gating:
+    return manifest.gating or Gating()
 
 
-def is_left_out(manifest: JsonObject, suite: str) -> bool:
+def unfinished(manifest: Manifest) -> str | None:
+    why = manifest.status_reason or "it has not finished"
+    return None if manifest.is_complete else f"the run is incomplete: {why}"
+
+
+def is_left_out(manifest: Manifest, suite: str) -> bool:
     """Whether the user's selection explains why the run lacks this suite."""
-    is_absent = suite not in manifest["suites"] and suite not in manifest["skipped"]
-    return is_absent and bool(manifest["gating"]["narrowed_by"])
+    is_absent = suite not in manifest.suites and suite not in manifest.skipped
+    return is_absent and bool(gating_of(manifest).narrowed_by)
 
 
-def narrowed(manifest: JsonObject, what: str) -> str:
-    limit = ["--limit"] if manifest["settings"].get("limit") else []
-    by = ", ".join([*manifest["gating"]["narrowed_by"], *limit]) or "its selection"
-    return f"NARROWED by {by}: {what}"
+def narrowed(manifest: Manifest, what: str) -> Remark:
+    limit = ["--limit"] if manifest.settings.get("limit") else []
+    by = ", ".join([*gating_of(manifest).narrowed_by, *limit]) or "its selection"
+    return Remark.warning(f"NARROWED by {by}: {what}", "narrowed")
 
 
 def some(names: Sequence[str], most: int = 5) -> str:

@@ -4,11 +4,15 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from benchproof.core.json_types import JsonObject
+import msgspec
+
+from benchproof import registry
 from benchproof.gates.baseline import Baseline, concealed_settings
-from benchproof.gates.gate import is_left_out, narrowed, some
-from benchproof.gates.records import Items, Record
-from benchproof.render.scoreboard import NOT_A_MODEL
+from benchproof.gates.baseline_rows import BaselineRow, Items
+from benchproof.gates.gate import gating_of, is_left_out, narrowed, some
+from benchproof.gates.thresholds import Bar
+from benchproof.records import Manifest, Remark
+from benchproof.stats.remarks import NOT_A_MODEL
 
 # These choose cases or their order, and are reported in other ways.
 _SELECTING = ("limit", "stop_early")
@@ -30,21 +34,21 @@ class Change(NamedTuple):
 class Match:
     """One suite. `pairs` hold each item's samples before and after, where both attempted it."""
 
-    pairs: list[tuple[list[Record], list[Record]]] = field(default_factory=list)
+    pairs: list[tuple[list[BaselineRow], list[BaselineRow]]] = field(default_factory=list)
     changes: list[Change] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
+    notes: list[Remark] = field(default_factory=list)
     # The items that neither side attempted.
     declined: list[str] = field(default_factory=list)
 
 
-def match(manifest: JsonObject, suite: str, before: Items, after: Items) -> Match:
+def match(manifest: Manifest, suite: str, before: Items, after: Items) -> Match:
     found, unselected = Match(), 0
-    missing = manifest["gating"].get("missing", {}).get(suite, {})
-    lost = "skipped" if suite in manifest["skipped"] else "vanished"
+    missing = gating_of(manifest).missing.get(suite, {})
+    lost = "skipped" if suite in manifest.skipped else "vanished"
     for id, then in before.items():
         kind: str | None = None
         if (now := after.get(id)) is None:
-            kind = missing.get(id) if suite in manifest["suites"] else lost
+            kind = missing.get(id) if suite in manifest.suites else lost
             unselected += kind is None
         elif now[0].item_sha256 != then[0].item_sha256:
             kind = "edited"
@@ -59,15 +63,13 @@ def match(manifest: JsonObject, suite: str, before: Items, after: Items) -> Matc
     found.changes += [
         Change("new", suite, id, _MEANINGS["new"]) for id in after if id not in before
     ]
-    result = manifest["suites"].get(suite, {})
-    if unselected and result["planned"] < result["available"]:
+    result = manifest.suites.get(suite)
+    if unselected and result and result.planned < result.available:
         what = f"{unselected:,} of the baseline's {len(before):,} cases of {suite} are not judged"
         found.notes.append(narrowed(manifest, what))
     if declined := found.declined:
-        what = f"{len(declined):,} of {len(before):,} cases of {suite} are"
-        found.notes.append(
-            f"{what} unsupported in the baseline too, so not judged: {some(declined)}"
-        )
+        what = f"{len(declined):,} of {len(before):,} cases of {suite} are unsupported"
+        found.notes.append(Remark(f"{what} in the baseline too, so not judged: {some(declined)}"))
     return found
 
 
@@ -81,11 +83,11 @@ _MEANINGS = {
 }
 
 
-def is_declined(samples: list[Record]) -> bool:
+def is_declined(samples: list[BaselineRow]) -> bool:
     return any(record.outcome == "unsupported" for record in samples)
 
 
-def judged_suites(manifest: JsonObject, baseline: Baseline) -> list[str]:
+def judged_suites(manifest: Manifest, baseline: Baseline) -> list[str]:
     return [name for name in baseline.suites if not is_left_out(manifest, name)]
 
 
@@ -101,9 +103,9 @@ def outgrown(baseline: Baseline, suite: str, unjudged: int) -> str | None:
     )
 
 
-def mostly_declined(manifest: JsonObject, matches: Mapping[str, Match]) -> str | None:
+def mostly_declined(manifest: Manifest, matches: Mapping[str, Match]) -> str | None:
     """Why too little is compared. A suite that the model cannot take at all is not counted."""
-    allowed = {bar.get("suite") for bar in _bars(manifest) if "min_attempted" in bar}
+    allowed = {bar.suite for bar in _bars(manifest) if bar.min_attempted is not None}
     held = [m for suite, m in matches.items() if m.pairs and allowed.isdisjoint({suite, None})]
     declined, compared = sum(len(m.declined) for m in held), sum(len(m.pairs) for m in held)
     if declined <= compared:
@@ -114,19 +116,19 @@ def mostly_declined(manifest: JsonObject, matches: Mapping[str, Match]) -> str |
     )
 
 
-def _bars(manifest: JsonObject) -> list[JsonObject]:
-    bars = manifest["gating"].get("thresholds", {}).get("bars", ())
-    return [bar for bar in bars if not bar.get("pooled")]
+def _bars(manifest: Manifest) -> list[Bar]:
+    file = gating_of(manifest).thresholds
+    return [bar for bar in msgspec.convert(file.bars if file else [], list[Bar]) if not bar.pooled]
 
 
 def unguarded_suites(
-    manifest: JsonObject,
+    manifest: Manifest,
     run: dict[str, Items],
     baseline: Baseline,
-    needs_judging: Callable[[list[Record]], bool],
+    needs_judging: Callable[[list[BaselineRow]], bool],
 ) -> dict[str, str]:
     """The run's suites that neither the baseline nor a threshold judges, each with what to do."""
-    barred = {bar.get("suite") for bar in _bars(manifest)}
+    barred = {bar.suite for bar in _bars(manifest)}
     return {
         suite: why
         for suite, items in run.items()
@@ -135,22 +137,24 @@ def unguarded_suites(
     }
 
 
-def caveats(manifest: JsonObject, baseline: Baseline) -> list[str]:
+def caveats(manifest: Manifest, baseline: Baseline) -> list[Remark]:
     """What holds for every gate on this baseline."""
     header, notes = baseline.header, []
     if not header.is_model:
-        notes.append(f"the baseline is {NOT_A_MODEL}: it came from {header.backend.get('name')}")
+        said = f"the baseline is {NOT_A_MODEL}: it came from {header.backend.get('name')}"
+        notes.append(Remark.warning(said, "not_a_model"))
     if left_out := [name for name in baseline.suites if is_left_out(manifest, name)]:
         notes.append(narrowed(manifest, f"not judged: {some(left_out)}"))
-    if new := [name for name in manifest["suites"] if name not in baseline.suites]:
-        notes.append(f"suites that are not in the baseline, so not judged: {some(new)}")
-    then = header.settings | header.backend
-    now = concealed_settings(manifest["settings"]) | manifest["backend"]
+    if new := [name for name in manifest.suites if name not in baseline.suites]:
+        notes.append(Remark(f"suites that are not in the baseline, so not judged: {some(new)}"))
+    both = manifest.suites.keys() & baseline.suites.keys()
+    then = registry.relevant(header.settings, both) | header.backend
+    now = registry.relevant(concealed_settings(manifest.settings), both) | manifest.backend.identity
     # The first baselines did not hash the model's files.
     unknown = {"files_sha256"} - then.keys()
-    keys = sorted({*then, *now} - {"observed", "remarks", "is_model", *_SELECTING, *unknown})
+    keys = sorted({*then, *now} - {"is_model", *_SELECTING, *unknown})
     if differing := [key for key in keys if _identity(then.get(key)) != _identity(now.get(key))]:
-        notes.append(f"differs from the baseline in: {', '.join(differing)}")
+        notes.append(Remark(f"differs from the baseline in: {', '.join(differing)}"))
     return notes
 
 

@@ -2,12 +2,10 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable
 from functools import cached_property
 
-from benchproof.core.json_types import JsonObject
-from benchproof.gates.records import HASHED, concealed
-from benchproof.records.calls import own_calls
+from benchproof.gates.baseline_rows import HASHED, concealed
+from benchproof.gates.gate import ReadRows
 
 # Options that this many cases share are a task's labels, and no one case's text.
 _FEWEST_SHARING = 3
@@ -18,7 +16,7 @@ _Options = tuple[str, ...]
 class OptionNames:
     """Reads the run's rows only once a gate has something to name."""
 
-    def __init__(self, read_rows: Callable[[], Iterable[JsonObject]]) -> None:
+    def __init__(self, read_rows: ReadRows) -> None:
         self._read_rows = read_rows
 
     def of(self, suite: str, id: str, answer: str) -> str:
@@ -35,9 +33,9 @@ class OptionNames:
         asked: dict[tuple[str, str], list[_Options]] = {}
         copies: dict[_Options, _Options] = {}
         for row in self._read_rows():
-            questions = (call["request"].get("question", {}) for call in own_calls(row))
+            questions = (call.request.get("question", {}) for call in row.own_calls)
             found = {tuple(each["criteria"]) for each in questions if each.get("type") == "choice"}
-            asked[row["suite"], row["id"]] = [copies.setdefault(o, o) for o in sorted(found)]
+            asked[row.suite, row.id] = [copies.setdefault(o, o) for o in sorted(found)]
         return asked
 
     @cached_property

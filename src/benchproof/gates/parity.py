@@ -1,13 +1,14 @@
 """Parity: no answer has changed, from a baseline's or from the one that its case pins."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from benchproof.core.json_types import JsonObject
+from benchproof.core.json_types import Json
 from benchproof.gates.baseline import Baseline
-from benchproof.gates.gate import GateVerdict, gate, narrowed, unfinished
+from benchproof.gates.baseline_rows import Answer, BaselineRow, Items, concealed
+from benchproof.gates.gate import gate, gating_of, narrowed, unfinished
 from benchproof.gates.matching import (
     Change,
     caveats,
@@ -18,7 +19,7 @@ from benchproof.gates.matching import (
     unguarded_suites,
 )
 from benchproof.gates.option_names import OptionNames
-from benchproof.gates.records import Answer, Items, Record, concealed
+from benchproof.records import Gate, GateVerdict, Manifest, Parity, Remark, RowKey
 from benchproof.stats.rows import GRADED
 
 # How far a probability may move. In bfloat16 a batch's size alone can move one by 0.06.
@@ -36,23 +37,23 @@ class _Standard:
     """What a sample is held to."""
 
     tolerance: float
-    needs_same_text: Callable[[Record], bool]
+    needs_same_text: Callable[[BaselineRow], bool]
     names: OptionNames
 
 
 def parity_gate(
-    manifest: JsonObject,
+    manifest: Manifest,
     run: dict[str, Items],
-    pins: Sequence[JsonObject],
+    pins: Mapping[RowKey, Parity],
     baseline: Baseline | None,
     names: OptionNames,
     is_lenient: bool,
-) -> JsonObject:
-    """`pins` are the rows of cases that were graded against their `expected`."""
+) -> Gate:
+    """`pins` are of the cases that were graded against their `expected`."""
     changes, notes = list(_pin_changes(manifest, pins, names)), []
-    judged = {(row["suite"], row["id"]) for row in pins}
-    figures: JsonObject = {}
-    is_empty, is_exact = not judged, manifest["gating"].get("parity") == "text"
+    judged = {(suite, id) for suite, id, _ in pins}
+    figures: dict[str, Json] = {}
+    is_empty, is_exact = not judged, gating_of(manifest).parity == "text"
     gaps: list[str] = []
     if baseline:
         figures["tolerance"] = tolerance = _tolerance(manifest, baseline)
@@ -75,14 +76,15 @@ def parity_gate(
                 unread += any(record.is_unread for record in now)
                 is_empty = False
         if unread and not has_texts:
-            notes.append(
+            said = (
                 f"no answer was read in {unread:,} cases, and this baseline is too old to show "
                 "whether their replies have changed: accept its run again"
             )
+            notes.append(Remark(said))
     else:
         for suite in sorted({suite for suite, _ in judged}):
-            result = manifest["suites"][suite]
-            if result["planned"] < result["available"]:
+            result = manifest.suites[suite]
+            if result.planned < result.available:
                 notes.append(narrowed(manifest, f"only the selected cases of {suite} are judged"))
     order = (*_ORDER, *_UNJUDGED, *_HARMLESS)
     changes.sort(key=lambda change: (order.index(change.kind), change))
@@ -110,11 +112,11 @@ _COUNTED = {"pinned": "not as pinned", "tie": "tied"}
 
 
 def _gaps(
-    manifest: JsonObject, run: dict[str, Items], baseline: Baseline, pinned: set[tuple[str, str]]
+    manifest: Manifest, run: dict[str, Items], baseline: Baseline, pinned: set[tuple[str, str]]
 ) -> Iterator[str]:
     """Why the baseline does not speak for the run."""
 
-    def needs_judging(samples: list[Record]) -> bool:
+    def needs_judging(samples: list[BaselineRow]) -> bool:
         return bool(samples[0].answers) and (samples[0].suite, samples[0].id) not in pinned
 
     for suite, before in baseline.suites.items():
@@ -125,7 +127,7 @@ def _gaps(
 
 
 def _verdict(
-    manifest: JsonObject, counts: Counter[str], is_empty: bool, gaps: Sequence[str]
+    manifest: Manifest, counts: Counter[str], is_empty: bool, gaps: Sequence[str]
 ) -> tuple[GateVerdict, str | None]:
     if why := unfinished(manifest):
         return "invalid", why
@@ -138,36 +140,34 @@ def _verdict(
     return ("invalid", "; ".join(gaps)) if gaps else ("pass", None)
 
 
-def _tolerance(manifest: JsonObject, baseline: Baseline) -> float:
+def _tolerance(manifest: Manifest, baseline: Baseline) -> float:
     """The coarser side sets it. A model of unknown precision is held to the finest."""
-    if (given := manifest["gating"].get("tolerance")) is not None:
-        return float(given)
+    if (given := gating_of(manifest).tolerance) is not None:
+        return given
     kinds = [
         "quantised" if (each.get("server") or each).get("quantisation") else each.get("dtype")
-        for each in (manifest["backend"], baseline.header.backend)
+        for each in (manifest.backend.identity, baseline.header.backend)
     ]
     return max(TOLERANCES.get(str(kind), TOLERANCES["float32"]) for kind in kinds)
 
 
 def _pin_changes(
-    manifest: JsonObject, pins: Sequence[JsonObject], names: OptionNames
+    manifest: Manifest, pins: Mapping[RowKey, Parity], names: OptionNames
 ) -> Iterator[Change]:
-    for row in pins:
-        if not (pin := row["parity"])["matches"]:
+    for (suite, id, _), pin in pins.items():
+        if not pin.matches:
             expected, got = (
-                names.of(row["suite"], row["id"], concealed(each))
-                if isinstance(each, str)
-                else each
-                for each in (pin["expected"], pin["answer"])
+                names.of(suite, id, concealed(each)) if isinstance(each, str) else each
+                for each in (pin.expected, pin.answer)
             )
-            yield Change("pinned", row["suite"], row["id"], f"expected {expected}, got {got}")
-    for suite, ids in manifest["gating"].get("unanswered_pins", {}).items():
+            yield Change("pinned", suite, id, f"expected {expected}, got {got}")
+    for suite, ids in gating_of(manifest).unanswered_pins.items():
         for id in ids:
             yield Change("unanswered", suite, id, "its answer is pinned, but it was not attempted")
 
 
 def _item_changes(
-    before: list[Record], after: list[Record], standard: _Standard
+    before: list[BaselineRow], after: list[BaselineRow], standard: _Standard
 ) -> Iterator[Change]:
     """Samples of one number had one seed. Further samples on either side have no counterpart."""
     earlier = {record.sample: record for record in before}
@@ -177,7 +177,7 @@ def _item_changes(
             yield Change(found[0], now.suite, id, found[1])
 
 
-def _change(then: Record, now: Record, standard: _Standard) -> tuple[str, str] | None:
+def _change(then: BaselineRow, now: BaselineRow, standard: _Standard) -> tuple[str, str] | None:
     tolerance, name = standard.tolerance, partial(standard.names.of, now.suite, now.id)
     graded = "" if then.outcome == now.outcome else f" ({then.outcome}, now {now.outcome})"
     if len(then.answers) != len(now.answers):

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 
 from benchproof.core.json_types import JsonObject
 from benchproof.gates.baseline import Baseline
-from benchproof.gates.gate import GateVerdict, gate, some, unfinished
+from benchproof.gates.baseline_rows import BaselineRow, Items
+from benchproof.gates.gate import gate, gating_of, some, unfinished
 from benchproof.gates.matching import (
     caveats,
     is_declined,
@@ -16,7 +17,7 @@ from benchproof.gates.matching import (
     outgrown,
     unguarded_suites,
 )
-from benchproof.gates.records import Items, Record
+from benchproof.records import Gate, GateVerdict, Manifest, Remark, StoppedEarly
 from benchproof.stats import paired
 from benchproof.stats.rows import GRADED
 from benchproof.stats.sequential import MarginTest, place
@@ -30,24 +31,24 @@ def share_right(outcomes: Sequence[str]) -> float | None:
     return outcomes.count("correct") / len(outcomes) if is_graded else None
 
 
-def score(samples: list[Record]) -> float | None:
+def score(samples: list[BaselineRow]) -> float | None:
     return share_right([record.outcome for record in samples])
 
 
-def has_partial_credit(samples: list[Record]) -> bool:
+def has_partial_credit(samples: list[BaselineRow]) -> bool:
     return any(record.outcome == "wrong" and record.score for record in samples)
 
 
 def regression_gates(
-    manifest: JsonObject, run: dict[str, Items], baseline: Baseline, is_lenient: bool
-) -> list[JsonObject]:
+    manifest: Manifest, run: dict[str, Items], baseline: Baseline, is_lenient: bool
+) -> list[Gate]:
     """One a suite: pooled, a gain in a large suite would hide a loss in a small one."""
     notes, suites = caveats(manifest, baseline), judged_suites(manifest, baseline)
     ungraded = [
         name for name in suites if all(score(i) is None for i in baseline.suites[name].values())
     ]
     if ungraded:
-        notes.append(f"no accuracy in the baseline, so not judged: {some(ungraded)}")
+        notes.append(Remark(f"no accuracy in the baseline, so not judged: {some(ungraded)}"))
     gates = [
         _suite_gate(manifest, name, run.get(name, {}), baseline, notes, is_lenient)
         for name in suites
@@ -62,20 +63,20 @@ def regression_gates(
     return gates or [gate("regression", "invalid", "there is no case to judge", notes=notes)]
 
 
-def _is_graded(samples: list[Record]) -> bool:
+def _is_graded(samples: list[BaselineRow]) -> bool:
     return score(samples) is not None
 
 
 def _suite_gate(
-    manifest: JsonObject,
+    manifest: Manifest,
     suite: str,
     after: Items,
     baseline: Baseline,
-    notes: list[str],
+    notes: list[Remark],
     is_lenient: bool,
-) -> JsonObject:
+) -> Gate:
     found = match(manifest, suite, baseline.suites[suite], after)
-    seed, margin = manifest["settings"]["seed"], manifest["gating"]["margin"]
+    seed, margin = manifest.settings["seed"], gating_of(manifest).margin or 0.0
     faults = Counter(change.kind for change in found.changes if change.kind not in _HARMLESS)
     pairs, credits, moves = [], [], []
     for then, now in found.pairs:
@@ -90,7 +91,6 @@ def _suite_gate(
     unjudged = sum(map(_is_graded, after.values())) - len(pairs)
     gap = outgrown(baseline, suite, unjudged) or mostly_declined(manifest, {suite: found})
     figures: JsonObject = {"suite": suite, "margin": margin}
-    result = manifest["suites"].get(suite, {})
     verdict: GateVerdict = "invalid"
     if why := unfinished(manifest):
         summary = why
@@ -101,9 +101,9 @@ def _suite_gate(
         summary = "there is no case to judge"
     elif gap and not is_lenient:
         summary = gap
-    elif result["scorer_version"] != baseline.header.suites[suite].scorer_version:
+    elif manifest.suites[suite].scorer_version != baseline.header.suites[suite].scorer_version:
         summary = "the baseline was scored in another way: regrade its run, and accept that"
-    elif stop := result.get("stopped_early"):
+    elif stop := manifest.suites[suite].stopped_early:
         verdict, summary = _sequential(pairs, margin, stop, figures)
     else:
         verdict, summary = _fixed("accuracy", pairs, margin, figures)
@@ -124,7 +124,7 @@ def _suite_gate(
     )
 
 
-def _credit(samples: list[Record]) -> float:
+def _credit(samples: list[BaselineRow]) -> float:
     """A test's own score may be on any scale, and then earns nothing here."""
     scores = [record.score or 0 for record in samples]
     return math.fsum(each for each in scores if 0 <= each <= 1) / len(scores)
@@ -133,7 +133,8 @@ def _credit(samples: list[Record]) -> float:
 def _fixed(
     name: str, pairs: Sequence[paired.Pair], margin: float, figures: JsonObject
 ) -> tuple[GateVerdict, str]:
-    figures |= paired.paired_difference(pairs)
+    figures |= paired.paired_difference(pairs).to_json()
+    del figures["unit"]
     seen, n = paired.spread(paired.changes_by_cluster(pairs)), len(pairs)
     verdict = paired.margin_verdict(seen, margin / 100)
     value, low, high = (figures[key] * 100 for key in ("value", "low", "high"))
@@ -153,14 +154,17 @@ def _fixed(
 
 
 def _sequential(
-    pairs: Sequence[tuple[str, float, float]], margin: float, stop: JsonObject, figures: JsonObject
+    pairs: Sequence[tuple[str, float, float]],
+    margin: float,
+    stop: StoppedEarly,
+    figures: JsonObject,
 ) -> tuple[GateVerdict, str]:
     """Replays the test that stopped the run. Cases that were in flight by then are not read."""
     changes = defaultdict(list)
     for cluster, old, new in pairs:
         changes[cluster].append(new - old)
-    read = [changes[cluster] for cluster in sorted(changes)[: stop["clusters"]]]
-    test = MarginTest(margin / 100, stop["largest_cluster"])
+    read = [changes[cluster] for cluster in sorted(changes)[: stop.clusters]]
+    test = MarginTest(margin / 100, stop.largest_cluster)
     for cluster_changes in read:
         test.add(math.fsum(cluster_changes), len(cluster_changes))
     if test.verdict is None:

@@ -5,12 +5,12 @@ from collections.abc import Collection, Iterable
 
 import msgspec
 
-from benchproof.core.json_types import JsonObject
-from benchproof.core.suite import Suite
-from benchproof.gates.bars import shown_bars
+from benchproof.gates.bars import shown_bar
 from benchproof.gates.gate import gate
 from benchproof.gates.thresholds import Bar, read_bars
-from benchproof.records.bundle import Bundle, read_raw
+from benchproof.records import Gate, Manifest
+from benchproof.records.bundle import Bundle
+from benchproof.suite import Suite
 
 
 def shipped_with(suites: Iterable[Suite]) -> tuple[list[Bar], str]:
@@ -20,7 +20,7 @@ def shipped_with(suites: Iterable[Suite]) -> tuple[list[Bar], str]:
     return bars, hashlib.sha256(b"".join(files.values())).hexdigest()
 
 
-def awaiting_verdict(declared: Iterable[Suite], running: Collection[str]) -> list[JsonObject]:
+def awaiting_verdict(declared: Iterable[Suite], running: Collection[str]) -> list[Gate]:
     bars, _ = shipped_with(suite for suite in declared if suite.name in running)
     return [
         gate("bar", "invalid", "the run has not finished", **msgspec.to_builtins(bar))
@@ -29,15 +29,15 @@ def awaiting_verdict(declared: Iterable[Suite], running: Collection[str]) -> lis
     ]
 
 
-def bars_of(manifest: JsonObject) -> list[Bar]:
-    keys = Bar.__struct_fields__
-    stored = [{key: each[key] for key in keys if key in each} for each in manifest.get("bars", ())]
-    return msgspec.convert(stored, list[Bar])
+def bars_of(manifest: Manifest) -> list[Bar]:
+    terms = [
+        {key: value for key, value in each.to_json().items() if key in Bar.__struct_fields__}
+        for each in manifest.bars
+    ]
+    return msgspec.convert(terms, list[Bar])
 
 
-def with_verdicts(manifest: JsonObject, bundle: Bundle, is_lenient: bool = False) -> JsonObject:
+def with_verdicts(manifest: Manifest, bundle: Bundle, is_lenient: bool = False) -> Manifest:
     """The manifest, with its bars judged by its present figures."""
-    if not (bars := bars_of(manifest)):
-        return manifest
-    judged = shown_bars(manifest, lambda: read_raw(bundle.raw_path), bars, is_lenient)
-    return manifest | {"bars": judged}
+    judged = [shown_bar(manifest, bundle.rows, bar, is_lenient) for bar in bars_of(manifest)]
+    return manifest.replace(bars=judged)

@@ -6,33 +6,11 @@ import tomllib
 import msgspec
 
 from benchproof.core.errors import BadInput
-from benchproof.gates.records import Share
-from benchproof.stats.calibration import THRESHOLDS
-from benchproof.stats.fields import FIELD_METRICS, FIELD_SHARES
+from benchproof.records.record import Share
+from benchproof.stats.summary import standard_units
 
 # What `--thresholds` calls the bars that are shipped with suites.
 BUILT_IN = "builtin"
-# A bar of 85 on one of these is a percentage by mistake, and as a ceiling it could never fail.
-SHARES = frozenset(
-    {
-        *("accuracy", "macro_accuracy", "chance", "chance_corrected_accuracy", "mean_score"),
-        *("pass_at_k", "all_of_k", "cut_off_rate", "within_one_level", "auc", "noul_mae"),
-        *("ece", "smooth_ece", "top_brier", "gold_distance", "option_mass"),
-        *("parity_agreement", "paraphrase_agreement", "flip_rate"),
-        *("unread_rate", "inferred_rate"),
-        *FIELD_SHARES,
-        *(f"{kind}_at_{percent}" for kind in ("accuracy", "coverage") for percent in THRESHOLDS),
-    }
-)
-# What any suite can have. One with a report of its own has more.
-METRICS = SHARES | {
-    *("brier", "nll", "level_mae", "expected_level_mae", "measured_score", "cost"),
-    *("latency_p50_ms", "latency_p95_ms", "ttft_p50_ms", "first_answer_p50_ms"),
-    *("decode_tokens_per_s", "mean_wall_ms", "cost_per_item", "mean_calls"),
-    *("noisy_samples", "unknown_contention", "mean_guard_wait_s"),
-    *("mean_prompt_tokens", "mean_output_tokens", "mean_reasoning_tokens"),
-    *FIELD_METRICS,
-}
 
 
 class Bar(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
@@ -62,12 +40,15 @@ class Bar(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields
             raise ValueError("`min` is above `max`")
         if self.pooled and (self.suite or self.slice):
             raise ValueError("`pooled` goes with neither `suite` nor `slice`")
-        if (self.percent or self.metric in SHARES) and not self.fits_a_share:
-            raise ValueError(f"{self.metric} runs from 0 to 1, so 85% is written 0.85")
+        if fault := self.misfit("share" if self.percent else standard_units().get(self.metric)):
+            raise ValueError(fault)
 
-    @property
-    def fits_a_share(self) -> bool:
-        return all(0 <= end <= 1 for end in (self.min, self.max) if end is not None)
+    def misfit(self, unit: str | None) -> str | None:
+        """A bar of 85 on a share is a percentage by mistake, and as a ceiling could never fail."""
+        ends = [end for end in (self.min, self.max) if end is not None]
+        if unit in ("share", "0-1") and not all(0 <= end <= 1 for end in ends):
+            return f"{self.metric} runs from 0 to 1, so 85% is written 0.85"
+        return None
 
     @property
     def suites(self) -> list[str]:

@@ -9,13 +9,14 @@ from pathlib import Path
 import msgspec
 import pytest
 
+from benchproof import registry
 from benchproof.core.errors import BadInput, suggestion
-from benchproof.core.json_types import JsonObject
-from benchproof.gates.baseline import Baseline, load_baseline
+from benchproof.gates.baseline import load_baseline
 from benchproof.gates.shipped import shipped_with
-from benchproof.gates.thresholds import BUILT_IN, METRICS, Bar, read_bars
+from benchproof.gates.thresholds import BUILT_IN, Bar, read_bars
 from benchproof.plugin.state import ENTRY, Bench, usage_errors
-from benchproof.stats.figures import built_in_reporters
+from benchproof.records import BaselineFile, ThresholdsFile
+from benchproof.stats.summary import standard_units
 
 
 class Gating:
@@ -28,8 +29,13 @@ class Gating:
         settings = bench.settings
         self._check_options()
         if settings.baseline is not None:
-            bench.baseline = load_baseline(self._path(settings.baseline))
-            bench.gating["baseline"] = _described(settings.baseline, bench.baseline)
+            bench.baseline = baseline = load_baseline(self._path(settings.baseline))
+            bench.gating["baseline"] = BaselineFile(
+                path=settings.baseline,
+                sha256=baseline.sha256,
+                run_id=baseline.header.run_id,
+                reason=baseline.header.reason,
+            )
         if settings.parity == "text":
             if not (bench.baseline and bench.baseline.has_texts):
                 raise BadInput(
@@ -66,7 +72,7 @@ class Gating:
     def _path(self, given: str) -> Path:
         return self.bench.config.invocation_params.dir / Path(given).expanduser()
 
-    def _read_thresholds(self, given: str) -> JsonObject:
+    def _read_thresholds(self, given: str) -> ThresholdsFile:
         path = self._path(given).resolve()
         try:
             content = path.read_bytes()
@@ -74,14 +80,14 @@ class Gating:
             raise BadInput(f"cannot read the thresholds file {given}: {fault.strerror}") from None
         self._bars = read_bars(content, given)
         commit, _, when = _git(path, "log", "-1", "--format=%H %cI").partition(" ")
-        return {
-            "path": given,
-            "sha256": hashlib.sha256(content).hexdigest(),
-            "commit": commit or None,
-            "committed": when or None,
-            "changed": bool(_git(path, "diff", "--name-only", commit)) if commit else None,
-            "bars": msgspec.to_builtins(self._bars),
-        }
+        return ThresholdsFile(
+            path=given,
+            sha256=hashlib.sha256(content).hexdigest(),
+            commit=commit or None,
+            committed=when or None,
+            changed=bool(_git(path, "diff", "--name-only", commit)) if commit else None,
+            bars=msgspec.to_builtins(self._bars),
+        )
 
     # Outermost, to see the cases that -k will drop and to follow a fault in loading them.
     @pytest.hookimpl(wrapper=True, tryfirst=True)
@@ -97,7 +103,7 @@ class Gating:
             if self.bench.settings.thresholds == BUILT_IN and not session.testsfailed:
                 self._use_shipped(shipped, sha256)
             for bar in () if session.testsfailed else self._bars:
-                if fault := self._names_nothing(bar) or _is_a_percentage(bar, shipped):
+                if fault := self._unusable(bar, shipped):
                     raise BadInput(f"{self.bench.settings.thresholds}: {fault}")
 
     def _use_shipped(self, bars: list[Bar], sha256: str) -> None:
@@ -105,15 +111,13 @@ class Gating:
             names = {suite.family or suite.name for suite in self.bench.declared if suite.bars}
             advice = f": run --suite={','.join(sorted(names))}" if names else ""
             raise BadInput(f"no selected suite has bars for --thresholds={BUILT_IN}{advice}")
-        self.bench.gating["thresholds"] = {
-            "path": BUILT_IN,
-            "sha256": sha256,
-            **dict.fromkeys(("commit", "committed", "changed")),
-            "bars": msgspec.to_builtins(bars),
-        }
+        no_commit = dict.fromkeys(("commit", "committed", "changed"))
+        self.bench.gating["thresholds"] = ThresholdsFile(
+            path=BUILT_IN, sha256=sha256, bars=msgspec.to_builtins(bars), **no_commit
+        )
 
-    def _names_nothing(self, bar: Bar) -> str | None:
-        bench = self.bench
+    def _unusable(self, bar: Bar, shipped: list[Bar]) -> str | None:
+        bench, is_standard = self.bench, bar.metric in standard_units()
         # These leave files uncollected, and what is in them unknown.
         is_all_seen = not {"--lf", "a path"} & set(bench.narrowed_by)
         known = sorted({*bench.suites, *(s.name for s in bench.declared if not s.reads_user_file)})
@@ -123,38 +127,23 @@ class Gating:
         for name, suite in bench.suites.items():
             if bar.suites and name not in bar.suites:
                 continue
-            if bar.metric not in METRICS and not (suite.declared and suite.declared.report):
-                hint = suggestion(bar.metric, METRICS)
+            if not is_standard and not (suite.declared and suite.declared.report):
+                hint = suggestion(bar.metric, standard_units())
                 return f"{name} has no metric {bar.metric!r}. {hint}docs/metrics.md lists them"
-            if (
-                bench.settings.shard
-                and bar.metric not in METRICS
-                and name not in built_in_reporters()
-            ):
-                return (
-                    f"{bar.metric} is of {name}'s own report, which a merge of shards cannot make"
-                )
+            if bench.settings.shard and not is_standard and name not in registry.reporters():
+                why = "which a merge of shards cannot make"
+                return f"{bar.metric} is of {name}'s own report, {why}"
+            # Until its report has run, only a suite's own bars tell the unit of its metric.
+            is_share = any(
+                b.percent and b.metric == bar.metric and name in b.suites for b in shipped
+            )
+            if is_share and (fault := bar.misfit("share")):
+                return fault
             cases = self._slices[name]
             if bar.slice and is_all_seen and not any(bar.holds(dict(each)) for each in cases):
                 slices = sorted({f"{k}={v}" for each in cases for k, v in each.items()})
                 return f"{name} has no case with {bar.where}. Slices: {', '.join(slices) or 'none'}"
         return None
-
-
-def _is_a_percentage(bar: Bar, shipped: list[Bar]) -> str | None:
-    if bar.fits_a_share or not any(each.percent and each.metric == bar.metric for each in shipped):
-        return None
-    return f"{bar.metric} runs from 0 to 1, so 85% is written 0.85"
-
-
-def _described(path: str, baseline: Baseline) -> JsonObject:
-    header = baseline.header
-    return {
-        "path": path,
-        "sha256": baseline.sha256,
-        "run_id": header.run_id,
-        "reason": header.reason,
-    }
 
 
 def _git(path: Path, *words: str) -> str:

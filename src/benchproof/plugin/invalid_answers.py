@@ -10,10 +10,9 @@ from dataclasses import dataclass, field
 
 import pytest
 
-from benchproof.core.json_types import JsonObject
 from benchproof.core.terminal import one_line
 from benchproof.plugin.state import Bench, Entry, Run
-from benchproof.records.bundle import read_raw
+from benchproof.records import Row
 from benchproof.stats.causes import Cause, cause_of
 from benchproof.stats.mixed_labels import are_mixed_up
 
@@ -38,17 +37,17 @@ class _Tally:
         default_factory=lambda: defaultdict(Counter)
     )
 
-    def add(self, entry: Entry, row: JsonObject) -> None:
-        self.possible -= row["outcome"] == "unsupported"
+    def add(self, entry: Entry, row: Row) -> None:
+        self.possible -= row.outcome == "unsupported"
         if cause := cause_of(row):
             self.causes[cause] += 1
             self.causes_in_opening[cause] += entry in self.opening
-            example = entry.position, f"{entry.suite} {entry.id}: {row.get('message', 'no answer')}"
+            example = entry.position, f"{entry.suite} {entry.id}: {row.message or 'no answer'}"
             self.examples[cause] = min(self.examples.get(cause, example), example)
-        elif any((call.get("extra") or {}).get("by_position") for call in row["calls"]):
-            for grade in row.get("grades", ()):
-                if grade.get("type") == "choice" and grade["answer"]:
-                    self.listed[tuple(grade["options"])][grade["gold"], grade["answer"]] += 1
+        elif any((call.extra or {}).get("by_position") for call in row.calls):
+            for grade in row.grades:
+                if grade.type == "choice" and grade.options and grade.answer:
+                    self.listed[tuple(grade.options)][grade.gold, grade.answer] += 1
 
     def prevailing(self) -> Cause | None:
         for cause, count in self.causes.items():
@@ -84,11 +83,11 @@ class InvalidAnswers:
                     tally.opening.add(entry)
         restored = {(e.suite, e.id, e.sample): e for e in run.entries if e.restored}
         if restored and run.recorder:
-            for row in read_raw(run.recorder.bundle.raw_path):
-                if (key := (row["suite"], row["id"], row["sample"])) in restored:
-                    self._read(restored[key], row)
+            for row in run.recorder.bundle.rows():
+                if row.key in restored:
+                    self._read(restored[row.key], row)
 
-    def _read(self, entry: Entry, row: JsonObject) -> None:
+    def _read(self, entry: Entry, row: Row) -> None:
         if entry.run and not entry.timed and (tally := self._tallies.get((entry.run, entry.suite))):
             tally.add(entry, row)
             self._judge(entry.run, tally)

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 
 import pytest
 
-from benchproof.core.json_types import JsonObject
 from benchproof.gates.baseline import Baseline
 from benchproof.gates.matching import is_declined, outgrown
 from benchproof.gates.regression import has_partial_credit, score, share_right
+from benchproof.plugin import internals
 from benchproof.plugin.state import ENTRY, Bench, Entry, Run
+from benchproof.records import Row, StoppedEarly
 from benchproof.stats.sequential import MarginTest, place
 
 # A batch's calls are all made before any is read, so batches start small and grow with the run.
@@ -84,7 +85,7 @@ class StopEarly:
         if self.bench.settings.concurrency is None:
             run.wave = wave_after(rows)
 
-    def _read(self, entry: Entry, row: JsonObject) -> None:
+    def _read(self, entry: Entry, row: Row) -> None:
         """Reads as far as the shuffled order has no gap. Quick answers are not a fair sample."""
         assert entry.run is not None
         if (watch := self._watches.get((entry.run, entry.suite))) is None:
@@ -108,11 +109,11 @@ class StopEarly:
         for entry in waiting:
             entry.dropped = True
         if waiting:
-            run.stopped_early[suite] = {
-                "not_run": len(waiting),
-                "clusters": watch.test.clusters,
-                "largest_cluster": watch.largest_cluster,
-            }
+            run.stopped_early[suite] = StoppedEarly(
+                not_run=len(waiting),
+                clusters=watch.test.clusters,
+                largest_cluster=watch.largest_cluster,
+            )
             waiting[0].item.session.testscollected -= len(waiting)
             self.bench.config.hook.pytest_deselected(items=[entry.item for entry in waiting])
         self._set_wave(run, 0)
@@ -124,7 +125,7 @@ class StopEarly:
         if (entry := item.stash.get(ENTRY, None)) is None or not entry.dropped:
             return None
         # The last case that ran left its module and fixtures standing for this one.
-        item.session._setupstate.teardown_exact(nextitem)
+        internals.tear_down(item.session, keeping=nextitem)
         return True
 
 

@@ -4,9 +4,11 @@ import math
 from collections import defaultdict
 from collections.abc import Sequence
 
+from benchproof.records import Metric, Metrics
+from benchproof.stats.answers import Answer
 from benchproof.stats.intervals import proportion
-from benchproof.stats.metric import Metric, Metrics, mean
-from benchproof.stats.rows import Answer, Row, graded
+from benchproof.stats.metric import mean
+from benchproof.stats.rows import LeanRow, graded
 from benchproof.stats.smoothing import smoothed_error
 
 BINS = 10
@@ -20,13 +22,13 @@ def brier(answers: Sequence[Answer]) -> Metric:
 
 
 def top_brier(answers: Sequence[Answer]) -> Metric:
-    return mean((confidence - correct) ** 2 for confidence, correct in _claims(answers))
+    return mean(((confidence - correct) ** 2 for confidence, correct in _claims(answers)), "0-1")
 
 
 def nll(answers: Sequence[Answer]) -> Metric:
     given = (answer.probability_of_gold for answer in answers)
     losses = (abs(math.log(max(p, NLL_CLIP))) for p in given if p is not None)
-    return mean(losses) | {"clip": NLL_CLIP}
+    return mean(losses, clip=NLL_CLIP)
 
 
 def bin_of(confidence: float) -> int:
@@ -39,26 +41,28 @@ def ece(answers: Sequence[Answer]) -> Metric:
     for confidence, correct in claims:
         gaps[bin_of(confidence)].append(confidence - correct)
     total = math.fsum(abs(math.fsum(in_bin)) for in_bin in gaps.values())
-    return {"value": total / len(claims) if claims else None, "n": len(claims), "bins": BINS}
+    return Metric.of(
+        value=total / len(claims) if claims else None, unit="0-1", n=len(claims), bins=BINS
+    )
 
 
 def smooth_ece(answers: Sequence[Answer]) -> Metric:
     claims = _claims(answers)
-    return {"value": smoothed_error(claims) if claims else None, "n": len(claims)}
+    return Metric(value=smoothed_error(claims) if claims else None, unit="0-1", n=len(claims))
 
 
-def thresholds(rows: Sequence[Row]) -> Metrics:
+def thresholds(rows: Sequence[LeanRow]) -> Metrics:
     """What acting only on confident answers would keep, and how much of that is right."""
     answers = [(row.item, answer) for row in graded(rows) for answer in row.answers]
     claims = [(item, a.confidence, a.correct) for item, a in answers if a.confidence is not None]
-    if not claims:
-        return {}
     # An answer with no confidence is never kept, so it lowers coverage.
-    n = len(answers)
+    n = len(answers) if claims else 0
     metrics = {}
     for percent in THRESHOLDS:
         kept = [(item, right) for item, confidence, right in claims if confidence >= percent / 100]
-        metrics[f"coverage_at_{percent}"] = {"value": len(kept) / n, "n": n}
+        metrics[f"coverage_at_{percent}"] = Metric(
+            value=len(kept) / n if n else None, unit="share", n=n
+        )
         metrics[f"accuracy_at_{percent}"] = proportion(kept)
     return metrics
 
@@ -70,9 +74,9 @@ def older_coverage(stored: Metrics, today: Metrics) -> Metrics:
     """
     older = {}
     for name in {f"coverage_at_{percent}" for percent in THRESHOLDS} & stored.keys() & today.keys():
-        n, now = stored[name].get("n", 0), today[name]
-        if today["top_brier"]["n"] <= n < now["n"]:
-            older[name] = {"value": round(now["value"] * now["n"]) / n, "n": n}
+        n, now = stored[name].n or 0, today[name]
+        if (today["top_brier"].n or 0) <= n < (now.n or 0):
+            older[name] = now.replace(value=round((now.value or 0) * (now.n or 0)) / n, n=n)
     return older
 
 

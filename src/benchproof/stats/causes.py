@@ -6,9 +6,7 @@ Prose that names no answer, or JSON that does not parse, has no cause here: weak
 from collections import Counter
 from dataclasses import dataclass
 
-from benchproof.core.decisions import InvalidCause
-from benchproof.core.json_types import JsonObject
-from benchproof.records.calls import own_calls
+from benchproof.records import Call, Row
 
 
 @dataclass(frozen=True)
@@ -22,7 +20,7 @@ class Cause:
     shows_early: bool = True
 
 
-_OF_DECISIONS: dict[InvalidCause, Cause] = {
+_OF_DECISIONS = {
     "unknown label": Cause(
         "the model's labels are not the options. Spell them as the cases do; a model that knows "
         "further labels can return a probability for each one",
@@ -60,49 +58,56 @@ _OTHER_COORDINATES = Cause(
 )
 
 
-def cause_of(row: JsonObject) -> Cause | None:
+def cause_of(row: Row) -> Cause | None:
     """That of a wrong answer's last call, or of most decisions of a case such as a game."""
-    if row["outcome"] == "wrong" and (calls := own_calls(row)):
-        if any(grade.get("hits_as") and not grade["correct"] for grade in row.get("grades", ())):
+    if row.outcome == "wrong" and (calls := row.own_calls):
+        if any(grade.facts.get("hits_as") and not grade.correct for grade in row.grades):
             return _OTHER_COORDINATES
         last = calls[-1]
-        return _of_decision(last) if last["verb"] == "decide" else _of_reply(last)
-    if row["outcome"] == "measured":
-        causes = Counter(_of_decision(call) for call in own_calls(row) if call["verb"] == "decide")
+        return _of_decision(last) if last.verb == "decide" else _of_reply(last)
+    if row.outcome == "measured":
+        causes = Counter(_of_decision(call) for call in row.own_calls if call.verb == "decide")
         return next((cause for cause, n in causes.items() if 2 * n > causes.total()), None)
     return None
 
 
-def _of_decision(call: JsonObject) -> Cause | None:
-    if call["answer"] is not None:
+def _of_decision(call: Call) -> Cause | None:
+    if call.chosen is not None:
         return None
-    if "invalid" in call:
-        return _OF_DECISIONS[call["invalid"]]
-    # A language model that wrote its decision out.
-    written = call.get("extra") or {}
-    cause = _of_reply(written) if isinstance(written.get("reply"), str) else None
-    return cause or (_CUT_OFF if call.get("cut_off") else _NO_CHOICE)
+    if call.invalid:
+        return _OF_DECISIONS[call.invalid]
+    written = _written_out(call)
+    return (written and _of_reply(written)) or (_CUT_OFF if call.cut_off else _NO_CHOICE)
 
 
-def _has_call_in_text(call: JsonObject) -> bool:
+def _written_out(decision: Call) -> Call | None:
+    """The reply that a language model's decision was read from, which it keeps among its extras."""
+    extra = decision.extra or {}
+    if not isinstance(extra.get("reply"), str):
+        return None
+    kept = extra.keys() & {"reply", "reasoning", "finish_reason", "tool_calls"}
+    return Call(verb="chat", request={}, **{key: extra[key] for key in kept})
+
+
+def _has_call_in_text(call: Call) -> bool:
     """A whole one: a parser would have been right to leave a broken one there."""
-    if call.get("tool_calls") or not (tools := call.get("request", {}).get("tools")):
+    if call.tool_calls or not (tools := call.request.get("tools")):
         return False
     from benchproof.parsing.call_markup import find_call_markup
 
-    text, names = call["reply"], [tool["function"]["name"] for tool in tools]
+    text, names = call.reply or "", [tool["function"]["name"] for tool in tools]
     return text.count("{") == text.count("}") and find_call_markup(text, names) is not None
 
 
-def _of_reply(call: JsonObject) -> Cause | None:
-    is_cut_off = call.get("finish_reason") == "length"
+def _of_reply(call: Call) -> Cause | None:
+    is_cut_off = call.finish_reason == "length"
     if not is_cut_off and _has_call_in_text(call):
         return _CALL_IN_TEXT
-    if call["reply"].strip() or call.get("tool_calls"):
+    if (call.reply or "").strip() or call.tool_calls:
         return _CUT_OFF if is_cut_off else None
     if is_cut_off:
         return _CUT_BEFORE_ANSWER
-    if call.get("finish_reason") != "stop":
+    if call.finish_reason != "stop":
         # Such as a filter's doing, which is counted apart.
         return None
-    return _ONLY_THINKING if call.get("reasoning") else _EMPTY
+    return _ONLY_THINKING if call.reasoning else _EMPTY

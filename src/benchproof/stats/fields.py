@@ -5,15 +5,13 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from benchproof.core.json_types import JsonObject
 from benchproof.core.terminal import percent_range
+from benchproof.records import Metric, Metrics, Remark, Row
+from benchproof.stats.answers import Item
 from benchproof.stats.intervals import proportion
-from benchproof.stats.metric import Metric, Metrics
-from benchproof.stats.rows import GRADED, Item
+from benchproof.stats.rows import GRADED
 
 VERDICTS = ("right", "empty", "wrong", "missed", "invented")
-FIELD_SHARES = ("field_accuracy", "filled_field_accuracy")
-FIELD_METRICS = (*FIELD_SHARES, *(f"fields_{verdict}" for verdict in VERDICTS))
 _EARNED = ("right", "empty")
 _WEAKEST_SHOWN = 3
 
@@ -30,20 +28,20 @@ class Graded(NamedTuple):
     is_unread: bool = False
 
 
-def read_fields(rows: Iterable[JsonObject]) -> list[Graded]:
+def read_fields(rows: Iterable[Row]) -> list[Graded]:
     return [
         Graded(
-            str(row.get("group") or row["id"]),
+            row.group or row.id,
             sys.intern(name),
             sys.intern(verdict),
-            grade["gold"].get(name) not in (None, []),
-            name in grade.get("unread", ()),
+            grade.gold.get(name) not in (None, []),
+            name in grade.facts.get("unread", ()),
         )
         for row in rows
-        if row["outcome"] in GRADED
-        for grade in row.get("grades") or ()
-        if grade.get("grader") == "fields"
-        for name, verdict in grade["fields"].items()
+        if row.outcome in GRADED
+        for grade in row.grades
+        if grade.grader == "fields"
+        for name, verdict in grade.facts["fields"].items()
     ]
 
 
@@ -56,41 +54,35 @@ def accuracy(fields: Sequence[Graded]) -> Metric:
 
 def field_metrics(fields: Sequence[Graded]) -> Metrics:
     """`filled_field_accuracy` leaves out the nulls, which a model that reads nothing gets right."""
-    counts = Counter(each.verdict for each in fields)
+    counts, n = Counter(each.verdict for each in fields), len(fields)
     return {
         "field_accuracy": accuracy(fields),
         "filled_field_accuracy": accuracy([each for each in fields if each.is_filled]),
         **{
-            f"fields_{verdict}": {"value": counts[verdict] if fields else None, "n": len(fields)}
+            f"fields_{verdict}": Metric(value=counts[verdict] if n else None, unit="count", n=n)
             for verdict in VERDICTS
         },
     }
 
 
-def with_fields(figures: JsonObject, fields: Sequence[Graded]) -> JsonObject:
-    """A suite's figures, and those of its fields if it has any."""
-    if not fields:
-        return figures
-    metrics = figures["metrics"] | field_metrics(fields)
-    return figures | {"metrics": metrics, "findings": field_findings(fields)}
-
-
-def field_findings(fields: Sequence[Graded]) -> list[str]:
-    if not fields:
-        return []
+def field_findings(fields: Sequence[Graded]) -> list[Remark]:
     score, counts = accuracy(fields), Counter(each.verdict for each in fields)
-    lines = [
-        f"field accuracy {score['value']:.1%} ({percent_range(score['low'], score['high'])}) "
+    if score.low is None or score.high is None:
+        return []
+    said = (
+        f"field accuracy {score.value:.1%} ({percent_range(score.low, score.high)}) "
         f"of {len(fields)} fields: {counts['right']} right, {counts['empty']} rightly null, "
         f"{counts['wrong']} wrong, {counts['missed']} missed, {counts['invented']} invented"
-    ]
+    )
+    lines = [Remark(said)]
     if unread := Counter(each.name for each in fields if each.is_unread):
-        lines.append(
+        said = (
             f"UNREAD {unread.total() / len(fields):.1%}: {unread.total()} of the wrong values "
             f"could not be read as their type, most of them in {unread.most_common(1)[0][0]}"
         )
+        lines.append(Remark.warning(said, "unread"))
     asked = Counter(each.name for each in fields)
     lost = Counter(each.name for each in fields if each.verdict not in _EARNED)
     weakest = sorted(lost, key=lambda name: (-lost[name] / asked[name], name))[:_WEAKEST_SHOWN]
     shares = [f"{name} {1 - lost[name] / asked[name]:.0%}" for name in weakest]
-    return lines + [f"weakest fields: {', '.join(shares)}"] * bool(shares)
+    return lines + [Remark(f"weakest fields: {', '.join(shares)}")] * bool(shares)

@@ -1,53 +1,39 @@
-"""A manifest's `suites`, from the plan and the rows."""
+"""Each suite's figures, with what its own report adds to them."""
 
 import traceback
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from functools import cache
 
-from benchproof.core.json_types import Json, JsonObject, encodable, storable
+from benchproof.core.json_types import Json, encodable, storable
 from benchproof.core.masking import scrubbed
-from benchproof.core.suite import Reporter, built_in_suites
-from benchproof.core.verdicts import OUTCOMES
-
-
-@cache
-def built_in_reporters() -> Mapping[str, Reporter]:
-    return {suite.name: suite.report for suite in built_in_suites() if suite.report}
+from benchproof.records import Figures, Metric, Remark, Row
+from benchproof.suite import Reporter
 
 
 def figures_of(
-    rows: Iterable[JsonObject],
-    reporters: Mapping[str, Reporter],
-    failed: dict[str, str] | None = None,
-) -> JsonObject:
-    """Each suite's counts and metrics, with those of its own where it has a reporter.
-
-    Given `failed`, a reporter that raises costs only its own figures, and its traceback goes there.
-    """
-    from benchproof.stats import summarize
+    rows: Iterable[Row], reporters: Mapping[str, Reporter], failed: dict[str, str] | None = None
+) -> dict[str, Figures]:
+    """With `failed`, to hold its traceback, a reporter that raises costs only its own figures."""
+    from benchproof.stats.summary import standard_figures
 
     kept = defaultdict(list)
 
-    def keeping() -> Iterator[JsonObject]:
+    def keeping() -> Iterator[Row]:
         for row in rows:
-            if row["suite"] in reporters:
-                kept[row["suite"]].append(row)
+            if row.suite in reporters:
+                kept[row.suite].append(row)
             yield row
 
-    figures = summarize(keeping())
+    figures = standard_figures(keeping())
     for name, own in kept.items():
         try:
-            metrics, findings = _own_figures(reporters[name], own)
+            figures[name] = _with_report(figures[name], reporters[name], own)
         except KeyboardInterrupt:
             raise
         except BaseException:
             if failed is None:
                 raise
             failed[name] = scrubbed(traceback.format_exc())
-        else:
-            figures[name]["metrics"] |= metrics
-            figures[name]["findings"] = findings
     return figures
 
 
@@ -56,14 +42,17 @@ def report_faults(failed: Iterable[str]) -> list[str]:
     return [f"the report function of the suite {name} failed" for name in failed]
 
 
-def _own_figures(reporter: Reporter, rows: list[JsonObject]) -> tuple[JsonObject, list[str]]:
-    report = reporter(sorted(rows, key=lambda row: (row["id"], row["sample"])))
-    metrics = {name: _checked(name, each) for name, each in storable(dict(report.metrics)).items()}
-    findings = [report.findings] if isinstance(report.findings, str) else report.findings
-    return metrics, [encodable(str(each)) for each in findings]
+def _with_report(figures: Figures, reporter: Reporter, rows: list[Row]) -> Figures:
+    report = reporter(sorted(rows, key=lambda row: row.key))
+    own = {encodable(str(name)): _checked(name, m) for name, m in dict(report.metrics).items()}
+    said = [report.findings] if isinstance(report.findings, str | Remark) else report.findings
+    findings = list(map(Remark.of, said))
+    return figures.replace(metrics=figures.metrics | own, findings=findings, has_report=True)
 
 
-def _checked(name: str, metric: Json) -> JsonObject:
+def _checked(name: str, given: Json) -> Metric:
+    """A user's report may give a dictionary, with numpy's numbers in it."""
+    metric = storable(given.to_json() if isinstance(given, Metric) else given)
     ends = ("value", "low", "high")
     has_value = isinstance(metric, dict) and "value" in metric
     if not (has_value and all(isinstance(metric.get(end), int | float | None) for end in ends)):
@@ -71,17 +60,6 @@ def _checked(name: str, metric: Json) -> JsonObject:
     # Half an interval is none.
     if (metric.get("low") is None) != (metric.get("high") is None):
         metric = {key: each for key, each in metric.items() if key not in ends[1:]}
-    return {k: int(v) if k in ends and isinstance(v, bool) else v for k, v in metric.items()}
-
-
-def with_figures(plans: JsonObject, figures: JsonObject) -> JsonObject:
-    """What was planned for each suite, and what its rows came to."""
-    nothing = {
-        "counts": dict.fromkeys(("total", *OUTCOMES), 0),
-        "metrics": {"accuracy": {"value": None}},
-    }
-    suites = {}
-    for name, plan in plans.items():
-        result = figures.get(name, nothing)
-        suites[name] = plan | {"partial": result["counts"]["total"] < plan["available"]} | result
-    return suites
+    return Metric.from_json(
+        metric | {k: int(metric[k]) for k in ends if type(metric.get(k)) is bool}
+    )

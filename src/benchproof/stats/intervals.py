@@ -7,8 +7,9 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from benchproof.stats.metric import Metric
-from benchproof.stats.rows import Item
+from benchproof.core.json_types import Json
+from benchproof.records import Metric
+from benchproof.stats.answers import Item
 
 Floats = NDArray[np.float64]
 Key = TypeVar("Key", bound=Hashable)
@@ -35,14 +36,16 @@ def wilson(share: float, n: float) -> tuple[float, float]:
     return (centre - reach if share > 0 else 0.0, centre + reach if share < 1 else 1.0)
 
 
-def proportion(observed: Sequence[tuple[Item, float]], *, by_task: bool = False) -> Metric:
+def proportion(
+    observed: Sequence[tuple[Item, float]], *, by_task: bool = False, **facts: Json
+) -> Metric:
     """The mean of hits, where neither the samples of an item nor a group's items are independent.
 
     A hit is 0 or 1, or anything between for an item that is given once. With `by_task`, every
     task weighs the same.
     """
     if not observed:
-        return {"value": None, "n": 0}
+        return Metric(value=None, unit="share", n=0, facts=facts)
     item_of, items = _number(item for item, _ in observed)
     samples = np.bincount(item_of)
     hits = _totals(item_of, np.array([hit for _, hit in observed], dtype=np.float64))
@@ -65,7 +68,7 @@ def proportion(observed: Sequence[tuple[Item, float]], *, by_task: bool = False)
     step = max(float(cluster_weights.max()) - 1 / len(items), 0) / 2
     low = wilson(max(value - step, 0), n)[0]
     high = wilson(min(value + step, 1), n)[1]
-    return {"value": value, "low": low, "high": high, "n": len(observed)}
+    return Metric(value=value, unit="share", low=low, high=high, n=len(observed), facts=facts)
 
 
 def _effective_n(value: float, weights: Floats, residuals: Floats) -> float:

@@ -3,16 +3,17 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 
-from benchproof.core.json_types import JsonObject
+from benchproof.records import Call, Figures, Row
 from benchproof.stats.calibration import THRESHOLDS
 from benchproof.stats.consistency import paraphrases
-from benchproof.stats.fields import FIELD_METRICS, read_fields
-from benchproof.stats.rows import ATTEMPTED, Call, Row, read_row, read_slices
+from benchproof.stats.fields import field_metrics, read_fields
+from benchproof.stats.rows import ATTEMPTED, LeanRow, lean
+from benchproof.stats.timings import is_noisy, is_timed
 
 # How many were left out for each reason, and under None how many count.
 Tally = Counter[str | None]
 # Why a row is left out, unless it counts in full.
-_Rule = Callable[[Row], str | None]
+_Rule = Callable[[LeanRow], str | None]
 
 _OF_GRADED = (
     *("accuracy", "macro_accuracy", "chance", "chance_corrected_accuracy", "mean_score"),
@@ -22,39 +23,36 @@ _OF_ALL = ("cost", "cost_per_item", "mean_calls")
 _NOT_GRADED, _NOISY = "with no right answer to grade", "noisy"
 
 
-def left_out(name: str, result: JsonObject, rows: Iterable[JsonObject]) -> Tally | None:
+def left_out(name: str, result: Figures, rows: Iterable[Row]) -> Tally | None:
     """`result` has the figures of `rows`, which are read only if need be. None if nothing tells."""
-    counts = result["counts"]
-    attempted = sum(counts[outcome] for outcome in ATTEMPTED)
-    given = (row for row in rows if row["outcome"] in ATTEMPTED)
-    option_sets: dict[frozenset[str], frozenset[str]] = {}
-    read = (read_row(row, read_slices(row).get("task"), option_sets) for row in given)
+    attempted = result.counts.graded + result.counts.measured
+    given = (row for row in rows if row.outcome in ATTEMPTED)
     if name in _OF_ALL or name.startswith("steps_"):
         return _all_but(0, attempted, "")
     if name in _OF_GRADED:
-        return _all_but(counts["measured"], attempted, _NOT_GRADED)
+        return _all_but(result.counts.measured, attempted, _NOT_GRADED)
     if name in _RULES:
-        return Counter(map(_RULES[name], read))
-    if name in FIELD_METRICS:
+        return Counter(map(_RULES[name], map(lean, given)))
+    if name in field_metrics([]):
         return Counter(None if read_fields([row]) else "not graded by field" for row in given)
     if name == "paraphrase_agreement":
-        asked = Counter(question for question, _ in paraphrases(read))
+        asked = Counter(question for question, _ in paraphrases(map(lean, given)))
         paired = sum(times for times in asked.values() if times > 1)
         return _all_but(attempted - paired, attempted, "with no answered paraphrase")
     # Of a suite's own metric only `n` is known.
-    if (n := result["metrics"].get(name, {"n": 0}).get("n")) is None:
+    if (n := result.metrics[name].n if name in result.metrics else 0) is None:
         return None
     is_whole = n >= attempted or n in _sizes_of_kinds(given)
     return _all_but(0 if is_whole else attempted - n, attempted, "not in its n")
 
 
-def _sizes_of_kinds(rows: Iterable[JsonObject]) -> set[int]:
+def _sizes_of_kinds(rows: Iterable[Row]) -> set[int]:
     """The rows, and the cases, of the whole and of each label and slice: no model moves these."""
     kinds: dict[tuple[str, ...], list[str]] = defaultdict(list)
     for row in rows:
-        labels = [(str(grade["gold"]),) for grade in row.get("grades", ()) if grade.get("options")]
-        for kind in {(), *labels, *read_slices(row).items()}:
-            kinds[kind].append(row["id"])
+        labels = [(str(grade.gold),) for grade in row.grades if grade.options]
+        for kind in {(), *labels, *row.slices.items()}:
+            kinds[kind].append(row.id)
     return {size for ids in kinds.values() for size in (len(ids), len(set(ids)))}
 
 
@@ -65,7 +63,7 @@ def _all_but(count: int, total: int, why: str) -> Tally:
 def _having(field: str, why: str, kind: str | None = None) -> _Rule:
     """Every answer of the row must be of this kind, and have this figure."""
 
-    def rule(row: Row) -> str | None:
+    def rule(row: LeanRow) -> str | None:
         if not row.answers:
             return _NOT_GRADED if row.outcome == "measured" else "not a decision"
         if kind and any(answer.type != kind for answer in row.answers):
@@ -80,7 +78,7 @@ def _having(field: str, why: str, kind: str | None = None) -> _Rule:
 def _kept_at(percent: int) -> _Rule:
     has_confidence = _having("confidence", "with no confidence")
 
-    def rule(row: Row) -> str | None:
+    def rule(row: LeanRow) -> str | None:
         is_kept = all((answer.confidence or 0) >= percent / 100 for answer in row.answers)
         return has_confidence(row) or (None if is_kept else "less confident")
 
@@ -88,22 +86,22 @@ def _kept_at(percent: int) -> _Rule:
 
 
 def _timing(field: str, first: int | None = None) -> _Rule:
-    def rule(row: Row) -> str | None:
+    def rule(row: LeanRow) -> str | None:
         calls = row.calls[:first]
-        if row.is_noisy:
+        if is_noisy(row):
             return _NOISY
-        if not all(call.timed for call in calls):
+        if not all(is_timed(row, call) for call in calls):
             return "retried, batched or cached"
         return None if _all_have(calls, field) else "not timed"
 
     return rule
 
 
-def _all_have(calls: tuple[Call, ...], field: str) -> bool:
+def _all_have(calls: list[Call], field: str) -> bool:
     return bool(calls) and all(getattr(call, field) is not None for call in calls)
 
 
-def _unless(counts: Callable[[Row], object], why: str) -> _Rule:
+def _unless(counts: Callable[[LeanRow], object], why: str) -> _Rule:
     return lambda row: None if counts(row) else why
 
 
@@ -122,15 +120,15 @@ def _rules() -> Iterable[tuple[tuple[str, ...], _Rule]]:
     yield ("ttft_p50_ms",), _timing("ttft_ms", 1)
     yield ("first_answer_p50_ms",), _timing("first_answer_ms", 1)
     yield ("decode_tokens_per_s",), _timing("decode_tokens_per_s")
-    is_timed = _unless(lambda row: row.wall_ms is not None, "not timed")
-    yield ("mean_wall_ms",), lambda row: _NOISY if row.is_noisy else is_timed(row)
+    has_wall = _unless(lambda row: row.wall_ms is not None, "not timed")
+    yield ("mean_wall_ms",), lambda row: _NOISY if is_noisy(row) else has_wall(row)
     tokens = ("mean_prompt_tokens", "mean_output_tokens", "mean_reasoning_tokens")
     yield tokens, _unless(lambda row: row.calls, "with no call")
     guarded = ("noisy_samples", "unknown_contention", "mean_guard_wait_s")
     yield guarded, _unless(lambda row: row.contention, "not watched by the guard")
     yield ("option_mass",), _unless(lambda row: _all_have(row.calls, "option_mass"), no_odds)
     yield ("flip_rate",), _unless(lambda row: row.flips, "not rotated, or never answered")
-    yield ("parity_agreement",), _unless(lambda row: row.matches_parity is not None, "not pinned")
+    yield ("parity_agreement",), _unless(lambda row: row.parity, "not pinned")
     is_scored = _unless(lambda row: row.outcome == "measured" and row.score is not None, "unscored")
     yield ("measured_score",), is_scored
 

@@ -14,7 +14,7 @@ from typing import Literal
 import numpy as np
 
 from benchproof.core.errors import BadInput
-from benchproof.core.json_types import JsonObject
+from benchproof.records import Metric
 from benchproof.stats.intervals import Z_95
 
 Pair = tuple[Hashable, float, float]
@@ -45,15 +45,15 @@ class Spread:
         return Spread(self.gained, self.lost, *shrunk, self.clusters * factor, self.step / factor)
 
 
-def paired_difference(pairs: Iterable[Pair]) -> JsonObject:
+def paired_difference(pairs: Iterable[Pair]) -> Metric:
     """After minus before, as a mean over items. With no pairs, the figures are None."""
-    changes = changes_by_cluster(pairs)
-    counts = {"n": sum(map(len, changes)), "clusters": len(changes)}
-    if not changes:
-        return {"value": None, "low": None, "high": None} | counts
-    value = math.fsum(change for cluster in changes for change in cluster) / counts["n"]
+    if not (changes := changes_by_cluster(pairs)):
+        return Metric.of(value=None, unit="share", low=None, high=None, n=0, clusters=0)
+    n = sum(map(len, changes))
+    value = math.fsum(change for cluster in changes for change in cluster) / n
     low, high = interval(spread(changes))
-    return {"value": value, "low": min(low, value), "high": max(high, value)} | counts
+    low, high = min(low, value), max(high, value)
+    return Metric.of(value=value, unit="share", low=low, high=high, n=n, clusters=len(changes))
 
 
 def changes_by_cluster(pairs: Iterable[Pair]) -> list[list[float]]:

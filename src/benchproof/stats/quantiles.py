@@ -3,27 +3,26 @@
 import math
 from collections.abc import Iterable
 
-from benchproof.stats.metric import Metric
+from benchproof.records import Metric
 
 _TAIL = 0.025
 
 
-def quantile(values: Iterable[float | None], share: float, fewest: int = 1) -> Metric:
+def quantile(values: Iterable[float | None], share: float, unit: str, fewest: int = 1) -> Metric:
     """Of the known values. An end of the interval is None where too few samples bound it.
 
     A sample known only to be slower than the rest is given as infinity; what rests on it is None.
     """
     ordered = sorted(value for value in values if value is not None)
     n = len(ordered)
-    if n < fewest:
-        return {"value": None, "low": None, "high": None, "n": n}
-    low, high = _rank(n, share), _rank(n, 1 - share)
-    return {
-        "value": quantile_value(ordered, share),
-        "low": _finite(ordered[low - 1]) if low else None,
-        "high": _finite(ordered[-high]) if high else None,
-        "n": n,
-    }
+    low, high = (_rank(n, share), _rank(n, 1 - share)) if n >= fewest else (0, 0)
+    return Metric.of(
+        value=quantile_value(ordered, share, fewest),
+        unit=unit,
+        low=_finite(ordered[low - 1]) if low else None,
+        high=_finite(ordered[-high]) if high else None,
+        n=n,
+    )
 
 
 def quantile_value(values: Iterable[float | None], share: float, fewest: int = 1) -> float | None:

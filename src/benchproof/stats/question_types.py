@@ -3,33 +3,29 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 
-from benchproof.stats.metric import Metrics, applicable, mean
-from benchproof.stats.rows import Answer
+from benchproof.records import Metric, Metrics
+from benchproof.stats.answers import Answer
+from benchproof.stats.metric import mean
 
 
 def noul_metrics(answers: Sequence[Answer]) -> Metrics:
     """These read the probability of yes, not the confidence in the chosen side."""
     given = [(p, a.gold == "yes") for a in answers if (p := a.probability_of_yes) is not None]
-    return applicable(
-        {
-            "auc": {"value": _auc(given), "n": len(given)},
-            "noul_mae": mean(abs(p - is_yes) for p, is_yes in given),
-        }
-    )
+    return {
+        "auc": Metric(value=_auc(given), unit="0-1", n=len(given)),
+        "noul_mae": mean((abs(p - is_yes) for p, is_yes in given), "0-1"),
+    }
 
 
 def level_metrics(answers: Sequence[Answer]) -> Metrics:
     levels = [(answer, int(answer.gold)) for answer in answers if answer.type == "score"]
     misses = [abs(int(a.chosen) - gold) for a, gold in levels if a.chosen is not None]
-    return applicable(
-        {
-            "level_mae": mean(misses),
-            "within_one_level": mean(miss <= 1 for miss in misses),
-            "expected_level_mae": mean(
-                abs(a.expected_level - gold) for a, gold in levels if a.expected_level is not None
-            ),
-        }
-    )
+    expected = [abs(a.expected_level - gold) for a, gold in levels if a.expected_level is not None]
+    return {
+        "level_mae": mean(misses),
+        "within_one_level": mean((miss <= 1 for miss in misses), "share"),
+        "expected_level_mae": mean(expected),
+    }
 
 
 def _auc(given: Sequence[tuple[float, bool]]) -> float | None:

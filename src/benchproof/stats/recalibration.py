@@ -7,16 +7,17 @@ what the other folds gave, so no row scores a value that it helped to choose.
 import math
 from bisect import bisect
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
-from benchproof.core.json_types import Json, JsonObject, derive_seed
+from benchproof.core.json_types import derive_seed
+from benchproof.records import Metric, Row
+from benchproof.stats.answers import Answer, Item, answer_of, is_decision
 from benchproof.stats.calibration import ece, nll
 from benchproof.stats.intervals import Floats, proportion
-from benchproof.stats.metric import Metric
-from benchproof.stats.rows import GRADED, Answer, Item, read_row
+from benchproof.stats.rows import GRADED
 
 FOLDS = 5
 FEWEST_ANSWERS, FEWEST_GROUPS = 50, 10
@@ -38,10 +39,10 @@ class Temperature:
 
     value: float
     n: int
-    nll_before: float
-    nll_after: float
-    ece_before: float
-    ece_after: float
+    nll_before: float | None
+    nll_after: float | None
+    ece_before: float | None
+    ece_after: float | None
     # Answers that gave the right option no probability at all, which no temperature changes.
     ruled_out: int
 
@@ -64,18 +65,15 @@ class CannotFit(Exception):
     """Its message says why the rows give no such value."""
 
 
-def read_decided(rows: Iterable[JsonObject]) -> list[Decided]:
+def read_decided(rows: Iterable[Row]) -> list[Decided]:
     """The graded decisions among one suite's rows, in an order that does not follow theirs."""
-    option_sets: dict[Json, Json] = {}
-    found = []
-    for given in rows:
-        if given["outcome"] in GRADED:
-            for grade in given.get("grades", ()):
-                row = read_row(given | {"grades": [grade], "calls": ()}, None, option_sets)
-                for answer in row.answers:
-                    decided = Decided(row.item, answer, grade.get("probabilities"))
-                    found.append((row.item.id, row.sample, decided))
-    return [decided for _, _, decided in sorted(found, key=lambda each: each[:2])]
+    found = [
+        (row.key, Decided(Item(row.id, row.group, None), answer_of(grade), grade.probabilities))
+        for row in rows
+        if row.outcome in GRADED
+        for grade in filter(is_decision, row.grades)
+    ]
+    return [decided for _, decided in sorted(found, key=lambda each: each[0])]
 
 
 def fit_temperature(decisions: Sequence[Decided]) -> Temperature:
@@ -90,16 +88,16 @@ def fit_temperature(decisions: Sequence[Decided]) -> Temperature:
         chosen[held_out] = scaled[logits.chosen[held_out]]
     before = [each.answer for each in used]
     after = [
-        replace(answer, probability_of_gold=p, confidence=confidence)
+        answer._replace(probability_of_gold=p, confidence=confidence)
         for answer, p, confidence in zip(before, gold.tolist(), chosen.tolist(), strict=True)
     ]
     return Temperature(
         value=logits.best(np.full(len(used), True)),
         n=len(used),
-        nll_before=nll(before)["value"],
-        nll_after=nll(after)["value"],
-        ece_before=ece(before)["value"],
-        ece_after=ece(after)["value"],
+        nll_before=nll(before).value,
+        nll_after=nll(after).value,
+        ece_before=ece(before).value,
+        ece_after=ece(after).value,
         ruled_out=sum(answer.probability_of_gold == 0 for answer in before),
     )
 

@@ -2,81 +2,79 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from functools import cache
 
-from benchproof.core.json_types import JsonObject
-from benchproof.core.verdicts import OUTCOMES
+from benchproof.records import Counts, Figures, Metrics, Row, Scores
 from benchproof.stats import accuracy, calibration, usage
 from benchproof.stats.consistency import consistency
-from benchproof.stats.contention import contention
-from benchproof.stats.fields import Graded, read_fields, with_fields
-from benchproof.stats.metric import Metrics, applicable, mean
+from benchproof.stats.fields import Graded, field_findings, field_metrics, read_fields
+from benchproof.stats.metric import mean
 from benchproof.stats.question_types import level_metrics, noul_metrics
-from benchproof.stats.readings import reading_rates
-from benchproof.stats.rows import Row, graded_answers, read_row, read_slices
+from benchproof.stats.rows import LeanRow, graded, lean
 
 # A manifest has to stay small, and a suite can have dozens of slices.
 SLICE_METRICS = (
-    "accuracy",
-    "chance",
-    "chance_corrected_accuracy",
-    "brier",
-    "ece",
-    "auc",
-    "noul_mae",
-    "level_mae",
-    "expected_level_mae",
-    "within_one_level",
-    "mean_score",
-    "measured_score",
-    "first_answer_p50_ms",
-    "noisy_samples",
+    *("accuracy", "chance", "chance_corrected_accuracy", "brier", "ece", "auc", "noul_mae"),
+    *("level_mae", "expected_level_mae", "within_one_level", "mean_score", "measured_score"),
+    *("first_answer_p50_ms", "noisy_samples"),
 )
+# A metric with nothing to count is left out, unless it is one of these.
+_ALWAYS = (
+    *("accuracy", "macro_accuracy", "chance", "brier", "top_brier", "nll", "ece", "smooth_ece"),
+    *("latency_p50_ms", "latency_p95_ms"),
+)
+# Nor are these left out while the metric that they go with is there.
+_GOES_WITH = {f"accuracy_at_{each}": f"coverage_at_{each}" for each in calibration.THRESHOLDS}
+_GOES_WITH |= {"filled_field_accuracy": "field_accuracy", "mean_guard_wait_s": "noisy_samples"}
 
-_Slices = dict[str, dict[str, list[Row]]]
+_Slices = dict[str, dict[str, list[LeanRow]]]
 
 
-def summarize(rows: Iterable[JsonObject]) -> dict[str, JsonObject]:
-    """Each suite's figures, in plain JSON types. Rows are read once, and in any order."""
-    suites: dict[str, list[Row]] = defaultdict(list)
+def standard_figures(rows: Iterable[Row]) -> dict[str, Figures]:
+    """The figures that every suite has. Rows are read once, and in any order."""
+    suites: dict[str, list[LeanRow]] = defaultdict(list)
     slices: dict[str, _Slices] = defaultdict(lambda: defaultdict(lambda: defaultdict(list)))
     fields: dict[str, list[Graded]] = defaultdict(list)
-    option_sets: dict[frozenset[str], frozenset[str]] = {}
-    for given in rows:
-        labels = read_slices(given)
-        row = read_row(given, labels.get("task"), option_sets)
-        suites[given["suite"]].append(row)
-        fields[given["suite"]] += read_fields([given])
-        for name, value in labels.items():
-            slices[given["suite"]][name][value].append(row)
-    return {
-        suite: with_fields(_suite(suites[suite], slices[suite]), fields[suite])
-        for suite in sorted(suites)
-    }
+    for row in rows:
+        suites[row.suite].append(kept := lean(row))
+        fields[row.suite] += read_fields([row])
+        for name, value in row.slices.items():
+            slices[row.suite][name][value].append(kept)
+    return {name: _suite(suites[name], slices[name], fields[name]) for name in sorted(suites)}
 
 
-def _suite(rows: Sequence[Row], slices: _Slices) -> JsonObject:
-    return {
-        "counts": _counts(rows),
-        "metrics": _suite_metrics(rows),
-        "slices": {
+@cache
+def standard_units() -> dict[str, str]:
+    """The unit of each metric that any suite can have, for use before there is a row."""
+    return {name: metric.unit for name, metric in _suite_metrics([], []).items()}
+
+
+def _suite(rows: Sequence[LeanRow], slices: _Slices, fields: Sequence[Graded]) -> Figures:
+    metrics = _suite_metrics(rows, fields)
+    return Figures(
+        counts=_counts(rows),
+        metrics={
+            name: metric
+            for name, metric in metrics.items()
+            if name in _ALWAYS or metrics[_GOES_WITH.get(name, name)].n
+        },
+        slices={
             name: {value: _slice(slices[name][value]) for value in sorted(slices[name])}
             for name in sorted(slices)
         },
-        "reasons": {outcome: _reasons(rows, outcome) for outcome in ("wrong", "unsupported")},
-    }
+        reasons={outcome: _reasons(rows, outcome) for outcome in ("wrong", "unsupported")},
+        findings=field_findings(fields),
+    )
 
 
-def _slice(rows: Sequence[Row]) -> JsonObject:
-    metrics = _shared_metrics(rows)
-    shown = {"accuracy", *applicable(metrics)}
-    return {
-        "counts": _counts(rows),
-        "metrics": {name: metrics[name] for name in SLICE_METRICS if name in shown},
-    }
+def _slice(rows: Sequence[LeanRow]) -> Scores:
+    found = _shared_metrics(rows)
+    shown = {name: found[name] for name in SLICE_METRICS if found[name].n or name == "accuracy"}
+    return Scores(counts=_counts(rows), metrics=shown)
 
 
-def _shared_metrics(rows: Sequence[Row]) -> Metrics:
-    answers = graded_answers(rows)
+def _shared_metrics(rows: Sequence[LeanRow]) -> Metrics:
+    answers = [answer for row in graded(rows) for answer in row.answers]
     return {
         **accuracy.accuracy(rows),
         **accuracy.scores(rows),
@@ -84,36 +82,34 @@ def _shared_metrics(rows: Sequence[Row]) -> Metrics:
         "ece": calibration.ece(answers),
         **noul_metrics(answers),
         **level_metrics(answers),
-        **usage.streaming(rows),
-        **contention(rows),
+        **usage.timings(rows),
+        **usage.contention(rows),
     }
 
 
-def _suite_metrics(rows: Sequence[Row]) -> Metrics:
-    answers = graded_answers(rows)
+def _suite_metrics(rows: Sequence[LeanRow], fields: Sequence[Graded]) -> Metrics:
+    answers = [answer for row in graded(rows) for answer in row.answers]
     return {
         **_shared_metrics(rows),
         "macro_accuracy": accuracy.macro_accuracy(rows),
         **accuracy.repeats(rows),
-        **accuracy.cut_offs(rows),
-        **reading_rates(rows),
+        **accuracy.reply_rates(rows),
         "top_brier": calibration.top_brier(answers),
         "nll": calibration.nll(answers),
         "smooth_ece": calibration.smooth_ece(answers),
         **calibration.thresholds(rows),
-        **applicable({"gold_distance": mean(answer.gold_distance for answer in answers)}),
+        "gold_distance": mean((answer.gold_distance for answer in answers), "0-1"),
         **consistency(rows),
-        **usage.option_mass(rows),
-        **usage.latency(rows),
-        **usage.per_case(rows),
+        "option_mass": usage.option_mass(rows),
+        **usage.tokens(rows),
         **usage.cost(rows),
         **usage.layer_steps(rows),
+        **field_metrics(fields),
     }
 
 
-def _counts(rows: Sequence[Row]) -> dict[str, int]:
-    seen = Counter(row.outcome for row in rows)
-    return {"total": len(rows)} | {outcome: seen[outcome] for outcome in OUTCOMES}
+def _counts(rows: Sequence[Row]) -> Counts:
+    return Counts(total=len(rows), **Counter[str](row.outcome for row in rows))
 
 
 def _reasons(rows: Sequence[Row], outcome: str) -> dict[str, int]:

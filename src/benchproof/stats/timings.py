@@ -1,8 +1,8 @@
-"""Which calls of a row that exists only to be timed may stand in a figure."""
+"""Which calls may stand in a timing."""
 
 from collections.abc import Iterable
 
-from benchproof.core.json_types import JsonObject
+from benchproof.records import Call, Row
 
 # In the `extra` of a call that only prepares for the timed ones.
 WARM_UP = "warm_up"
@@ -11,36 +11,42 @@ WARM_UP = "warm_up"
 _TEMPLATE_TOKENS, _TEMPLATE_SHARE = 48, 0.2
 
 
-def is_timing(row: JsonObject) -> bool:
-    return bool(row.get("timed")) and row["outcome"] == "measured"
+def is_timing(row: Row) -> bool:
+    """Whether it exists only to be timed."""
+    return row.timed and row.outcome == "measured"
 
 
-def is_noisy(row: JsonObject) -> bool:
-    return bool(row.get("contention", {}).get("noisy"))
+def is_noisy(row: Row) -> bool:
+    return row.contention is not None and row.contention.noisy
 
 
-def quiet(rows: Iterable[JsonObject]) -> list[JsonObject]:
+def quiet(rows: Iterable[Row]) -> list[Row]:
     """Those that were measured, and not on a machine known to be busy."""
-    return [row for row in rows if row["outcome"] == "measured" and not is_noisy(row)]
+    return [row for row in rows if row.outcome == "measured" and not is_noisy(row)]
 
 
-def samples(rows: Iterable[JsonObject]) -> list[JsonObject]:
-    return [call for row in rows for call in row["calls"] if WARM_UP not in call.get("extra", ())]
+def samples(rows: Iterable[Row]) -> list[Call]:
+    return [call for row in rows for call in row.calls if WARM_UP not in (call.extra or ())]
 
 
-def is_cached(call: JsonObject) -> bool:
-    template = min(_TEMPLATE_TOKENS, _TEMPLATE_SHARE * call.get("prompt_tokens", 0))
-    return bool(call.get("cached_tokens", 0) > template)
+def is_cached(call: Call) -> bool:
+    template = min(_TEMPLATE_TOKENS, _TEMPLATE_SHARE * (call.prompt_tokens or 0))
+    return (call.cached_tokens or 0) > template
 
 
-def is_unrepresentative(call: JsonObject) -> bool:
-    return WARM_UP in call.get("extra", ()) or is_cached(call)
+def is_unrepresentative(call: Call) -> bool:
+    return WARM_UP in (call.extra or ()) or is_cached(call)
 
 
-def retries(call: JsonObject) -> int:
+def retries(call: Call) -> int:
     """A retried call's timings are those of its last try alone."""
-    return int(call.get("attempts", 1) - 1)
+    return (call.attempts or 1) - 1
 
 
-def sound(rows: Iterable[JsonObject]) -> list[JsonObject]:
+def sound(rows: Iterable[Row]) -> list[Call]:
     return [call for call in samples(quiet(rows)) if not (is_cached(call) or retries(call))]
+
+
+def is_timed(row: Row, call: Call) -> bool:
+    """False where its timings hold a wait for a batch or a retry."""
+    return not (call.batched or retries(call) or (is_timing(row) and is_unrepresentative(call)))

@@ -1,100 +1,111 @@
-"""What the answers took: time, tokens and money."""
+"""What the answers took in time, tokens and money, and what the contention guard found."""
 
 import math
-from collections import defaultdict
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
 
-from benchproof.stats.metric import Metric, Metrics, applicable, mean
+from msgspec import UNSET
+
+from benchproof.records import Call, Metric, Metrics
+from benchproof.stats.metric import mean
 from benchproof.stats.quantiles import quantile_value
-from benchproof.stats.rows import ATTEMPTED, Call, Row, attempted, undisturbed
+from benchproof.stats.rows import ATTEMPTED, LeanRow, attempted
+from benchproof.stats.timings import is_noisy, is_timed
 
 # With fewer calls, a 95th percentile is the slowest call under another name.
 FEWEST_FOR_P95 = 10
 TOKEN_COUNTS = ("prompt_tokens", "output_tokens", "reasoning_tokens")
 
 
-def latency(rows: Sequence[Row]) -> Metrics:
-    calls = _timed_calls(rows)
+def timings(rows: Sequence[LeanRow], *, noisy: bool = False) -> Metrics:
+    """Without the samples that the guard called noisy, or of those alone."""
+    rows = [row for row in attempted(rows) if is_noisy(row) == noisy]
+    calls = [call for row in rows for call in row.calls if is_timed(row, call)]
+    # A later turn finds its prompt in the server's cache, so it would time something else.
+    openings = [call for row in rows for call in row.calls[:1] if is_timed(row, call)]
+    whole = [row for row in rows if row.wall_ms is not None]
+    most = max((call.concurrency or 1 for row in whole for call in row.calls), default=1)
+    overlap = {"concurrency": most} if most > 1 else {}
     return {
-        "latency_p50_ms": _percentile(calls, "latency_ms", 0.5),
-        "latency_p95_ms": _percentile(calls, "latency_ms", 0.95, FEWEST_FOR_P95),
+        "latency_p50_ms": _percentile(calls, "latency_ms", "ms"),
+        "latency_p95_ms": _percentile(calls, "latency_ms", "ms", 0.95, FEWEST_FOR_P95),
+        "ttft_p50_ms": _percentile(openings, "ttft_ms", "ms"),
+        "first_answer_p50_ms": _percentile(openings, "first_answer_ms", "ms"),
+        "decode_tokens_per_s": _percentile(calls, "decode_tokens_per_s", "tokens/s"),
+        "mean_wall_ms": mean((row.wall_ms for row in whole), "ms", **overlap),
     }
 
 
-def streaming(rows: Sequence[Row]) -> Metrics:
-    calls = _timed_calls(rows)
-    # A later turn finds its prompt in the server's cache, so it would time something else.
-    openings = [call for row in undisturbed(rows) for call in row.calls[:1] if call.timed]
-    return applicable(
-        {
-            "ttft_p50_ms": _percentile(openings, "ttft_ms", 0.5),
-            "first_answer_p50_ms": _percentile(openings, "first_answer_ms", 0.5),
-            "decode_tokens_per_s": _percentile(calls, "decode_tokens_per_s", 0.5),
-        }
+def contention(rows: Sequence[LeanRow]) -> Metrics:
+    found = [row.contention for row in attempted(rows) if row.contention]
+    busy, unknown = (
+        [[each.source for each in watched.readings if each.state == state] for watched in found]
+        for state in ("busy", "unknown")
     )
+    noisy = timings(rows, noisy=True) if found else {}
+    return {
+        "noisy_samples": _counted([each.noisy for each in found], busy),
+        "unknown_contention": _counted(list(map(bool, unknown)), unknown),
+        "mean_guard_wait_s": mean((each.waited_s for each in found), "s"),
+        **{f"noisy_{name}": metric for name, metric in noisy.items()},
+    }
 
 
-def wall(rows: Sequence[Row]) -> Metrics:
-    timed = [row for row in undisturbed(rows) if row.wall_ms is not None]
-    most = max((call.concurrency or 1 for row in timed for call in row.calls), default=1)
-    label = {"concurrency": most} if most > 1 else {}
-    return applicable({"mean_wall_ms": mean(row.wall_ms for row in timed) | label})
-
-
-def per_case(rows: Sequence[Row]) -> Metrics:
+def tokens(rows: Sequence[LeanRow]) -> Metrics:
     cases = [row.calls for row in attempted(rows) if row.calls]
-    metrics = wall(rows)
+    metrics = {}
     for field in TOKEN_COUNTS:
         counts = [getattr(call, field) for calls in cases for call in calls]
-        metrics |= _mean_total(f"mean_{field}", counts, len(cases))
+        n, total = len(cases) if any(each is not None for each in counts) else 0, _total(counts)
+        metrics[f"mean_{field}"] = Metric(value=total and total / n, unit="tokens", n=n)
     return metrics
 
 
-def cost(rows: Sequence[Row]) -> Metrics:
+def cost(rows: Sequence[LeanRow]) -> Metrics:
     """A case that ended in an error still paid for the calls that it got through."""
-    if not any(row.is_priced for row in rows):
-        return {}
-    paid = [r.cost for r in rows if r.calls or r.outcome in ATTEMPTED or r.is_priced]
-    total = None if None in paid else math.fsum(part or 0 for part in paid)
+    paid = [r.cost for r in rows if r.calls or r.outcome in ATTEMPTED or r.cost is not UNSET]
+    n = len(paid) if any(part is not UNSET for part in paid) else 0
+    total = _total([None if part is UNSET else part for part in paid])
     return {
-        "cost": {"value": total, "n": len(paid)},
-        "cost_per_item": {"value": total and total / len(paid), "n": len(paid)},
+        "cost": Metric(value=total, unit="dollars", n=n),
+        "cost_per_item": Metric(value=total and total / n, unit="dollars", n=n),
     }
 
 
-def layer_steps(rows: Sequence[Row]) -> Metrics:
+def layer_steps(rows: Sequence[LeanRow]) -> Metrics:
     """What layers did: the calls that a case took, and how often each step was taken."""
     answered, taken = attempted(rows), defaultdict(list)
     for row in answered:
-        for step, times in row.steps:
+        for step, times in row.steps.items():
             taken[step].append(times)
-    if not taken:
-        return {}
-    return {"mean_calls": mean(len(row.calls) for row in answered)} | {
-        f"steps_{step}": {"value": sum(times), "cases": sum(map(bool, times)), "n": len(answered)}
+    return {"mean_calls": mean((len(row.calls) for row in answered if taken), "count")} | {
+        f"steps_{step}": Metric.of(
+            value=sum(times), unit="count", n=len(answered), cases=sum(map(bool, times))
+        )
         for step, times in sorted(taken.items())
     }
 
 
-def option_mass(rows: Sequence[Row]) -> Metrics:
+def option_mass(rows: Sequence[LeanRow]) -> Metric:
     masses = [m for row in attempted(rows) for c in row.calls if (m := c.option_mass) is not None]
-    return applicable({"option_mass": mean(masses) | {"below_half": sum(m < 0.5 for m in masses)}})
+    return mean(masses, "0-1", below_half=sum(m < 0.5 for m in masses))
 
 
-def _mean_total(name: str, parts: Sequence[float | None], n: int) -> Metrics:
-    """Absent if no part is known. None if only some are, as their sum would pass for the whole."""
+def _total(parts: Sequence[float | None]) -> float | None:
+    """None unless every part is known, as the sum of some would pass for the whole."""
     known = [part for part in parts if part is not None]
-    if not known:
-        return {}
-    return {name: {"value": math.fsum(known) / n if len(known) == len(parts) else None, "n": n}}
+    return math.fsum(known) if known and len(known) == len(parts) else None
 
 
-def _timed_calls(rows: Sequence[Row]) -> list[Call]:
-    return [call for row in undisturbed(rows) for call in row.calls if call.timed]
+def _counted(hits: Sequence[bool], sources: Iterable[Iterable[str]]) -> Metric:
+    tally = dict(sorted(Counter(source for each in sources for source in each).items()))
+    return Metric.of(value=sum(hits), unit="count", n=len(hits), sources=tally)
 
 
-def _percentile(calls: Sequence[Call], field: str, quantile: float, fewest: int = 1) -> Metric:
+def _percentile(
+    calls: Sequence[Call], field: str, unit: str, share: float = 0.5, fewest: int = 1
+) -> Metric:
     used = [call for call in calls if getattr(call, field) is not None]
-    value = quantile_value((getattr(call, field) for call in used), quantile, fewest)
+    value = quantile_value((getattr(call, field) for call in used), share, fewest)
     concurrency = max((call.concurrency for call in used if call.concurrency), default=None)
-    return {"value": value, "n": len(used), "concurrency": concurrency}
+    return Metric.of(value=value, unit=unit, n=len(used), concurrency=concurrency)

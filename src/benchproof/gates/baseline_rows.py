@@ -4,15 +4,13 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from typing import Annotated, Literal
 
 import msgspec
 
-from benchproof.core.json_types import Json, JsonObject, digest
-from benchproof.records.calls import own_calls
+from benchproof.core.json_types import Json, digest
+from benchproof.records import Call, Grade, Outcome, Row
+from benchproof.records.record import Share
 from benchproof.stats.timings import is_timing
-
-Share = Annotated[float, msgspec.Meta(ge=0, le=1)]
 
 HASHED = "sha256:"
 # A hash would hide nothing of these. Any other answer may quote the case or the reply.
@@ -27,11 +25,11 @@ class Answer(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fie
     probabilities: dict[str, Share] | None = None
 
 
-class Record(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+class BaselineRow(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
     suite: str
     id: str
     sample: int
-    outcome: Literal["correct", "wrong", "measured", "unsupported", "error"]
+    outcome: Outcome
     score: float | None
     answers: tuple[Answer, ...]
     item_sha256: str
@@ -47,15 +45,14 @@ class Record(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fie
 
 
 # A suite's items by id, each with its samples in order.
-Items = dict[str, list[Record]]
+Items = dict[str, list[BaselineRow]]
 
 
-def record_of(row: JsonObject) -> Record:
+def baseline_row(row: Row) -> BaselineRow:
     # A timing's prompts begin at random, and nothing reads the replies.
-    calls = [] if is_timing(row) else own_calls(row)
-    answers = tuple(_answers(calls, row.get("grades", ())))
-    facts = (row["suite"], row["id"], row["sample"], row["outcome"], row["score"])
-    return Record(*facts, answers, row["item_sha256"], row.get("group"), _text(calls))
+    calls = [] if is_timing(row) else row.own_calls
+    found = (row.outcome, row.score, _answers(calls, row.grades))
+    return BaselineRow(*row.key, *found, row.item_sha256, row.group, _text(calls))
 
 
 @lru_cache(maxsize=4096)
@@ -72,7 +69,7 @@ def hashed(value: Json) -> str:
     return HASHED + digest(value)[:16]
 
 
-def by_suite(records: Iterable[Record]) -> dict[str, Items]:
+def by_suite(records: Iterable[BaselineRow]) -> dict[str, Items]:
     """Sorted throughout, whatever the order in which the cases ended."""
     suites: dict[str, Items] = defaultdict(dict)
     for record in sorted(records, key=lambda each: (each.suite, each.id, each.sample)):
@@ -80,49 +77,50 @@ def by_suite(records: Iterable[Record]) -> dict[str, Items]:
     return dict(suites)
 
 
-def _answers(calls: Sequence[JsonObject], grades: Sequence[JsonObject]) -> list[Answer]:
-    answers = [_decision(call) for call in calls if call["verb"] == "decide"]
+def _answers(calls: Sequence[Call], grades: Sequence[Grade]) -> tuple[Answer, ...]:
+    answers = [_decision(call) for call in calls if call.verb == "decide"]
     if len(answers) > _MOST_DECISIONS:
         answers = [Answer(hashed([each.answer for each in answers]))]
-    if replies := [call for call in calls if call["verb"] == "chat"]:
-        answers += _written(replies, grades)
-    return list(map(concealed_answer, answers))
+    if replies := [_said(call.reply, call.tool_calls) for call in calls if call.verb == "chat"]:
+        answers += _extracted(grades) or [Answer(hashed(replies))]
+    return tuple(map(concealed_answer, answers))
 
 
-def _decision(call: JsonObject) -> Answer:
-    if (answer := call.get("answer")) is None:
+def _decision(call: Call) -> Answer:
+    if (answer := call.chosen) is None:
         return Answer(None)
-    given = call.get("probabilities") or {answer: call.get("confidence")}
+    given = call.probabilities or {answer: call.confidence}
     if not all(isinstance(p, int | float) and 0 <= p <= 1 for p in given.values()):
         return Answer(answer)
     return Answer(answer, {option: round(float(p), _DIGITS) for option, p in sorted(given.items())})
 
 
-def _written(replies: Sequence[JsonObject], grades: Sequence[JsonObject]) -> list[Answer]:
-    """What the graders extracted, so that rewording is no change; failing that, the replies."""
-    extracted = [
-        Answer(grade["answer"])
-        if grade["grader"] in ("number", "option") or grade["answer"] is None
-        else Answer(hashed(grade["answer"]))
+def _extracted(grades: Sequence[Grade]) -> list[Answer]:
+    """What the graders read from the replies, so that rewording is no change."""
+    return [
+        Answer(grade.answer)
+        if grade.grader in ("number", "option") or grade.answer is None
+        else Answer(hashed(grade.answer))
         for grade in grades
-        if "answer" in grade and grade["grader"] != "choice"
+        # A grader that read nothing gives a null answer, which `facts` keeps.
+        if grade.grader != "choice" and (grade.answer is not None or "answer" in grade.facts)
     ]
-    return extracted or [Answer(hashed(list(map(_said, replies))))]
 
 
-def _said(reply: JsonObject) -> Json:
+def _said(reply: str | None, tool_calls: Iterable[Json]) -> list[Json]:
     # A server makes up a new id for each tool call.
-    calls = [[call["name"], call["arguments"]] for call in reply.get("tool_calls", ())]
-    return [reply["reply"], calls]
+    return [reply, [[call["name"], call["arguments"]] for call in tool_calls]]
 
 
-def _text(calls: Sequence[JsonObject]) -> str | None:
+def _text(calls: Sequence[Call]) -> str | None:
     written = []
     for call in calls:
-        # A decision that was read from a reply keeps it among its extras.
-        reply = call if call["verb"] == "chat" else call.get("extra", {})
-        if "reply" in reply:
-            written.append([*_said(reply), reply.get("reasoning") or ""])
-        elif call.get("answer") is None:
-            written.append([call.get("choice"), sorted(call.get("probabilities") or ())])
+        if call.verb == "chat":
+            written.append([*_said(call.reply, call.tool_calls), call.reasoning or ""])
+        elif "reply" in (extra := call.extra or {}):
+            # A decision that was read from a reply keeps it among its extras.
+            said = _said(extra["reply"], extra.get("tool_calls", ()))
+            written.append([*said, extra.get("reasoning") or ""])
+        elif call.chosen is None:
+            written.append([call.choice, sorted(call.probabilities or ())])
     return hashed(written) if written else None
