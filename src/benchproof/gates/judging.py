@@ -7,7 +7,7 @@ from benchproof.gates.gate import ReadRows
 from benchproof.gates.option_names import OptionNames
 from benchproof.gates.parity import parity_gate
 from benchproof.gates.regression import regression_gates
-from benchproof.records import Gate, Manifest, Remark
+from benchproof.records import Gate, Manifest, Remark, as_row
 
 
 def judge(
@@ -17,6 +17,11 @@ def judge(
 
     `is_lenient` gives the verdicts of the first rules, to verify a run that they judged.
     """
+    manifest, given = Manifest.typed(manifest), read_rows
+
+    def read_rows():  # Until its callers give records.
+        return map(as_row, given())
+
     if (gating := manifest.gating) is None:
         return []
     run = by_suite(map(baseline_row, read_rows())) if baseline else {}

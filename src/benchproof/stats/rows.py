@@ -76,3 +76,13 @@ def _flips(calls: Sequence[Call]) -> tuple[bool, ...]:
             decisions[-1].append(call.chosen)
     # A model that answers in no order at all has not shown that it is steady.
     return tuple(len(set(answers)) > 1 for answers in decisions if answers[1:] and any(answers))
+
+
+def read_slices(row):  # Until the report reads records.
+    return row.get("slices", {})
+
+
+def read_row(row, task, option_sets):
+    from benchproof.records import as_row
+
+    return lean(as_row(row))
