@@ -43,7 +43,11 @@ def invalid(name, **rest):
 
 
 def call(**fields):
-    return {"verb": "decide", "concurrency": 1, **fields}
+    return {"verb": "decide", "request": {}, "concurrency": 1, **fields}
+
+
+def pinned(matches):
+    return {"expected": "a", "answer": "a" if matches else "b", "matches": matches}
 
 
 def guarded(**states):

@@ -1,10 +1,20 @@
 import pytest
 
-from selftest.stats.builders import call, decided, invalid, metrics, noul, row, stated, values
+from selftest.stats.builders import (
+    call,
+    decided,
+    invalid,
+    metrics,
+    noul,
+    pinned,
+    row,
+    stated,
+    values,
+)
 
 
 def test_parity_agreement():
-    rows = [row(i, "measured", parity={"matches": i > 0}) for i in range(4)]
+    rows = [row(i, "measured", parity=pinned(i > 0)) for i in range(4)]
     assert metrics([*rows, row(4)])["parity_agreement"] == {"value": 0.75, "n": 4}
 
 

@@ -13,7 +13,17 @@ from hypothesis import strategies as st
 from benchproof.core.errors import BadInput
 from benchproof.stats import summarize
 from benchproof.stats.summary import SLICE_METRICS
-from selftest.stats.builders import call, decided, guarded, metrics, noul, row, summary, values
+from selftest.stats.builders import (
+    call,
+    decided,
+    guarded,
+    metrics,
+    noul,
+    pinned,
+    row,
+    summary,
+    values,
+)
 
 ALWAYS = {"accuracy", "macro_accuracy", "chance", "brier", "top_brier", "nll", "ece", "smooth_ece"}
 ALWAYS |= {"latency_p50_ms", "latency_p95_ms"}
@@ -36,7 +46,7 @@ def mixed_rows(seed, items):
             first = call(verb="chat", answer=gold, **tokens, **{t: rng.random() for t in timings})
             made |= {"sample": sample, "group": group, "slices": slices, "score": rng.random()}
             made |= {"calls": [first, call(answer=rng.choice(options), rotation=1)]}
-            made |= {"cost": rng.random(), "wall_ms": p, "parity": {"matches": p > 0.2}}
+            made |= {"cost": rng.random(), "wall_ms": p, "parity": pinned(p > 0.2)}
             made |= {"contention": guarded(cpu="busy" if p < 0.2 else "quiet", gpu="unknown")}
             if rng.random() < 0.2:
                 made["outcome"] = rng.choice(["measured", "unsupported", "error"])
@@ -54,7 +64,7 @@ def test_any_order_of_rows_gives_the_same_plain_json(seed, items):
     first = summarize(rows)
     random.Random(seed).shuffle(rows)
     assert json.dumps(summarize(iter(rows))) == json.dumps(first, allow_nan=False)
-    assert types_in(first) <= {int, float, type(None)}
+    assert types_in(first) <= {int, float, str, type(None)}
 
 
 def test_no_rows_no_suites():
@@ -88,7 +98,9 @@ def test_a_slice_is_the_compact_summary_of_its_rows():
 def test_slice_values_become_text_and_empty_figures_are_left_out():
     got = summary([row(0, "unsupported", slices={"length": 8192, "tier": None})])["slices"]
     assert list(got) == ["length"]
-    assert got["length"]["8192"]["metrics"] == {"accuracy": {"value": None, "n": 0}}
+    assert got["length"]["8192"]["metrics"] == {
+        "accuracy": {"value": None, "unit": "share", "n": 0}
+    }
 
 
 def test_a_number_that_is_not_finite_is_unknown():
@@ -97,7 +109,7 @@ def test_a_number_that_is_not_finite_is_unknown():
 
 
 def test_an_unknown_outcome_is_refused():
-    with pytest.raises(BadInput, match="'a' has the outcome 'passed'"):
+    with pytest.raises(BadInput, match="'a' .*'passed'.*outcome"):
         summarize([row("a", "passed")])
 
 
