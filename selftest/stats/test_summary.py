@@ -109,7 +109,7 @@ def test_a_number_that_is_not_finite_is_unknown():
 
 
 def test_an_unknown_outcome_is_refused():
-    with pytest.raises(BadInput, match="'a' .*'passed'.*outcome"):
+    with pytest.raises(BadInput, match=r"'a' .*'passed'.*outcome"):
         summarize([row("a", "passed")])
 
 

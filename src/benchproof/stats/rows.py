@@ -1,6 +1,7 @@
 """Rows without their texts and distributions, so that a large run's fit in memory together."""
 
 from collections.abc import Sequence
+from typing import TypeVar
 
 from msgspec import structs
 
@@ -12,6 +13,7 @@ from benchproof.stats.timings import is_noisy, is_timing
 GRADED = ("correct", "wrong")
 ATTEMPTED = (*GRADED, "measured")
 
+_AnyRow = TypeVar("_AnyRow", bound=Row)
 _EMPTY_IN_ROW: JsonObject = {"suite": "", "item_sha256": "", "message": None, "grades": []}
 _EMPTY_IN_ROW |= {"slices": {}, "facts": {}}
 _EMPTY_IN_CALL: JsonObject = {"request": {}, "tool_calls": []}
@@ -55,7 +57,7 @@ def graded(rows: Sequence[LeanRow]) -> list[LeanRow]:
     return [row for row in rows if row.outcome in GRADED]
 
 
-def attempted(rows: Sequence[LeanRow]) -> list[LeanRow]:
+def attempted(rows: Sequence[_AnyRow]) -> list[_AnyRow]:
     return [row for row in rows if row.outcome in ATTEMPTED]
 
 

@@ -1,4 +1,7 @@
-"""What the answers took in time, tokens and money, and what the contention guard found."""
+"""What the answers took in time, tokens and money, and what the contention guard found.
+
+Every call of these rows counts, so they must have none that failed or was a rotation.
+"""
 
 import math
 from collections import Counter, defaultdict
@@ -6,10 +9,10 @@ from collections.abc import Iterable, Sequence
 
 from msgspec import UNSET
 
-from benchproof.records import Call, Metric, Metrics
+from benchproof.records import Call, Metric, Metrics, Row
 from benchproof.stats.metric import mean
 from benchproof.stats.quantiles import quantile_value
-from benchproof.stats.rows import ATTEMPTED, LeanRow, attempted
+from benchproof.stats.rows import ATTEMPTED, attempted
 from benchproof.stats.timings import is_noisy, is_timed
 
 # With fewer calls, a 95th percentile is the slowest call under another name.
@@ -17,7 +20,7 @@ FEWEST_FOR_P95 = 10
 TOKEN_COUNTS = ("prompt_tokens", "output_tokens", "reasoning_tokens")
 
 
-def timings(rows: Sequence[LeanRow], *, noisy: bool = False) -> Metrics:
+def timings(rows: Sequence[Row], *, noisy: bool = False) -> Metrics:
     """Without the samples that the guard called noisy, or of those alone."""
     rows = [row for row in attempted(rows) if is_noisy(row) == noisy]
     calls = [call for row in rows for call in row.calls if is_timed(row, call)]
@@ -36,7 +39,7 @@ def timings(rows: Sequence[LeanRow], *, noisy: bool = False) -> Metrics:
     }
 
 
-def contention(rows: Sequence[LeanRow]) -> Metrics:
+def contention(rows: Sequence[Row]) -> Metrics:
     found = [row.contention for row in attempted(rows) if row.contention]
     busy, unknown = (
         [[each.source for each in watched.readings if each.state == state] for watched in found]
@@ -51,28 +54,28 @@ def contention(rows: Sequence[LeanRow]) -> Metrics:
     }
 
 
-def tokens(rows: Sequence[LeanRow]) -> Metrics:
+def tokens(rows: Sequence[Row]) -> Metrics:
     cases = [row.calls for row in attempted(rows) if row.calls]
     metrics = {}
     for field in TOKEN_COUNTS:
         counts = [getattr(call, field) for calls in cases for call in calls]
-        n, total = len(cases) if any(each is not None for each in counts) else 0, _total(counts)
+        n, total = len(cases) if any(each is not None for each in counts) else 0, total_of(counts)
         metrics[f"mean_{field}"] = Metric(value=total and total / n, unit="tokens", n=n)
     return metrics
 
 
-def cost(rows: Sequence[LeanRow]) -> Metrics:
+def cost(rows: Sequence[Row]) -> Metrics:
     """A case that ended in an error still paid for the calls that it got through."""
     paid = [r.cost for r in rows if r.calls or r.outcome in ATTEMPTED or r.cost is not UNSET]
     n = len(paid) if any(part is not UNSET for part in paid) else 0
-    total = _total([None if part is UNSET else part for part in paid])
+    total = total_of([None if part is UNSET else part for part in paid])
     return {
         "cost": Metric(value=total, unit="dollars", n=n),
         "cost_per_item": Metric(value=total and total / n, unit="dollars", n=n),
     }
 
 
-def layer_steps(rows: Sequence[LeanRow]) -> Metrics:
+def layer_steps(rows: Sequence[Row]) -> Metrics:
     """What layers did: the calls that a case took, and how often each step was taken."""
     answered, taken = attempted(rows), defaultdict(list)
     for row in answered:
@@ -86,12 +89,12 @@ def layer_steps(rows: Sequence[LeanRow]) -> Metrics:
     }
 
 
-def option_mass(rows: Sequence[LeanRow]) -> Metric:
+def option_mass(rows: Sequence[Row]) -> Metric:
     masses = [m for row in attempted(rows) for c in row.calls if (m := c.option_mass) is not None]
     return mean(masses, "0-1", below_half=sum(m < 0.5 for m in masses))
 
 
-def _total(parts: Sequence[float | None]) -> float | None:
+def total_of(parts: Sequence[float | None]) -> float | None:
     """None unless every part is known, as the sum of some would pass for the whole."""
     known = [part for part in parts if part is not None]
     return math.fsum(known) if known and len(known) == len(parts) else None
