@@ -4,105 +4,78 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from benchproof import registry
 from benchproof.audit.resuming import changes_between, gates_asked, model_differences
-from benchproof.audit.stored import current_manifest
-from benchproof.audit.tallies import added_up
+from benchproof.audit.stored import check_unchanged, write_run
 from benchproof.core.errors import BadInput
 from benchproof.core.json_types import JsonObject, digest
-from benchproof.gates.baseline import Baseline, load_baseline
 from benchproof.gates.gate import some
-from benchproof.gates.judging import judge
-from benchproof.plugin.recorder import Recorder
-from benchproof.records.bundle import Bundle, read_raw
-from benchproof.stats.figures import built_in_reporters
+from benchproof.records import Gating, Manifest, MergedShard, Remark, Shard, SuiteResult, added_up
+from benchproof.records.bundle import Bundle
 
-_PLAN = ("data_sha256", "source_sha256", "scorer_version", "available", "notes", "facts")
+_NO_REPORT = Remark.warning("WITHOUT ITS OWN REPORT, which only its tests can make", "no_report")
 
 
 def merge(bundles: Sequence[Bundle], folder: Path, label: str | None) -> Bundle:
     """Nothing is written unless the shards are one run, whole."""
-    shards = sorted(
-        ((_finished_shard(b), b) for b in bundles), key=lambda s: s[0]["shard"]["index"]
-    )
-    manifests = [manifest for manifest, _ in shards]
-    first = manifests[0]
-    for other in manifests[1:]:
-        if changes := list(_differences(first, other)):
-            names = f"{other['run_id']} is not of the same run as {first['run_id']}"
-            raise BadInput(f"{names}: {'; '.join(changes)}")
-    _check_indices(manifests)
-    skipped = _check_rows(shards)
-    baseline = _baseline(first)
-
-    bundle = Bundle.new(folder, label or first["backend"]["model"] or first["backend"]["name"])
-    with bundle.claimed():
-        recorder = Recorder(bundle, _plan(manifests, label), Path.cwd(), None)
-        recorder.manifest |= _circumstances(manifests)
-        with bundle.writing():
-            try:
-                for _, shard in shards:
-                    for row in read_raw(shard.raw_path):
-                        recorder.append(row)
-            except OSError:
-                recorder.abandon()
-                raise
-
-        def gates(manifest: JsonObject) -> JsonObject:
-            return {"gates": judge(manifest, lambda: read_raw(bundle.raw_path), baseline)}
-
-        recorder.close(skipped, None, built_in_reporters(), {}, gates)
-    return bundle
+    stored = [(_finished_shard(bundle), bundle) for bundle in bundles]
+    stored.sort(key=lambda each: _part(each[0]).index)
+    shards, bundles = [shard for shard, _ in stored], [bundle for _, bundle in stored]
+    first = shards[0]
+    for other in shards[1:]:
+        if changes := "; ".join(_differences(first, other)):
+            raise BadInput(
+                f"{other.run_id} is not of the same run as {first.run_id}: {changes}. "
+                "Run every shard with the same command, code and version of benchproof"
+            )
+    _check_indices(shards)
+    _check_rows(shards, bundles)
+    merged = Bundle.new(folder, label or first.backend.model or str(first.backend.name))
+    rows = (row for bundle in bundles for row in bundle.rows())
+    write_run(merged, _plan(shards, label), rows, registry.reporters(), _shortfalls)
+    return merged
 
 
-def _circumstances(manifests: Sequence[JsonObject]) -> JsonObject:
-    first = manifests[0]
-    return {
-        "git": first["git"] and first["git"] | {"dirty": any(m["git"]["dirty"] for m in manifests)},
-        "packages": first["packages"],
-        "hardware": first["hardware"],
-        "started": min(each["started"] for each in manifests),
-    }
+def _part(manifest: Manifest) -> Shard:
+    if manifest.shard is None:
+        raise BadInput(f"{manifest.run_id} is not a shard: it was run without --shard")
+    return manifest.shard
 
 
-def _finished_shard(bundle: Bundle) -> JsonObject:
-    manifest = current_manifest(bundle)
-    if "shard" not in manifest:
-        raise BadInput(f"{bundle.run_id} is not a shard: it was run without --shard")
-    if manifest["status"] != "complete":
-        why = manifest["status_reason"] or "it has not finished"
+def _finished_shard(bundle: Bundle) -> Manifest:
+    manifest = bundle.manifest()
+    if _part(manifest) and not manifest.is_complete:
+        why = manifest.status_reason or "it has not finished"
         raise BadInput(f"{bundle.run_id} would leave a gap ({why}): finish it with --resume")
-    if not bundle.raw_path.is_file():
-        raise BadInput(f"{bundle.raw_path} is missing: put it beside its manifest")
-    if bundle.raw_sha256() != manifest["raw_sha256"]:
-        raise BadInput(f"{bundle.raw_path} has changed since its run")
+    check_unchanged(bundle, manifest)
     return manifest
 
 
-def _differences(one: JsonObject, other: JsonObject) -> Iterator[str]:
-    def same(manifest: JsonObject) -> JsonObject:
+def _differences(one: Manifest, other: Manifest) -> Iterator[str]:
+    def same(manifest: Manifest) -> JsonObject:
         suites = {
-            name: {key: suite[key] for key in ("data_sha256", "scorer_version")}
-            | {"the hash of its tests' code": suite.get("source_sha256")}
-            | manifest["shard"]["whole"][name]
-            for name, suite in manifest["suites"].items()
+            name: {"data_sha256": suite.data_sha256, "scorer_version": suite.scorer_version}
+            | {"the hash of its tests' code": suite.source_sha256}
+            | _part(manifest).whole[name].to_json()
+            for name, suite in manifest.suites.items()
         }
         return {
-            "the number of shards": manifest["shard"]["count"],
-            "the setting": manifest["settings"],
+            "the number of shards": _part(manifest).count,
+            "the setting": registry.relevant(manifest.settings, manifest.suites),
             "the gate": gates_asked(manifest),
-            "the commit": (manifest["git"] or {}).get("commit"),
-            "benchproof": manifest["packages"].get("benchproof"),
+            "the commit": manifest.git and manifest.git.commit,
+            "benchproof": manifest.packages.get("benchproof"),
             "suite": suites,
         }
 
     yield from changes_between(same(one), same(other))
-    yield from model_differences(one["backend"], other["backend"])
+    yield from model_differences(one.backend, other.backend)
 
 
-def _check_indices(manifests: Sequence[JsonObject]) -> None:
-    count, runs = manifests[0]["shard"]["count"], defaultdict(list)
-    for manifest in manifests:
-        runs[manifest["shard"]["index"]].append(manifest["run_id"])
+def _check_indices(shards: Sequence[Manifest]) -> None:
+    count, runs = _part(shards[0]).count, defaultdict(list)
+    for shard in shards:
+        runs[_part(shard).index].append(shard.run_id)
     for index, names in runs.items():
         if len(names) > 1:
             raise BadInput(f"the shards overlap: {' and '.join(names)} are both {index}/{count}")
@@ -110,81 +83,74 @@ def _check_indices(manifests: Sequence[JsonObject]) -> None:
         raise BadInput(f"the shards leave a gap: {some(missing)} not given")
 
 
-def _check_rows(shards: Sequence[tuple[JsonObject, Bundle]]) -> int:
-    """That the rows make up the whole selection, each once. Returns how many were skipped."""
+def _check_rows(shards: Sequence[Manifest], bundles: Sequence[Bundle]) -> None:
+    """That the rows make up the whole selection, each once, but for cases that were skipped."""
     seen: dict[str, Counter[tuple[str, int]]] = defaultdict(Counter)
-    for _, bundle in shards:
-        for row in read_raw(bundle.raw_path):
-            seen[row["suite"]][row["id"], row["sample"]] += 1
-    skipped = 0
-    for name, whole in shards[0][0]["shard"]["whole"].items():
+    for row in (row for bundle in bundles for row in bundle.rows()):
+        seen[row.suite][row.id, row.sample] += 1
+    for name, whole in _part(shards[0]).whole.items():
         if twice := [item for (item, _), times in seen[name].items() if times > 1]:
             raise BadInput(f"the shards overlap: {name} has {some(twice)} twice")
-        lacking = whole["planned"] - len(seen[name])
-        if lacking > 0 and any(name in manifest["skipped"] for manifest, _ in shards):
-            skipped += lacking
-        elif digest(sorted(item for item, _ in seen[name])) != whole["selection_sha256"]:
+        has_skips = len(seen[name]) < whole.planned and any(name in s.skipped for s in shards)
+        if not has_skips and digest(sorted(i for i, _ in seen[name])) != whole.selection_sha256:
             raise BadInput(f"the shards leave a gap: their rows are not {name}'s selected cases")
-    return skipped
 
 
-def _baseline(manifest: JsonObject) -> Baseline | None:
-    if (described := manifest.get("gating", {}).get("baseline")) is None:
-        return None
-    baseline = load_baseline(Path(described["path"]).expanduser())
-    if baseline.sha256 != described["sha256"]:
-        raise BadInput(f"{described['path']} is not the baseline that the shards were run with")
-    return baseline
+def _shortfalls(merged: Manifest) -> list[str]:
+    """The shards are complete, and leave no gap."""
+    has_rows = any(suite.counts.total for suite in merged.suites.values())
+    return [] if has_rows else ["every case was skipped"]
 
 
-def _plan(manifests: Sequence[JsonObject], label: str | None) -> JsonObject:
-    first = manifests[0]
-    remarks = [each for manifest in manifests for each in manifest["backend"].get("remarks", [])]
-    if any(each["hardware"] != first["hardware"] for each in manifests):
-        remarks.append("shards ran on different hardware")
-    invocation = {key: value for key, value in first["invocation"].items() if key != "shard"}
-    gating = _gating([each["gating"] for each in manifests if "gating" in each])
-    optional = {"gating": gating, "bars": first.get("bars")}
-    kept = ("run_id", "raw_sha256", "git", "hardware", "packages")
-    return {
-        "backend": first["backend"] | ({"remarks": added_up(remarks)} if remarks else {}),
-        "settings": first["settings"],
-        "invocation": invocation | ({"label": label} if label else {}),
-        "selection": first["selection"],
-        **{key: value for key, value in optional.items() if value},
-        "merged_from": [{key: each[key] for key in kept} for each in manifests],
-        "skipped": _skipped(manifests),
-        "suites": {name: _suite_plan(name, manifests) for name in first["suites"]},
-    }
+def _plan(shards: Sequence[Manifest], label: str | None) -> Manifest:
+    first = shards[0]
+    remarks = [remark for shard in shards for remark in shard.backend.remarks]
+    if any(shard.hardware != first.hardware for shard in shards):
+        remarks.append(Remark("shards ran on different hardware", "mixed_hardware"))
+    invocation = {key: value for key, value in first.invocation.items() if key != "shard"}
+    return first.replace(
+        started=min(shard.started for shard in shards),
+        finished=max(shard.finished or "" for shard in shards),
+        backend=first.backend.replace(remarks=added_up(remarks)),
+        invocation=invocation | ({"label": label} if label else {}),
+        gating=_gating([shard.gating for shard in shards if shard.gating]),
+        shard=None,
+        merged_from=[
+            MergedShard(**{key: getattr(shard, key) for key in MergedShard.__struct_fields__})
+            for shard in shards
+        ],
+        workers=[],
+        skipped={name: _why_skipped(name, shards) for shard in shards for name in shard.skipped},
+        git=first.git and first.git.replace(dirty=any(s.git and s.git.dirty for s in shards)),
+        suites={name: _suite_plan(name, shards) for name in first.suites},
+    )
 
 
-def _skipped(manifests: Sequence[JsonObject]) -> dict[str, str]:
-    reasons = defaultdict(list)
-    for manifest in manifests:
-        for name, why in manifest["skipped"].items():
-            reasons[name].append(why)
-    return {name: "; ".join(added_up(each)) for name, each in reasons.items()}
+def _why_skipped(name: str, shards: Sequence[Manifest]) -> Remark:
+    reasons = added_up(shard.skipped[name] for shard in shards if name in shard.skipped)
+    return reasons[0] if len(reasons) == 1 else Remark("; ".join(map(str, reasons)), "skipped")
 
 
-def _suite_plan(name: str, manifests: Sequence[JsonObject]) -> JsonObject:
-    plan = {key: value for key, value in manifests[0]["suites"][name].items() if key in _PLAN}
-    has_report = any("findings" in each["suites"][name] for each in manifests)
-    if has_report and name not in built_in_reporters():
-        plan["notes"] = [*plan["notes"], "WITHOUT ITS OWN REPORT, which only its tests can make"]
-    return dict(plan | manifests[0]["shard"]["whole"][name])
+def _suite_plan(name: str, shards: Sequence[Manifest]) -> SuiteResult:
+    plan = shards[0].suites[name].replace(**_part(shards[0]).whole[name].to_json())
+    if any(shard.suites[name].has_report for shard in shards) and name not in registry.reporters():
+        plan.notes = [*plan.notes, _NO_REPORT]
+    return plan
 
 
-def _gating(parts: Sequence[JsonObject]) -> JsonObject:
+def _gating(parts: Sequence[Gating]) -> Gating | None:
     """What was asked is the same in each; what was found is put together."""
-    whole = {key: value for part in parts for key, value in part.items()}
-    missing: JsonObject = defaultdict(dict)
-    unanswered: JsonObject = defaultdict(list)
+    if not parts:
+        return None
+    whole = parts[0].replace(
+        narrowed_by=[each for each in parts[0].narrowed_by if each != "--shard"],
+        added_on_resume=any(part.added_on_resume for part in parts),
+        missing={},
+        unanswered_pins={},
+    )
     for part in parts:
-        for suite, found in part.get("missing", {}).items():
-            missing[suite] |= found
-        for suite, ids in part.get("unanswered_pins", {}).items():
-            unanswered[suite] += ids
-    if whole:
-        whole["narrowed_by"] = [each for each in whole["narrowed_by"] if each != "--shard"]
-    found = {"missing": dict(missing), "unanswered_pins": dict(unanswered)}
-    return whole | {key: value for key, value in found.items() if value}
+        for suite, found in part.missing.items():
+            whole.missing.setdefault(suite, {}).update(found)
+        for suite, ids in part.unanswered_pins.items():
+            whole.unanswered_pins.setdefault(suite, []).extend(ids)
+    return whole

@@ -8,14 +8,14 @@ from decimal import Decimal
 from fractions import Fraction
 from itertools import product
 
+from msgspec import UNSET
+
 from benchproof.core.decisions import Decision
 from benchproof.core.errors import BadInput
-from benchproof.core.json_types import Json, JsonObject
+from benchproof.core.json_types import Json
 from benchproof.core.questions import Question, Rules
 from benchproof.core.thinking import split_thinking
-from benchproof.records.calls import has_failed_call as has_failed_call
-from benchproof.records.calls import layered as layered
-from benchproof.records.calls import own_calls as own_calls
+from benchproof.records import Call, Grade, Parity, Row
 
 # A row does not say whose rules read it. Without its case, any one of them will do.
 _ANY_RULES = [
@@ -36,10 +36,15 @@ def is_close(stored: Json, worked_out: Json) -> bool:
     return are_numbers and math.isclose(stored, worked_out, rel_tol=1e-9, abs_tol=1e-12)
 
 
-def differences(stored: Json, worked_out: Json, path: str) -> Iterator[str]:
+def differences(
+    stored: Json, worked_out: Json, path: str, ignored: Collection[str] = ()
+) -> Iterator[str]:
+    """`ignored` are keys whose values may differ, unless they hold further keys."""
     if isinstance(stored, dict) and isinstance(worked_out, dict):
         for key in stored | worked_out:
-            yield from differences(stored.get(key), worked_out.get(key), f"{path} {key}")
+            was, now = stored.get(key), worked_out.get(key)
+            if key not in ignored or isinstance(was, dict) or isinstance(now, dict):
+                yield from differences(was, now, f"{path} {key}", ignored)
     elif not is_close(stored, worked_out):
         yield f"{path} is {stored!r:.200}, but the rows give {worked_out!r:.200}"
 
@@ -52,121 +57,121 @@ def exact(numeral: str) -> Fraction:
     return Fraction(Decimal(top)) / Fraction(Decimal(bottom or 1))
 
 
-def _misses(row: JsonObject) -> list[tuple[object, object]]:
+def _misses(row: Row) -> list[tuple[object, object]]:
     """The score and the reason of each wrong grade."""
-    return [(g.get("score"), g.get("reason")) for g in row.get("grades", ()) if not g["correct"]]
+    return [(g.score, g.reason) for g in row.grades if not g.correct]
 
 
-def contradictions(row: JsonObject, rules: Rules | None) -> Iterator[str]:
+def contradictions(row: Row, rules: Rules | None) -> Iterator[str]:
     """What no test could have written, whatever it does between its calls and its graders."""
-    outcome, score, grades = row["outcome"], row["score"], row.get("grades", ())
+    outcome, score, grades = row.outcome, row.score, row.grades
     if outcome in ("unsupported", "error"):
         if score is not None:
             yield f"it is {outcome}, but has a score"
-    elif has_failed_call(row):
+    elif row.has_failed_call:
         yield f"it is {outcome}, but a call failed"
     elif outcome == "correct" and not (grades and not _misses(row) and score == 1):
         yield "it is correct, but a grade or its score is not"
-    elif outcome == "wrong" and (score is None or "reason" not in row):
+    elif outcome == "wrong" and (score is None or row.reason is None):
         yield "it is wrong, but has no score or no reason"
     elif outcome == "measured" and grades:
         yield "it is measured, but was graded"
     for grade in grades:
-        if grade["grader"] in REREAD and grade["correct"] != _is_right(grade):
-            said = "correct" if grade["correct"] else "wrong"
-            yield f"the answer {grade['answer']!r} is graded {said} against {grade['gold']!r}"
-    if any(call.get("recovered") and "step" not in call for call in row["calls"]):
+        if grade.grader in REREAD and grade.correct != _is_right(grade):
+            said = "correct" if grade.correct else "wrong"
+            yield f"the answer {grade.answer!r} is graded {said} against {grade.gold!r}"
+    if any(call.recovered and call.step is None for call in row.calls):
         yield "a failed call is called recovered, but no layer made it"
-    taken = Counter(call["step"].rpartition("/")[2] for call in row["calls"] if "step" in call)
-    if taken - Counter(row.get("steps", {})):
+    taken = Counter(call.step.rpartition("/")[2] for call in row.calls if call.step)
+    if taken - Counter(row.steps):
         yield "it has calls that its steps do not count"
-    for call in (*row["calls"], *layered(row)):
-        if "answer" in call and all(d.answer != call["answer"] for d in _readings(call, rules)):
-            yield f"the answer {call['answer']!r} does not follow from what the model gave"
-    if (parity := row.get("parity")) and parity["matches"] != _matches(parity):
+    for call in (*row.calls, *row.layered):
+        if call.answer is not UNSET and call.answer not in (
+            d.answer for d in _readings(call, rules)
+        ):
+            yield f"the answer {call.answer!r} does not follow from what the model gave"
+    if (parity := row.parity) and parity.matches != _matches(parity):
         yield "its parity verdict does not follow from the two answers"
-    if "wall_ms" in row:
-        spent = math.fsum(call.get("latency_ms", 0) for call in row["calls"])
-        if abs(spent - row["wall_ms"]) > 0.002:
-            yield f"wall_ms is {row['wall_ms']}, but its calls took {spent:.3f}"
+    if row.wall_ms is not None:
+        spent = math.fsum(call.latency_ms or 0 for call in row.calls)
+        if abs(spent - row.wall_ms) > 0.002:
+            yield f"wall_ms is {row.wall_ms}, but its calls took {spent:.3f}"
 
 
-def departures(row: JsonObject, rules: Rules | None) -> Iterator[str]:
+def departures(row: Row, rules: Rules | None) -> Iterator[str]:
     """Where grades are not those of the stored answer as it stands.
 
     A test of one's own may vote, or cut a reply down, before it grades; then this is no fault.
     """
-    grades, calls = row.get("grades", ()), own_calls(row)
-    if row["outcome"] == "unsupported" and _misses(row):
+    grades, calls = row.grades, row.own_calls
+    if row.outcome == "unsupported" and _misses(row):
         yield "it is unsupported, but was answered and graded wrong"
-    if row["outcome"] == "wrong" and (row["score"], row.get("reason")) not in _misses(row):
+    if row.outcome == "wrong" and (row.score, row.reason) not in _misses(row):
         yield "it is wrong, but its grades say otherwise"
     for grade in grades:
-        if grade["grader"] == "choice":
-            decided = (call for call in calls if call["verb"] == "decide")
+        if grade.grader == "choice":
+            decided = (call for call in calls if call.verb == "decide")
             if not any(_is_grade_of(grade, d) for call in decided for d in _readings(call, rules)):
                 yield "its grade does not hold the answer and probabilities that the model gave"
-    parity = row.get("parity")
-    is_of_an_option = parity and not isinstance(parity["expected"], float)
-    if parity and is_of_an_option and parity["answer"] not in [c.get("answer") for c in calls]:
+    parity, answers = row.parity, [call.chosen for call in calls]
+    if parity and not isinstance(parity.expected, float) and parity.answer not in answers:
         yield "its parity verdict is not about the answer that the model gave"
 
 
-def misreadings(row: JsonObject, options: Collection[str] | None) -> Iterator[str]:
+def misreadings(row: Row, options: Collection[str] | None) -> Iterator[str]:
     """Where today's readers find another answer in the reply. An option needs the `options`."""
-    for grade in row.get("grades", ()):
-        if grade["grader"] == "number" or (grade["grader"] == "option" and options):
-            wanted = options if grade["grader"] == "option" else None
-            read = [_read(call, wanted) for call in own_calls(row) if "reply" in call]
-            if grade["answer"] not in read:
-                yield f"the answer {grade['answer']!r} was graded, but the reply gives {read}"
+    for grade in row.grades:
+        if grade.grader == "number" or (grade.grader == "option" and options):
+            wanted = options if grade.grader == "option" else None
+            read = [_read(call, wanted) for call in row.own_calls if call.reply is not None]
+            if grade.answer not in read:
+                yield f"the answer {grade.answer!r} was graded, but the reply gives {read}"
 
 
-def _is_right(grade: JsonObject) -> bool:
-    if grade["grader"] != "number" or grade["answer"] is None:
-        return bool(grade["answer"] == grade["gold"])
-    answer, gold, tolerance = (exact(grade[key]) for key in ("answer", "gold", "tolerance"))
-    return abs(answer - gold) <= tolerance
+def _is_right(grade: Grade) -> bool:
+    if grade.grader != "number" or grade.answer is None:
+        return bool(grade.answer == grade.gold)
+    return abs(exact(grade.answer) - exact(grade.gold)) <= exact(grade.facts["tolerance"])
 
 
-def _matches(parity: JsonObject) -> bool:
-    expected, answer = parity["expected"], parity["answer"]
+def _matches(parity: Parity) -> bool:
+    expected, answer = parity.expected, parity.answer
     if isinstance(expected, float) and answer is not None:
         return bool(abs(answer - expected) <= 1e-6)
     return bool(answer == expected)
 
 
-def _readings(call: JsonObject, rules: Rules | None) -> Iterator[Decision]:
+def _readings(call: Call, rules: Rules | None) -> Iterator[Decision]:
     try:
-        question = Question.from_wire(call["request"]["question"])
+        question = Question.from_wire(call.request["question"])
     except BadInput:
         # `Question.noul("")` can be asked, though no file may hold it.
         question = Question.noul("")
-    given = (call.get("probabilities"), call.get("choice"), call.get("confidence"))
+    given = (call.probabilities, call.choice, call.confidence)
     for each in [rules] if rules else _ANY_RULES:
         # Older evidence called other labels invalid, and has no such key.
-        used = replace(each, other_labels=each.other_labels and "other_labels" in call)
-        yield Decision(replace(question, rules=used), *given, cut_off=call.get("cut_off", False))
+        used = replace(each, other_labels=each.other_labels and call.other_labels)
+        yield Decision(replace(question, rules=used), *given, cut_off=call.cut_off)
 
 
-def _is_grade_of(grade: JsonObject, decision: Decision) -> bool:
+def _is_grade_of(grade: Grade, decision: Decision) -> bool:
     distribution = decision.distribution if decision.answer is not None else None
     return (
-        grade["answer"] == decision.answer
-        and grade["type"] == decision.question.type
-        and sorted(grade["options"]) == sorted(decision.question.options)
-        and is_close(grade["probabilities"], distribution)
-        and is_close(grade["confidence"], decision.certainty)
+        grade.answer == decision.answer
+        and grade.type == decision.question.type
+        and sorted(grade.options or ()) == sorted(decision.question.options)
+        and is_close(grade.probabilities, distribution)
+        and is_close(grade.confidence, decision.certainty)
     )
 
 
-def _read(call: JsonObject, options: Collection[str] | None) -> str | None:
+def _read(call: Call, options: Collection[str] | None) -> str | None:
     from benchproof.parsing.choice import read_choice
     from benchproof.parsing.number import read_number
     from benchproof.parsing.numerals import as_numeral
 
-    text = split_thinking(call["reply"])[1]
-    if call.get("finish_reason") == "length" or not text.strip():
+    text = split_thinking(call.reply or "")[1]
+    if call.finish_reason == "length" or not text.strip():
         return None
     if options:
         return read_choice(text, options)

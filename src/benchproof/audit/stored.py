@@ -1,41 +1,80 @@
-"""What the commands that read a stored run need from its manifest."""
+"""Reading a stored run, and writing one that is made of stored rows."""
 
-from argparse import Namespace
-from dataclasses import fields
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import closing
+from pathlib import Path
 
-import msgspec
-
+from benchproof import registry
 from benchproof.core.errors import BadInput
-from benchproof.core.json_types import JsonObject, as_on_disk
-from benchproof.core.options import given_options
-from benchproof.core.settings import CASE_FILE_OPTIONS, RunSettings
-from benchproof.records.bundle import Bundle, read_raw
-from benchproof.records.schema_checks import schema_fault
-from benchproof.stats.figures import built_in_reporters, figures_of, with_figures
+from benchproof.suite import Reporter
+from benchproof.gates.baseline import Baseline, load_baseline
+from benchproof.gates.judging import judge
+from benchproof.gates.shipped import with_verdicts
+from benchproof.records import Manifest, Row
+from benchproof.records.bundle import Bundle
+from benchproof.records.raw import RawWriter
+from benchproof.stats.figures import figures_of, report_faults
 
-# Of the options that do not decide the answers, those that say where the cases are.
-_LOCATIONS = ("suite", "cases", "doom_wording", "screenspot_dir", "documents")
 
-
-def current_manifest(bundle: Bundle) -> JsonObject:
+def current_manifest(bundle: Bundle) -> Manifest:
     """The manifest; for a run that is still going or was killed, with its rows' figures."""
-    manifest = bundle.read_manifest()
-    if fault := schema_fault("manifest", manifest):
-        raise BadInput(f"{bundle.manifest_path} is not a benchproof manifest: {fault}")
-    if manifest["raw_sha256"] is None and bundle.raw_path.exists():
-        figures = figures_of(read_raw(bundle.raw_path), built_in_reporters())
-        manifest["suites"] = with_figures(manifest["suites"], figures)
+    manifest = bundle.manifest()
+    if manifest.raw_sha256 is None and bundle.raw_path.exists():
+        return _with_figures(manifest, bundle, registry.reporters(), None)
     return manifest
 
 
-def settings_of(manifest: JsonObject, arguments: Namespace) -> RunSettings:
-    """The settings that load the run's cases again. `arguments` may name its case file anew."""
-    stored = manifest["settings"] | {key: manifest["invocation"].get(key) for key in _LOCATIONS}
-    stored |= {key: as_on_disk(stored[key]) for key in _LOCATIONS if isinstance(stored[key], str)}
-    given = given_options(arguments, RunSettings)
-    stored |= {name: given[name] for name in CASE_FILE_OPTIONS if name in given}
-    known = {each.name: stored.get(each.name) for each in fields(RunSettings)}
-    try:
-        return msgspec.convert({k: v for k, v in known.items() if v is not None}, RunSettings)
-    except msgspec.ValidationError as fault:
-        raise BadInput(f"the settings of {manifest['run_id']} cannot be used: {fault}") from None
+def check_unchanged(bundle: Bundle, manifest: Manifest) -> None:
+    if not bundle.raw_path.is_file():
+        raise BadInput(f"{bundle.raw_path} is missing: put it beside its manifest")
+    if manifest.raw_sha256 not in (None, bundle.raw_sha256()):
+        advice = f"see `benchproof verify {bundle.run_id}`"
+        raise BadInput(f"{bundle.raw_path} has changed since its run: {advice}")
+
+
+def gating_baseline(manifest: Manifest) -> Baseline | None:
+    """The baseline that a run was gated on. Raises `BadInput` if it is gone or has changed."""
+    if not (manifest.gating and (file := manifest.gating.baseline)):
+        return None
+    baseline = load_baseline(Path(file.path).expanduser())
+    if baseline.sha256 != file.sha256:
+        raise BadInput(f"{file.path} is not the baseline that {manifest.run_id} was run with")
+    return baseline
+
+
+def write_run(
+    bundle: Bundle,
+    plan: Manifest,
+    rows: Iterable[Row],
+    reporters: Mapping[str, Reporter],
+    shortfalls: Callable[[Manifest], list[str]],
+) -> None:
+    """The figures, status and gates follow from the rows. If it fails, it leaves no file."""
+    baseline = gating_baseline(plan)
+    failed: dict[str, str] = {}
+    with bundle.claimed(), bundle.writing():
+        try:
+            with closing(RawWriter(bundle.raw_path)) as raw:
+                for row in rows:
+                    raw.append(row)
+            manifest = _with_figures(plan, bundle, reporters, failed)
+            faults = shortfalls(manifest) + report_faults(failed)
+            manifest = manifest.replace(
+                run_id=bundle.run_id,
+                status="incomplete" if faults else "complete",
+                status_reason="; ".join(faults) or None,
+                resumed=[],
+                raw_sha256=bundle.raw_sha256(),
+            )
+            manifest = with_verdicts(manifest, bundle)
+            bundle.write_manifest(manifest.replace(gates=judge(manifest, bundle.rows, baseline)))
+        except BaseException:
+            bundle.raw_path.unlink(missing_ok=True)
+            raise
+
+
+def _with_figures(
+    plan: Manifest, bundle: Bundle, reporters: Mapping[str, Reporter], failed: dict[str, str] | None
+) -> Manifest:
+    figures = figures_of(bundle.rows(), reporters, failed)
+    return plan.replace(suites={n: s.with_figures(figures.get(n)) for n, s in plan.suites.items()})

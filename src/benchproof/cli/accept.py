@@ -10,7 +10,8 @@ from benchproof.core.settings import RunSettings, run_settings
 from benchproof.core.terminal import printable
 from benchproof.gates.baseline import baseline_of
 from benchproof.records.bundle import Bundle
-from benchproof.render.scoreboard import run_lines, title
+from benchproof.render.scoreboard import run_parts, title
+from benchproof.render.table import as_terminal
 
 _DEFAULT_NAME = "main.baseline.jsonl"
 
@@ -33,7 +34,7 @@ def main(arguments: Namespace) -> int:
     path = Path(arguments.output).expanduser() if arguments.output else folder / _DEFAULT_NAME
     with writing(path, BASELINE) as file:
         file.write(baseline.encoded())
-    manifest = bundle.read_manifest()
-    print("\n".join([f"accepted {title(manifest['backend'])}", *run_lines(manifest)]))
+    manifest = bundle.manifest()
+    print(as_terminal([f"accepted {title(manifest.backend)}", *run_parts(manifest)]))
     print(printable(f"commit {path}, and gate on it with --baseline={path}"))
     return 0

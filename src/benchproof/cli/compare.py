@@ -5,7 +5,7 @@ import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Sequence
 
-from benchproof.audit.compare.candidates import Side, find_sides, suites_of
+from benchproof.audit.compare.candidates import Candidate, find_candidates, suites_of
 from benchproof.audit.compare.tables import Comparison
 from benchproof.audit.faults import APPLIES, read_faults
 from benchproof.core.errors import BadInput, suggestion
@@ -40,15 +40,21 @@ def main(arguments: Namespace) -> int:
     wanted = _tables(arguments.table, arguments.format)
     if arguments.volume is None and (arguments.hourly or arguments.table == ["monthly"]):
         raise BadInput("a monthly cost needs --volume=N, in cases a month")
-    sides = find_sides(arguments.runs, run_settings(arguments).results_folder)
-    if sum(len(side.runs) for side in sides) < 2 and not (arguments.bar or arguments.volume):
+    candidates = find_candidates(arguments.runs, run_settings(arguments).results_folder)
+    if sum(len(candidate.runs) for candidate in candidates) < 2 and not (
+        arguments.bar or arguments.volume
+    ):
         raise BadInput("there is only one run: name another, or see it with `benchproof show`")
     comparison = Comparison(
-        sides,
+        candidates,
         read_faults(arguments.faults) if arguments.faults else {},
         arguments.bar,
         arguments.volume,
-        {side.name: price for name, price in arguments.hourly for side in _named(sides, name)},
+        {
+            candidate.name: price
+            for name, price in arguments.hourly
+            for candidate in _named(candidates, name)
+        },
     )
     # Every row lives until the end, so looking for garbage would only take time.
     gc.disable()
@@ -58,12 +64,12 @@ def main(arguments: Namespace) -> int:
         gc.enable()
     if "faults" not in tables:
         for fault in comparison.faults():
-            if fault["state"] != APPLIES:
-                said = f"{arguments.faults}: {fault['suite']} {fault['id']} {fault['state']}"
+            if fault.state != APPLIES:
+                said = f"{arguments.faults}: {fault.suite} {fault.id} {fault.state}"
                 print(printable(said), file=sys.stderr)
     if not any("marks" in LAYOUTS[name].remarks and tables[name] for name in wanted):
-        for suite, having in suites_of(sides).items():
-            for mark in (mark for side in having for mark in side.marks(suite)):
+        for suite, having in suites_of(candidates).items():
+            for mark in (mark for candidate in having for mark in candidate.marks(suite)):
                 print(printable(f"{suite}: {mark}"), file=sys.stderr)
     if arguments.format == "csv":
         print(as_csv(wanted[0], tables[wanted[0]]), end="")
@@ -88,15 +94,15 @@ def _tables(asked: list[str] | None, form: str) -> list[str]:
     return asked or ["paired"]
 
 
-def _named(sides: Sequence[Side], name: str) -> list[Side]:
+def _named(candidates: Sequence[Candidate], name: str) -> list[Candidate]:
     found = [
-        side
-        for side in sides
-        if name == side.name
-        or any(name in (run.id, run.manifest["invocation"].get("label")) for run in side.runs)
+        candidate
+        for candidate in candidates
+        if name == candidate.name
+        or any(name in (run.id, run.manifest.label) for run in candidate.runs)
     ]
     if not found:
-        known = ", ".join(side.name for side in sides)
+        known = ", ".join(candidate.name for candidate in candidates)
         raise BadInput(f"--hourly names {name!r}, which is not compared here. Runs: {known}")
     return found
 

@@ -13,7 +13,8 @@ from benchproof.core.terminal import printable
 from benchproof.records.bundle import Bundle
 from benchproof.render.job_summary import append_job_summary
 from benchproof.render.report.image_store import ImageStore
-from benchproof.render.scoreboard import run_lines, title
+from benchproof.render.scoreboard import run_parts, title
+from benchproof.render.table import as_terminal
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -33,25 +34,24 @@ def _by_model(shards: list[Bundle]) -> list[list[Bundle]]:
     """A run of several models leaves a set of shards for each."""
     groups, count = defaultdict(list), 0
     for shard in shards:
-        manifest = shard.read_manifest()
-        count = max(count, manifest.get("shard", {}).get("count", 0))
-        given = manifest["settings"] | manifest["invocation"]
+        manifest = shard.manifest()
+        count = max(count, manifest.shard.count if manifest.shard else 0)
+        given = manifest.settings | manifest.invocation
         groups[given.get("profile") or given.get("model")].append(shard)
     return list(groups.values()) if len(shards) > count else [shards]
 
 
 def _merge(shards: list[Bundle], folder: Path, settings: RunSettings) -> bool:
     bundle = merge(shards, folder, settings.label)
-    manifest = bundle.read_manifest()
-    lines = [title(manifest["backend"]), *run_lines(manifest)]
-    print("\n".join([*lines, printable(f"evidence: {bundle.manifest_path}")]))
+    manifest = bundle.manifest()
+    evidence = f"evidence: {bundle.manifest_path}"
+    print(as_terminal([title(manifest.backend), *run_parts(manifest), evidence]))
     try:
         _gather_pictures(shards, bundle)
     except OSError as fault:
         print(printable(f"not every picture was kept for the report: {fault}"))
-    append_job_summary(settings.job_summary, Path.cwd(), manifest, "", manifest["gates"])
-    has_passed = all(gate["verdict"] == "pass" for gate in manifest["gates"])
-    return has_passed and manifest["status"] == "complete"
+    append_job_summary(settings.job_summary, Path.cwd(), manifest, "", manifest.gates)
+    return manifest.is_complete and all(gate.verdict == "pass" for gate in manifest.gates)
 
 
 def _gather_pictures(shards: list[Bundle], whole: Bundle) -> None:
@@ -74,6 +74,6 @@ def _named(named: str, results: Path) -> list[Bundle]:
     # A CI job's artifacts arrive in a folder each.
     folders = [path, *sorted(each for each in path.rglob("*") if each.is_dir())]
     bundles = [bundle for each in folders for bundle in Bundle.all_in(each)]
-    if shards := [bundle for bundle in bundles if "shard" in bundle.read_manifest()]:
+    if shards := [bundle for bundle in bundles if bundle.manifest().shard]:
         return shards
     raise BadInput(f"there is no shard in {named}")

@@ -23,7 +23,7 @@ from benchproof.core.errors import BadInput
 from benchproof.core.json_types import JsonObject
 from benchproof.core.options import add_options
 from benchproof.core.settings import CASE_FILE_OPTIONS, RunSettings, run_settings
-from benchproof.core.suite import Reporter, built_in_suites
+from benchproof.suite import Reporter, built_in_suites
 from benchproof.core.terminal import printable, table
 from benchproof.plugin.state import BENCH, ENTRY, SKIPPED_SUITE, Run
 from benchproof.records.bundle import Bundle, RowKey, StoredRows

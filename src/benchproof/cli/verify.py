@@ -3,9 +3,10 @@
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 
-from benchproof.audit.verifying import Findings, verify
+from benchproof import registry
+from benchproof.audit.verifying import Verification, verify
 from benchproof.core.options import add_options
-from benchproof.core.settings import CASE_FILE_OPTIONS, RunSettings, run_settings
+from benchproof.core.settings import RunSettings, run_settings
 from benchproof.core.terminal import one_line
 from benchproof.records.bundle import Bundle
 from benchproof.render.scoreboard import title
@@ -17,7 +18,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("runs", nargs="+", metavar="RUN", help="a run's id or manifest")
     add_options(parser.add_argument, RunSettings, only=("results_dir",))
     files = parser.add_argument_group("your own files, as the run was given them, if needed again")
-    add_options(files.add_argument, RunSettings, only=CASE_FILE_OPTIONS)
+    add_options(files.add_argument, registry.run_table(), only=registry.data_options())
 
 
 def main(arguments: Namespace) -> int:
@@ -31,12 +32,12 @@ def main(arguments: Namespace) -> int:
     return int(failed)
 
 
-def _lines(bundle: Bundle, found: Findings) -> Iterator[str]:
+def _lines(bundle: Bundle, found: Verification) -> Iterator[str]:
     if found.failures:
         yield f"{bundle.run_id}: FAILED"
     else:
-        manifest = bundle.read_manifest()
-        about = f"{manifest['status']} run of {title(manifest['backend'])}"
+        manifest = bundle.manifest()
+        about = f"{manifest.status} run of {title(manifest.backend)}"
         yield f"{bundle.run_id}: verified, {found.rows:,} rows; {about}"
     for check, faults in found.failures.items():
         yield from (f"  FAILED {check}: {fault}" for fault in faults[:_FAULTS_SHOWN])

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
+from benchproof import registry
 from benchproof.audit.compare.runs import StoredRun
+from benchproof.audit.resuming import NOT_IDENTITY
 from benchproof.core.json_types import Json, JsonObject, as_text, digest
 
-# They say how a run went, and may differ between equal runs.
-_NOT_IDENTITY = ("observed", "remarks")
 _DEVICE = ("device", "gpu")
 # A kind of difference, and the name of the thing that differs.
 Aspect = tuple[str, str]
@@ -14,32 +14,39 @@ Aspect = tuple[str, str]
 
 def identity(run: StoredRun) -> str:
     """Equal for repeats: runs of one model with the same settings, whatever their seeds."""
-    settings = {key: value for key, value in run.manifest["settings"].items() if key != "seed"}
-    backend = dict(_leaves(run.manifest["backend"], leaving_out=_NOT_IDENTITY))
-    return digest([backend, settings])
+    backend = dict(_leaves(run.manifest.backend.identity, leaving_out=NOT_IDENTITY))
+    return digest([backend, registry.relevant(run.manifest.settings, ()) | {"seed": None}])
+
+
+def work_of(run: StoredRun, suite: str) -> str:
+    """Equal for runs that asked this suite's cases in the same way, and scored them alike."""
+    result = run.manifest.suites[suite]
+    options = registry.relevant(run.manifest.settings, [suite]) | {"seed": None}
+    hashes = [result.data_sha256, result.source_sha256]
+    return digest([*hashes, result.scorer_version, result.facts, options])
 
 
 def aspects(run: StoredRun, shared_suites: Sequence[str]) -> dict[Aspect, Json]:
     """Everything recorded about a run that could move a figure."""
-    manifest, invocation = run.manifest, run.manifest["invocation"]
+    manifest, invocation = run.manifest, run.manifest.invocation
     found: dict[Aspect, Json] = {}
     for suite in shared_suites:
-        if result := manifest["suites"].get(suite):
+        if result := manifest.suites.get(suite):
             for key in ("data_sha256", "selection_sha256", "planned"):
-                found["data", f"{suite} {key}"] = result[key]
+                found["data", f"{suite} {key}"] = getattr(result, key)
             # Published figures stand beside a run, and say nothing about it.
-            facts = {k: v for k, v in result.get("facts", {}).items() if k != "references"}
+            facts = {k: v for k, v in result.facts.items() if k != "references"}
             found |= {("data", f"{suite} {k}"): v for k, v in _leaves(facts)}
-            found["prompts", f"{suite} source_sha256"] = result.get("source_sha256")
-            found["scorer", f"{suite} scorer_version"] = result["scorer_version"]
-    for name, value in _leaves(manifest["backend"]):
+            found["prompts", f"{suite} source_sha256"] = result.source_sha256
+            found["scorer", f"{suite} scorer_version"] = result.scorer_version
+    for name, value in _leaves(manifest.backend.to_json() | {"remarks_typed": None}):
         found[_backend_kind(name), name] = value
     how_run = {key: invocation.get(key) for key in ("concurrency", "timeout", "retries")}
     sections = {
-        "settings": manifest["settings"] | how_run,
-        "selection": manifest["selection"],
-        "hardware": manifest["hardware"],
-        "software": manifest["packages"] | {"git": manifest["git"] or {}},
+        "settings": registry.relevant(manifest.settings, shared_suites) | how_run,
+        "selection": manifest.selection.to_json(),
+        "hardware": manifest.hardware,
+        "software": manifest.packages | {"git": manifest.git and manifest.git.to_json()},
     }
     for kind, section in sections.items():
         found |= {(kind, name): value for name, value in _leaves(section)}
@@ -47,7 +54,7 @@ def aspects(run: StoredRun, shared_suites: Sequence[str]) -> dict[Aspect, Json]:
 
 
 def why_not_scores(runs: Sequence[StoredRun], suite: str) -> str | None:
-    versions = sorted({run.manifest["suites"][suite]["scorer_version"] for run in runs})
+    versions = sorted({run.manifest.suites[suite].scorer_version for run in runs})
     if len(versions) == 1:
         return None
     return (
@@ -57,8 +64,8 @@ def why_not_scores(runs: Sequence[StoredRun], suite: str) -> str | None:
 
 
 def why_not_timings(runs: Sequence[StoredRun], in_flight: Sequence[int]) -> str | None:
-    """`in_flight`: for each side, the most calls that shared their time."""
-    if any(run.manifest["backend"]["is_model"] is False for run in runs):
+    """`in_flight`: for each candidate, the most calls that shared their time."""
+    if any(run.manifest.backend.is_model is False for run in runs):
         return "a backend that is no model has no timings of its own"
     return why_not_measurements(runs, in_flight)
 
@@ -68,7 +75,7 @@ def why_not_measurements(runs: Sequence[StoredRun], in_flight: Sequence[int]) ->
     names = {name for machine in machines for name in machine}
     if unlike := [n for n in sorted(names) if len({as_text(m.get(n)) for m in machines}) > 1]:
         return f"the hardware differs ({', '.join(unlike)}): run both on one machine"
-    levels = sorted({str(run.manifest["invocation"].get("concurrency")) for run in runs})
+    levels = sorted({str(run.manifest.invocation.get("concurrency")) for run in runs})
     if max(in_flight) > 1 and len(levels) > 1:
         return f"the concurrency differs ({' and '.join(levels)}): run both at one --concurrency"
     if min(in_flight) == 1 < max(in_flight):
@@ -77,14 +84,14 @@ def why_not_measurements(runs: Sequence[StoredRun], in_flight: Sequence[int]) ->
 
 
 def _machine(run: StoredRun) -> JsonObject:
-    hardware = {key: value for key, value in run.manifest["hardware"].items() if key != "python"}
-    return hardware | {key: run.manifest["backend"].get(key) for key in _DEVICE}
+    hardware = {key: value for key, value in run.manifest.hardware.items() if key != "python"}
+    return hardware | {key: run.manifest.backend.facts.get(key) for key in _DEVICE}
 
 
 def _backend_kind(name: str) -> str:
     if name in _DEVICE:
         return "hardware"
-    if set(name.split(".")) & set(_NOT_IDENTITY):
+    if set(name.split(".")) & set(NOT_IDENTITY):
         return "observed"
     is_prompt = any(word in name for word in ("prompt", "template", "layout", "request_version"))
     return "prompts" if is_prompt else "backend"

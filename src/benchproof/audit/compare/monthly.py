@@ -3,98 +3,88 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
 
-from benchproof.audit.compare.candidates import Side
-from benchproof.audit.compare.effort import attempted_samples, mean_of_all
+from msgspec.structs import replace
+
+from benchproof.audit.compare.candidates import Candidate
 from benchproof.audit.compare.pairing import is_attempted
-from benchproof.audit.compare.runs import Sample
-from benchproof.core.json_types import JsonObject
+from benchproof.audit.compare.results import Month
+from benchproof.audit.compare.runs import is_speed_row
 from benchproof.core.pricing import machine_hours
+from benchproof.records import Row
+from benchproof.stats import usage
+from benchproof.stats.rows import attempted
+from benchproof.stats.timings import is_noisy
 
 HOURS_A_MONTH = 730
 
 
 def monthly(
-    suite: str, sides: Sequence[Side], volume: int, hourly: Mapping[str, float]
-) -> Iterator[JsonObject]:
-    """A line for each side; for a hosted one, a line against each side that has token prices."""
-    hourly = _recorded_hourly_prices(sides) | dict(hourly)
-    common = _attempted_by_all(suite, sides)
-    samples = {s: attempted_samples([s.items(suite)[item] for item in common]) for s in sides}
-    prices = {
-        side: mean_of_all([sample.cost for sample in samples[side]], len(samples[side]))
-        for side in sides
-        if side.name not in hourly
+    suite: str, candidates: Sequence[Candidate], volume: int, hourly: Mapping[str, float]
+) -> Iterator[Month]:
+    """A line for each candidate; for a hosted one, a line against each that has token prices."""
+    recorded = {c.name: c.runs[0].manifest.settings.get("hourly_price") for c in candidates}
+    hourly = {name: price for name, price in recorded.items() if price is not None} | dict(hourly)
+    common = _attempted_by_all(suite, candidates)
+    samples = {c: attempted([r for i in common for r in c.items(suite)[i]]) for c in candidates}
+    priced = {
+        each.name: price
+        for each, rows in samples.items()
+        if each.name not in hourly
+        and (price := usage.cost(rows)["cost_per_item"].value) is not None
     }
-    priced = {side.name: price for side, price in prices.items() if price is not None}
-    for side in sides:
-        line = {"suite": suite, "run": side.name, "items": len(common), "volume": volume}
+    for candidate, rows in samples.items():
+        name = candidate.name
+        found = [line := Month(suite, name, len(common), volume)]
         if not common:
-            found = [{"note": "no item was attempted by every side, with its rows at hand"}]
-        elif any(sample.speed_row for sample in samples[side]):
-            found = [{"note": "a speed suite's cases are repeats of a call, and no unit of work"}]
-        elif side.name in hourly:
-            is_model = all(run.manifest["backend"]["is_model"] for run in side.runs)
-            hours = _hours_a_case(samples[side]) if is_model else None
-            found = list(_hosted(hours, hourly[side.name], volume, priced))
-        elif side.name in priced:
-            found = [_by_token(priced[side.name], volume)]
+            line.note = "no item was attempted by every side, with its rows at hand"
+        elif any(map(is_speed_row, rows)):
+            line.note = "a speed suite's cases are repeats of a call, and no unit of work"
+        elif name in hourly:
+            is_model = all(run.manifest.backend.is_model for run in candidate.runs)
+            found = _hosted(line, _hours_a_case(rows) if is_model else None, hourly[name], priced)
+        elif name in priced:
+            line.paid_by, line.dollars = "token", priced[name] * volume
         else:
-            ways = f"run it with token prices, or give --hourly={side.name}=DOLLARS"
-            found = [{"note": f"a price or a token count is unknown: {ways}"}]
+            ways = f"run it with token prices, or give --hourly={name}=DOLLARS"
+            line.note = f"a price or a token count is unknown: {ways}"
         for each in found:
-            note = "; ".join(filter(None, [each.get("note"), *side.marks(suite)]))
-            yield line | each | {"note": note}
+            yield replace(each, note="; ".join(filter(None, [each.note, *candidate.marks(suite)])))
 
 
-def _attempted_by_all(suite: str, sides: Sequence[Side]) -> list[str]:
-    if not all(side.has_rows for side in sides):
+def _attempted_by_all(suite: str, candidates: Sequence[Candidate]) -> list[str]:
+    if not all(candidate.has_rows for candidate in candidates):
         return []
-    attempted = [
-        {(item, each[0].item_sha256) for item, each in s.items(suite).items() if is_attempted(each)}
-        for s in sides
+    each = [
+        {(item, rows[0].item_sha256) for item, rows in c.items(suite).items() if is_attempted(rows)}
+        for c in candidates
     ]
-    return [item for item, _ in set.intersection(*attempted)]
+    return [item for item, _ in set.intersection(*each)]
 
 
-def _recorded_hourly_prices(sides: Sequence[Side]) -> dict[str, float]:
-    prices = {side.name: side.runs[0].manifest["settings"].get("hourly_price") for side in sides}
-    return {name: price for name, price in prices.items() if price is not None}
-
-
-def _hours_a_case(samples: Sequence[Sample]) -> float | None:
-    quiet = [sample for sample in samples if not sample.is_noisy]
-    calls = [call for sample in quiet for call in sample.calls]
-    shares = [machine_hours(call.machine_ms, call.latency_ms, call.concurrency) for call in calls]
-    return mean_of_all(shares, len(quiet)) or None
-
-
-def _by_token(price: float, volume: int) -> JsonObject:
-    return {"paid_by": "token", "dollars": price * volume}
+def _hours_a_case(rows: Sequence[Row]) -> float | None:
+    quiet = [row for row in rows if not is_noisy(row)]
+    calls = [call for row in quiet for call in row.calls]
+    hours = usage.total(
+        [machine_hours(c.machine_ms, c.latency_ms, c.concurrency or 1) for c in calls]
+    )
+    return hours / len(quiet) if hours else None
 
 
 def _hosted(
-    hours_a_case: float | None, price: float, volume: int, priced: Mapping[str, float]
-) -> Iterator[JsonObject]:
+    line: Month, hours_a_case: float | None, price: float, priced: Mapping[str, float]
+) -> list[Month]:
+    line.paid_by = "hour"
     if hours_a_case is None:
-        yield {
-            "paid_by": "hour",
-            "note": "it has no undisturbed timings of a model to size a machine by",
-        }
-        return
-    busy = hours_a_case * volume
-    machines = math.ceil(busy / HOURS_A_MONTH)
-    line = {
-        "paid_by": "hour",
-        "dollars": machines * HOURS_A_MONTH * price,
-        "machines": machines,
-        "busy_hours": busy,
-        "idle_hours": machines * HOURS_A_MONTH - busy,
-    }
-    if not priced:
-        yield line
-    for name, per_case in priced.items():
-        if per_case > price * hours_a_case:
-            even = math.ceil(round(HOURS_A_MONTH * price / per_case, 6))
-            yield line | {"against": name, "break_even": even}
-        else:
-            yield line | {"against": name, "note": "never breaks even, not even when always busy"}
+        return [replace(line, note="it has no undisturbed timings of a model to size a machine by")]
+    line.busy_hours = hours_a_case * line.volume
+    line.machines = math.ceil(line.busy_hours / HOURS_A_MONTH)
+    line.dollars = line.machines * HOURS_A_MONTH * price
+    line.idle_hours = line.machines * HOURS_A_MONTH - line.busy_hours
+    return [
+        replace(
+            line, against=name, break_even=math.ceil(round(HOURS_A_MONTH * price / per_case, 6))
+        )
+        if per_case > price * hours_a_case
+        else replace(line, against=name, note="never breaks even, not even when always busy")
+        for name, per_case in priced.items()
+    ] or [line]

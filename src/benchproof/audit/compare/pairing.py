@@ -1,4 +1,4 @@
-"""Two sides on the items that they share: the same suite, id and content hash."""
+"""Two candidates on the items that they share: the same suite, id and content hash."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -6,25 +6,34 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from benchproof.audit.compare.candidates import Side
+from msgspec.structs import replace
+
+from benchproof.audit.compare.candidates import Candidate
 from benchproof.audit.compare.differences import why_not_scores
-from benchproof.audit.compare.runs import Sample, StoredRun
+from benchproof.audit.compare.results import Change, Difference, Overlap, Paired
+from benchproof.audit.compare.runs import StoredRun
 from benchproof.audit.faults import LabelFaults, reason_for
-from benchproof.core.json_types import JsonObject
+from benchproof.records import Row
 from benchproof.stats.paired import paired_difference
 from benchproof.stats.rows import ATTEMPTED
 
 BOTH_GRADED = "graded on both sides"
 UNATTEMPTED_WRONG = "unattempted as wrong"
+# A cluster, and an item's share of right samples before and after.
+_Scores = list[tuple[str, float, float]]
 
 
 class Tally(NamedTuple):
-    """An item's samples on one side."""
+    """An item's samples of one candidate."""
 
     correct: int
     graded: int
     # Unsupported, or ended in an error.
     unattempted: int
+
+    @property
+    def share(self) -> float | None:
+        return self.correct / self.graded if self.graded else None
 
 
 class Shared(NamedTuple):
@@ -35,7 +44,7 @@ class Shared(NamedTuple):
     label_fault: str | None
 
 
-def tally(samples: Sequence[Sample]) -> Tally:
+def tally(samples: Sequence[Row]) -> Tally:
     correct = graded = unattempted = 0
     for sample in samples:
         if sample.outcome == "correct":
@@ -48,20 +57,20 @@ def tally(samples: Sequence[Sample]) -> Tally:
     return Tally(correct, graded, unattempted)
 
 
-def is_attempted(samples: Sequence[Sample]) -> bool:
+def is_attempted(samples: Sequence[Row]) -> bool:
     return any(sample.outcome in ATTEMPTED for sample in samples)
 
 
 @dataclass(frozen=True, eq=False)
 class Pair:
     suite: str
-    before: Side
-    after: Side
+    before: Candidate
+    after: Candidate
     faults: LabelFaults
 
     @property
-    def names(self) -> JsonObject:
-        return {"suite": self.suite, "base": self.before.name, "run": self.after.name}
+    def names(self) -> tuple[str, str, str]:
+        return self.suite, self.before.name, self.after.name
 
     @property
     def runs(self) -> list[StoredRun]:
@@ -93,41 +102,44 @@ class Pair:
         return found
 
     @cached_property
-    def attempted(self) -> tuple[list[list[Sample]], list[list[Sample]]]:
-        """Each side's samples of the items that both attempted."""
+    def attempted(self) -> list[tuple[list[Row], list[Row]]]:
+        """For each item that both attempted, its samples before and after."""
         before, after = self.before.items(self.suite), self.after.items(self.suite)
-        both = [
-            item.id
+        return [
+            (before[item.id], after[item.id])
             for item in self.shared
             if (item.before.graded or is_attempted(before[item.id]))
             and (item.after.graded or is_attempted(after[item.id]))
         ]
-        return [before[item] for item in both], [after[item] for item in both]
 
-    def overlap(self) -> JsonObject:
+    def overlap(self) -> Overlap:
         before, after = self.before.items(self.suite), self.after.items(self.suite)
         same_id = len(before.keys() & after.keys())
-        return self.names | {
-            "shared": len(self.shared),
-            "changed": same_id - len(self.shared),
-            "only_base": len(before) - same_id,
-            "only_run": len(after) - same_id,
-            "unattempted_base": sum(item.before.unattempted > 0 for item in self.shared),
-            "unattempted_run": sum(item.after.unattempted > 0 for item in self.shared),
-            "marks": self.marks,
-        }
+        return Overlap(
+            *self.names,
+            shared=len(self.shared),
+            changed=same_id - len(self.shared),
+            only_base=len(before) - same_id,
+            only_run=len(after) - same_id,
+            unattempted_base=sum(item.before.unattempted > 0 for item in self.shared),
+            unattempted_run=sum(item.after.unattempted > 0 for item in self.shared),
+            marks=self.marks,
+        )
 
-    def reworded(self) -> dict[str, int]:
+    def reworded(self) -> Iterator[Difference]:
         """How many shared items opened with another request, and with another rendered prompt."""
-        firsts = [(ours[0], theirs[0]) for ours, theirs in zip(*self.attempted, strict=True)]
-        alike = [(a, b) for a, b in firsts if a.sample == b.sample]
-        return {
-            "first request": sum(_differ(a.asked, b.asked) for a, b in alike),
-            "rendered prompt": sum(_differ(a.rendered, b.rendered) for a, b in alike),
-        }
+        keys = [
+            ours[0].key for ours, theirs in self.attempted if ours[0].sample == theirs[0].sample
+        ]
+        before, after = self.before.openings(self.suite), self.after.openings(self.suite)
+        both = [(before[key], after[key]) for key in keys if key in before and key in after]
+        for part, what in enumerate(("first request", "rendered prompt")):
+            if count := sum(a[part] != b[part] and None not in (a[part], b[part]) for a, b in both):
+                said = f"{self.suite} {what}", None, f"differs on {count} items"
+                yield Difference(self.before.name, self.after.name, "prompts", *said)
 
-    def differences(self) -> Iterator[JsonObject]:
-        """Accuracy on what both sides graded; then, where they would differ, on other bases."""
+    def differences(self) -> Iterator[Paired]:
+        """Accuracy on what both graded; then, where they would differ, on other bases."""
         sets = {"": self.shared}
         if any(item.label_fault for item in self.shared):
             sets[", without label faults"] = [i for i in self.shared if not i.label_fault]
@@ -135,28 +147,39 @@ class Pair:
             bases = {BOTH_GRADED: _graded(items)}
             if any(item.before.unattempted or item.after.unattempted for item in items):
                 bases[UNATTEMPTED_WRONG] = _strict(items)
-            lines = {basis: _difference(pairs) for basis, pairs in bases.items() if pairs}
-            # Declining hard items must not make a side the winner.
-            readings = {line["reading"] for line in lines.values()}
-            doubt = {"reading": "depends on unattempted items"} if len(readings) > 1 else {}
-            for basis, line in lines.items():
-                yield self.names | {"basis": basis + suffix} | line | doubt | {"marks": self.marks}
+            lines = [self._paired(name + suffix, pairs) for name, pairs in bases.items() if pairs]
+            # Declining hard items must not make a candidate the winner.
+            if len({line.reading for line in lines}) > 1:
+                lines = [replace(line, reading="depends on unattempted items") for line in lines]
+            yield from lines
 
-    def changes(self) -> Iterator[JsonObject]:
-        """Items whose share of right samples moved, and those that only one side attempted."""
-        for item in self.shared:
-            if item.before != item.after and (change := _change(item.before, item.after)):
-                yield self.names | {
-                    "id": item.id,
-                    "change": change,
-                    "before": _share(item.before),
-                    "after": _share(item.after),
-                    "label_fault": item.label_fault,
-                }
+    def _paired(self, basis: str, pairs: _Scores) -> Paired:
+        difference, low, high, *_ = paired_difference(pairs)
+        return Paired(
+            *self.names,
+            reading="better" if (low or 0) > 0 else "worse" if (high or 0) < 0 else "unsettled",
+            marks=self.marks,
+            basis=basis,
+            items=len(pairs),
+            before=math.fsum(before for _, before, _ in pairs) / len(pairs),
+            after=math.fsum(after for _, _, after in pairs) / len(pairs),
+            difference=difference,
+            low=low,
+            high=high,
+            fixed=sum(after > before for _, before, after in pairs),
+            broken=sum(after < before for _, before, after in pairs),
+        )
 
-
-# A cluster, and an item's share of right samples before and after.
-_Scores = list[tuple[str, float, float]]
+    def changes(self) -> Iterator[Change]:
+        """Items whose share of right samples moved, and those that only one candidate graded."""
+        for item, _, before, after, fault in self.shared:
+            if before == after or (was := before.share) == (now := after.share):
+                continue
+            if was is None or now is None:
+                change = "now graded" if was is None else "no longer graded"
+            else:
+                change = "fixed" if now > was else "broken"
+            yield Change(*self.names, item, change, was, now, fault)
 
 
 def _graded(items: Sequence[Shared]) -> _Scores:
@@ -175,35 +198,3 @@ def _strict(items: Sequence[Shared]) -> _Scores:
         and (tries_after := after.graded + after.unattempted)
         and (before.graded or after.graded)
     ]
-
-
-def _difference(pairs: _Scores) -> JsonObject:
-    found = paired_difference(pairs)
-    return {
-        "items": len(pairs),
-        "before": math.fsum(before for _, before, _ in pairs) / len(pairs),
-        "after": math.fsum(after for _, _, after in pairs) / len(pairs),
-        "difference": found["value"],
-        "low": found["low"],
-        "high": found["high"],
-        "fixed": sum(after > before for _, before, after in pairs),
-        "broken": sum(after < before for _, before, after in pairs),
-        "reading": "better" if found["low"] > 0 else "worse" if found["high"] < 0 else "unsettled",
-    }
-
-
-def _share(counted: Tally) -> float | None:
-    return counted.correct / counted.graded if counted.graded else None
-
-
-def _change(before: Tally, after: Tally) -> str | None:
-    was, now = _share(before), _share(after)
-    if was == now:
-        return None
-    if was is None or now is None:
-        return "now graded" if was is None else "no longer graded"
-    return "fixed" if now > was else "broken"
-
-
-def _differ(one: int | None, other: int | None) -> bool:
-    return one != other and None not in (one, other)

@@ -4,11 +4,10 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from benchproof.audit.compare.differences import identity
+from benchproof.audit.compare.differences import identity, work_of
 from benchproof.audit.compare.runs import StoredRun
 from benchproof.core.json_types import digest
 
-_SAME_WORK = ("data_sha256", "scorer_version", "facts", "source_sha256")
 # Besides the groups that did exactly its work, a run is tried on this many of the latest.
 _MOST_TRIED = 20
 
@@ -23,10 +22,6 @@ class _Group:
     requests: dict[str, int] = field(default_factory=dict)
 
 
-def work_of(run: StoredRun, suite: str) -> str:
-    return digest([run.manifest["suites"][suite].get(key) for key in _SAME_WORK])
-
-
 def repeats(runs: Sequence[StoredRun]) -> list[list[StoredRun]]:
     """The groups, in the order of their first runs."""
     if len(runs) == 1:
@@ -35,7 +30,7 @@ def repeats(runs: Sequence[StoredRun]) -> list[list[StoredRun]]:
     equal: dict[str, list[_Group]] = defaultdict(list)
     groups = []
     for run in runs:
-        work = {suite: work_of(run, suite) for suite in run.manifest["suites"]}
+        work = {suite: work_of(run, suite) for suite in run.manifest.suites}
         who, requests, origin = identity(run), run.first_requests(), run.origin
         twins = equal[digest([who, work, requests])]
         for group in (*twins, *alike[who][-_MOST_TRIED:]):

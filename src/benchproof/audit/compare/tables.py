@@ -1,36 +1,42 @@
-"""The tables of a comparison, as plain records. Each is worked out only when it is asked for."""
+"""The tables of a comparison. Each is worked out only when it is asked for."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property
+from typing import Any
 
-from benchproof.audit.compare.candidates import Side, suites_of
+from msgspec import UNSET
+
+from benchproof.audit.compare import results
+from benchproof.audit.compare.candidates import Candidate, suites_of
 from benchproof.audit.compare.differences import Aspect, aspects
-from benchproof.audit.compare.effort import effort, mean_of_all
+from benchproof.audit.compare.effort import effort, noisy_samples
 from benchproof.audit.compare.monthly import monthly
 from benchproof.audit.compare.pairing import Pair, tally
-from benchproof.audit.compare.runs import Sample, StoredRun
+from benchproof.audit.compare.runs import StoredRun, counted_calls
 from benchproof.audit.compare.series import series
 from benchproof.audit.faults import LabelFaults, reason_for, standing
-from benchproof.core.json_types import Json, JsonObject, as_text
-from benchproof.render.warnings import warnings
+from benchproof.core.json_types import Json, as_text
+from benchproof.records import Metric, Row
+from benchproof.stats import usage
+from benchproof.stats.remarks import warnings
 
-Records = Iterator[JsonObject]
+_NO_METRIC = Metric(value=None)
 
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
     """Each public method is the table of its name."""
 
-    sides: Sequence[Side]
+    candidates: Sequence[Candidate]
     label_faults: LabelFaults = field(default_factory=dict)
     bar: float | None = None
     volume: int | None = None
     hourly: Mapping[str, float] = field(default_factory=dict)
 
     @cached_property
-    def _suites(self) -> dict[str, list[Side]]:
-        return suites_of(self.sides)
+    def _suites(self) -> dict[str, list[Candidate]]:
+        return suites_of(self.candidates)
 
     @cached_property
     def _pairs(self) -> list[Pair]:
@@ -40,133 +46,133 @@ class Comparison:
             for other in others
         ]
 
-    @cached_property
-    def _effort(self) -> list[JsonObject]:
-        return [line for pair in self._pairs if not pair.why_not_rows for line in effort(pair)]
+    def _runs(self) -> Iterator[tuple[str, str, StoredRun]]:
+        for suite, having in self._suites.items():
+            yield from ((suite, each.name, run) for each in having for run in each.runs_of(suite))
 
-    def _runs(self) -> Iterator[tuple[str, Side, StoredRun]]:
-        for suite, sides in self._suites.items():
-            yield from ((suite, side, run) for side in sides for run in side.runs_of(suite))
+    def totals(self) -> Iterator[results.Total]:
+        for suite, name, run in self._runs():
+            counts, metrics = run.manifest.suites[suite].counts, run.manifest.suites[suite].metrics
+            accuracy, brier, ece = (
+                metrics.get(m, _NO_METRIC) for m in ("accuracy", "brier", "ece")
+            )
+            yield results.Total(
+                *(suite, name, run.id, counts.graded, accuracy.value, accuracy.low, accuracy.high),
+                *(self._without_faults(run, suite), brier.value, ece.value),
+                *(counts.measured, counts.unsupported, counts.error),
+                marks="; ".join(map(str, warnings(run.manifest, suite))),
+            )
 
-    def totals(self) -> Records:
-        for suite, side, run in self._runs():
-            result = run.manifest["suites"][suite]
-            counts, metrics = result["counts"], result["metrics"]
-            yield {
-                "suite": suite,
-                "run": side.name,
-                "run_id": run.id,
-                "graded": counts["correct"] + counts["wrong"],
-                **{
-                    name: metrics.get(name, {}).get("value")
-                    for name in ("accuracy", "brier", "ece")
-                },
-                **{end: metrics.get("accuracy", {}).get(end) for end in ("low", "high")},
-                "without_faults": self._without_faults(run, suite),
-                **{outcome: counts[outcome] for outcome in ("measured", "unsupported", "error")},
-                "marks": "; ".join(warnings(run.manifest, suite)),
-            }
+    def series(self) -> Iterator[results.Series]:
+        for suite, having in self._suites.items():
+            yield from series(suite, having, self.bar)
 
-    def series(self) -> Records:
-        for suite, sides in self._suites.items():
-            yield from series(suite, sides, self.bar)
-
-    def differences(self) -> Records:
-        first, *others = self.sides
-        couples = [(first, side) for side in others] + [(p.before, p.after) for p in self._pairs]
-        running = {suite: set(sides) for suite, sides in self._suites.items()}
+    def differences(self) -> Iterator[results.Difference]:
+        first, *others = self.candidates
+        couples = [(first, other) for other in others] + [(p.before, p.after) for p in self._pairs]
+        running = {suite: set(having) for suite, having in self._suites.items()}
         described = cache(_aspects)
-        for base, side in dict.fromkeys(couples):
-            names, shared = {"base": base.name, "run": side.name}, []
-            for suite, sides in running.items():
-                if base in sides and side in sides:
+        for base, other in dict.fromkeys(couples):
+            names, shared = (base.name, other.name), []
+            for suite, having in running.items():
+                if base in having and other in having:
                     shared.append(suite)
-                elif base in sides or side in sides:
-                    was, now = ("ran" if each in sides else "not run" for each in (base, side))
-                    yield names | {"kind": "data", "what": suite, "before": was, "after": now}
-            ours, theirs = (described(each, tuple(shared)) for each in (base, side))
-            for kind, what in sorted({*ours, *theirs}):
-                if (before := ours.get((kind, what))) != (after := theirs.get((kind, what))):
-                    yield names | {"kind": kind, "what": what, "before": before, "after": after}
+                elif base in having or other in having:
+                    was, now = ("ran" if each in having else "not run" for each in (base, other))
+                    yield results.Difference(*names, "data", suite, was, now)
+            ours, theirs = (described(each, tuple(shared)) for each in (base, other))
+            for aspect in sorted({*ours, *theirs}):
+                if (before := ours.get(aspect)) != (after := theirs.get(aspect)):
+                    yield results.Difference(*names, *aspect, before, after)
         for pair in self._pairs:
-            for what, count in ({} if pair.why_not_rows else pair.reworded()).items():
-                if count:
-                    said = {"what": f"{pair.suite} {what}", "after": f"differs on {count} items"}
-                    yield pair.names | {"kind": "prompts"} | said
+            if not pair.why_not_rows:
+                yield from pair.reworded()
 
-    def overlap(self) -> Records:
+    def overlap(self) -> Iterator[results.Overlap]:
         return (pair.overlap() for pair in self._pairs if all(run.has_rows for run in pair.runs))
 
-    def paired(self) -> Records:
+    def paired(self) -> Iterator[results.Paired]:
         for pair in self._pairs:
             if why := pair.why_not_scores:
-                yield pair.names | {"reading": f"refused: {why}", "marks": pair.marks}
+                yield results.Paired(*pair.names, f"refused: {why}", pair.marks)
             else:
                 yield from pair.differences()
 
-    def effort(self) -> Records:
-        return iter(self._effort)
+    def effort(self) -> Iterator[results.Effort]:
+        return (line for pair in self._pairs if not pair.why_not_rows for line in effort(pair))
 
-    def monthly(self) -> Records:
+    def monthly(self) -> Iterator[results.Month]:
         if self.volume is not None:
-            for suite, sides in self._suites.items():
-                yield from monthly(suite, sides, self.volume, self.hourly)
+            for suite, having in self._suites.items():
+                yield from monthly(suite, having, self.volume, self.hourly)
 
-    def changes(self) -> Records:
+    def changes(self) -> Iterator[results.Change]:
         for pair in self._pairs:
             if not pair.why_not_scores:
-                yield from sorted(pair.changes(), key=lambda line: line["change"])
+                yield from sorted(pair.changes(), key=lambda line: line.change)
 
-    def faults(self) -> Records:
+    def faults(self) -> Iterator[results.Fault]:
         for fault in self.label_faults.values():
-            sides = [side for side in self._suites.get(fault.suite, ()) if side.has_rows]
-            samples = [s for side in sides for s in side.items(fault.suite).get(fault.id, ())]
-            state = standing(fault, [sample.item_sha256 for sample in samples])
-            yield {"suite": fault.suite, "id": fault.id, "state": state, "reason": fault.reason}
+            having = [each for each in self._suites.get(fault.suite, ()) if each.has_rows]
+            rows = [row for each in having for row in each.items(fault.suite).get(fault.id, ())]
+            state = standing(fault, [row.item_sha256 for row in rows])
+            yield results.Fault(fault.suite, fault.id, state, fault.reason)
 
-    def items(self) -> Records:
-        for suite, sides in self._suites.items():
-            held = {side.name: side.items(suite) for side in sides if side.has_rows}
+    def items(self) -> Iterator[results.Item]:
+        for suite, having in self._suites.items():
+            held = {each.name: each.items(suite) for each in having if each.has_rows}
             for item in sorted({item for items in held.values() for item in items}):
                 for name, items in held.items():
-                    if samples := items.get(item):
-                        yield self._naming(samples[0], name) | _item_figures(samples)
+                    if rows := items.get(item):
+                        yield results.Item(**self._means(name, rows), **tally(rows)._asdict())
 
-    def samples(self) -> Records:
+    def samples(self) -> Iterator[results.Sample]:
         found = [
-            self._naming(sample, side.name)
-            | {"run_id": run.id, "sample": sample.sample, "outcome": sample.outcome}
-            | {"reason": sample.reason, "score": sample.score}
-            | _expense([sample])
-            for suite, side, run in self._runs()
+            results.Sample(
+                **self._means(name, [row]),
+                run_id=run.id,
+                sample=row.sample,
+                outcome=row.outcome,
+                reason=row.reason,
+            )
+            for suite, name, run in self._runs()
             if run.has_rows
-            for sample in run.samples[suite]
+            for row in run.samples[suite]
         ]
-        return iter(sorted(found, key=lambda line: (line["suite"], line["id"], line["sample"])))
+        return iter(sorted(found, key=lambda line: (line.suite, line.id, line.sample)))
 
-    def _naming(self, sample: Sample, side: str) -> JsonObject:
+    def _means(self, name: str, rows: Sequence[Row]) -> dict[str, Any]:
+        """The columns that an item and a sample share."""
+        first, calls = rows[0], [call for row in rows for call in counted_calls(row)]
+        scores = [row.score for row in rows if row.score is not None]
         return {
-            "suite": sample.suite,
-            "id": sample.id,
-            "run": side,
-            "item_sha256": sample.item_sha256,
-            "label_fault": self._fault(sample),
+            "suite": first.suite,
+            "id": first.id,
+            "run": name,
+            "item_sha256": first.item_sha256,
+            "label_fault": self._fault(first),
+            "score": _mean(scores, len(scores)),
+            "prompt_tokens": _mean([call.prompt_tokens for call in calls], len(rows)),
+            "output_tokens": _mean([call.output_tokens for call in calls], len(rows)),
+            "wall_ms": _mean([row.wall_ms for row in rows], len(rows)),
+            "cost": _mean([None if row.cost is UNSET else row.cost for row in rows], len(rows)),
+            "concurrency": max((call.concurrency or 1 for call in calls), default=None),
+            "noisy": noisy_samples(rows),
         }
 
-    def _fault(self, sample: Sample) -> str | None:
-        return reason_for(self.label_faults, sample.suite, sample.id, sample.item_sha256)
+    def _fault(self, row: Row) -> str | None:
+        return reason_for(self.label_faults, row.suite, row.id, row.item_sha256)
 
     def _without_faults(self, run: StoredRun, suite: str) -> float | None:
         if not self.label_faults or not run.has_rows:
             return None
-        sound = tally([sample for sample in run.samples[suite] if not self._fault(sample)])
-        return sound.correct / sound.graded if sound.graded else None
+        return tally([row for row in run.samples[suite] if not self._fault(row)]).share
 
 
-def _aspects(side: Side, suites: Sequence[str]) -> dict[Aspect, Json]:
-    """Where the repeats of one side differ, as their seeds do, every value that they have."""
+def _aspects(candidate: Candidate, suites: Sequence[str]) -> dict[Aspect, Json]:
+    """Where a candidate's repeats differ, as their seeds do, every value that they have."""
     values: dict[Aspect, dict[str, Json]] = {}
-    for run in side.runs:
+    for run in candidate.runs:
         for aspect, value in aspects(run, suites).items():
             values.setdefault(aspect, {})[as_text(value)] = value
     return {
@@ -175,24 +181,5 @@ def _aspects(side: Side, suites: Sequence[str]) -> dict[Aspect, Json]:
     }
 
 
-def _item_figures(samples: Sequence[Sample]) -> JsonObject:
-    scores = [sample.score for sample in samples if sample.score is not None]
-    return (
-        tally(samples)._asdict() | {"score": mean_of_all(scores, len(scores))} | _expense(samples)
-    )
-
-
-def _expense(samples: Sequence[Sample]) -> JsonObject:
-    """Means for a sample, with what else had the machine while they were taken."""
-    calls = [call for sample in samples for call in sample.calls]
-    parts = {
-        "prompt_tokens": [call.prompt_tokens for call in calls],
-        "output_tokens": [call.output_tokens for call in calls],
-        "wall_ms": [sample.wall_ms for sample in samples],
-        "cost": [sample.cost for sample in samples],
-    }
-    guarded = [sample for sample in samples if sample.contention]
-    return {name: mean_of_all(values, len(samples)) for name, values in parts.items()} | {
-        "concurrency": max((call.concurrency for call in calls), default=None),
-        "noisy": sum(sample.is_noisy for sample in guarded) if guarded else None,
-    }
+def _mean(parts: Sequence[float | None], per: int) -> float | None:
+    return None if (total := usage.total(parts)) is None else total / per
