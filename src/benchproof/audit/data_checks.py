@@ -11,8 +11,8 @@ from benchproof.core.chat_cases import NumberCase, TextChoiceCase
 from benchproof.core.errors import BenchError
 from benchproof.core.json_types import digest, encodable, storable
 from benchproof.core.settings import RunSettings
-from benchproof.suite import Suite
 from benchproof.records import Grade, Manifest, Row
+from benchproof.suite import Suite
 
 
 @dataclass(frozen=True)

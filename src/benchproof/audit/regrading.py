@@ -11,10 +11,10 @@ from benchproof import registry
 from benchproof.audit.stored import write_run
 from benchproof.core.json_types import JsonObject, as_text
 from benchproof.core.options import options_with
-from benchproof.suite import Reporter
 from benchproof.records import Call, Manifest, Remark, Row, RowKey, SuiteResult
 from benchproof.records.bundle import Bundle
 from benchproof.records.rows import LAYERED
+from benchproof.suite import Reporter
 
 Rows = Mapping[RowKey, Row]
 # Under its source's label it would pass for a repeat of it; and no gate has judged it.

@@ -6,7 +6,6 @@ from pathlib import Path
 
 from benchproof import registry
 from benchproof.core.errors import BadInput
-from benchproof.suite import Reporter
 from benchproof.gates.baseline import Baseline, load_baseline
 from benchproof.gates.judging import judge
 from benchproof.gates.shipped import with_verdicts
@@ -14,6 +13,7 @@ from benchproof.records import Manifest, Row
 from benchproof.records.bundle import Bundle
 from benchproof.records.raw import RawWriter
 from benchproof.stats.figures import figures_of, report_faults
+from benchproof.suite import Reporter
 
 
 def current_manifest(bundle: Bundle) -> Manifest:

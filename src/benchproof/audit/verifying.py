@@ -17,10 +17,10 @@ from benchproof.core.cases import Case, DecisionCase
 from benchproof.core.chat_cases import TextChoiceCase
 from benchproof.core.errors import BadInput
 from benchproof.core.json_types import digest
-from benchproof.core.pricing import PRICES, cost_of
 from benchproof.core.settings import ModelSettings
 from benchproof.records import Manifest, Row, SuiteResult
 from benchproof.records.bundle import Bundle
+from benchproof.records.pricing import PRICES, cost_of
 from benchproof.records.raw import checked_rows
 from benchproof.stats.calibration import older_coverage
 from benchproof.stats.figures import figures_of

@@ -11,23 +11,26 @@ from pathlib import Path
 
 import pytest
 
+from benchproof import registry
 from benchproof.audit.regrading import (
+    OfCase,
     Rows,
     has_answers_to_grade,
     regraded_rows,
     write_regraded,
 )
-from benchproof.audit.stored import current_manifest, settings_of
-from benchproof.cli.run import own_arguments
+from benchproof.audit.stored import check_unchanged, current_manifest
 from benchproof.core.errors import BadInput
-from benchproof.core.json_types import JsonObject
 from benchproof.core.options import add_options
-from benchproof.core.settings import CASE_FILE_OPTIONS, RunSettings, run_settings
-from benchproof.suite import Reporter, built_in_suites
-from benchproof.core.terminal import printable, table
+from benchproof.core.settings import RunSettings, run_settings
+from benchproof.plugin.standalone import own_arguments
 from benchproof.plugin.state import BENCH, ENTRY, SKIPPED_SUITE, Run
-from benchproof.records.bundle import Bundle, RowKey, StoredRows
-from benchproof.render.scoreboard import run_lines, title
+from benchproof.records import Manifest, Row, RowKey
+from benchproof.records.bundle import Bundle
+from benchproof.records.raw import StoredRows
+from benchproof.render.scoreboard import run_parts, title
+from benchproof.render.table import Part, Table, as_terminal
+from benchproof.suite import Reporter
 
 _CHANGES_SHOWN = 20
 _ADVICE = (
@@ -39,41 +42,40 @@ _ADVICE = (
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("run", help="a run's id or manifest")
     parser.add_argument("--tests", metavar="PATH", help="your own tests, if the run was of those")
-    add_options(parser.add_argument, RunSettings, only=("results_dir", "label", *CASE_FILE_OPTIONS))
+    named = ("results_dir", "label", *registry.data_options())
+    add_options(parser.add_argument, registry.run_table(), only=named)
 
 
 def main(arguments: Namespace) -> int:
     asked = run_settings(arguments)
     folder = asked.results_folder
     source = Bundle.find(arguments.run, folder)
-    manifest, stored = current_manifest(source), StoredRows(source.raw_path)
-    if manifest["raw_sha256"] not in (None, source.raw_sha256()):
-        raise BadInput(f"{source.raw_path} has changed since its run: see `benchproof verify`")
-    keys = {key for key, row in stored.items() if has_answers_to_grade(row)}
+    check_unchanged(source, manifest := current_manifest(source))
+    stored = StoredRows(source.raw_path)
+    keys = {row.key for row in source.rows() if has_answers_to_grade(row)}
     if not keys:
         raise BadInput(f"{source.run_id} holds no answer that a grader reads")
     with tempfile.TemporaryDirectory() as scratch:
         replaying = _Replaying(manifest, _settings(manifest, arguments, keys, scratch), keys)
         replay = replaying.run(source, arguments.tests)
-        replayed, plan = StoredRows(replay.raw_path), replay.read_manifest()
+        replayed, plan = StoredRows(replay.raw_path), replay.manifest()
         if absent := {suite for suite, _, _ in keys} - {suite for suite, _, _ in replayed}:
-            why = plan["skipped"].get(min(absent), _ADVICE)
+            why = plan.skipped.get(min(absent), _ADVICE)
             raise BadInput(f"no case of {min(absent)} can be graded here. {why}")
         regraded = regraded_rows(stored, replayed, replaying.cases)
         bundle = write_regraded(manifest, plan, regraded, folder, asked.label, replaying.reporters)
-    rows = StoredRows(bundle.raw_path)
-    written = bundle.read_manifest()
-    lines = [title(written["backend"]), *run_lines(written), "", *_changes(stored, rows, keys)]
-    print("\n".join([*lines, printable(f"evidence: {bundle.manifest_path}")]))
-    return int(written["status"] != "complete")
+    written, evidence = bundle.manifest(), f"evidence: {bundle.manifest_path}"
+    changes = _changes(stored, StoredRows(bundle.raw_path), keys)
+    print(as_terminal([title(written.backend), *run_parts(written), "", *changes, evidence]))
+    return int(not written.is_complete)
 
 
 def _settings(
-    manifest: JsonObject, arguments: Namespace, keys: set[RowKey], scratch: str
+    manifest: Manifest, arguments: Namespace, keys: set[RowKey], scratch: str
 ) -> RunSettings:
-    settings = settings_of(manifest, arguments)
+    settings = registry.stored_settings(manifest.settings | manifest.invocation, arguments)
     suites = {suite for suite, _, _ in keys}
-    if not settings.cases and suites <= {suite.name for suite in built_in_suites()}:
+    if not settings.cases and suites <= {suite.name for suite in registry.suites()}:
         settings = replace(settings, suite=tuple(sorted(suites)))
     # The stored rows are the selection, however it was made.
     return replace(settings, limit=None, stop_early=False, results_dir=scratch)
@@ -82,10 +84,10 @@ def _settings(
 class _Replaying:
     """A pytest plugin that gives the session a stored run's settings and cases."""
 
-    def __init__(self, manifest: JsonObject, settings: RunSettings, keys: set[RowKey]) -> None:
+    def __init__(self, manifest: Manifest, settings: RunSettings, keys: set[RowKey]) -> None:
         self.manifest, self.settings, self.keys = manifest, settings, keys
         self.reporters: dict[str, Reporter] = {}
-        self.cases: dict[RowKey, JsonObject] = {}
+        self.cases: dict[RowKey, OfCase] = {}
 
     def run(self, source: Bundle, tests: str | None) -> Bundle:
         words = [tests] if tests else own_arguments()
@@ -109,7 +111,7 @@ class _Replaying:
     @pytest.hookimpl(tryfirst=True)
     def pytest_sessionstart(self, session: pytest.Session) -> None:
         bench = session.config.stash[BENCH]
-        stored = self.manifest["settings"] | self.manifest["invocation"]
+        stored = self.manifest.settings | self.manifest.invocation
         names = [stored.get("profile") or stored.get("model") or stored.get("backend")]
         names = [name for name in (*names, stored.get("model")) if name]
         bench.settings = self.settings
@@ -120,16 +122,15 @@ class _Replaying:
     ) -> None:
         entries = [item.stash[ENTRY] for item in items if ENTRY in item.stash]
         for e in entries:
-            slices = dict(e.case.slices) if e.case else None
-            of_case = {"item_sha256": e.sha256, "group": e.group, "slices": slices}
-            self.cases[e.suite, e.id, e.sample] = {k: v for k, v in of_case.items() if v}
+            slices = dict(e.case.slices) if e.case else {}
+            self.cases[e.suite, e.id, e.sample] = OfCase(e.sha256, e.group or None, slices)
         stored = {e.item for e in entries if (e.suite, e.id, e.sample) in self.keys}
         items[:] = [item for item in items if item in stored or SKIPPED_SUITE in item.stash]
-        declared = [*built_in_suites(), *config.stash[BENCH].declared]
+        declared = [*registry.suites(), *config.stash[BENCH].declared]
         self.reporters = {suite.name: suite.report for suite in declared if suite.report}
 
 
-def _changes(stored: Rows, rows: Rows, keys: set[RowKey]) -> Iterator[str]:
+def _changes(stored: Rows, rows: Rows, keys: set[RowKey]) -> Iterator[Part]:
     changed = [
         (key, was, now)
         for key in sorted(keys)
@@ -141,22 +142,18 @@ def _changes(stored: Rows, rows: Rows, keys: set[RowKey]) -> Iterator[str]:
     moves = Counter((was.split()[0], now.split()[0]) for _, was, now in changed)
     yield from (f"  {was} -> {now}: {count}" for (was, now), count in moves.most_common())
     if changed:
-        shown = [
-            [*map(str, key), was, now, rows.get(key, {}).get("message", "")]
-            for key, was, now in changed[:_CHANGES_SHOWN]
-        ]
-        yield from table([["suite", "id", "sample", "was", "now", ""], *shown], text_columns=5)
+        table = Table(["suite", "id", "sample", "was", "now", ""])
+        for key, was, now in changed[:_CHANGES_SHOWN]:
+            table.add(*key, was, now, (key in rows and rows[key].message) or "")
+        yield table
     if len(changed) > _CHANGES_SHOWN:
         yield f"and {len(changed) - _CHANGES_SHOWN} more"
 
 
-def _verdict(row: JsonObject | None) -> str:
+def _verdict(row: Row | None) -> str:
     if row is None:
         return "gone"
-    details = {
-        row.get("reason"): "reason" in row,
-        f"score {row['score']}": row["outcome"] == "wrong" and row["score"],
-        "parity failed": not row.get("parity", {}).get("matches", True),
-    }
-    said = ", ".join(str(detail) for detail, applies in details.items() if applies)
-    return f"{row['outcome']} ({said})" if said else str(row["outcome"])
+    credit = f"score {row.score}" if row.outcome == "wrong" and row.score else None
+    parity = "parity failed" if row.parity and not row.parity.matches else None
+    said = ", ".join(filter(None, (row.reason, credit, parity)))
+    return f"{row.outcome} ({said})" if said else row.outcome

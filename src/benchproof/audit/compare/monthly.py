@@ -9,8 +9,8 @@ from benchproof.audit.compare.candidates import Candidate
 from benchproof.audit.compare.pairing import is_attempted
 from benchproof.audit.compare.results import Month
 from benchproof.audit.compare.runs import is_speed_row
-from benchproof.core.pricing import machine_hours
 from benchproof.records import Row
+from benchproof.records.pricing import machine_hours
 from benchproof.stats import usage
 from benchproof.stats.rows import attempted
 from benchproof.stats.timings import is_noisy
