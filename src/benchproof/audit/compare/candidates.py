@@ -54,7 +54,7 @@ class Candidate:
 
 
 def suites_of(candidates: Sequence[Candidate]) -> dict[str, list[Candidate]]:
-    """Each suite, with the candidates that ran it. The first is the one that the others are held to."""
+    """Each suite, with the candidates that ran it. The others are held to the first."""
     names = (
         name for candidate in candidates for run in candidate.runs for name in run.manifest.suites
     )

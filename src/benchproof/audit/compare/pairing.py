@@ -154,16 +154,17 @@ class Pair:
             yield from lines
 
     def _paired(self, basis: str, pairs: _Scores) -> Paired:
-        difference, low, high, *_ = paired_difference(pairs)
+        found = paired_difference(pairs)
+        low, high = found.low or 0, found.high or 0
         return Paired(
             *self.names,
-            reading="better" if (low or 0) > 0 else "worse" if (high or 0) < 0 else "unsettled",
+            reading="better" if low > 0 else "worse" if high < 0 else "unsettled",
             marks=self.marks,
             basis=basis,
             items=len(pairs),
             before=math.fsum(before for _, before, _ in pairs) / len(pairs),
             after=math.fsum(after for _, _, after in pairs) / len(pairs),
-            difference=difference,
+            difference=found.value,
             low=low,
             high=high,
             fixed=sum(after > before for _, before, after in pairs),

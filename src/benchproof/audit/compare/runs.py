@@ -47,7 +47,7 @@ class StoredRun:
 
     @cached_property
     def samples(self) -> dict[str, list[Row]]:
-        """By suite, without texts and grades. Only a speed row keeps the calls that do not count."""
+        """By suite, without texts and grades. Only speed rows keep calls that do not count."""
         found, blank = defaultdict(list), Call(verb="chat", request={})
         for row in self.rows():
             if not is_speed_row(row):
