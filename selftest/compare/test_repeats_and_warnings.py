@@ -4,8 +4,8 @@ from pathlib import Path
 import pytest
 
 from benchproof.audit.compare import repeats
-from benchproof.audit.compare.candidates import find_sides
-from benchproof.core.suite import built_in_suites
+from benchproof.audit.compare.candidates import find_candidates
+from benchproof.registry import suites
 from benchproof.gates.shipped import awaiting_verdict
 from benchproof.render.bar_table import lanes_table
 from benchproof.render.scoreboard import models_table
@@ -39,7 +39,7 @@ def test_other_weights_or_prompts_are_no_repeats(capsys, prompt, sections):
     for names in (["night"], [bundle.run_id for bundle in bundles]):
         tables = json.loads(command(capsys, "compare", *names, "--format=json")[1])
         assert [line["runs"] for line in tables["series"]] == [2]
-    assert [len(side.runs) for side in find_sides(["night"], HERE / "results")] == [2, 1]
+    assert [len(side.runs) for side in find_candidates(["night"], HERE / "results")] == [2, 1]
 
 
 def test_each_run_of_a_label_is_held_to_its_group_once(monkeypatch):
@@ -50,7 +50,7 @@ def test_each_run_of_a_label_is_held_to_its_group_once(monkeypatch):
     seen, identity, agree = [], repeats.identity, repeats._agree
     monkeypatch.setattr(repeats, "identity", lambda run: seen.append(run) or identity(run))
     monkeypatch.setattr(repeats, "_agree", lambda *both: seen.append(both) or agree(*both))
-    [side] = find_sides(["night"], HERE / "results")
+    [side] = find_candidates(["night"], HERE / "results")
     assert len(side.runs) == 40
     assert len(seen) <= 3 * 40
 
@@ -68,7 +68,7 @@ def test_every_table_of_several_runs_keeps_the_warnings(capsys):
         for table in ("totals", "series", "paired", "items")
         for form in ("table", "csv")
     ]
-    barred = manifest | {"bars": awaiting_verdict(built_in_suites(), ["invoices"])}
+    barred = manifest | {"bars": awaiting_verdict(suites(), ["invoices"])}
     shown += ["\n".join(table({"broken": barred})) for table in (models_table, lanes_table)]
     assert command(capsys, "report", "sound", "broken")[0] == 0
     for text in [*shown, Path("report.html").read_text()]:

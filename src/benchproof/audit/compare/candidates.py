@@ -55,13 +55,8 @@ class Candidate:
 
 def suites_of(candidates: Sequence[Candidate]) -> dict[str, list[Candidate]]:
     """Each suite, with the candidates that ran it. The others are held to the first."""
-    names = (
-        name for candidate in candidates for run in candidate.runs for name in run.manifest.suites
-    )
-    return {
-        name: [candidate for candidate in candidates if candidate.runs_of(name)]
-        for name in dict.fromkeys(names)
-    }
+    names = (name for each in candidates for run in each.runs for name in run.manifest.suites)
+    return {name: [c for c in candidates if c.runs_of(name)] for name in dict.fromkeys(names)}
 
 
 def find_candidates(names: Sequence[str], folder: Path) -> list[Candidate]:
@@ -71,15 +66,12 @@ def find_candidates(names: Sequence[str], folder: Path) -> list[Candidate]:
     candidates = []
     for name in names:
         if name in labelled:
-            candidates += [
-                Candidate(name, runs) for runs in repeats([*map(StoredRun.read, labelled[name])])
-            ]
+            groups = repeats([*map(StoredRun.read, labelled[name])])
+            candidates += [Candidate(name, runs) for runs in groups]
         else:
             run = StoredRun.read(_find(name, folder, labelled))
             candidates.append(Candidate(run.manifest.label or _model_name(run), [run]))
-    for run_id, times in Counter(
-        run.id for candidate in candidates for run in candidate.runs
-    ).items():
+    for run_id, times in Counter(run.id for each in candidates for run in each.runs).items():
         if times > 1:
             raise BadInput(
                 f"the run {run_id} is named twice, and would count as a repeat of itself"
