@@ -64,7 +64,7 @@ def _attempted_by_all(suite: str, candidates: Sequence[Candidate]) -> list[str]:
 def _hours_a_case(rows: Sequence[Row]) -> float | None:
     quiet = [row for row in rows if not is_noisy(row)]
     calls = [call for row in quiet for call in row.calls]
-    hours = usage.total(
+    hours = usage.total_of(
         [machine_hours(c.machine_ms, c.latency_ms, c.concurrency or 1) for c in calls]
     )
     return hours / len(quiet) if hours else None

@@ -182,4 +182,4 @@ def _aspects(candidate: Candidate, suites: Sequence[str]) -> dict[Aspect, Json]:
 
 
 def _mean(parts: Sequence[float | None], per: int) -> float | None:
-    return None if (total := usage.total(parts)) is None else total / per
+    return None if (total := usage.total_of(parts)) is None else total / per
