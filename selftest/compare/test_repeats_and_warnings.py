@@ -5,10 +5,12 @@ import pytest
 
 from benchproof.audit.compare import repeats
 from benchproof.audit.compare.candidates import find_candidates
-from benchproof.registry import suites
 from benchproof.gates.shipped import awaiting_verdict
-from benchproof.render.bar_table import lanes_table
-from benchproof.render.scoreboard import models_table
+from benchproof.records import Remark
+from benchproof.registry import suites
+from benchproof.render.bar_table import bars_parts
+from benchproof.render.scoreboard import models_parts
+from benchproof.render.table import as_terminal
 from selftest.bundles import command, item, store
 from selftest.stats.builders import call
 
@@ -39,7 +41,7 @@ def test_other_weights_or_prompts_are_no_repeats(capsys, prompt, sections):
     for names in (["night"], [bundle.run_id for bundle in bundles]):
         tables = json.loads(command(capsys, "compare", *names, "--format=json")[1])
         assert [line["runs"] for line in tables["series"]] == [2]
-    assert [len(side.runs) for side in find_candidates(["night"], HERE / "results")] == [2, 1]
+    assert [len(each.runs) for each in find_candidates(["night"], HERE / "results")] == [2, 1]
 
 
 def test_each_run_of_a_label_is_held_to_its_group_once(monkeypatch):
@@ -50,8 +52,8 @@ def test_each_run_of_a_label_is_held_to_its_group_once(monkeypatch):
     seen, identity, agree = [], repeats.identity, repeats._agree
     monkeypatch.setattr(repeats, "identity", lambda run: seen.append(run) or identity(run))
     monkeypatch.setattr(repeats, "_agree", lambda *both: seen.append(both) or agree(*both))
-    [side] = find_candidates(["night"], HERE / "results")
-    assert len(side.runs) == 40
+    [candidate] = find_candidates(["night"], HERE / "results")
+    assert len(candidate.runs) == 40
     assert len(seen) <= 3 * 40
 
 
@@ -60,16 +62,17 @@ def test_every_table_of_several_runs_keeps_the_warnings(capsys):
     for _ in range(2):
         remarks = {"remarks": ["no chat template"]}
         bundle = store(HERE, "broken", asked(option_mass=0.01), backend=remarks)
-        manifest = bundle.read_manifest()
-        manifest["suites"]["s"]["findings"] = ["4 points", "OTHER COORDINATES? try 0-1"]
+        manifest = bundle.manifest()
+        findings = [Remark("4 points"), Remark.warning("OTHER COORDINATES? try 0-1")]
+        manifest.suites["s"].findings = findings
         bundle.write_manifest(manifest)
     shown = [
         command(capsys, "compare", "sound", "broken", f"--table={table}", f"--format={form}")[1]
         for table in ("totals", "series", "paired", "items")
         for form in ("table", "csv")
     ]
-    barred = manifest | {"bars": awaiting_verdict(suites(), ["invoices"])}
-    shown += ["\n".join(table({"broken": barred})) for table in (models_table, lanes_table)]
+    barred = manifest.replace(bars=awaiting_verdict(suites(), ["invoices"]))
+    shown += [as_terminal(parts({"broken": barred})) for parts in (models_parts, bars_parts)]
     assert command(capsys, "report", "sound", "broken")[0] == 0
     for text in [*shown, Path("report.html").read_text()]:
         for warning in ("LOW OPTION MASS in 4 calls", "no chat template", "OTHER COORDINATES?"):
