@@ -1,28 +1,22 @@
 """A comparison's tables as terminal text, Markdown, JSON or CSV."""
 
-import csv
-import io
 import json
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
 
-from benchproof.core import terminal
-from benchproof.core.json_types import Json, JsonObject, as_text
-from benchproof.render import markdown
+from msgspec import Struct
+
+from benchproof.core.json_types import Json, as_text
+from benchproof.render.table import Cell, Figures, Table
 
 FORMATS = ("table", "markdown", "json", "csv")
 CHANGES_SHOWN = 20
-Tables = Mapping[str, Iterable[JsonObject]]
-
-_PERCENT, _POINTS, _COUNT, _AMOUNT = ".2%", "+.2%", ",", ",.6g"
-_EXPENSE = dict.fromkeys(("score", "prompt_tokens", "output_tokens", "wall_ms", "cost"), _AMOUNT)
-_NOISE = dict.fromkeys(("concurrency", "noisy"), _COUNT)
+Tables = Mapping[str, Sequence[Struct]]
 
 
-@dataclass(frozen=True)
-class Layout:
-    """Columns of text, then of figures with their formats, then of remarks."""
+class Layout(NamedTuple):
+    """The fields of a table's lines: names, then figures with their formats, then remarks."""
 
     title: str
     names: Sequence[str]
@@ -34,6 +28,9 @@ class Layout:
         return [*self.names, *self.figures, *self.remarks]
 
 
+_PERCENT, _POINTS, _COUNT, _AMOUNT = ".2%", "+.2%", ",", ",.6g"
+_EXPENSE = dict.fromkeys(("score", "prompt_tokens", "output_tokens", "wall_ms", "cost"), _AMOUNT)
+_NOISE = dict.fromkeys(("concurrency", "noisy"), _COUNT)
 LAYOUTS = {
     "totals": Layout(
         "Totals: each run on its own items, so not a comparison",
@@ -107,55 +104,51 @@ LAYOUTS = {
 
 
 def as_json(tables: Tables) -> str:
-    """Every record has every column of its table. Accuracy is a share, as in a manifest."""
+    """Every line has every column of its table. Accuracy is a share, as in a manifest."""
     whole = {
-        name: [{key: record.get(key) for key in LAYOUTS[name].columns} for record in records]
-        for name, records in tables.items()
+        name: [{key: getattr(line, key) for key in LAYOUTS[name].columns} for line in lines]
+        for name, lines in tables.items()
     }
     return json.dumps(whole, allow_nan=False) + "\n"
 
 
-def as_csv(name: str, records: Iterable[JsonObject]) -> str:
-    columns, text = LAYOUTS[name].columns, io.StringIO()
-    # In quotes, text stays one cell also where a spreadsheet splits at semicolons.
-    writer = csv.writer(text, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
-    writer.writerow(columns)
-    writer.writerows([_csv_cell(record.get(key)) for key in columns] for record in records)
-    return text.getvalue()
+def as_csv(name: str, lines: Sequence[Struct]) -> str:
+    columns = LAYOUTS[name].columns
+    return Table(columns, [[_whole(getattr(line, key)) for key in columns] for line in lines]).csv()
 
 
 def as_lines(tables: Tables, *, is_markdown: bool, is_brief: bool) -> Iterator[str]:
-    draw: Callable[..., list[str]] = markdown.table if is_markdown else terminal.table
-    for name, given in tables.items():
-        layout, records = LAYOUTS[name], list(given)
-        if not records and is_brief:
+    for name, lines in tables.items():
+        if not lines and is_brief:
             continue
-        shown = records[:CHANGES_SHOWN] if is_brief and name == "changes" else records
-        yield from [f"### {layout.title}", ""] if is_markdown else [layout.title]
-        yield from draw(*shown_cells(layout, shown)) if shown else ["none"]
-        if len(shown) < len(records):
-            yield from ["", f"and {len(records) - len(shown):,} more: `--table=changes` lists all"]
+        shown = lines[:CHANGES_SHOWN] if is_brief and name == "changes" else lines
+        title, table = LAYOUTS[name].title, readable_table(name, shown)
+        yield from [f"### {title}", ""] if is_markdown else [title]
+        yield from (table.markdown() if is_markdown else table.lines()) if shown else ["none"]
+        if len(shown) < len(lines):
+            yield from ["", f"and {len(lines) - len(shown):,} more: `--table=changes` lists all"]
         yield ""
 
 
-def shown_cells(layout: Layout, records: Sequence[JsonObject]) -> tuple[list[list[str]], int]:
+def readable_table(name: str, lines: Sequence[Struct]) -> Table:
     """Columns that hold nothing are left out, and the remarks share the last."""
-
-    def filled(keys: Iterable[str]) -> list[str]:
-        return [key for key in keys if any(each.get(key) not in (None, "") for each in records)]
-
-    names, figures, remarks = map(filled, (layout.names, layout.figures, layout.remarks))
-    rows = [[key.replace("_", " ") for key in (*names, *figures, ", ".join(remarks))]]
-    for record in records:
-        said = [_text(record[key]) for key in remarks if record.get(key) not in (None, "")]
-        rows.append(
-            [
-                *(_text(record.get(key)) for key in names),
-                *(_figure(record.get(key), layout.figures[key]) for key in figures),
-                "; ".join(said) or ("-" if remarks == ["after"] else ""),
-            ]
+    layout = LAYOUTS[name]
+    names, numbers, remarks = (
+        [key for key in keys if any(getattr(line, key) not in (None, "") for line in lines)]
+        for keys in (layout.names, layout.figures, layout.remarks)
+    )
+    *titles, last = (key.replace("_", " ") for key in [*names, ", ".join(remarks)])
+    figures = (Figures(key.replace("_", " "), layout.figures[key]) for key in numbers)
+    table = Table([*titles, *figures, last])
+    for line in lines:
+        said = (getattr(line, key) for key in remarks)
+        table.add(
+            *(_text(getattr(line, key)) for key in names),
+            *(getattr(line, key) for key in numbers),
+            "; ".join(_text(each) for each in said if each not in (None, ""))
+            or ("-" if remarks == ["after"] else ""),
         )
-    return rows, len(names)
+    return table
 
 
 def _text(value: Json) -> str:
@@ -163,13 +156,5 @@ def _text(value: Json) -> str:
     return text[:12] if re.fullmatch("[0-9a-f]{40}|[0-9a-f]{64}", text) else text
 
 
-def _figure(value: float | None, style: str) -> str:
-    return "-" if value is None else format(value, style)
-
-
-def _csv_cell(value: Json) -> Json:
-    if value is None or type(value) in (int, float):
-        return value
-    text = terminal.visible(as_text(value))
-    # A spreadsheet would run it as a formula.
-    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+def _whole(value: Json) -> Cell:
+    return value if value is None or type(value) in (int, float) else as_text(value)

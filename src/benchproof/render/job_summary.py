@@ -4,23 +4,24 @@ import os
 from pathlib import Path
 
 from benchproof.core.errors import BadInput
-from benchproof.core.json_types import JsonObject
 from benchproof.core.outputs import check_appendable
-from benchproof.render.markdown import escape, table
-from benchproof.render.scoreboard import gate_name, score_rows, title, why_incomplete
+from benchproof.records import Gate, Manifest
+from benchproof.render.scoreboard import details, score_table, title, why_incomplete
+from benchproof.render.table import Table
+from benchproof.render.table import escape_markdown as escape
 
 _DETAILS_SHOWN = 50
 NOT_GATED = "a shard is NOT GATED; `benchproof merge` judges the whole run"
 
 
-def awaits_merge(manifest: JsonObject | None) -> bool:
+def awaits_merge(manifest: Manifest | None) -> bool:
     """Whether it is a shard of a run whose margin or thresholds only the whole can meet."""
-    gating = manifest.get("gating", {}) if manifest and "shard" in manifest else {}
-    return "margin" in gating or "thresholds" in gating
+    gating = manifest.gating if manifest and manifest.shard else None
+    return bool(gating and (gating.margin is not None or gating.thresholds))
 
 
 def append_job_summary(
-    given: str | None, folder: Path, manifest: JsonObject | None, name: str, gates: list[JsonObject]
+    given: str | None, folder: Path, manifest: Manifest | None, name: str, gates: list[Gate]
 ) -> None:
     """To the file that is given, or if there are gates to GitHub's."""
     is_gated = gates or awaits_merge(manifest)
@@ -34,26 +35,22 @@ def append_job_summary(
             raise BadInput(f"cannot write the job summary {path}: {fault.strerror}") from None
 
 
-def job_summary(manifest: JsonObject | None, name: str, gates: list[JsonObject]) -> str:
+def job_summary(manifest: Manifest | None, name: str, gates: list[Gate]) -> str:
     """`manifest` is None for a run that left no evidence."""
-    lines = [f"## benchproof: {escape(title(manifest['backend']) if manifest else name)}"]
-    if manifest and (shard := manifest.get("shard")):
-        part = f"This is shard {shard['index']} of {shard['count']}, and its figures are of a part"
+    lines = [f"## benchproof: {escape(title(manifest.backend) if manifest else name)}"]
+    if manifest and (shard := manifest.shard):
+        part = f"This is shard {shard.index} of {shard.count}, and its figures are of a part"
         lines += ["", f"**{part}{f': {NOT_GATED}' * awaits_merge(manifest)}.**"]
     if gates:
-        rows = [[gate_name(gate), gate["verdict"].upper(), gate["summary"]] for gate in gates]
-        lines += ["", *table([["gate", "verdict", ""], *rows], text_columns=2)]
+        rows = [[gate.title, gate.verdict.upper(), gate.summary] for gate in gates]
+        lines += ["", *Table(["gate", "verdict", ""], rows).markdown()]
     for gate in gates:
-        remarks = gate["notes"] + gate["details"][:_DETAILS_SHOWN]
-        if len(gate["details"]) > _DETAILS_SHOWN:
-            remarks.append("and more, in the manifest")
-        if remarks:
-            lines += ["", f"### {escape(gate_name(gate))}", ""]
-            lines += [f"- {escape(remark)}" for remark in remarks]
+        if said := [*map(str, gate.notes), *details(gate, _DETAILS_SHOWN)]:
+            lines += ["", f"### {escape(gate.title)}", "", *(f"- {escape(each)}" for each in said)]
     if manifest:
-        lines += ["", *table(score_rows(manifest["suites"].items()))]
-        for suite, why in manifest["skipped"].items():
+        lines += ["", *score_table(manifest.suites).markdown()]
+        for suite, why in manifest.skipped.items():
             lines += ["", escape(f"Skipped {suite}: {why}")]
-        why = "" if manifest["status"] == "complete" else f": {why_incomplete(manifest)}"
-        lines += ["", escape(f"Run {manifest['run_id']} is {manifest['status']}{why}.")]
+        reason = "" if manifest.is_complete else f": {why_incomplete(manifest)}"
+        lines += ["", escape(f"Run {manifest.run_id} is {manifest.status}{reason}.")]
     return "\n".join(lines) + "\n\n"

@@ -2,13 +2,20 @@
 
 import csv
 import io
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from benchproof.core.terminal import one_line, printable, visible
-from benchproof.render import markdown
 
 Cell = str | float | None
+
+# Anywhere: markup, HTML, entities, maths, and what GitHub turns into a link, a mention or an emoji.
+# At the start: a list item or a rule. An underscore inside a word is plain already.
+_ACTIVE = re.compile(
+    r"[\\`*\[\]<>|~&$#@]|(?<![^\W_])_|_(?![^\W_])|:(?=\S)|(?<=www)\.|^[-+=](?![\d.])"
+)
+_NUMBERED = re.compile(r"^(\d+)([.)])(?=\s|$)")
 
 
 @dataclass(frozen=True)
@@ -28,10 +35,10 @@ class Table:
     """A column that is only a title holds text. None is shown as a dash."""
 
     columns: Sequence[str | Figures]
-    rows: list[Sequence[Cell]] = field(default_factory=list)
+    rows: list[list[Cell]] = field(default_factory=list)
 
     def add(self, *cells: Cell) -> None:
-        self.rows.append(cells)
+        self.rows.append([*cells])
 
     def lines(self) -> list[str]:
         """For a terminal or a CI log."""
@@ -44,7 +51,7 @@ class Table:
         ]
 
     def markdown(self) -> list[str]:
-        header, *body = ([markdown.escape(cell) for cell in row] for row in self._shown())
+        header, *body = ([escape_markdown(cell) for cell in row] for row in self._shown())
         rule = ["--:" if is_right else "---" for is_right in self._right()]
         return [f"| {' | '.join(cells)} |" for cells in (header, rule, *body)]
 
@@ -81,6 +88,12 @@ class Table:
                 cell if isinstance(cell, str) else "-" if cell is None else format(cell, spec)
                 for cell, spec in zip(row, formats, strict=True)
             ]
+
+
+def escape_markdown(text: str) -> str:
+    """One line that renders as `text`, in a paragraph, a heading, a list item or a cell."""
+    line = visible(text).replace("\n", " ").strip()
+    return _NUMBERED.sub(r"\1\\\2", _ACTIVE.sub(r"\\\g<0>", line))
 
 
 def _no_formula(cell: Cell) -> Cell:

@@ -8,13 +8,14 @@ from functools import cached_property
 from itertools import groupby
 from operator import itemgetter
 
-from benchproof.core.json_types import Json, JsonObject
-from benchproof.render.report.charts import Chart, Point, Series, shared_chance
-from benchproof.render.report.numbers import Axis, written
+from benchproof.records import Row
+from benchproof.render.report.charts import Axis, Chart, Point, Series, shared_chance
 from benchproof.render.report.runs import Shown
+from benchproof.render.table import Figures, Table
+from benchproof.render.units import written
+from benchproof.stats.answers import Item, answers_of
 from benchproof.stats.calibration import bin_of
 from benchproof.stats.intervals import proportion
-from benchproof.stats.rows import GRADED, Item, read_row, read_slices
 
 MOST_MATRICES = 60
 MOST_LABELS = 16
@@ -49,11 +50,12 @@ class Matrix:
             sum(self.cells[gold, each] for each in self.columns) or 1
         )
 
-    @property
-    def commonest(self) -> list[tuple[tuple[str, str | None], int]]:
-        return [(cell, n) for cell, n in self.cells.most_common() if cell[0] != cell[1]][
-            :_COMMONEST
-        ]
+    def commonest(self) -> Table:
+        table = Table(["gold", "answer", Figures("times")])
+        for (gold, chosen), n in self.cells.most_common():
+            if gold != chosen and len(table.rows) < _COMMONEST:
+                table.add(gold, "(no answer)" if chosen is None else chosen, n)
+        return table
 
 
 @dataclass
@@ -63,17 +65,14 @@ class Answers:
     claims: list[tuple[float, Item, bool]] = field(default_factory=list)
     total: int = 0
     _cells: dict[tuple[str | None, frozenset[str]], Cells] = field(default_factory=dict)
-    _option_sets: dict[Json, Json] = field(default_factory=dict)
 
-    def add(self, given: JsonObject) -> None:
-        if given["outcome"] not in GRADED:
-            return
-        row = read_row(given | {"calls": ()}, read_slices(given).get("task"), self._option_sets)
-        for answer in row.answers:
+    def add(self, row: Row) -> None:
+        item = Item.of(row)
+        for answer in answers_of(row):
             if answer.confidence is not None:
-                self.claims.append((answer.confidence, row.item, answer.correct))
+                self.claims.append((answer.confidence, item, answer.correct))
             self.total += 1
-            cells = self._cells.setdefault((row.item.task, answer.options), Counter())
+            cells = self._cells.setdefault((item.task, answer.options), Counter())
             cells[answer.gold, answer.chosen] += 1
 
     def reliability(self) -> Iterator[Point]:
@@ -84,9 +83,9 @@ class Answers:
         for _, claims in sorted(bins.items()):
             stated = math.fsum(claim[0] for claim in claims) / len(claims)
             right = proportion([(item, correct) for _, item, correct in claims])
-            about = f"{len(claims):,} at {stated:.0%} confidence: {right['value']:.1%} right"
+            about = f"{len(claims):,} at {stated:.0%} confidence: {written(right.value, right.unit, '.3f')} right"
             weight = len(claims) / len(self.claims)
-            yield Point(stated, right["value"], about, right["low"], right["high"], weight)
+            yield Point(stated, right.value or 0, about, right.low, right.high, weight)
 
     def coverage(self) -> list[Point]:
         """As `coverage_at_50` and the like, for any threshold. Equal confidences go together."""
@@ -118,7 +117,7 @@ def confidence_charts(suite: str, answers: Mapping[Shown, Answers]) -> list[Char
         return []
     reliability, coverage = [], []
     for run, each in stated.items():
-        ece, brier = (written(run.value(suite, name)) for name in ("ece", "brier"))
+        ece, brier = (written(run.metric(suite, name).value) for name in ("ece", "brier"))
         about = f"ECE {ece}, Brier {brier}, {len(each.claims):,} answers"
         reliability.append(Series(run, list(each.reliability()), about, run.warnings(suite)))
         coverage.append(Series(run, each.coverage(), "", run.warnings(suite)))

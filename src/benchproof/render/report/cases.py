@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 import msgspec
 
 from benchproof.core.json_types import Json, JsonObject, as_text
+from benchproof.records import Call, Row
 from benchproof.render.report.image_store import images_in
 from benchproof.render.report.pictures import Pictures
 from benchproof.render.report.privacy import shareable, shareable_case_text
@@ -22,7 +23,7 @@ _GLIMPSE = 110
 # `sent` repeats the request, and `extra` is the backend's own.
 _LEFT_OUT = ("request", "sent", "extra")
 
-# What became of an item, by the name of a side, its suite and its id.
+# What became of an item, by the name of a candidate, its suite and its id.
 Changes = Mapping[tuple[str, str, str], str]
 
 
@@ -35,7 +36,7 @@ def longest_text(runs: Sequence[Shown]) -> int:
     size = sum(run.stored.bundle.raw_path.stat().st_size for run in runs if run.stored.has_rows)
     if size <= _TEXT_BUDGET:
         return LONGEST_TEXT
-    rows = sum(each["counts"]["total"] for run in runs for each in run.manifest["suites"].values())
+    rows = sum(each.counts.total for run in runs for each in run.manifest.suites.values())
     return min(max(_TEXT_BUDGET // max(rows, 1), _SHORTEST_TEXT), LONGEST_TEXT)
 
 
@@ -49,13 +50,13 @@ class Cases:
     _blocks: list[str] = field(default_factory=list)
     _open: bytearray = field(default_factory=bytearray)
 
-    def add(self, run: Shown, row: JsonObject) -> None:
-        calls = list(_calls(row["calls"]))
+    def add(self, run: Shown, row: Row) -> None:
+        calls = list(_calls(row.calls))
         self.pictures.want(run, row, self.count, [h for call in calls for h in call["images"]])
-        detail = self._fitted(row | {"calls": calls})
-        if row["outcome"] == "error" and "message" in detail:
+        detail = self._fitted(row.replace(calls=[]).to_json() | {"calls": calls})
+        if row.outcome == "error" and row.message:
             detail["message"] = shareable(detail["message"])
-        change = self.changes.get((run.side, row["suite"], row["id"]), "")
+        change = self.changes.get((run.candidate, row.suite, row.id), "")
         names = [detail[key] for key in ("suite", "id", "sample", "outcome")]
         entry = [len(self._blocks), run.place, *names, change, _glimpse(detail)]
         self._index.append(msgspec.json.encode(entry))
@@ -80,12 +81,12 @@ class Cases:
         return [self._fitted(part) for part in value] if isinstance(value, list) else value
 
 
-def _calls(calls: Sequence[JsonObject]) -> Iterator[JsonObject]:
+def _calls(calls: Sequence[Call]) -> Iterator[JsonObject]:
     """Each with only the messages that are new, or a conversation would grow quadratically."""
     earlier: list[JsonObject] = []
     for call in calls:
-        request = dict(call["request"])
-        shown = {key: value for key, value in call.items() if key not in _LEFT_OUT}
+        request = dict(call.request)
+        shown = {key: value for key, value in call.to_json().items() if key not in _LEFT_OUT}
         if "state" in request:
             request["state"] = as_text(request["state"])
         if messages := request.get("messages"):
@@ -93,8 +94,8 @@ def _calls(calls: Sequence[JsonObject]) -> Iterator[JsonObject]:
                 request["messages"], shown["continues"] = messages[len(earlier) :], True
                 shown.pop("prompt", None)
             earlier = messages
-        if "error" in shown:
-            shown["error"] = shareable(shown["error"])
+        if call.error:
+            shown["error"] = shareable(call.error)
         yield shown | {"request": request, "images": images_in(request)}
 
 
@@ -107,7 +108,7 @@ def _cut(text: str, longest: int) -> str:
 
 
 def _glimpse(detail: JsonObject) -> str:
-    """A few words for the list: why it failed, else what it answered."""
+    """A few words for the list: why it failed, else what it answered. They are masked."""
     grade = (detail.get("grades") or [{}])[-1]
     # The message about fields begins with the whole gold, most of which was matched.
     is_by_field = grade.get("grader") == "fields" and grade.get("reason") == "mismatch"

@@ -4,9 +4,11 @@ import re
 from collections.abc import Iterator, Sequence
 
 from benchproof.audit.compare.differences import why_not_timings
-from benchproof.render.report.charts import Chart, Point, Series, shared_chance
-from benchproof.render.report.numbers import Axis, written
+from benchproof.records import Remark
+from benchproof.render.bar_table import items_differ
+from benchproof.render.report.charts import Axis, Chart, Point, Series, shared_chance
 from benchproof.render.report.runs import Shown
+from benchproof.render.units import written
 
 _COLUMNS = {
     "latency_p50_ms": "call p50, ms",
@@ -29,12 +31,11 @@ _CURVES = {
 _SPEEDS = re.compile(
     r"(?:output|prefill|decode)_tokens_per_s_at_\d+|(?:decision|chat)_latency_p\d+_ms"
 )
-_TIMING = re.compile(r"_ms(?:_|$)|_per_s(?:_|$)|^seconds_per")
 
 
 def speeds(suite: str, run: Shown) -> list[str]:
     """The main metrics of a suite that exists to be timed."""
-    return list(filter(_SPEEDS.fullmatch, run.metrics(suite)))
+    return list(filter(_SPEEDS.fullmatch, run.manifest.suites[suite].metrics))
 
 
 def columns(suite: str, runs: Sequence[Shown]) -> dict[str, str]:
@@ -42,38 +43,38 @@ def columns(suite: str, runs: Sequence[Shown]) -> dict[str, str]:
     if any(speeds(suite, run) for run in runs):
         # Its cases are of unlike sizes, and its findings give each its own line.
         return {}
-    known = (name for name in _COLUMNS if any(run.value(suite, name) is not None for run in runs))
-    return {name: _COLUMNS[name] for name in known}
+    return {n: title for n, title in _COLUMNS.items() if any(run.has(suite, n) for run in runs)}
 
 
-def timing_remarks(suite: str, run: Shown, metric: str = "latency_p50_ms") -> list[str]:
-    at_once = _at_once(suite, run, metric) if _TIMING.search(metric) else 1
-    return [f"timed with {at_once} at once"] if at_once > 1 else []
+def timing_remarks(suite: str, run: Shown, metric: str = "latency_p50_ms") -> list[Remark]:
+    at_once = _at_once(suite, run, metric) if _is_timing(suite, run, metric) else 1
+    return [Remark(f"timed with {at_once} at once")] if at_once > 1 else []
 
 
-def why_not_together(suite: str, runs: Sequence[Shown], metric: str) -> str | None:
-    timed = [run for run in runs if run.value(suite, metric) is not None]
-    if len(timed) < 2 or not _TIMING.search(metric):
-        return None
+def why_not_together(suite: str, runs: Sequence[Shown], metric: str) -> list[str]:
+    timed = [run for run in runs if run.has(suite, metric) and _is_timing(suite, run, metric)]
     in_flight = [_at_once(suite, run, metric) for run in timed]
-    why = why_not_timings([run.stored for run in timed], in_flight)
-    return why and f"TIMES NOT COMPARABLE: {why}"
+    why = len(timed) > 1 and why_not_timings([run.stored for run in timed], in_flight)
+    return [f"TIMES NOT COMPARABLE: {why}"] if why else []
 
 
-def other_items(suite: str, runs: Sequence[Shown]) -> str | None:
-    results = [run.manifest["suites"][suite] for run in runs]
-    if len({(each["data_sha256"], each["selection_sha256"]) for each in results}) > 1:
-        return "NOT THE SAME ITEMS in each run"
-    return None
+def other_items(suite: str, runs: Sequence[Shown]) -> list[str]:
+    differ = items_differ(run.manifest.suites[suite] for run in runs)
+    return ["NOT THE SAME ITEMS in each run"] if differ else []
 
 
 def effort_charts(suite: str, runs: Sequence[Shown], score: str) -> list[Chart]:
     return [*_curves(suite, runs), *_against_score(suite, runs, score)]
 
 
+def _is_timing(suite: str, run: Shown, metric: str) -> bool:
+    unit = run.metric(suite, metric).unit
+    return unit in ("ms", "s") or unit.endswith("/s")
+
+
 def _at_once(suite: str, run: Shown, metric: str) -> int:
     """A timing that does not say is made of the same calls as the median latency."""
-    own, usual = (run.metrics(suite).get(name, {}) for name in (metric, "latency_p50_ms"))
+    own, usual = (run.metric(suite, name).facts for name in (metric, "latency_p50_ms"))
     return int(own.get("concurrency") or usual.get("concurrency") or 1)
 
 
@@ -85,19 +86,17 @@ def _against_score(suite: str, runs: Sequence[Shown], score: str) -> Iterator[Ch
     ]:
         series = []
         for run in runs:
-            spent, right = run.value(suite, metric), run.metrics(suite).get(score, {})
-            if spent and right.get("value") is not None:
-                about = f"{written(right['value'], score)} at {written(spent)} {unit}"
-                point = Point(spent, right["value"], about, right.get("low"), right.get("high"))
+            spent, right = run.metric(suite, metric).value, run.metric(suite, score)
+            if spent and right.value is not None:
+                about = f"{written(right.value, right.unit)} at {written(spent)} {unit}"
+                point = Point(spent, right.value, about, right.low, right.high)
                 said = run.warnings(suite) + timing_remarks(suite, run, metric)
                 series.append(Series(run, [point], about, said))
         if len(drawn := [each.run for each in series]) > 1:
             x = Axis.covering(unit, [each.points[0].x for each in series])
-            notes = filter(
-                None, [other_items(suite, drawn), why_not_together(suite, drawn, metric)]
-            )
+            notes = other_items(suite, drawn) + why_not_together(suite, drawn, metric)
             chance = shared_chance(suite, drawn) if score == "accuracy" else None
-            yield Chart(title, x, Axis.of_shares(name), series, chance=chance, notes=list(notes))
+            yield Chart(title, x, Axis.of_shares(name), series, chance=chance, notes=notes)
 
 
 def _curves(suite: str, runs: Sequence[Shown]) -> Iterator[Chart]:
@@ -113,13 +112,13 @@ def _curves(suite: str, runs: Sequence[Shown]) -> Iterator[Chart]:
         is_load = all(_at_once(suite, run, f"{stem}_at_{p.x}") == p.x for run, p in points)
         x = Axis("requests at once" if is_load else "prompt tokens", levels, is_log=True)
         y = Axis.covering(unit, [end for _, point in points for end in (point.y, point.high)])
-        notes = (why_not_together(suite, runs, f"{stem}_at_{level}") for level in levels)
-        yield Chart(title, x, y, series, notes=list(dict.fromkeys(filter(None, notes))))
+        notes = (why for n in levels for why in why_not_together(suite, runs, f"{stem}_at_{n}"))
+        yield Chart(title, x, y, series, notes=list(dict.fromkeys(notes)))
 
 
 def _curve(suite: str, run: Shown, stem: str) -> Iterator[Point]:
-    for name, metric in run.metrics(suite).items():
+    for name, metric in run.manifest.suites[suite].metrics.items():
         found = re.fullmatch(rf"{stem}_at_([1-9]\d*)", name)
-        if found and (value := metric["value"]) is not None:
-            about = f"{written(value)} at {int(found[1]):,}"
-            yield Point(int(found[1]), value, about, metric.get("low"), metric.get("high"))
+        if found and metric.value is not None:
+            about = f"{written(metric.value, metric.unit)} at {int(found[1]):,}"
+            yield Point(int(found[1]), metric.value, about, metric.low, metric.high)

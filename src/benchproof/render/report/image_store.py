@@ -10,6 +10,7 @@ from typing import TypeVar
 from benchproof.core.atomic import replacing
 from benchproof.core.images import Image
 from benchproof.core.json_types import JsonObject
+from benchproof.records import Outcome
 
 T = TypeVar("T")
 _SHA256 = re.compile("[0-9a-f]{64}")
@@ -63,11 +64,11 @@ def images_in(request: JsonObject) -> list[str]:
     return [*request.get("images", ()), *(url.removeprefix("sha256:") for url in urls)]
 
 
-def failures_first(wanted: Iterable[tuple[JsonObject, T]]) -> Iterator[T]:
-    """Takes a row's `suite` and `outcome` with each thing. Suites take turns, so each gets some."""
+def failures_first(wanted: Iterable[tuple[str, Outcome, T]]) -> Iterator[T]:
+    """Takes a row's suite and outcome with each thing. Suites take turns, so each gets some."""
     turns, ranked = Counter[tuple[bool, str]](), []
-    for row, thing in wanted:
-        queue = (row["outcome"] not in ("wrong", "error"), row["suite"])
+    for suite, outcome, thing in wanted:
+        queue = (outcome not in ("wrong", "error"), suite)
         turns[queue] += 1
         ranked.append(((queue[0], turns[queue]), thing))
     return (thing for _, thing in sorted(ranked, key=lambda pair: pair[0]))

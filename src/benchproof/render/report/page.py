@@ -9,51 +9,53 @@ from pathlib import Path
 import jinja2
 from markupsafe import Markup
 
-from benchproof.audit.compare.candidates import Side
+from benchproof.audit.compare.candidates import Candidate
 from benchproof.audit.compare.pairing import BOTH_GRADED
 from benchproof.audit.compare.tables import Comparison
 from benchproof.core.json_types import Json, JsonObject
 from benchproof.core.outputs import REPORT, writing
 from benchproof.core.terminal import visible
-from benchproof.render.comparison import LAYOUTS, shown_cells
-from benchproof.render.report import bars, effort, scores
+from benchproof.records import Remark
+from benchproof.render.comparison import LAYOUTS, readable_table
+from benchproof.render.report import effort, verdict
 from benchproof.render.report.answers import MOST_MATRICES, Answers, confidence_charts
 from benchproof.render.report.cases import Cases, longest_text
-from benchproof.render.report.numbers import Axis, written
+from benchproof.render.report.charts import Axis
 from benchproof.render.report.pictures import BUDGET_MB
 from benchproof.render.report.privacy import shareable
 from benchproof.render.report.provenance import provenance
 from benchproof.render.report.runs import by_suite, shown_runs
-from benchproof.render.scoreboard import gate_name, score_rows
-from benchproof.render.warnings import is_loud
+from benchproof.render.scoreboard import score_table
+from benchproof.render.table import Table, figures
+from benchproof.render.units import written
 from benchproof.version import __version__
 
 _SCRIPTS = ("store.js", "pictures.js", "detail.js", "browser.js")
 
 
 def write_report(
-    sides: Sequence[Side], path: Path, *, with_cases: bool = True, pictures_mb: float = BUDGET_MB
+    candidates: Sequence[Candidate], path: Path, *, with_cases: bool = True, pictures_mb: float = BUDGET_MB
 ) -> None:
     with writing(path, REPORT) as file:
-        content = _content(sides, with_cases) | {"pictures_mb": pictures_mb}
+        content = _content(candidates, with_cases) | {"pictures_mb": pictures_mb}
         parts = _templates().get_template("page.html").generate(content)
         file.writelines(part.encode(errors="backslashreplace") for part in parts)
 
 
-def _content(sides: Sequence[Side], with_cases: bool) -> JsonObject:
-    runs, comparison = shown_runs(sides), Comparison(sides)
+def _content(candidates: Sequence[Candidate], with_cases: bool) -> JsonObject:
+    runs, comparison = shown_runs(candidates), Comparison(candidates)
     suites = by_suite(runs)
-    changes = {(c["run"], c["suite"], c["id"]): c["change"] for c in comparison.changes()}
+    changes = {(c.run, c.suite, c.id): c.change for c in comparison.changes()}
     answers = {name: {run: Answers() for run in having} for name, having in suites.items()}
     cases = Cases(longest_text(runs), changes)
     for run in runs:
         for row in run.rows():
-            if row["suite"] in run.manifest["suites"]:
-                answers[row["suite"]][run].add(row)
+            if row.suite in run.manifest.suites:
+                answers[row.suite][run].add(row)
                 if with_cases:
                     cases.add(run, row)
     paired = list(comparison.paired())
-    reach = max([abs(line.get(end, 0)) for line in paired for end in ("low", "high")], default=0)
+    reach = max([abs(end or 0) for line in paired for end in (line.low, line.high)], default=0)
     style, script = _asset("page.css"), "\n".join(map(_asset, _SCRIPTS))
     return {
         "runs": runs,
@@ -64,9 +66,9 @@ def _content(sides: Sequence[Side], with_cases: bool) -> JsonObject:
         "paired": paired,
         "paired_axis": Axis.covering("difference", [-reach, reach], is_share=True),
         "tables": {
-            LAYOUTS[name].title: shown_cells(LAYOUTS[name], records)
+            LAYOUTS[name].title: readable_table(name, lines)
             for name in ("series", "overlap", "effort", "differences")
-            if len(runs) > 1 and (records := list(getattr(comparison, name)()))
+            if len(runs) > 1 and (lines := list(getattr(comparison, name)()))
         },
         "style": Markup(style),
         "script": Markup(script),
@@ -94,22 +96,16 @@ def _templates() -> jinja2.Environment:
         lstrip_blocks=True,
         finalize=_as_shown,
     )
-    templates.tests["loud"] = is_loud
-    templates.filters |= {"written": written, "tone": bars.tone}
+    templates.filters["written"] = written
     templates.globals |= {
         "version": __version__,
-        "measures": scores.measures,
-        "main_score": scores.main_score,
-        "headlines": scores.headlines,
-        "bars_by_test": bars.bars_by_test,
-        "bar_ends": bars.bar_ends,
-        "bar_reading": bars.bar_reading,
-        "bar_remarks": bars.bar_remarks,
-        "gate_name": gate_name,
-        "confidence_charts": confidence_charts,
+        "verdict": verdict,
         "effort": effort,
+        "confidence_charts": confidence_charts,
         "provenance": provenance,
-        "score_rows": score_rows,
+        "score_table": score_table,
+        "Table": Table,
+        "figures": figures,
         "both_graded": BOTH_GRADED,
         "most_matrices": MOST_MATRICES,
     }
@@ -118,4 +114,6 @@ def _templates() -> jinja2.Environment:
 
 def _as_shown(value: Json) -> Json:
     """Every text in the page's markup passes through here, and is escaped afterwards."""
-    return visible(shareable(value)) if type(value) is str else value
+    if isinstance(value, Table):
+        return Markup(value.html(_as_shown))
+    return visible(shareable(str(value))) if type(value) in (str, Remark) else value

@@ -7,12 +7,13 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import PIL.Image
 import PIL.ImageSequence
 
 from benchproof.core.errors import BadInput
-from benchproof.core.json_types import JsonObject
+from benchproof.records import Outcome, Row
 from benchproof.records.bundle import Bundle
 from benchproof.render.report.image_store import ImageStore, failures_first
 from benchproof.render.report.runs import Shown
@@ -22,16 +23,25 @@ LONGEST_SIDE = 1280
 _FRAME = (240, 180)
 _MOST_FRAMES = 1000
 
+
+class Picture(NamedTuple):
+    data: str = ""
+    width: int = 0
+    height: int = 0
+    # Of a replay's frames, in ms.
+    durations: str = ""
+
+
 # A picture's name in the page, and how to make it. That gives None if it is not at hand.
-_Wanted = tuple[str, Callable[[], JsonObject | None]]
+_Wanted = tuple[str, Callable[[], Picture | None]]
 
 
 @dataclass
 class Pictures:
-    _wanted: list[tuple[JsonObject, _Wanted]] = field(default_factory=list)
+    _wanted: list[tuple[str, Outcome, _Wanted]] = field(default_factory=list)
     _replays: dict[Shown, dict[str, Path]] = field(default_factory=dict)
 
-    def want(self, run: Shown, row: JsonObject, number: int, hashes: Sequence[str]) -> None:
+    def want(self, run: Shown, row: Row, number: int, hashes: Sequence[str]) -> None:
         """An image goes by its hash, and a replay by the number of its row."""
         if run not in self._replays:
             folder = run.stored.bundle.folder
@@ -40,15 +50,15 @@ class Pictures:
             )
             near = (each for each in videos if each.parent == folder)
             self._replays[run] = {path.stem: path for each in near for path in each.glob("*.gif")}
-        name = f"{row['id']}-sample{row['sample']}" if row["sample"] else row["id"]
-        about = {key: row[key] for key in ("suite", "outcome")}
+        name = f"{row.id}-sample{row.sample}" if row.sample else row.id
+        about = row.suite, row.outcome
         if path := self._replays[run].get(name):
-            self._wanted.append((about, (f"replay-{number}", partial(_replay, path))))
+            self._wanted.append((*about, (f"replay-{number}", partial(_replay, path))))
         for sha256 in dict.fromkeys(hashes):
             make = partial(_image, ImageStore(run.stored.bundle.folder), sha256)
-            self._wanted.append((about, (sha256, make)))
+            self._wanted.append((*about, (sha256, make)))
 
-    def within(self, budget: int) -> Iterator[JsonObject]:
+    def within(self, budget: int) -> Iterator[tuple[str, Picture]]:
         """As many as fit in that many bytes. The last, named "full", says that the rest did not."""
         done = set()
         for name, make in failures_first(self._wanted):
@@ -60,24 +70,24 @@ class Pictures:
                 # The page says of a damaged file, as of a missing one, that it is not at hand.
                 continue
             if picture:
-                if (budget := budget - len(picture["data"])) < 0:
-                    yield {"name": "full", "data": ""}
+                if (budget := budget - len(picture.data)) < 0:
+                    yield "full", Picture()
                     return
                 done.add(name)
-                yield {"name": name} | picture
+                yield name, picture
 
 
-def _image(store: ImageStore, sha256: str) -> JsonObject | None:
+def _image(store: ImageStore, sha256: str) -> Picture | None:
     """Boxes and points are in pixels of the original, so its size goes with it."""
     if (image := store.find(sha256)) is None:
         return None
     picture = image.picture()
     width, height = picture.size
     picture.thumbnail((LONGEST_SIDE, LONGEST_SIDE))
-    return {"width": width, "height": height, "data": _webp(picture, quality=70)}
+    return Picture(_webp(picture, quality=70), width, height)
 
 
-def _replay(path: Path) -> JsonObject:
+def _replay(path: Path) -> Picture:
     """Every frame on one sheet, since a browser can neither stop nor step an animated image."""
     frames = []
     with PIL.Image.open(path, formats=["GIF"]) as video:
@@ -95,7 +105,7 @@ def _replay(path: Path) -> JsonObject:
     for number, picture in enumerate(frames):
         sheet.paste(picture, (number % columns * width, number // columns * height))
     durations = ",".join(str(round(each)) for each in timed)
-    return {"width": width, "height": height, "durations": durations, "data": _webp(sheet, 45)}
+    return Picture(_webp(sheet, quality=45), width, height, durations)
 
 
 def _webp(picture: PIL.Image.Image, quality: int) -> str:
