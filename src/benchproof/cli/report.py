@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from benchproof.audit.compare.candidates import find_sides
+from benchproof.audit.compare.candidates import find_candidates
 from benchproof.core.errors import BadInput
 from benchproof.core.options import add_options, amount
 from benchproof.core.settings import RunSettings, run_settings
@@ -40,7 +40,7 @@ def main(arguments: Namespace) -> int:
         raise BadInput(f"there is no run in {folder}: name one, or give --results-dir")
     path = Path(arguments.output).expanduser()
     write_report(
-        find_sides(names, folder),
+        find_candidates(names, folder),
         path,
         with_cases=not arguments.without_cases,
         pictures_mb=arguments.pictures_mb,

@@ -3,7 +3,7 @@
 import json
 from argparse import ArgumentParser, Namespace
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from benchproof.audit.faults import LabelFaults, read_faults, reason_for, standing
@@ -14,11 +14,13 @@ from benchproof.core.options import add_options, flag_of, share
 from benchproof.core.outputs import FAILURES, writing
 from benchproof.core.settings import RunSettings, run_settings
 from benchproof.core.suite import check_suite_names
-from benchproof.core.terminal import printable, table
-from benchproof.records.bundle import Bundle, read_raw
-from benchproof.render.bar_table import failures, lane_names, lanes_table
-from benchproof.render.scoreboard import metrics_table, models_table, run_lines, score_table, title
-from benchproof.stats.figures import figures_of, with_figures
+from benchproof.core.terminal import printable
+from benchproof.records import Manifest, Row
+from benchproof.records.bundle import Bundle
+from benchproof.render.bar_table import bars_parts
+from benchproof.render.scoreboard import metrics_table, models_parts, run_parts, score_table, title
+from benchproof.render.table import Part, Table, as_terminal
+from benchproof.stats.figures import figures_of
 
 _TARGET_ACCURACY = 0.95
 _FOR_ONE_RUN = ("suite", "slices", "metrics", "misses", "faults", "calibration", "target_accuracy")
@@ -50,114 +52,119 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def main(arguments: Namespace) -> int:
     folder = run_settings(arguments).results_folder
-    bundles = [Bundle.find(run, folder) for run in arguments.runs] or [_latest(folder)]
-    manifests = [current_manifest(bundle) for bundle in bundles]
-    lanes = dict(zip(lane_names(manifests), manifests, strict=True))
-    if len(lanes) == 1:
-        _show_one(bundles[0], manifests[0], arguments)
-    elif given := [name for name in _FOR_ONE_RUN if getattr(arguments, name)]:
+    bundles = [Bundle.find(run, folder) for run in arguments.runs] or Bundle.all_in(folder)[-1:]
+    if not bundles:
+        raise BadInput(f"there is no run in {folder}: name one, or give --results-dir")
+    if len(bundles) > 1 and (given := [name for name in _FOR_ONE_RUN if getattr(arguments, name)]):
         raise BadInput(f"{flag_of(given[0])} is for one run at a time")
+    runs = _by_name([_narrowed(current_manifest(bundle), arguments.suite) for bundle in bundles])
+    if len(bundles) == 1:
+        print(as_terminal(_one_run(bundles[0], next(iter(runs.values())), arguments)))
     else:
-        print("\n".join([*models_table(lanes), "", *lanes_table(lanes)]).rstrip())
+        print(as_terminal([*models_parts(runs), *bars_parts(runs)]).rstrip())
     if arguments.failures:
-        _write_failures(Path(arguments.failures).expanduser(), lanes, bundles)
+        path = Path(arguments.failures).expanduser()
+        found = [
+            json.dumps(_failure(name, row), ensure_ascii=False) + "\n"
+            for (name, manifest), bundle in zip(runs.items(), bundles, strict=True)
+            for row in _rows(bundle, manifest)
+            if row.outcome in ("wrong", "error")
+        ]
+        with writing(path, FAILURES) as file:
+            file.write("".join(found).encode(errors="backslashreplace"))
+        print(printable(f"\n{len(found):,} failures: {path}"))
     return 0
 
 
-def _write_failures(path: Path, lanes: dict[str, JsonObject], bundles: list[Bundle]) -> None:
-    found = [
-        json.dumps(failure, ensure_ascii=False) + "\n"
-        for (lane, manifest), bundle in zip(lanes.items(), bundles, strict=True)
-        for failure in failures(lane, bundle)
-        if failure["suite"] in manifest["suites"]
+def _narrowed(manifest: Manifest, suite: str | None) -> Manifest:
+    if not suite:
+        return manifest
+    check_suite_names([suite], [], manifest.suites)
+    bars = [bar for bar in manifest.bars if bar.suite == suite]
+    return manifest.replace(suites={suite: manifest.suites[suite]}, bars=bars)
+
+
+def _by_name(manifests: Sequence[Manifest]) -> dict[str, Manifest]:
+    """What the user called each run, numbered where that does not tell them apart."""
+    names = [
+        str(each.label or each.invocation.get("profile") or each.backend.model or each.backend.name)
+        for each in manifests
     ]
-    with writing(path, FAILURES) as file:
-        file.write("".join(found).encode(errors="backslashreplace"))
-    print(printable(f"\n{len(found):,} failures: {path}"))
+    unique = (f"{name} #{n}" if names.count(name) > 1 else name for n, name in enumerate(names, 1))
+    return dict(zip(unique, manifests, strict=True))
 
 
-def _show_one(bundle: Bundle, manifest: JsonObject, arguments: Namespace) -> None:
+def _rows(bundle: Bundle, manifest: Manifest) -> Iterator[Row]:
+    return (row for row in bundle.rows() if row.suite in manifest.suites)
+
+
+def _failure(run: str, row: Row) -> JsonObject:
+    """With the whole of its gold, and of the reply that was graded."""
+    gold = next((grade.gold for grade in row.grades if not grade.correct), None)
+    replies = [call.chosen if call.reply is None else call.reply for call in row.own_calls]
+    named = {key: getattr(row, key) for key in ("suite", "id", "sample", "outcome")}
+    return {"lane": run, **named, "gold": gold, "reply": [None, *replies][-1], "why": row.message}
+
+
+def _one_run(bundle: Bundle, manifest: Manifest, arguments: Namespace) -> Iterator[Part]:
     faults = read_faults(arguments.faults) if arguments.faults else {}
-    if arguments.suite:
-        check_suite_names([arguments.suite], [], manifest["suites"])
-        manifest["suites"] = {arguments.suite: manifest["suites"][arguments.suite]}
-        manifest["bars"] = [
-            b for b in manifest.get("bars", ()) if b.get("suite") == arguments.suite
-        ]
-        faults = {key: fault for key, fault in faults.items() if fault.suite == arguments.suite}
-    print("\n".join(_lines(bundle, manifest, faults, arguments)))
-
-
-def _latest(folder: Path) -> Bundle:
-    bundles = Bundle.all_in(folder)
-    if not bundles:
-        raise BadInput(f"there is no run in {folder}: name one, or give --results-dir")
-    return bundles[-1]
-
-
-def _lines(
-    bundle: Bundle, manifest: JsonObject, faults: LabelFaults, arguments: Namespace
-) -> Iterator[str]:
-    backend = manifest["backend"]
-    yield f"{title(backend)}, run {printable(bundle.run_id)}"
-    facts = {k: v for k, v in backend.items() if k not in ("name", "model", "is_model") and v}
-    yield from (printable(f"  {key}: {as_text(value)}") for key, value in facts.items())
-    yield ""
-    yield from run_lines(manifest)
-    for name, suite in manifest["suites"].items():
+    backend = manifest.backend
+    yield f"{title(backend)}, run {bundle.run_id}"
+    facts = backend.facts | {"observed": backend.observed, "remarks": [*map(str, backend.remarks)]}
+    yield from (f"  {key}: {as_text(value)}" for key, value in facts.items() if value)
+    yield from ["", *run_parts(manifest)]
+    for name, suite in manifest.suites.items():
         if arguments.metrics:
-            yield from ["", printable(name), *metrics_table(suite["metrics"])]
+            yield from ["", name, metrics_table(suite.metrics)]
         if arguments.slices:
-            for kind, slices in suite.get("slices", {}).items():
-                yield from ["", *score_table(slices.items(), f"{name} by {kind}")]
+            for kind, slices in suite.slices.items():
+                yield from ["", score_table(slices, f"{name} by {kind}")]
     if arguments.faults:
-        yield from _fault_lines(bundle, manifest, faults)
+        own = {key: each for key, each in faults.items() if arguments.suite in (None, each.suite)}
+        yield from _without_faults(bundle, manifest, own)
     if arguments.calibration or arguments.target_accuracy is not None:
         yield from _calibration(bundle, manifest, arguments.target_accuracy)
     if arguments.misses:
-        rows = [
-            [row["suite"], row["id"], row["outcome"], _message(row, faults)]
-            for row in read_raw(bundle.raw_path)
-            if row["suite"] in manifest["suites"] and row.get("message")
-        ]
-        yield from ["", *table([["suite", "id", "outcome", ""], *sorted(rows)], text_columns=3)]
+        misses = sorted(_miss(row, faults) for row in _rows(bundle, manifest) if row.message)
+        yield from ["", Table(["suite", "id", "outcome", ""], [[*each] for each in misses])]
 
 
-def _fault(row: JsonObject, faults: LabelFaults) -> str | None:
-    return reason_for(faults, row["suite"], row["id"], row["item_sha256"])
+def _miss(row: Row, faults: LabelFaults) -> tuple[str, ...]:
+    fault = reason_for(faults, row.suite, row.id, row.item_sha256)
+    return (
+        row.suite,
+        row.id,
+        row.outcome,
+        f"{row.message}{f' [label fault: {fault}]' * bool(fault)}",
+    )
 
 
-def _message(row: JsonObject, faults: LabelFaults) -> str:
-    reason = _fault(row, faults)
-    return f"{row['message']} [label fault: {reason}]" if reason else str(row["message"])
+def _without_faults(bundle: Bundle, manifest: Manifest, faults: LabelFaults) -> Iterator[Part]:
+    hashes = defaultdict(list)
 
-
-def _fault_lines(bundle: Bundle, manifest: JsonObject, faults: LabelFaults) -> Iterator[str]:
-    named = defaultdict(list)
-
-    def sound_rows() -> Iterator[JsonObject]:
-        for row in read_raw(bundle.raw_path):
-            if (key := (row["suite"], row["id"])) in faults:
-                named[key].append(row["item_sha256"])
-            if row["suite"] in manifest["suites"] and not _fault(row, faults):
+    def sound_rows() -> Iterator[Row]:
+        for row in _rows(bundle, manifest):
+            if (row.suite, row.id) in faults:
+                hashes[row.suite, row.id].append(row.item_sha256)
+            if not reason_for(faults, row.suite, row.id, row.item_sha256):
                 yield row
 
-    without = with_figures(manifest["suites"], figures_of(sound_rows(), {}))
-    scores = [
-        (name, manifest["suites"][name] | {key: result[key] for key in ("counts", "metrics")})
-        for name, result in without.items()
-    ]
-    yield from ["", *score_table(scores, "without label faults")]
-    rows = [[f.suite, f.id, standing(f, named[key]), f.reason] for key, f in faults.items()]
-    yield from ["", *table([["suite", "id", "label fault", ""], *rows], text_columns=3)]
+    figures, results = figures_of(sound_rows(), {}), {}
+    for name, whole in manifest.suites.items():
+        sound = whole.with_figures(figures.get(name))
+        results[name] = whole.replace(counts=sound.counts, metrics=sound.metrics)
+    table = Table(["suite", "id", "label fault", ""])
+    for key, fault in faults.items():
+        table.add(*key, standing(fault, hashes[key]), fault.reason)
+    yield from ["", score_table(results, "without label faults"), "", table]
 
 
-def _calibration(bundle: Bundle, manifest: JsonObject, target: float | None) -> Iterator[str]:
+def _calibration(bundle: Bundle, manifest: Manifest, target: float | None) -> Iterator[str]:
     from benchproof.render.calibration import calibration_lines
 
     rows = defaultdict(list)
-    for row in read_raw(bundle.raw_path):
-        rows[row["suite"]].append(row | {"calls": ()})
-    for name in manifest["suites"]:
+    for row in bundle.rows():
+        rows[row.suite].append(row.replace(calls=[]))
+    for name in manifest.suites:
         lines = calibration_lines(rows[name], _TARGET_ACCURACY if target is None else target)
-        yield from ["", printable(f"{name}: calibration"), *(f"  {line}" for line in lines)]
+        yield from ["", f"{name}: calibration", *(f"  {line}" for line in lines)]

@@ -7,8 +7,9 @@ import pytest
 from benchproof.backends import create_backend
 from benchproof.backends.forecast import forecast
 from benchproof.core.settings import ModelSettings
-from benchproof.core.terminal import one_line, table
+from benchproof.core.terminal import one_line
 from benchproof.plugin.state import Bench, Run, usage_errors
+from benchproof.render.table import Table, figures
 
 
 class Plan:
@@ -22,14 +23,13 @@ class Plan:
         writer = session.config.get_terminal_writer()
         for run in self.bench.runs:
             with usage_errors():
-                lines = self._lines(run)
+                table = self._table(run)
             writer.line()
             writer.sep("=", one_line(f"plan: {run.model.name}"))
-            for line in lines:
-                writer.line(line)
+            writer.line("\n".join(table.lines()))
         return True
 
-    def _lines(self, run: Run) -> list[str]:
+    def _table(self, run: Run) -> Table:
         backend, suites = create_backend(run.model), defaultdict(list)
         for entry in run.entries:
             if not entry.restored:
@@ -41,33 +41,21 @@ class Plan:
         if len(ahead) > 1:
             first, *rest = ahead.values()
             ahead["total"] = sum(rest, first)
-        rows = [
-            [
-                "suite",
-                "cases",
-                "unsupported",
-                "calls",
-                "prompt tokens",
-                "output at most",
-                "cost",
-                "",
-            ]
-        ]
+        titles = ("cases", "unsupported", "calls", "prompt tokens", "output at most", "cost")
+        table = Table(["suite", *figures(*titles, format=","), ""])
         for name, each in ahead.items():
-            counts = [each.cases, each.unsupported.total(), each.calls]
-            rows.append(
-                [
-                    name,
-                    *(f"{count:,}" for count in counts),
-                    f"{'about ' if each.estimated else ''}{each.prompt_tokens:,}",
-                    f"{each.output_tokens:,}",
-                    _cost(run.model, each.prompt_tokens, each.output_tokens),
-                    f"{each.unknown} tests have no Case, so their calls are unknown"
-                    if each.unknown
-                    else "",
-                ]
+            unknown = f"{each.unknown} tests have no Case, so their calls are unknown"
+            table.add(
+                name,
+                each.cases,
+                each.unsupported.total(),
+                each.calls,
+                f"{'about ' if each.estimated else ''}{each.prompt_tokens:,}",
+                each.output_tokens,
+                _cost(run.model, each.prompt_tokens, each.output_tokens),
+                unknown if each.unknown else "",
             )
-        return table(rows)
+        return table
 
 
 def _cost(model: ModelSettings, prompt_tokens: int, most_output_tokens: int) -> str:

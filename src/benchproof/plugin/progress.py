@@ -4,10 +4,10 @@ import time
 from collections import Counter
 from datetime import timedelta
 
-from benchproof.core.json_types import JsonObject
 from benchproof.plugin.announcing import announce
 from benchproof.plugin.state import Bench, Entry, Run
-from benchproof.render.scoreboard import NOT_A_MODEL
+from benchproof.records import Row
+from benchproof.stats.remarks import NOT_A_MODEL
 
 EVERY_S = 10.0
 
@@ -20,12 +20,12 @@ class Progress:
         self._shown = 0.0
         bench.listeners.append(self._count)
 
-    def _count(self, entry: Entry, row: JsonObject) -> None:
+    def _count(self, entry: Entry, row: Row) -> None:
         now = time.monotonic()
         if entry.run is not self._run:
             self._run, self._shown = entry.run, now
             self._outcomes.clear()
-        self._outcomes[entry.suite, row["outcome"]] += 1
+        self._outcomes[entry.suite, row.outcome] += 1
         if now - self._shown >= EVERY_S:
             self._shown = now
             announce(self.bench.config, self._line(entry, now))
@@ -39,7 +39,7 @@ class Progress:
         right, wrong = (self._outcomes[entry.suite, outcome] for outcome in ("correct", "wrong"))
         parts = [f"{len(run.entries) - left}/{len(run.entries)} cases"]
         if right + wrong:
-            mark = "" if run.recorder.manifest["backend"]["is_model"] else f" ({NOT_A_MODEL})"
+            mark = "" if run.recorder.manifest.backend.is_model else f" ({NOT_A_MODEL})"
             parts.append(f"{entry.suite} {right / (right + wrong):.1%} of {right + wrong}{mark}")
         if errors := sum(n for (_, outcome), n in self._outcomes.items() if outcome == "error"):
             parts.append(f"{errors} errors")

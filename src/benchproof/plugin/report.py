@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from benchproof.audit.compare.candidates import find_sides
+from benchproof.audit.compare.candidates import find_candidates
 from benchproof.core.errors import BadInput
 from benchproof.core.outputs import REPORT, check_output
 from benchproof.core.terminal import printable
@@ -28,7 +28,7 @@ class HtmlReport:
             self._said = "no report was written, as nothing was recorded"
             return
         try:
-            write_report(find_sides(paths, self.bench.results_dir), self._path)
+            write_report(find_candidates(paths, self.bench.results_dir), self._path)
             self._said = f"report: {self._name}"
         except BadInput as fault:
             self._said = f"benchproof: {fault}; `benchproof report` makes it from the evidence"

@@ -11,7 +11,8 @@ from benchproof.core.terminal import one_line, printable
 from benchproof.plugin.recorder import Recorder
 from benchproof.plugin.resume import resume_command
 from benchproof.plugin.state import Bench, CannotStart, Run
-from benchproof.render.scoreboard import models_table, run_lines, title
+from benchproof.render.scoreboard import models_parts, run_parts, title
+from benchproof.render.table import Part, as_terminal
 
 
 class Summary:
@@ -38,16 +39,15 @@ class Summary:
         yield
         recorded = [(run, run.recorder) for run in self.bench.runs if run.recorder]
         for run, recorder in recorded:
-            terminalreporter.write_sep("=", f"benchproof: {title(recorder.manifest['backend'])}")
-            terminalreporter.line("\n".join(self._lines(run, recorder)))
+            terminalreporter.write_sep("=", f"benchproof: {title(recorder.manifest.backend)}")
+            terminalreporter.line(as_terminal(self._parts(run, recorder)))
         if len(recorded) > 1:
+            from benchproof.render.bar_table import bars_parts
+
             terminalreporter.write_sep("=", "benchproof: all models")
             manifests = {run.model.name: recorder.manifest for run, recorder in recorded}
-            terminalreporter.line("\n".join(models_table(manifests)))
-            if any("bars" in manifest for manifest in manifests.values()):
-                from benchproof.render.bar_table import lanes_table
-
-                terminalreporter.line("\n".join(["", *lanes_table(manifests)]))
+            parts = [*models_parts(manifests), *bars_parts(manifests)]
+            terminalreporter.line(as_terminal(parts).rstrip())
         if any(
             not run.is_complete and not all(e.skipped for e in run.entries) for run, _ in recorded
         ):
@@ -59,13 +59,10 @@ class Summary:
             return "to go on, run the same command: --lf and --sw choose other cases each time"
         return f"to resume{f', with the key in place of {MASK}' * (MASK in command)}: {command}"
 
-    def _lines(self, run: Run, recorder: Recorder) -> Iterator[str]:
-        yield from run_lines(recorder.manifest)
-        if (
-            run.stopped
-            and not run.is_complete
-            and run.stopped not in str(recorder.manifest["status_reason"])
-        ):
-            yield printable(run.stopped)
+    def _parts(self, run: Run, recorder: Recorder) -> Iterator[Part]:
+        yield from run_parts(recorder.manifest)
+        reason = recorder.manifest.status_reason or ""
+        if run.stopped and not run.is_complete and run.stopped not in reason:
+            yield run.stopped
         name = recorder.bundle.manifest_path.name
         yield f"evidence: {os.path.join(self.bench.settings.results_dir, name)}"

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from benchproof.core.json_types import JsonObject
 from benchproof.core.terminal import percent_range
+from benchproof.records import Row
 from benchproof.stats.recalibration import (
     FOLDS,
     CannotFit,
@@ -14,7 +14,7 @@ from benchproof.stats.recalibration import (
 )
 
 
-def calibration_lines(rows: Sequence[JsonObject], target: float) -> Iterator[str]:
+def calibration_lines(rows: Sequence[Row], target: float) -> Iterator[str]:
     """For the rows of one suite."""
     if not (decisions := read_decided(rows)):
         yield "no graded decisions"
@@ -28,7 +28,7 @@ def calibration_lines(rows: Sequence[JsonObject], target: float) -> Iterator[str
             yield from lines
         except CannotFit as why:
             yield f"no {name}: {why}"
-    if left_out := sum(row["outcome"] in ("unsupported", "error") for row in rows):
+    if left_out := sum(row.outcome in ("unsupported", "error") for row in rows):
         yield f"{left_out} unsupported or failed rows are in none of these figures"
 
 
@@ -49,7 +49,8 @@ def _temperature(decisions: Sequence[Decided]) -> Iterator[str]:
 
 def _threshold(decisions: Sequence[Decided], target: float) -> Iterator[str]:
     fit = fit_threshold(decisions, target)
-    value, low, high = (fit.accuracy[key] for key in ("value", "low", "high"))
+    value, low, high = fit.accuracy.value, fit.accuracy.low, fit.accuracy.high
+    assert value is not None and low is not None and high is not None  # noqa: PT018
     yield (
         f"threshold {fit.value!r} for {target:.1%}: accuracy {value:.1%} "
         f"({percent_range(low, high)}) at coverage {fit.coverage:.1%} of {fit.n} answers"

@@ -42,11 +42,16 @@ def job_summary(manifest: Manifest | None, name: str, gates: list[Gate]) -> str:
         part = f"This is shard {shard.index} of {shard.count}, and its figures are of a part"
         lines += ["", f"**{part}{f': {NOT_GATED}' * awaits_merge(manifest)}.**"]
     if gates:
-        rows = [[gate.title, gate.verdict.upper(), gate.summary] for gate in gates]
+        rows = [[gate.title(), gate.verdict.upper(), gate.summary] for gate in gates]
         lines += ["", *Table(["gate", "verdict", ""], rows).markdown()]
     for gate in gates:
         if said := [*map(str, gate.notes), *details(gate, _DETAILS_SHOWN)]:
-            lines += ["", f"### {escape(gate.title)}", "", *(f"- {escape(each)}" for each in said)]
+            lines += [
+                "",
+                f"### {escape(gate.title())}",
+                "",
+                *(f"- {escape(each)}" for each in said),
+            ]
     if manifest:
         lines += ["", *score_table(manifest.suites).markdown()]
         for suite, why in manifest.skipped.items():

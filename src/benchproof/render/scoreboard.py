@@ -59,14 +59,14 @@ def why_incomplete(manifest: Manifest) -> str:
 
 
 def bar_title(bar: Gate) -> str:
-    return bar.facts.get("test") or bar.title
+    return bar.facts.get("test") or bar.title()
 
 
 def gate_lines(gates: Sequence[Gate]) -> Iterator[str]:
     """A note that holds for several gates is given under the first."""
     noted = set[Remark]()
     for gate in gates:
-        yield one_line(f"gate {gate.title}: {gate.verdict.upper()}: {gate.summary}")
+        yield one_line(f"gate {gate.title()}: {gate.verdict.upper()}: {gate.summary}")
         said = [*(note for note in gate.notes if note not in noted), *details(gate, _DETAILS_SHOWN)]
         noted.update(gate.notes)
         yield from (one_line(f"  {each}") for each in said)

@@ -34,7 +34,11 @@ _SCRIPTS = ("store.js", "pictures.js", "detail.js", "browser.js")
 
 
 def write_report(
-    candidates: Sequence[Candidate], path: Path, *, with_cases: bool = True, pictures_mb: float = BUDGET_MB
+    candidates: Sequence[Candidate],
+    path: Path,
+    *,
+    with_cases: bool = True,
+    pictures_mb: float = BUDGET_MB,
 ) -> None:
     with writing(path, REPORT) as file:
         content = _content(candidates, with_cases) | {"pictures_mb": pictures_mb}

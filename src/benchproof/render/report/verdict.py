@@ -52,7 +52,13 @@ class Measure(NamedTuple):
     def axis(self) -> Axis:
         values = [each["value"] for each in self.published]
         for line in self.lines:
-            values += [line.metric.value, line.metric.low, line.metric.high, *line.bars, line.chance]
+            values += [
+                line.metric.value,
+                line.metric.low,
+                line.metric.high,
+                *line.bars,
+                line.chance,
+            ]
         return Axis.of_unit(self.unit, values)
 
 
@@ -153,7 +159,9 @@ def _ends(bar: Gate) -> dict[str, float]:
 def _judged_figure(run: Shown, bar: Gate) -> Metric:
     """Where the run has no such metric, the bar's terms say whether it is a share."""
     suites = [s for s in bar.facts.get("pooled") or [bar.suite] if s in run.manifest.suites]
-    units = [run.metric(s, bar.metric).unit for s in suites if bar.metric and run.has(s, bar.metric)]
+    units = [
+        run.metric(s, bar.metric).unit for s in suites if bar.metric and run.has(s, bar.metric)
+    ]
     unit = "share" if bar.facts.get("percent") else next(iter(units), "number")
     return Metric(unit=unit, **{end: bar.facts.get(end) for end in ("value", "low", "high")})
 
