@@ -13,10 +13,10 @@ from benchproof.core.json_types import JsonObject, as_text
 from benchproof.core.options import add_options, flag_of, share
 from benchproof.core.outputs import FAILURES, writing
 from benchproof.core.settings import RunSettings, run_settings
-from benchproof.core.suite import check_suite_names
 from benchproof.core.terminal import printable
 from benchproof.records import Manifest, Row
 from benchproof.records.bundle import Bundle
+from benchproof.registry import check_suite_names
 from benchproof.render.bar_table import bars_parts
 from benchproof.render.scoreboard import metrics_table, models_parts, run_parts, score_table, title
 from benchproof.render.table import Part, Table, as_terminal
@@ -131,12 +131,8 @@ def _one_run(bundle: Bundle, manifest: Manifest, arguments: Namespace) -> Iterat
 
 def _miss(row: Row, faults: LabelFaults) -> tuple[str, ...]:
     fault = reason_for(faults, row.suite, row.id, row.item_sha256)
-    return (
-        row.suite,
-        row.id,
-        row.outcome,
-        f"{row.message}{f' [label fault: {fault}]' * bool(fault)}",
-    )
+    message = f"{row.message} [label fault: {fault}]" if fault else str(row.message)
+    return row.suite, row.id, row.outcome, message
 
 
 def _without_faults(bundle: Bundle, manifest: Manifest, faults: LabelFaults) -> Iterator[Part]:

@@ -83,7 +83,7 @@ class Answers:
         for _, claims in sorted(bins.items()):
             stated = math.fsum(claim[0] for claim in claims) / len(claims)
             right = proportion([(item, correct) for _, item, correct in claims])
-            about = f"{len(claims):,} at {stated:.0%} confidence: {written(right.value, right.unit, '.3f')} right"
+            about = f"{len(claims):,} at {stated:.0%} confidence: {right.value:.1%} right"
             weight = len(claims) / len(self.claims)
             yield Point(stated, right.value or 0, about, right.low, right.high, weight)
 

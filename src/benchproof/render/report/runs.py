@@ -13,7 +13,7 @@ from benchproof.stats.remarks import backend_remarks, suite_remarks, warnings
 
 _COLOURS = 8
 # `warnings` has these kinds in words of its own.
-_OF_A_PART = ("partial", "stopped early")
+_OF_A_PART = ("partial", "stopped_early")
 
 
 @dataclass(frozen=True, eq=False)
