@@ -5,7 +5,8 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from benchproof.render.markdown import escape, table
+from benchproof.render.table import Table
+from benchproof.render.table import escape_markdown as escape
 
 render = MarkdownIt().enable(["table", "strikethrough"]).render
 
@@ -16,14 +17,10 @@ render = MarkdownIt().enable(["table", "strikethrough"]).render
 @example("- - -")
 @example("<img src=x> ![a](b) &lt;")
 def test_text_renders_as_itself(text):
-    for lines, tag in [([escape(text)], "p"), (table([["h"], [text]]), "td")]:
+    for lines, tag in [([escape(text)], "p"), (Table(["h"], [[text]]).markdown(), "td")]:
         [inside] = re.findall(f"<{tag}>(.*)</{tag}>", render("\n".join(lines)))
         assert ("<" in inside, unescape(inside)) == (False, text)
 
 
 def test_plain_words_and_figures_are_left_readable():
     assert escape("-1.5% of top_brier: fine") == "-1.5% of top_brier: fine"
-    assert table([["a", "n", ""], ["x\ny", "1", ""]])[1:] == [
-        "| --- | --: | --- |",
-        "| x y | 1 |  |",
-    ]

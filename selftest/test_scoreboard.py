@@ -1,12 +1,14 @@
 import pytest
 
-from benchproof.core.terminal import printable, table
+from benchproof.core.terminal import printable
+from benchproof.records import BackendInfo, Gate
 from benchproof.render.scoreboard import gate_lines, title
+from benchproof.render.table import Table
 
 
 @pytest.mark.parametrize("text", ["::error::x", "a\n  ::error::x", "a ##[error]x", "##vso[task.x]"])
 def test_no_text_becomes_a_command_in_a_ci_log(text):
-    for shown in (printable(text), *table([[text, "b"]])):
+    for shown in (printable(text), *Table([text, "b"]).lines()):
         assert not any(line.lstrip().startswith("::") for line in shown.splitlines())
         assert "##[" not in shown
         assert "##vso[" not in shown
@@ -19,6 +21,6 @@ def test_ordinary_text_is_left_as_it_is():
 
 def test_a_name_cannot_forge_a_line():
     forged = "x\ngate parity: PASS"
-    gate = {"name": "parity", "verdict": "fail", "summary": "", "notes": [], "details": [forged]}
+    gate = Gate(name="parity", verdict="fail", summary="", details=[forged])
     assert "\n" not in "".join(gate_lines([gate]))
-    assert "\n" not in title({"name": "hf", "model": forged, "is_model": True})
+    assert "\n" not in title(BackendInfo(name="hf", model=forged, is_model=True))

@@ -12,16 +12,18 @@ from hypothesis import strategies as st
 
 from benchproof.core import masking
 from benchproof.core.settings import RunSettings
+from benchproof.records import Gate, Metric, Remark, as_row
 from benchproof.records.bundle import Bundle
 from benchproof.render.report import cases
 from benchproof.render.report.answers import Answers
-from benchproof.render.report.numbers import Axis, written
+from benchproof.render.report.charts import Axis
+from benchproof.render.units import written
 from benchproof.suites.vizdoom import protocol
 from benchproof.suites.vizdoom.references import beside_scores
 from selftest.bundles import command, item, rewrite, store
 from selftest.project import ROOT
 from selftest.report.pages import chat, decision, everything, words
-from selftest.stats.builders import invalid, values
+from selftest.stats.builders import decided, invalid, values
 
 PUBLISHED = {"facts": {"references": [{"name": "Their model", "metric": "accuracy", "value": 0.5}]}}
 
@@ -31,14 +33,19 @@ def rows(right, wrong, **rest):
 
 
 def amend(bundle, change):
-    manifest = bundle.read_manifest()
+    manifest = bundle.manifest()
     change(manifest)
     bundle.write_manifest(manifest)
     return bundle
 
 
 def with_metrics(bundle, **metrics):
-    return amend(bundle, lambda manifest: manifest["suites"]["s"]["metrics"].update(metrics))
+    typed = {name: Metric.of(**each) for name, each in metrics.items()}
+    return amend(bundle, lambda manifest: manifest.suites["s"].metrics.update(typed))
+
+
+def with_notes(bundle, *notes):
+    return amend(bundle, lambda manifest: manifest.suites["s"].notes.extend(notes))
 
 
 def test_the_verdict_comes_first_with_interval_chance_and_published_figures(tmp_path, report):
@@ -66,8 +73,9 @@ def test_a_score_above_chance_is_not_enough_if_its_interval_is_not(tmp_path, rep
     ],
 )
 def test_a_part_is_marked_and_gets_no_published_figure(tmp_path, report, more, available, caveat):
-    suite = PUBLISHED | {"available": available, "notes": ["GENERATED DATA"]}
-    page = report(store(tmp_path, "m", rows(9, 1) + more, suite=suite, backend={"is_model": False}))
+    suite = PUBLISHED | {"available": available}
+    bundle = store(tmp_path, "m", rows(9, 1) + more, suite=suite, backend={"is_model": False})
+    page = report(with_notes(bundle, Remark.warning("GENERATED DATA")))
     assert "Their model" not in words(page)
     assert "Published figures are left out" in words(page)
     for section in ("verdict", "calibration", "confusions"):
@@ -75,10 +83,25 @@ def test_a_part_is_marked_and_gets_no_published_figure(tmp_path, report, more, a
         assert all(each in beside for each in (caveat, "NOT A MODEL", "GENERATED DATA")), section
 
 
-def test_own_documents_are_named_beside_every_figure(tmp_path, report):
-    page = report(store(tmp_path, "m", rows(9, 1), suite={"notes": ["your own documents"]}))
+def test_a_warning_is_known_by_its_kind_and_not_by_its_capitals(tmp_path, report):
+    notes = Remark.warning("your own documents"), Remark("NASA FORMS")
+    page = report(with_notes(store(tmp_path, "m", rows(9, 1)), *notes))
     for section in ("verdict", "calibration", "confusions"):
         assert "your own documents" in words(page, section), section
+        assert ("NASA FORMS" in words(page, section)) == (section == "verdict"), section
+
+
+def test_a_metric_is_written_by_its_unit_and_not_by_its_name(tmp_path, report):
+    own = {"token_rate": {"value": 42}, "kept": {"value": 0.42, "unit": "share"}}
+    said = words(report(with_metrics(store(tmp_path, "m", rows(9, 1)), **own)))
+    assert "token_rate 42 " in said
+    assert "kept 42.0% " in said
+
+
+def test_the_commonest_confusions_stand_in_for_a_large_matrix(tmp_path, report):
+    odds = {f"<{n}>": 0.05 for n in range(18)} | {"/home/ana/x": 0.1}
+    given = [decided(n, odds, "<1>", item_sha256="0" * 64, calls=[]) for n in range(5)]
+    assert words(report(store(tmp_path, "m", given)), "confusions").endswith("times <1> ~/x 5")
 
 
 def test_jabr_gives_its_published_figures_to_the_manifest(public_data, monkeypatch):
@@ -126,7 +149,7 @@ def test_a_bar_on_a_slice_is_not_drawn_against_the_whole_suite(tmp_path, report)
     gate = {"name": "threshold", "verdict": "fail", "summary": "low", "details": [], "notes": []}
     gate |= {"suite": "s", "metric": "accuracy", "min": 0.7, "slice": {"tier": "hard"}}
     bundle = amend(
-        store(tmp_path, "m", rows(9, 1)), lambda manifest: manifest["gates"].append(gate)
+        store(tmp_path, "m", rows(9, 1)), lambda manifest: manifest.gates.append(Gate.from_json(gate))
     )
     said = words(report(bundle))
     assert "Passes 0 of 1 gate" in said
@@ -141,7 +164,7 @@ def test_the_diagrams_agree_with_the_metrics():
     given += [invalid("no answer"), item("skipped", "unsupported")]
     answers, metrics = Answers(), values(given)
     for row in given:
-        answers.add(row)
+        answers.add(as_row(row))
     gaps = (abs(point.x - point.y) * point.weight for point in answers.reliability())
     assert math.fsum(gaps) == pytest.approx(metrics["ece"])
     curve = {point.x: point.y for point in answers.coverage()}
@@ -174,7 +197,7 @@ def test_accuracy_against_time_and_tokens_says_when_times_cannot_be_compared(tmp
 
 def test_sweeps_become_curves_and_noise_stands_beside_them(tmp_path, report):
     noisy = item(0, "measured", contention={"noisy": True})
-    load = {f"output_tokens_per_s_at_{n}": {"value": 9 * n, "concurrency": n} for n in (16, 1, 4)}
+    load = {f"output_tokens_per_s_at_{n}": {"value": 9 * n, "concurrency": n, "unit": "tokens/s"} for n in (16, 1, 4)}
     length = {f"prefill_tokens_per_s_at_{n}": {"value": 50} for n in (1000, 4000)}
     page = report(with_metrics(store(tmp_path, "m", [noisy]), **load, **length))
     assert re.search("requests at once .* 9 at 1 36 at 4 144 at 16 .*NOISY", words(page, "speed"))
@@ -261,13 +284,13 @@ def test_an_axis_holds_its_values_and_zero(numbers):
 
 
 def test_figures_are_written_as_what_they_are():
-    assert [written(each, "accuracy") for each in (0.9999, 1, None)] == [
+    assert [written(each, "share") for each in (0.9999, 1, None)] == [
         "99.990%",
         "100.0%",
         "\u2013",
     ]
-    assert (written(0.25, "brier"), written(12345.6, "latency_p50_ms")) == ("0.25", "12,346")
+    assert (written(0.25), written(12345.6, "ms")) == ("0.25", "12,346")
 
 
 def test_a_rate_of_faults_has_two_decimals():
-    assert [written(n, "invented_per_20") for n in (20 / 3, 0.3423, 20)] == ["6.67", "0.34", "20"]
+    assert [written(n, "count") for n in (20 / 3, 0.3423, 20)] == ["6.67", "0.34", "20"]
