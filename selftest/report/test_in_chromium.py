@@ -15,6 +15,7 @@ from benchproof.core.cases import DecisionCase
 from benchproof.core.images import Image
 from benchproof.core.questions import Question
 from benchproof.plugin import kept_images
+from benchproof.records import as_row
 from benchproof.render.report.image_store import ImageStore, failures_first
 from benchproof.suites.vizdoom.saving import Saving
 from selftest.bundles import command, item, store
@@ -155,8 +156,8 @@ def test_a_run_keeps_only_what_it_sent_failures_first_up_to_a_limit(tmp_path, mo
     for outcome, own, sent in [("correct", [right], right), ("wrong", [unsent, wrong], wrong)]:
         question = Question.from_wire(TEAMS)
         case = DecisionCase(id="x", suite="s", state="", question=question, images=tuple(own))
-        row = item("x", outcome, calls=[{"request": {"images": [sent.sha256]}}])
-        bench.listeners[0](SimpleNamespace(case=case), row)
+        row = item("x", outcome, calls=[{"verb": "decide", "request": {"images": [sent.sha256]}}])
+        bench.listeners[0](SimpleNamespace(case=case), as_row(row))
     assert not list(tmp_path.iterdir())
     plugin.pytest_sessionfinish(None)
     assert {path.name for path in (tmp_path / "images").iterdir()} == {".gitignore", wrong.sha256}
@@ -164,8 +165,7 @@ def test_a_run_keeps_only_what_it_sent_failures_first_up_to_a_limit(tmp_path, mo
 
 def test_suites_take_turns_for_the_room():
     names = ["a correct", "a wrong", "a error", "b correct", "b wrong"]
-    rows = [dict(zip(("suite", "outcome"), name.split(), strict=True)) for name in names]
-    ordered = list(failures_first(zip(rows, names, strict=True)))
+    ordered = list(failures_first((*name.split(), name) for name in names))
     assert ordered == ["a wrong", "b wrong", "a error", "a correct", "b correct"]
 
 
