@@ -149,7 +149,8 @@ def test_a_bar_on_a_slice_is_not_drawn_against_the_whole_suite(tmp_path, report)
     gate = {"name": "threshold", "verdict": "fail", "summary": "low", "details": [], "notes": []}
     gate |= {"suite": "s", "metric": "accuracy", "min": 0.7, "slice": {"tier": "hard"}}
     bundle = amend(
-        store(tmp_path, "m", rows(9, 1)), lambda manifest: manifest.gates.append(Gate.from_json(gate))
+        store(tmp_path, "m", rows(9, 1)),
+        lambda manifest: manifest.gates.append(Gate.from_json(gate)),
     )
     said = words(report(bundle))
     assert "Passes 0 of 1 gate" in said
@@ -197,7 +198,10 @@ def test_accuracy_against_time_and_tokens_says_when_times_cannot_be_compared(tmp
 
 def test_sweeps_become_curves_and_noise_stands_beside_them(tmp_path, report):
     noisy = item(0, "measured", contention={"noisy": True})
-    load = {f"output_tokens_per_s_at_{n}": {"value": 9 * n, "concurrency": n, "unit": "tokens/s"} for n in (16, 1, 4)}
+    load = {
+        f"output_tokens_per_s_at_{n}": {"value": 9 * n, "concurrency": n, "unit": "tokens/s"}
+        for n in (16, 1, 4)
+    }
     length = {f"prefill_tokens_per_s_at_{n}": {"value": 50} for n in (1000, 4000)}
     page = report(with_metrics(store(tmp_path, "m", [noisy]), **load, **length))
     assert re.search("requests at once .* 9 at 1 36 at 4 144 at 16 .*NOISY", words(page, "speed"))

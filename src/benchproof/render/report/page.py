@@ -53,7 +53,7 @@ def _content(candidates: Sequence[Candidate], with_cases: bool) -> JsonObject:
     answers = {name: {run: Answers() for run in having} for name, having in suites.items()}
     cases = Cases(longest_text(runs), changes)
     for run in runs:
-        for row in run.rows():
+        for row in run.stored.rows() if run.stored.has_rows else ():
             if row.suite in run.manifest.suites:
                 answers[row.suite][run].add(row)
                 if with_cases:

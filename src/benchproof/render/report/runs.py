@@ -1,13 +1,12 @@
 """The runs of a page, each with the name, letter and colour that it has throughout."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from string import ascii_uppercase
 
 from benchproof.audit.compare.candidates import Candidate
 from benchproof.audit.compare.runs import StoredRun
-from benchproof.core.errors import BadInput
-from benchproof.records import Manifest, Metric, Remark, Row
+from benchproof.records import Manifest, Metric, Remark
 from benchproof.render.scoreboard import ABSENT, why_incomplete
 from benchproof.stats.remarks import backend_remarks, suite_remarks, warnings
 
@@ -64,17 +63,6 @@ class Shown:
         left_out = {"UNSUPPORTED": result.counts.unsupported, "ERRORS": result.counts.error}
         counted = [Remark.warning(f"{said}: {n:,}") for said, n in left_out.items() if n]
         return list(dict.fromkeys([*warnings(self.manifest, suite), *counted, *own]))
-
-    def rows(self) -> Iterator[Row]:
-        """None at all where the manifest came without its `.raw` file."""
-        bundle = self.stored.bundle
-        if self.stored.has_rows:
-            if self.manifest.raw_sha256 not in (None, bundle.raw_sha256()):
-                raise BadInput(
-                    f"{bundle.raw_path} has changed since its run: "
-                    f"see `benchproof verify {bundle.run_id}`"
-                )
-            yield from bundle.rows()
 
 
 def shown_runs(candidates: Sequence[Candidate]) -> list[Shown]:
