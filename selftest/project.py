@@ -11,7 +11,8 @@ from pathlib import Path
 
 from jsonschema import Draft202012Validator
 
-from benchproof.records.bundle import Bundle, read_raw
+from benchproof.records.bundle import Bundle
+from benchproof.records.raw import read_rows
 
 ROOT = Path(__file__).parents[1]
 SCHEMAS = {
@@ -25,6 +26,11 @@ TEAMS = {
     "instructions": "Which team should handle this?",
     "criteria": {"billing": "refund or invoice", "tech": "crash or error"},
 }
+
+
+def read_raw(path):
+    """A file's rows as JSON, with what they share in its place."""
+    return [row.to_json() for row in read_rows(path)]
 
 
 def ticket(id, state="I need a refund", label="billing", **more):
@@ -54,9 +60,9 @@ class Result:
 
     @cached_property
     def rows(self):
-        rows = list(read_raw(self.bundle.raw_path))
-        for row in rows[:200]:
-            SCHEMAS["row"].validate(row)
+        rows = read_raw(self.bundle.raw_path)
+        for line in self.bundle.raw_path.read_bytes().split(b"\n")[:-1][:200]:
+            SCHEMAS["row"].validate(json.loads(line))
         return rows
 
     @property

@@ -13,12 +13,12 @@ from benchproof.backends.same_model import SameModel, provider_remarks
 from benchproof.backends.systemone.dialects import GENERIC, ImageForm, dialect_named
 from benchproof.backends.systemone.endpoint import Endpoint
 from benchproof.backends.systemone.first_contact import first_contact
+from benchproof.backends.systemone.spec import SystemOneSettings
 from benchproof.backends.systemone.values import part
 from benchproof.backends.systemone.vision import find_image_form
 from benchproof.core.decisions import Decision, DecisionRequest
 from benchproof.core.errors import BadInput, BenchError, Unsupported
 from benchproof.core.json_types import Json, JsonObject, as_text
-from benchproof.core.settings import ModelSettings
 from benchproof.core.workload import Request, Workload
 from benchproof.records import Remark
 
@@ -32,7 +32,7 @@ class SystemOne(Backend):
     # Small servers answer one request at a time, and time out or refuse behind a long queue.
     concurrency = 4
 
-    def __init__(self, settings: ModelSettings) -> None:
+    def __init__(self, settings: SystemOneSettings) -> None:
         if not settings.base_url and not needs_managed_server(settings):
             raise BadInput(
                 "the systemone backend has no default address: give --base-url=URL, "

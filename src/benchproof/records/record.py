@@ -141,9 +141,10 @@ class OpenRecord(Record, kw_only=True):
         return data
 
     def _value_of(self, key: str) -> Json:
-        if key == "facts" or (key in self.facts and getattr(self, key, None) is None):
+        try:
+            return self.facts[key] if key == "facts" else super()._value_of(key)
+        except KeyError:
             return self.facts[key]
-        return self.facts[key] if key not in self.__struct_fields__ else super()._value_of(key)
 
 
 @cache
