@@ -10,7 +10,7 @@ from benchproof.core.sampling import stratified_sample
 from benchproof.loaders.conventions import check_case_options
 from benchproof.plugin.sharding import in_shard
 from benchproof.plugin.state import ENTRY, Bench, Entry, usage_errors
-from benchproof.registry import check_suite_names
+from benchproof.registry import check_suite_names, suites
 
 
 class Selection:
@@ -20,10 +20,10 @@ class Selection:
     # Last, so that --limit samples what -k and -m have left.
     @pytest.hookimpl(trylast=True)
     def pytest_collection_modifyitems(
-        self, config: pytest.Config, items: list[pytest.Item]
+        self, session: pytest.Session, config: pytest.Config, items: list[pytest.Item]
     ) -> None:
         with usage_errors():
-            self._check_options()
+            self._check_options(bool(session.testsfailed))
         entries = [item.stash[ENTRY] for item in items if ENTRY in item.stash]
         kept = self._limited([entry for entry in entries if self._is_selected(entry)])
         with usage_errors():
@@ -40,7 +40,7 @@ class Selection:
             for entry in kept:
                 entry.item.add_marker(pytest.mark.skip(reason="no model: give --bench-model=NAME"))
 
-    def _check_options(self) -> None:
+    def _check_options(self, has_collection_error: bool) -> None:
         settings, declared = self.bench.settings, self.bench.declared
         check_case_options(settings)
         # --lf leaves whole files uncollected, and their suites unknown.
@@ -52,17 +52,20 @@ class Selection:
         ):
             flag = flag_of(own)
             raise BadInput(f"no test here takes {flag}: give it to `benchproof run`")
-        check_suite_names(settings.suite, declared, self.bench.suites)
+        check_suite_names(settings.suite, [*declared, *suites()], self.bench.suites)
+        collected = set(self.bench.suites).union(*(suite.names for suite in declared))
+        if (absent := set(settings.suite) - collected) and not has_collection_error:
+            raise BadInput(f"suite {min(absent)} has no test here: `benchproof run` has them all")
 
     def _check_used(self, entries: list[Entry]) -> None:
         config, settings = self.bench.config, self.bench.settings
         if settings.cases or config.getoption("lf", False):
             return
         for name, refusal in options_with(type(settings), "if_unused").items():
-            suites = (self.bench.suites[entry.suite].declared for entry in entries)
+            ran = (self.bench.suites[entry.suite].declared for entry in entries)
             # Not the settings: those of a regrade are a stored run's, without its timed cases.
             is_given = config.getoption(f"bench_{name}") is not None
-            if is_given and not any(suite and hasattr(suite.settings, name) for suite in suites):
+            if is_given and not any(suite and hasattr(suite.settings, name) for suite in ran):
                 raise BadInput(refusal)
 
     def _is_selected(self, entry: Entry) -> bool:
