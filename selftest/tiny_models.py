@@ -4,8 +4,8 @@ import asyncio
 
 from benchproof.backends import create_backend
 from benchproof.backends.answerability import check_answerable
+from benchproof.backends.hf.spec import HfSettings
 from benchproof.core.chat import ChatRequest
-from benchproof.core.settings import ModelSettings
 from benchproof.core.workload import Workload
 
 SMOL = "HuggingFaceTB/SmolLM2-135M-Instruct"
@@ -245,7 +245,7 @@ def ask(folder, requests, rounds=None, faults=False, **settings):
     """
 
     async def run():
-        backend = create_backend(ModelSettings(model=str(folder), **settings))
+        backend = create_backend(HfSettings(model=str(folder), **settings))
 
         async def one(request):
             check_answerable(backend, request)

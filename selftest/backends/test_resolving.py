@@ -9,6 +9,7 @@ from benchproof.backends.resolving import resolve_models
 from benchproof.core.masking import masked_record, shown_arguments
 from benchproof.core.options import add_options, recorded
 from benchproof.core.settings import ModelSettings
+from benchproof.registry import model_table
 
 URL = "http://127.0.0.1:8080/v1"
 
@@ -22,7 +23,7 @@ def resolve(tmp_path, monkeypatch):
         if profiles:
             (tmp_path / "benchproof.toml").write_text(profiles)
         parser = ArgumentParser()
-        add_options(parser.add_argument, ModelSettings)
+        add_options(parser.add_argument, model_table())
         return resolve_models(parser.parse_args(words), start)
 
     return resolve
@@ -70,7 +71,7 @@ def test_a_profile_gives_defaults_and_paths_relative_to_its_file(resolve, tmp_pa
     """
     words = ["--model=big", "--temperature=0", "--server-arg=--mlock"]
     [model] = resolve(*words, profiles=profiles, start=tmp_path / "sub")
-    assert model == ModelSettings(
+    assert model == model_table()(
         profile="big",
         backend="openai",
         model=str(tmp_path / "m.gguf"),

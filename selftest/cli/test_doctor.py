@@ -5,8 +5,11 @@ from importlib import metadata
 
 import pytest
 
-from benchproof.cli import doctor, main
-from benchproof.core.suite import built_in_suites
+from benchproof import registry
+from benchproof.backends.extras import check_extra
+from benchproof.backends.hf import spec as hf_spec
+from benchproof.backends.onnx import spec as onnx_spec
+from benchproof.cli import main
 from benchproof.fixtures.contention import gpus
 from selftest.backends.managed.parts import write_gguf
 from selftest.gguf_model import llama_server_binary
@@ -19,7 +22,12 @@ def examine(project, monkeypatch, capsys):
     monkeypatch.chdir(project.folder)
     monkeypatch.setenv("BENCHPROOF_DATA", str(project.folder / "data"))
     monkeypatch.delenv("LLAMA_SERVER", raising=False)
-    monkeypatch.setattr(doctor, "_EXTRAS", {"hf": ("no-such-package",)})
+    for module in (hf_spec, onnx_spec):
+        monkeypatch.setattr(
+            module,
+            "check_extra",
+            lambda e, _, devices: check_extra(e, ["no-such-package"], devices),
+        )
     return lambda: (main(["doctor"]), findings(capsys.readouterr().out))
 
 
@@ -84,7 +92,7 @@ def test_what_is_broken_fails_the_command(examine, project, monkeypatch):
     project.write("server", "#!/bin/sh\necho 'no libcuda.so' >&2; exit 127").chmod(0o755)
     monkeypatch.setenv("LLAMA_SERVER", str(project.folder / "server"))
     project.write("benchproof.toml", "[profiles.a]\nmodel = 'm.gguf'\ntemprature = 1")
-    suite = next(suite for suite in built_in_suites() if suite.name == "jabr-v1")
+    suite = next(suite for suite in registry.suites() if suite.name == "jabr-v1")
     project.write(os.path.join("data", suite.files[0].name), "other data")
     code, found = examine()
     assert code == 1

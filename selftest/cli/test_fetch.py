@@ -5,9 +5,9 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from benchproof.core.suite import built_in_suites
+from benchproof import registry
 
-FILES = {file.name: file for suite in built_in_suites() for file in suite.files}
+FILES = {file.name: file for suite in registry.suites() for file in suite.files}
 
 
 @pytest.fixture

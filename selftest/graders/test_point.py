@@ -6,11 +6,11 @@ from hypothesis import strategies as st
 
 from benchproof.core.chat import Reply
 from benchproof.core.errors import BadInput, Unsupported, WrongAnswer
-from benchproof.core.settings import RunSettings
 from benchproof.core.trace import Trace
 from benchproof.graders import assert_point
 from benchproof.graders.point import COORDINATES, point_instruction
 from benchproof.parsing.point import read_point
+from benchproof.suites.screenspot.settings import ScreenspotSettings
 
 BOX, SIZE = (910, 78, 44, 34), (960, 540)
 
@@ -176,7 +176,8 @@ def test_a_point_counts_in_its_own_convention_only():
         ]
         assert hits == [meant]
     assert (
-        RunSettings.__dataclass_fields__["coordinates"].metadata["spec"]["choices"] == COORDINATES
+        ScreenspotSettings.__dataclass_fields__["coordinates"].metadata["spec"]["choices"]
+        == COORDINATES
     )
 
 

@@ -8,9 +8,9 @@ from openpyxl.drawing.image import Image as Picture
 
 from benchproof.core.chat_cases import NumberCase
 from benchproof.core.errors import BadInput
-from benchproof.core.settings import RunSettings
 from benchproof.loaders.load import load_cases
 from benchproof.suites.documents.own.load import load_own
+from benchproof.suites.documents.suite import DocumentsSettings
 from selftest.loaders.papers import pdf, sheet
 from selftest.project import TEAMS, ticket
 
@@ -224,7 +224,9 @@ def test_a_picture_pasted_beside_a_case_is_refused_and_a_logo_is_not(tmp_path):
 
 def own(folder, test, gold):
     (folder / "gold.csv").write_text(gold)
-    return load_own(test, folder / "gold.csv", RunSettings(documents=str(folder / "gold.csv")))
+    return load_own(
+        test, folder / "gold.csv", DocumentsSettings(documents=str(folder / "gold.csv"))
+    )
 
 
 @pytest.mark.parametrize(

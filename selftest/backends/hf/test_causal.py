@@ -7,9 +7,9 @@ import transformers
 
 from benchproof import BadInput, DecisionRequest, Question, Unsupported
 from benchproof.backends import create_backend
+from benchproof.backends.hf.spec import HfSettings
 from benchproof.backends.hf.tokens import Encoder
 from benchproof.backends.layouts import Layout
-from benchproof.core.settings import ModelSettings
 from benchproof.core.workload import Workload
 from selftest.project import ticket
 from selftest.tiny_models import SMOL, save_tiny_model
@@ -162,16 +162,16 @@ def test_a_checkpoint_that_would_be_partly_random_is_refused(tmp_path):
         config.read_text().replace('"num_hidden_layers": 2', '"num_hidden_layers": 3')
     )
     with pytest.raises(BadInput, match="lacks 9 of its weights"):
-        asyncio.run(create_backend(ModelSettings(model=str(folder))).open(Workload()))
+        asyncio.run(create_backend(HfSettings(model=str(folder))).open(Workload()))
     for file in folder.glob("tokenizer*"):
         file.unlink()
     with pytest.raises(BadInput, match="tokenizer"):
-        create_backend(ModelSettings(model=str(folder)))
+        create_backend(HfSettings(model=str(folder)))
 
 
 def test_device_dtype_and_weights_are_part_of_the_identity(tiny, tmp_path):
     def identity(folder, **settings):
-        return create_backend(ModelSettings(model=str(folder), **settings)).identity()
+        return create_backend(HfSettings(model=str(folder), **settings)).identity()
 
     assert (
         identity(tiny, dtype="bfloat16", device="cpu").items()

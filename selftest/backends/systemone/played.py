@@ -12,8 +12,8 @@ from typesafe_sdk._schemas.models import SystemOneRequest, SystemOneResponse
 from benchproof import DecisionCase, DecisionRequest, Image, Question
 from benchproof.backends import create_backend
 from benchproof.backends.answerability import check_answerable
+from benchproof.backends.systemone.spec import SystemOneSettings
 from benchproof.core.json_types import as_text
-from benchproof.core.settings import ModelSettings
 from benchproof.core.workload import Workload
 from selftest.scripted_server import Response
 
@@ -124,7 +124,7 @@ def opened(server, state="short", images=(), **settings):
     """Open for a selection of one case, which has this state and these images."""
     case = DecisionCase(id="1", suite="own", state=state, question=CHOICE, images=tuple(images))
     settings = {"backend": "systemone", "base_url": server.url, "retries": 0} | settings
-    backend = create_backend(ModelSettings(**settings))
+    backend = create_backend(SystemOneSettings(**settings))
     with asyncio.Runner() as runner:
         try:
             runner.run(backend.open(Workload(cases=[case])))

@@ -5,9 +5,9 @@ import pytest
 
 from benchproof import BadInput, CallFailed, Question, Unsupported
 from benchproof.backends import create_backend
+from benchproof.backends.systemone.spec import SystemOneSettings
 from benchproof.core.errors import BackendDown
 from benchproof.core.json_types import as_text
-from benchproof.core.settings import ModelSettings
 from selftest.backends.systemone.played import (
     NLI,
     NOUL,
@@ -43,11 +43,13 @@ def reason_for(model, *request):
 )
 def test_bad_settings_are_refused_at_once(server, settings, message):
     with pytest.raises(BadInput, match=message):
-        create_backend(ModelSettings(backend="systemone", **{"base_url": server.url} | settings))
+        create_backend(
+            SystemOneSettings(backend="systemone", **{"base_url": server.url} | settings)
+        )
 
 
 def test_creating_makes_no_call_and_knows_a_named_dialects_limits(server):
-    settings = ModelSettings(backend="systemone", base_url=server.url, dialect="ollama")
+    settings = SystemOneSettings(backend="systemone", base_url=server.url, dialect="ollama")
     assert create_backend(settings).capabilities.max_options == 26
     assert server.requests == []
 
