@@ -17,6 +17,8 @@ _REFERENCE = {
     "properties": {
         "$shared": {"description": "The value's name.", "type": "string"},
         "values": {"description": "The shared value is the list of their keys.", "type": "array"},
+        "likeliest": {"description": "The greatest of their values.", "type": "object"},
+        "rest": {"description": "The others: little-endian doubles, in base64.", "type": "string"},
         "of_call": {"description": "The values are that call's probabilities.", "type": "integer"},
         "$joined": {"description": "The pieces of a text.", "type": "array"},
     },

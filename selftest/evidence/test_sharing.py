@@ -55,9 +55,10 @@ def test_a_later_row_holds_only_its_own_text_and_one_copy_of_its_probabilities(p
     rows = [decided(n) for n in range(30)]
     lines = written(path, rows)
     assert whole(read_rows(path)) == whole(rows)
-    assert b"intent" not in lines[-1].lower()
-    assert b"29" in json.loads(lines[-1])["calls"][0]["request"]["state"].encode()
-    assert len(lines[-1]) < len(json.dumps([*rows[-1].calls[0].probabilities.values()])) + 600
+    [call], given = json.loads(lines[-1])["calls"], rows[-1].calls[0].probabilities
+    assert call["request"]["state"] == "message 29"
+    assert max(given, key=given.get) in call["probabilities"]["likeliest"]
+    assert len(lines[-1]) < 1700
     for line in lines[:4]:
         SCHEMAS["row"].validate(json.loads(line))
     stored = StoredRows(path)
@@ -97,6 +98,7 @@ def test_any_mix_of_long_texts_and_values_reads_back(path):
         row.facts, row.calls[0].prompt = {"seen": value(2)}, value(0)
         if dice.random() < 0.5:
             row.grades[0].probabilities[OPTIONS[0]] = 0.5
+            row.calls[0].probabilities[OPTIONS[1]] = dice.choice([None, 0, "high", 5e-324, -0.0])
     lines = written(path, rows)
     assert whole(read_rows(path)) == whole(rows)
     assert sum(map(len, lines)) < sum(map(len, whole(rows))) / 2
@@ -164,7 +166,7 @@ def test_workers_shards_a_resume_and_a_regrade_keep_the_rows_of_a_plain_run(proj
         return project.run("--cases=t.jsonl", "--backend=random", *more)
 
     def answers(result):
-        assert result.bundle.raw_path.read_bytes().splitlines()[-1].count(b"intent_7") <= 4
+        assert result.bundle.raw_path.read_bytes().splitlines()[-1].count(b"intent_") < 20
         return {row["id"]: (row["grades"], row["calls"][0]["request"]) for row in result.rows}
 
     first = run()

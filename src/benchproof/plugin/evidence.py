@@ -123,7 +123,7 @@ class Evidence:
             suites=suites,
         )
         if self.bench.gating:
-            plan.gating = Gating.typed(self.bench.gating | {"narrowed_by": self.bench.narrowed_by})
+            plan.gating = Gating(**self.bench.gating, narrowed_by=self.bench.narrowed_by)
         if settings.shard:
             selections = {name: _selection(ids) for name, ids in whole.items()}
             plan.shard = Shard(index=settings.shard[0], count=settings.shard[1], whole=selections)

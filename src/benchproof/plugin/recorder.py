@@ -7,12 +7,10 @@ from pathlib import Path
 from benchproof.audit.resuming import check_same_model
 from benchproof.records import (
     BackendInfo,
-    Figures,
     Manifest,
     Remark,
     Row,
     StoppedEarly,
-    SuiteResult,
 )
 from benchproof.records.bundle import Bundle
 from benchproof.records.environment import git_state, hardware, loaded_packages
@@ -28,37 +26,6 @@ class Recorder:
         self, bundle: Bundle, plan: Manifest, project: Path, earlier: Manifest | None
     ) -> None:
         """`plan` is what the manifest knows before the first case. The bundle must be claimed."""
-        if isinstance(plan, dict):
-            suites = {
-                name: SuiteResult.typed(
-                    each
-                    | {
-                        "counts": dict.fromkeys(
-                            ("total", "correct", "wrong", "measured", "unsupported", "error"), 0
-                        ),
-                        "metrics": {},
-                        "slices": {},
-                        "reasons": {},
-                        "partial": False,
-                    }
-                ).with_figures(None)
-                for name, each in plan["suites"].items()
-            }
-            blank = dict.fromkeys(("status_reason", "finished", "git", "raw_sha256"))
-            plan = Manifest.typed(
-                blank
-                | {
-                    "format": 2,
-                    "run_id": "",
-                    "started": "",
-                    "status": "running",
-                    "packages": {},
-                    "hardware": {},
-                    "gates": [],
-                }
-                | plan
-                | {"suites": suites}
-            )
         self.bundle = bundle
         self._earlier = earlier
         self.is_writing = earlier is None
@@ -83,10 +50,7 @@ class Recorder:
         self.manifest.backend = backend
         self.manifest.invocation["concurrency"] = concurrency
         if self._earlier:
-            if check_same_model.__annotations__["earlier"] is Manifest:
-                check_same_model(self._earlier, backend)
-            else:
-                check_same_model(self._earlier.to_json(), backend.to_json())
+            check_same_model(self._earlier, backend)
         with self.bundle.writing():
             self.bundle.write_manifest(self.manifest)
             if not self.is_writing:
@@ -126,8 +90,6 @@ class Recorder:
             return
         manifest = self.manifest
         figures = figures_of(self.bundle.rows(), reporters, self.failed_reports)
-        figures = {name: Figures.typed(each) for name, each in figures.items()}
-        stopped_early = {name: StoppedEarly.typed(each) for name, each in stopped_early.items()}
         manifest.suites = {
             name: plan.with_figures(figures.get(name)).replace(
                 stopped_early=stopped_early.get(name)
@@ -161,7 +123,7 @@ class Recorder:
         if self.manifest.bars:
             from benchproof.gates.shipped import with_verdicts
 
-            self.manifest = Manifest.typed(with_verdicts(self.manifest, self.bundle))
+            self.manifest = with_verdicts(self.manifest, self.bundle)
         if isinstance(judged := judge(self.manifest), dict):
             self.manifest |= judged
         else:

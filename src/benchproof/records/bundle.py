@@ -165,7 +165,3 @@ def as_stored(manifest: Manifest) -> Manifest:
 
 def read_raw(path: Path) -> Iterator[JsonObject]:
     return (row.to_json() for row in read_rows(path))
-
-
-def key_of(row: JsonObject) -> RowKey:
-    return row["suite"], row["id"], row["sample"]

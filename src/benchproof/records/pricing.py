@@ -16,7 +16,6 @@ def is_priced(model: ModelSettings) -> bool:
 
 def cost_of(model: ModelSettings, calls: Sequence[Call]) -> float | None:
     """Dollars for a row's calls, or None if any part is unknown. An hourly price comes first."""
-    calls = [Call.from_json(c) if isinstance(c, dict) else c for c in calls]
     answered = [call for call in calls if call.error is None]
     if model.hourly_price is None:
         return _sum(model.cost(c.prompt_tokens, c.output_tokens, c.cached_tokens) for c in answered)

@@ -5,6 +5,10 @@ The first row that repeats one lists it under `shared`, by a name. There and in 
 """
 
 import hashlib
+import struct
+from base64 import b64decode
+from heapq import nlargest
+from operator import itemgetter
 from os.path import commonprefix
 
 from msgspec.json import decode, encode
@@ -16,6 +20,7 @@ LONG = 1000
 # A reader holds all shared values in memory. Past this many bytes, further ones stay in place.
 MOST_SHARED = 32_000_000
 _MOST_TEXTS = 256
+_NAMED = 5
 _DISTRIBUTIONS = ("probabilities", "gold_probabilities")
 _SHARED, _JOINED = "$shared", "$joined"
 
@@ -71,8 +76,8 @@ class Sharer:
             if key in ("request", "sent"):
                 packed[key] = self._inside(value)
             elif key in _DISTRIBUTIONS and value and (names := self._whole(list(value))):
-                own = {"values": list(value.values())}
-                packed[key] = names | ({"of_call": given.index(value)} if value in given else own)
+                is_given = value in given
+                packed[key] = names | ({"of_call": given.index(value)} if is_given else _own(value))
             elif key in ("prompt", "extra", "options", "gold"):
                 packed[key] = self._value(value)
         return packed
@@ -127,6 +132,24 @@ class Sharer:
         return [*starts, text, *reversed(ends)]
 
 
+def _own(distribution: JsonObject) -> JsonObject:
+    """The likeliest by name. The rest are 11 characters each as doubles, and 22 as digits."""
+    values = list(distribution.values())
+    if not all(type(each) is float for each in values) or len(encode(values)) < 15 * len(values):
+        return {"values": values}
+    likeliest = dict(nlargest(_NAMED, distribution.items(), key=itemgetter(1)))
+    rest = [value for name, value in distribution.items() if name not in likeliest]
+    return {"likeliest": likeliest, "rest": struct.pack(f"<{len(rest)}d", *rest)}
+
+
+def _distribution(names: list[str], own: JsonObject) -> JsonObject:
+    if "values" in own:
+        return dict(zip(names, own["values"], strict=True))
+    rest = [value for (value,) in struct.iter_unpack("<d", b64decode(own["rest"]))]
+    others = (name for name in names if name not in own["likeliest"])
+    return dict.fromkeys(names) | dict(zip(others, rest, strict=True)) | dict(own["likeliest"])
+
+
 def unpacked(row: Json, shared: JsonObject) -> Json:
     """A line's JSON with every value in its place. `shared` gathers what the lines so far list.
 
@@ -149,11 +172,11 @@ def unpacked(row: Json, shared: JsonObject) -> Json:
         if "of_call" in value:
             given = calls[value["of_call"]]["probabilities"]
             return {name: given[name] for name in found}
-        return dict(zip(found, value["values"], strict=True)) if "values" in value else found
+        return _distribution(found, value) if len(value) > 1 else found
 
     try:
         shared |= row.pop("shared")
         calls += whole(row["calls"])
         return {key: calls if key == "calls" else whole(value) for key, value in row.items()}
-    except (LookupError, TypeError):
+    except (LookupError, TypeError, struct.error):
         raise ValueError("it refers to a shared value that no line before it lists") from None

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from benchproof.core.attempts import Attempt
 from benchproof.core.errors import BenchError, ParityMismatch, Unsupported, WrongAnswer
 from benchproof.core.masking import scrubbed
+from benchproof.records.attempts import Attempt
 from benchproof.records.raw import as_row
 from benchproof.records.rows import Outcome, Row
 
