@@ -6,7 +6,7 @@ from benchproof.core.cases import Case
 from benchproof.core.errors import BadInput
 from benchproof.plugin.announcing import announce
 from benchproof.plugin.state import Bench, Entry
-from benchproof.records import Row
+from benchproof.records import Outcome, Row
 from benchproof.render.report.image_store import ImageStore, failures_first, images_in
 
 # More than a page has room for, and a fifth of ScreenSpot's screens.
@@ -18,16 +18,13 @@ class KeptImages:
 
     def __init__(self, bench: Bench) -> None:
         self.bench = bench
-        self._sent: list[tuple[Row, tuple[Case, set[str]]]] = []
+        self._sent: list[tuple[str, Outcome, tuple[Case, set[str]]]] = []
         bench.listeners.append(self._note)
 
     def _note(self, entry: Entry, row: Row) -> None:
         hashes = {sha256 for call in row.calls for sha256 in images_in(call.request)}
         if entry.case and hashes:
-            about = Row(
-                suite=row.suite, id=row.id, outcome=row.outcome, item_sha256=row.item_sha256
-            )
-            self._sent.append((about, (entry.case, hashes)))
+            self._sent.append((row.suite, row.outcome, (entry.case, hashes)))
 
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
         store, sizes, total = ImageStore(self.bench.results_dir), {}, 0
