@@ -9,10 +9,10 @@ from dataclasses import replace
 from benchproof.backends.answerability import check_answerable
 from benchproof.backends.base import Backend, Capabilities
 from benchproof.backends.custom.calling import call, crashes_as
+from benchproof.backends.custom.list_order import ListOrder
 from benchproof.backends.custom.loading import check_taken
-from benchproof.backends.custom.ordering import ListOrder
 from benchproof.backends.custom.results import LISTED, as_decision, as_reply
-from benchproof.backends.custom.verbs import Verb, find_verbs
+from benchproof.backends.custom.signatures import Method, find_verbs
 from benchproof.backends.same_model import SameModel
 from benchproof.backends.systemone.answers import read_reply
 from benchproof.backends.systemone.bodies import TRIAL, request_body
@@ -33,7 +33,7 @@ def _own_copy(request: DecisionRequest) -> Json:
     return copy.deepcopy(request.state)
 
 
-class Adapter(Backend):
+class ObjectAdapter(Backend):
     def __init__(self, model: object, settings: ModelSettings, options: JsonObject) -> None:
         """`options` are those of the command line that no factory took."""
         self.name = str(settings.backend)
@@ -55,7 +55,7 @@ class Adapter(Backend):
         self._same_model = SameModel()
         self._list_order = ListOrder(self._declared.labels)
 
-    async def open(self, needs: Workload) -> None:
+    async def open(self, workload: Workload) -> None:
         """A System One callable loads its weights on first use, which no case should pay for."""
         verb = self._verbs.get("decide")
         if verb is None or verb.shape != "system_one":
@@ -94,7 +94,9 @@ class Adapter(Backend):
         self._same_model.check(part(decision.trace.extra, "model"))
         return decision
 
-    async def _decide(self, verb: Verb, request: DecisionRequest, optional: JsonObject) -> Decision:
+    async def _decide(
+        self, verb: Method, request: DecisionRequest, optional: JsonObject
+    ) -> Decision:
         async def ask(question: Question) -> Decision:
             result = await call(verb.function, _own_copy(request), question, **optional)
             return as_decision(result, question)
@@ -127,7 +129,7 @@ class Adapter(Backend):
         served = {"served_model": self._served_model} if self._served_model else {}
         return served | (dict(own) if isinstance(own, Mapping) else {})
 
-    def _optional(self, verb: Verb, **offered: object) -> JsonObject:
+    def _optional(self, verb: Method, **offered: object) -> JsonObject:
         return self._options | {name: each for name, each in offered.items() if name in verb.takes}
 
     def _capabilities(self) -> Capabilities:

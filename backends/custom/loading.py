@@ -12,14 +12,16 @@ from typing import Any
 
 from benchproof.backends.base import Backend
 from benchproof.backends.custom.calling import Function, call, crashes_as, parameters, positional
-from benchproof.backends.custom.verbs import find_verbs
+from benchproof.backends.custom.signatures import find_verbs
 from benchproof.core.errors import BadInput, suggestion
 from benchproof.core.json_types import JsonObject, digest
 from benchproof.core.options import flag_of
 from benchproof.core.settings import ModelSettings
 
+# How the module of a file that is named by its path begins.
+FILE_MODULE = "benchproof_file_"
 # The options that say which model answers. One that reached no code would mislabel the score.
-_HANDED_ON = ("model", "device", "dtype", "base_url")
+_FORWARDED = ("model", "device", "dtype", "base_url")
 
 
 def find_target(
@@ -44,7 +46,7 @@ def find_target(
 
 async def load_model(target: Any, settings: ModelSettings) -> tuple[Any, JsonObject]:
     """The model, and the options that are still to be handed to it: a factory takes its own."""
-    given = {name: value for name in _HANDED_ON if (value := getattr(settings, name)) is not None}
+    given = {name: value for name in _FORWARDED if (value := getattr(settings, name)) is not None}
     is_model = isinstance(target, Backend) or find_verbs(target)
     if not inspect.isclass(target) and (is_model or not callable(target)):
         return target, given
@@ -78,7 +80,7 @@ def _factory_arguments(
     arguments = []
     if (
         first
-        and first.name not in _HANDED_ON[1:]
+        and first.name not in _FORWARDED[1:]
         and (first.name == "model" or "model" not in known)
     ):
         given = dict(given)
@@ -98,7 +100,7 @@ def _run_file(path: Path) -> ModuleType:
     if not path.is_file():
         raise BadInput(f"there is no file {path}")
     path = path.resolve()
-    if (name := f"benchproof_file_{digest(str(path)):.12}") in sys.modules:
+    if (name := f"{FILE_MODULE}{digest(str(path)):.12}") in sys.modules:
         return sys.modules[name]
     # Its neighbours can be imported, as they can by a script.
     if str(path.parent) not in sys.path:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from benchproof.backends.hf import spare
+from benchproof.backends.hf import base_cache
 from benchproof.backends.hf.folders import loading, read_object
 from benchproof.backends.hf.source import ADAPTER_CONFIG, Source
 from benchproof.core.errors import BadInput
@@ -56,7 +56,7 @@ class Adapter:
     def unload(self, base: Any) -> None:
         model, self._model = self._model, None
         if model is not None and model is not base:
-            spare.free(model)
+            base_cache.free(model)
 
     def _find_base(self, given: str | None) -> Source:
         named = self._config.get("base_model_name_or_path")

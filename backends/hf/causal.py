@@ -10,13 +10,14 @@ import torch
 
 from benchproof.backends.base import Backend, Capabilities, context_remark
 from benchproof.backends.batching import Batcher
+from benchproof.backends.hf.better_jev import LAYOUT, JevManifest
 from benchproof.backends.hf.checkpoint import Checkpoint
 from benchproof.backends.hf.conversation import ChatPrompt, Conversation
-from benchproof.backends.hf.generation import Generator, Row
-from benchproof.backends.hf.manifest import LAYOUT, Manifest
+from benchproof.backends.hf.generation import Generation, Generator
 from benchproof.backends.hf.paths import NOT_FINITE
 from benchproof.backends.hf.routing import Router
-from benchproof.backends.hf.sampling import chooser
+from benchproof.backends.hf.sampling import sampler
+from benchproof.backends.hf.spec import HfSettings
 from benchproof.backends.hf.tokens import Encoded, Encoder
 from benchproof.backends.layouts import Layout
 from benchproof.core.cases import DecisionCase
@@ -25,13 +26,13 @@ from benchproof.core.chat_cases import ChatCase
 from benchproof.core.decisions import Decision, DecisionRequest
 from benchproof.core.errors import BadInput, CallFailed, Unsupported
 from benchproof.core.json_types import JsonObject
-from benchproof.core.settings import ModelSettings
 from benchproof.core.trace import Trace
 from benchproof.core.workload import Request, Workload, afresh
+from benchproof.records import Remark
 
 if TYPE_CHECKING:
     from benchproof.backends.hf.processor import ImagePrompt
-    from benchproof.backends.hf.vision import Viewer
+    from benchproof.backends.hf.vision import ImageRunner
 
 # A probability for each option, and the share of the vocabulary's probability that they had.
 _Read = tuple[list[float], float]
@@ -43,7 +44,7 @@ class CausalModel(Backend):
     batches = True
 
     def __init__(
-        self, checkpoint: Checkpoint, settings: ModelSettings, manifest: Manifest | None = None
+        self, checkpoint: Checkpoint, settings: HfSettings, manifest: JevManifest | None = None
     ) -> None:
         architectures = checkpoint.architectures
         if checkpoint.config.is_encoder_decoder or "MaskedLM" in architectures:
@@ -55,7 +56,7 @@ class CausalModel(Backend):
         self._settings = settings
         self._checkpoint = checkpoint
         layout = Layout(settings.prompt_template or (LAYOUT if manifest else None))
-        processor, self._why_blind = checkpoint.processor(
+        processor, self._why_no_images = checkpoint.processor(
             settings.image_option, manifest.max_pixels if manifest else None
         )
         self._encoder = Encoder(checkpoint.tokenizer, layout, processor)
@@ -73,29 +74,31 @@ class CausalModel(Backend):
             tools=self._conversation.may_take_tools,
         )
         # One for both verbs: with one each, a batch would wait for the cases in the other.
-        self._batcher: Batcher[Encoded | Row, Any] = Batcher(self._compute)
+        self._batcher: Batcher[Encoded | Generation, Any] = Batcher(self._compute)
         self._last: tuple[Request, Any] | None = None
         self._weights: Any = None
         self._router: Router | None = None
         self._generator: Generator | None = None
-        self._viewer: Viewer | None = None
+        self._image_runner: ImageRunner | None = None
         self._decides = self._chats = self._was_given_a_schema = False
         self._filled_contexts = 0
 
-    async def open(self, needs: Workload) -> None:
-        self._decides = any(isinstance(case, DecisionCase) for case in needs.cases)
-        self._chats = self.capabilities.chat and any(isinstance(c, ChatCase) for c in needs.cases)
+    async def open(self, workload: Workload) -> None:
+        self._decides = any(isinstance(case, DecisionCase) for case in workload.cases)
+        self._chats = self.capabilities.chat and any(
+            isinstance(c, ChatCase) for c in workload.cases
+        )
         checkpoint, processor = self._checkpoint, self._encoder.processor
-        self._weights = checkpoint.load(checkpoint.language_class(sees=processor is not None))
+        self._weights = checkpoint.load(checkpoint.language_class(with_images=bool(processor)))
         self._router = Router(self._weights)
         if processor:
-            from benchproof.backends.hf.vision import Viewer
+            from benchproof.backends.hf.vision import ImageRunner
 
-            self._viewer = Viewer(self._weights, processor)
+            self._image_runner = ImageRunner(self._weights, processor)
 
     async def close(self) -> None:
         await self._batcher.close()
-        self._weights = self._router = self._generator = self._viewer = None
+        self._weights = self._router = self._generator = self._image_runner = None
         self._checkpoint.unload()
 
     def identity(self) -> JsonObject:
@@ -105,13 +108,13 @@ class CausalModel(Backend):
     def observed(self) -> JsonObject:
         used = dict(self._router.used) if self._router else {}
         generated = {"chat_paths": dict(self._generator.used)} if self._generator else {}
-        seen = {"images_encoded": self._viewer.images_encoded} if self._viewer else {}
-        return {"paths": used, **generated, **seen, "threads": torch.get_num_threads()}
+        vision = {"images_encoded": self._image_runner.images_encoded} if self._image_runner else {}
+        return {"paths": used, **generated, **vision, "threads": torch.get_num_threads()}
 
-    def remarks(self) -> list[str]:
+    def remarks(self) -> list[str | Remark]:
         asked, thinks = self._settings.thinking, self._conversation.thinks
         chat_thinks, full = self._chats and thinks, self._filled_contexts
-        said = {
+        said: dict[str | Remark, object] = {
             "calibrated": self._temperature is not None,
             "thinking on": chat_thinks,
             "thinking off": thinks is not None
@@ -143,7 +146,7 @@ class CausalModel(Backend):
             option_mass=mass,
         )
         by_option = dict(zip(request.question.options, probabilities, strict=True))
-        return Decision(request.question, by_option, trace=_with_sizes(trace, encoded.seen))
+        return Decision(request.question, by_option, trace=_with_sizes(trace, encoded.vision))
 
     async def chat(self, request: ChatRequest) -> Reply:
         self._chats = True
@@ -153,13 +156,18 @@ class CausalModel(Backend):
         limit = wanted = self._settings.output_limit(request.max_tokens)
         if context := self.capabilities.context_tokens:
             limit = min(limit, context - len(prompt.tokens))
-        row = Row(prompt.tokens, limit, chooser(self._settings, request.seed, self._weights.device))
+        row = Generation(
+            prompt.tokens, limit, sampler(self._settings, request.seed, self._weights.device)
+        )
         row.runs_on, cached_tokens = request.runs_on, self._forget_if_timed()
-        if prompt.seen and self._viewer:
-            row.read, row.images = partial(self._viewer.read, prompt.seen), prompt.seen.hashes
+        if prompt.vision and self._image_runner:
+            row.read, row.images = (
+                partial(self._image_runner.read, prompt.vision),
+                prompt.vision.hashes,
+            )
         ran_alone = await self._batcher.submit(row)
         reply = self._conversation.reply(request, prompt, row.reply, row.has_ended)
-        trace = replace(_with_sizes(reply.trace, prompt.seen), cached_tokens=cached_tokens)
+        trace = replace(_with_sizes(reply.trace, prompt.vision), cached_tokens=cached_tokens)
         self._filled_contexts += reply.cut_off and limit < wanted
         if ran_alone or request.runs_on:
             trace = _timed(trace, row, started, has_answer=bool(reply.text or reply.tool_calls))
@@ -169,14 +177,14 @@ class CausalModel(Backend):
         """The tokens that a cache will supply, which are known only where they are none."""
         if not afresh.get():
             return None
-        for keeper in (self._router, self._viewer):
-            if keeper:
-                keeper.forget()
+        for cache in (self._router, self._image_runner):
+            if cache:
+                cache.forget()
         return 0
 
     def _encode(self, request: Request) -> Any:
         if request.images and not self._encoder.processor:
-            raise Unsupported("image", f"the model takes no images{self._why_blind}")
+            raise Unsupported("image", f"the model takes no images{self._why_no_images}")
         # A request is counted and then answered, one straight after the other.
         if self._last is None or self._last[0] is not request:
             if isinstance(request, ChatRequest):
@@ -185,11 +193,11 @@ class CausalModel(Backend):
                 self._last = (request, self._encoder.decision(request))
         return self._last[1]
 
-    def _compute(self, batch: Sequence[Encoded | Row]) -> Iterator[dict[int, Any]]:
+    def _compute(self, batch: Sequence[Encoded | Generation]) -> Iterator[dict[int, Any]]:
         if decisions := [(i, each) for i, each in enumerate(batch) if isinstance(each, Encoded)]:
-            yield from self._read_options([each for each in decisions if not each[1].seen])
-            yield from self._read_images([each for each in decisions if each[1].seen])
-        if rows := {each: i for i, each in enumerate(batch) if isinstance(each, Row)}:
+            yield from self._read_options([each for each in decisions if not each[1].vision])
+            yield from self._read_images([each for each in decisions if each[1].vision])
+        if rows := {each: i for i, each in enumerate(batch) if isinstance(each, Generation)}:
             self._generator = self._generator or Generator(
                 self._weights, self._end_tokens(), self._checkpoint.context_tokens
             )
@@ -208,10 +216,12 @@ class CausalModel(Backend):
     ) -> Iterator[dict[int, _Read | Exception]]:
         """Image by image, and prefix by prefix, so that the work on each is done once."""
         assert self._router is not None
-        for place, encoded in sorted(batch, key=lambda each: (each[1].seen.hashes, each[1].tokens)):
-            assert self._viewer is not None
+        for place, encoded in sorted(
+            batch, key=lambda each: (each[1].vision.hashes, each[1].tokens)
+        ):
+            assert self._image_runner is not None
             try:
-                logits = self._viewer.next_logits(encoded.seen, self._router.used)
+                logits = self._image_runner.next_logits(encoded.vision, self._router.used)
             except Exception as fault:
                 # Such as a damaged image, which need not cost the other cases.
                 yield {place: CallFailed(f"reading the image failed: {fault}")}
@@ -237,10 +247,10 @@ class CausalModel(Backend):
         return {token for token in ends if token is not None}
 
 
-def _with_sizes(trace: Trace, seen: "ImagePrompt | None") -> Trace:
-    if not (seen and seen.sizes):
+def _with_sizes(trace: Trace, vision: "ImagePrompt | None") -> Trace:
+    if not (vision and vision.sizes):
         return trace
-    return replace(trace, extra=(trace.extra or {}) | {"image_sizes": seen.sizes})
+    return replace(trace, extra=(trace.extra or {}) | {"image_sizes": vision.sizes})
 
 
 def _read(logits: torch.Tensor, log_total: float, temperature: float | None) -> _Read | Exception:
@@ -251,7 +261,7 @@ def _read(logits: torch.Tensor, log_total: float, temperature: float | None) -> 
     return probabilities.tolist(), min(mass.item(), 1.0)
 
 
-def _timed(trace: Trace, row: Row, started: float, *, has_answer: bool) -> Trace:
+def _timed(trace: Trace, row: Generation, started: float, *, has_answer: bool) -> Trace:
     """The first token comes from reading the prompt, so the rate leaves it out."""
     seconds = row.times[-1] - row.times[0]
     answered = row.times[min(trace.reasoning_tokens or 0, len(row.times) - 1)]

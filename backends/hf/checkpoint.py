@@ -1,13 +1,14 @@
 """A checkpoint, with any adapter on it: its files, its identity and its place on a device."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import torch
 import transformers
 
-from benchproof.backends.hf import spare
+from benchproof.backends.hf import base_cache
 from benchproof.backends.hf.adapter import Adapter
 from benchproof.backends.hf.folders import loading
 from benchproof.backends.hf.onednn import use_onednn
@@ -22,40 +23,29 @@ if TYPE_CHECKING:
 
 
 class Checkpoint:
-    """Reads the configuration and the tokenizer at once, and the weights only in `load`."""
+    """What a backend knows of its model, whether that is on disk or already in memory."""
 
-    def __init__(self, name: str, settings: ModelSettings, base_model: str | None = None) -> None:
-        """`base_model` outranks the one that an adapter names."""
-        transformers.logging.set_verbosity_error()
-        transformers.logging.disable_progress_bar()
-        own = Source(name)
-        with loading(own.name):
-            self.adapter = Adapter(own, base_model) if own.find(ADAPTER_CONFIG) else None
-        self._base = base = self.adapter.base if self.adapter else own
-        with loading(base.name):
-            if not base.find("config.json"):
-                raise OSError("it has no config.json")
-            self.config = transformers.AutoConfig.from_pretrained(base.name, **base.where)
-        with loading(own.name):
-            words = own if self.adapter and self.adapter.has_tokenizer() else base
-            self.tokenizer = words.tokenizer(self.config)
-        self.architectures = " ".join(self.config.architectures or ())
-        self.is_classifier = "SequenceClassification" in self.architectures
-        if self.adapter:
-            self.adapter.check_task(self.is_classifier)
+    identity: JsonObject
+
+    def __init__(self, config: Any, tokenizer: Any, architectures: str) -> None:
+        self.config, self.tokenizer, self.architectures = config, tokenizer, architectures
+        self.text_config = config.get_text_config()
+        self.is_classifier = "SequenceClassification" in architectures
         self.has_vision = (
-            hasattr(self.config, "vision_config")
-            and type(self.config) in transformers.MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING
+            hasattr(config, "vision_config")
+            and type(config) in transformers.MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING
         )
-        self._own = own
-        self.text_config = self.config.get_text_config()
-        self.device = _device(settings.device)
-        stored = self.config.dtype if self.device.type != "cpu" else None
-        self.dtype = getattr(torch, settings.dtype) if settings.dtype else stored or torch.float32
-        self._quantisation = quantisation(self.config)
-        self._loaded: Any = None
-        self._is_shared = False
-        self._spare_key = ""
+        self._quantisation = quantisation(config)
+
+    def load(self, auto_class: Any) -> Any:
+        raise NotImplementedError
+
+    def unload(self) -> None:
+        raise NotImplementedError
+
+    def load_processor(self) -> tuple[Any, Source | None]:
+        """One that may be changed, and where its files are. Raises `NoProcessor`."""
+        raise NotImplementedError
 
     @property
     def context_tokens(self) -> int | None:
@@ -71,31 +61,76 @@ class Checkpoint:
             return None, ""
         from benchproof.backends.hf.processor import NoProcessor, Processor, parse_options
 
-        with loading(self._own.name):
-            source = self._own if self.adapter and self.adapter.has_processor() else self._base
-        trained = {"max_pixels": max_pixels} if max_pixels else {}
+        given, trained = parse_options(options), {"max_pixels": max_pixels} if max_pixels else {}
         try:
-            return Processor(source, self.tokenizer, parse_options(options), trained), ""
+            return Processor(*self.load_processor(), given, trained), ""
         except NoProcessor as reason:
             return None, f" here, as {reason}"
 
-    def language_class(self, *, sees: bool) -> Any:
+    def language_class(self, *, with_images: bool) -> Any:
         """The causal class leaves a vision tower out, but not every vision model has one."""
-        if sees or (
+        if with_images or (
             self.has_vision and type(self.config) not in transformers.MODEL_FOR_CAUSAL_LM_MAPPING
         ):
             return transformers.AutoModelForImageTextToText
         return transformers.AutoModelForCausalLM
 
+    def remarks(self) -> list[str]:
+        return [f"{self._quantisation['weights']} weights"] if self._quantisation else []
+
+    def _described(self, weights: JsonObject, dtype: Any, device: torch.device) -> JsonObject:
+        precision = {"dtype": str(dtype).removeprefix("torch.")}
+        if quantised := self._quantisation:
+            layers = quantised | {"other_layers": precision["dtype"]}
+            precision = {"dtype": quantised["weights"], "quantisation": layers}
+        gpu = {"gpu": torch.cuda.get_device_name(device)} if device.type == "cuda" else {}
+        architecture = {"architecture": self.config.model_type}
+        return architecture | weights | precision | {"device": device.type} | gpu
+
+
+class StoredCheckpoint(Checkpoint):
+    """Reads the configuration and the tokenizer at once, and the weights only in `load`."""
+
+    def __init__(self, name: str, settings: ModelSettings, base_model: str | None = None) -> None:
+        """`base_model` outranks the one that an adapter names."""
+        self._own = own = Source(name)
+        with loading(own.name):
+            self.adapter = Adapter(own, base_model) if own.find(ADAPTER_CONFIG) else None
+        self._base = base = self.adapter.base if self.adapter else own
+        with loading(base.name):
+            if not base.find("config.json"):
+                raise OSError("it has no config.json")
+            config = transformers.AutoConfig.from_pretrained(base.name, **base.where)
+        with loading(own.name):
+            source = own if self.adapter and self.adapter.has_tokenizer() else base
+            tokenizer = source.tokenizer(config)
+        super().__init__(config, tokenizer, " ".join(config.architectures or ()))
+        if self.adapter:
+            self.adapter.check_task(self.is_classifier)
+        self.device = _device(settings.device)
+        stored = config.dtype if self.device.type != "cpu" else None
+        self.dtype = getattr(torch, settings.dtype) if settings.dtype else stored or torch.float32
+        self._loaded: Any = None
+        self._is_shared = False
+        self._cache_key = ""
+
+    def load_processor(self) -> tuple[Any, Source | None]:
+        from benchproof.backends.hf.processor import read_processor
+
+        with loading(self._own.name):
+            source = self._own if self.adapter and self.adapter.has_processor() else self._base
+        return read_processor(source, self.tokenizer), source
+
     def load(self, auto_class: Any) -> Any:
-        self._spare_key = digest([self._base_identity, str(self.device), auto_class.__name__])
-        self._loaded = spare.take(self._spare_key)
+        self._cache_key = digest([self._base_identity, str(self.device), auto_class.__name__])
+        self._loaded = base_cache.take(self._cache_key)
         self._is_shared = not self._quantisation and (
             self._loaded is not None or self.adapter is not None
         )
-        if self._loaded is None:
-            self._loaded = self._read_weights(auto_class)
-        return self.adapter.applied_to(self._loaded) if self.adapter else self._loaded
+        with quietly():
+            if self._loaded is None:
+                self._loaded = self._read_weights(auto_class)
+            return self.adapter.applied_to(self._loaded) if self.adapter else self._loaded
 
     def unload(self) -> None:
         """A base that has carried an adapter is kept, as the next model is likely to be another."""
@@ -103,36 +138,17 @@ class Checkpoint:
         if self.adapter:
             self.adapter.unload(base=model)
         if model is not None and self._is_shared:
-            spare.keep(self._spare_key, model)
+            base_cache.keep(self._cache_key, model)
         elif model is not None:
-            spare.free(model)
-
-    def remarks(self) -> list[str]:
-        return [f"{self._quantisation['weights']} weights"] if self._quantisation else []
-
-    def _precision(self) -> JsonObject:
-        dtype = str(self.dtype).removeprefix("torch.")
-        if not (quantised := self._quantisation):
-            return {"dtype": dtype}
-        return {"dtype": quantised["weights"], "quantisation": quantised | {"other_layers": dtype}}
+            base_cache.free(model)
 
     @cached_property
-    def identity(self) -> JsonObject:
+    def identity(self) -> JsonObject:  # type: ignore[override]
         return self._base_identity | (self.adapter.identity() if self.adapter else {})
 
     @cached_property
     def _base_identity(self) -> JsonObject:
-        return {
-            "architecture": self.config.model_type,
-            **self._base.identity(),
-            **self._precision(),
-            "device": self.device.type,
-            **(
-                {"gpu": torch.cuda.get_device_name(self.device)}
-                if self.device.type == "cuda"
-                else {}
-            ),
-        }
+        return self._described(self._base.identity(), self.dtype, self.device)
 
     def _read_weights(self, auto_class: Any) -> Any:
         with loading(self._base.name):
@@ -153,6 +169,21 @@ class Checkpoint:
         keep_stated_precision(model)
         use_onednn(model)
         return model
+
+
+@contextmanager
+def quietly() -> Iterator[None]:
+    """transformers warns of what is checked here. Its settings are the whole process's."""
+    log = transformers.logging
+    verbosity, has_bars = log.get_verbosity(), log.is_progress_bar_enabled()
+    log.set_verbosity_error()
+    log.disable_progress_bar()
+    try:
+        yield
+    finally:
+        log.set_verbosity(verbosity)
+        if has_bars:
+            log.enable_progress_bar()
 
 
 def _device(name: str | None) -> torch.device:

@@ -8,8 +8,8 @@ import transformers
 from numpy.typing import NDArray
 
 from benchproof.backends.classifying import Arrays, Classifier, Head, Inputs, read_head
+from benchproof.backends.hf.better_jev import ENCODER_LABELS, ENCODER_TOKENS, JevManifest
 from benchproof.backends.hf.checkpoint import Checkpoint
-from benchproof.backends.hf.manifest import ENCODER_LABELS, ENCODER_TOKENS, Manifest
 from benchproof.backends.hf.routing import tolerance_of
 from benchproof.core.errors import BadInput
 from benchproof.core.json_types import JsonObject
@@ -20,7 +20,7 @@ class TorchClassifier(Classifier):
     name = "hf"
 
     def __init__(
-        self, checkpoint: Checkpoint, settings: ModelSettings, manifest: Manifest | None
+        self, checkpoint: Checkpoint, settings: ModelSettings, manifest: JevManifest | None
     ) -> None:
         config = checkpoint.text_config.to_dict() | checkpoint.config.to_dict()
         config["id2label"] = checkpoint.config.id2label
@@ -58,7 +58,7 @@ class TorchClassifier(Classifier):
         return logits.float().cpu().numpy()
 
 
-def _as_trained(head: Head, manifest: Manifest) -> Head:
+def _as_trained(head: Head, manifest: JevManifest) -> Head:
     """A better-jev-for-all encoder: its labels go by position, and its input is one text."""
     unnamed = tuple(f"label_{index}" for index in range(len(ENCODER_LABELS)))
     if tuple(map(str.casefold, head.labels)) not in (ENCODER_LABELS, unnamed):

@@ -42,7 +42,7 @@ _TRIAL = (
 class ChatPrompt:
     text: str
     tokens: Tokens
-    seen: "ImagePrompt | None" = None
+    vision: "ImagePrompt | None" = None
 
 
 class Conversation:
@@ -72,8 +72,8 @@ class Conversation:
         if not all(tool.name in text for tool in request.tools):
             raise Unsupported("type", "the chat template for images does not show tools")
         assert self._encoder.processor is not None
-        seen = self._encoder.processor.prompt(text, request.images)
-        return ChatPrompt(unquoted(text), seen.tokens, seen)
+        vision = self._encoder.processor.prompt(text, request.images)
+        return ChatPrompt(unquoted(text), vision.tokens, vision)
 
     def reply(
         self, request: ChatRequest, prompt: ChatPrompt, tokens: Sequence[int], has_ended: bool

@@ -24,7 +24,7 @@ _FIRST_ROOM = 256
 
 
 @dataclass(eq=False)
-class Row:
+class Generation:
     prompt: Tokens
     limit: int
     # From the next token's logits to that token.
@@ -65,7 +65,7 @@ class Generator:
             _cached_numbers(config) * model.dtype.itemsize
         )
 
-    def run(self, rows: Sequence[Row]) -> Iterator[list[Row]]:
+    def run(self, rows: Sequence[Generation]) -> Iterator[list[Generation]]:
         """After each step, the rows that it finished."""
         waiting = list(rows)
         while waiting:
@@ -98,7 +98,7 @@ class Generator:
             # An architecture refuses a mask or a cache that it has no use for in many ways.
             return False
 
-    def _next_batch(self, waiting: list[Row]) -> list[Row]:
+    def _next_batch(self, waiting: list[Generation]) -> list[Generation]:
         """Rows of like length, so that little is padding."""
         if not (texts := [row for row in waiting if row.read is None]):
             return waiting[:1]
@@ -119,7 +119,7 @@ class Generator:
             batch.append(row)
         return batch
 
-    def _decode(self, rows: list[Row]) -> Iterator[list[Row]]:
+    def _decode(self, rows: list[Generation]) -> Iterator[list[Generation]]:
         """Rows that outgrow the batch are left unfinished, and go on in another."""
         is_alone = len(rows) == 1
         sequences, read = [(*row.prompt, *row.reply) for row in rows], rows[0].read
@@ -144,7 +144,7 @@ class Generator:
                 return
             batch.extend(kept, [row.reply[-1] for row in rows])
 
-    def _append(self, row: Row, token: int) -> None:
+    def _append(self, row: Generation, token: int) -> None:
         row.reply.append(token)
         row.has_ended = token in self._end_tokens and not row.runs_on
         row.times.append(time.perf_counter())

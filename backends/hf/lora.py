@@ -81,8 +81,8 @@ def _renamed_to_fit(base: Any, config: Any, weights: Weights) -> Weights:
     """For an adapter trained on the vision class that runs on the causal, or the reverse."""
     modules = [name for name, _ in base.named_modules()]
     is_nested = any(_NESTED in name for name in modules)
-    sees = any(map(_VISION.search, modules))
-    if not sees:
+    has_vision = any(map(_VISION.search, modules))
+    if not has_vision:
         # It is given no image, so what the adapter does to the vision tower changes nothing.
         weights = {key: tensor for key, tensor in weights.items() if not _VISION.search(key)}
     has_text = any(not _VISION.search(key) for key in weights)

@@ -13,7 +13,7 @@ def use_onednn(model: Any) -> None:
     is_x86 = platform.machine() in ("x86_64", "AMD64")
     if applies and is_x86 and hasattr(torch.ops.mkldnn, "_linear_pointwise"):
         for layer in model.modules():
-            if type(layer) is torch.nn.Linear:
+            if type(layer) is torch.nn.Linear and "forward" not in vars(layer):
                 layer.forward = partial(_linear, layer)  # type: ignore[method-assign]
 
 

@@ -17,7 +17,7 @@ NOT_FINITE = "the logits are not finite; if the dtype is float16, try bfloat16"
 _PASS_OVERHEAD = 32
 
 
-class Path(Protocol):
+class ForwardPath(Protocol):
     name: str
 
     def run(self, prompts: Sequence[Tokens], budget: int) -> Iterator[Scored]:

@@ -49,14 +49,14 @@ class NoProcessor(Exception):
 
 class Processor:
     def __init__(
-        self, source: Source, tokenizer: Any, options: JsonObject, trained: JsonObject
+        self, processor: Any, source: Source | None, options: JsonObject, trained: JsonObject
     ) -> None:
         """`trained` are the checkpoint's own options, which apply if the processor has them."""
-        self._processor = processor = _load(source, tokenizer)
+        self._processor = processor
         known = set(processor.image_processor.valid_kwargs.__annotations__)
         if unknown := sorted(set(options) - known):
             raise BadInput(
-                f"--image-option: {source.name} has no {unknown[0]}. "
+                f"--image-option: {source and source.name} has no {unknown[0]}. "
                 f"{suggestion(unknown[0], known)}It has {', '.join(sorted(known))}"
             )
         options = {key: value for key, value in trained.items() if key in known} | options
@@ -65,21 +65,21 @@ class Processor:
         # As a token of its own, the cut parts the text around it and can then be taken out.
         processor.tokenizer.add_tokens([transformers.AddedToken(CUT, normalized=False)])
         self._cut = processor.tokenizer.convert_tokens_to_ids(CUT)
-        if options:
+        if options and source:
             with loading(f"{source.name} with the image options {json.dumps(options)}"):
                 processor.image_processor = type(processor.image_processor).from_pretrained(
                     source.name, **source.where, **copy.deepcopy(options)
                 )
                 blank = PIL.Image.new("RGB", (64, 64))
                 self._inputs(getattr(processor, "image_token", ""), [blank], 0)
-        self.chat_template = processor.chat_template or tokenizer.chat_template
+        self.chat_template = processor.chat_template or processor.tokenizer.chat_template
         if isinstance(self.chat_template, dict):
             self.chat_template = self.chat_template.get("default")
         if not self.chat_template:
             raise NoProcessor("it has no chat template, which would say where an image goes")
         special = processor.tokenizer.all_special_tokens
         self.placeholders: list[str] = processor.all_special_multimodal_tokens + special
-        self._outlines: Any = lru_cache(maxsize=256)(lambda sizes: {})
+        self._by_sizes: Any = lru_cache(maxsize=256)(lambda sizes: {})
 
     def identity(self) -> JsonObject:
         """The class is named, as Pillow and torchvision resize differently."""
@@ -90,17 +90,19 @@ class Processor:
     def prompt(self, text: str, images: tuple[Image, ...], dropped: int = 0) -> ImagePrompt:
         """The tokens follow from the images' sizes, so pixels are worked on once for each size."""
         sizes = tuple(image.size for image in images)
-        outline, own = self._outlines(sizes), self._processor.image_processor
+        processed, own = self._by_sizes(sizes), self._processor.image_processor
         blanks = [PIL.Image.new("1", size) for size in sizes]
 
-        def outlined(given: Any, *arguments: Any, **settings: Any) -> Any:
+        def remembered(given: Any, *arguments: Any, **settings: Any) -> Any:
             key = tuple(each.size for each in make_flat_list_of_images(given))
-            if key not in outline:
+            if key not in processed:
                 coloured = _in_colour(given)
-                outline[key] = _hollow(type(own).preprocess(own, coloured, *arguments, **settings))
-            return transformers.BatchFeature(dict(outline[key]))
+                processed[key] = _without_pixels(
+                    type(own).preprocess(own, coloured, *arguments, **settings)
+                )
+            return transformers.BatchFeature(dict(processed[key]))
 
-        own.preprocess = outlined
+        own.preprocess = remembered
         try:
             inputs = self._inputs(text, blanks, dropped)
         except ValueError as fault:
@@ -108,7 +110,7 @@ class Processor:
         finally:
             del own.preprocess
         inputs = {name: value for name, value in inputs.items() if not _is_pixels(name, value)}
-        seen = _sizes_seen(own, outline[sizes], len(sizes)) if sizes in outline else None
+        seen = _sizes_seen(own, processed[sizes], len(sizes)) if sizes in processed else None
         return ImagePrompt(
             text, images, dropped, inputs, tuple(inputs["input_ids"][0].tolist()), seen
         )
@@ -163,7 +165,7 @@ def only_tokens(inputs: Inputs, kept: torch.Tensor | slice) -> Inputs:
     }
 
 
-def _load(source: Source, tokenizer: Any) -> Any:
+def read_processor(source: Source, tokenizer: Any) -> Any:
     try:
         processor = transformers.AutoProcessor.from_pretrained(
             source.name, tokenizer=copy.deepcopy(tokenizer), **source.where
@@ -186,7 +188,7 @@ def _in_colour(given: Any) -> Any:
     return [*map(_in_colour, given)] if isinstance(given, list | tuple) else given.convert("RGB")
 
 
-def _hollow(processed: Any) -> Inputs:
+def _without_pixels(processed: Any) -> Inputs:
     """Pixels keep their shape and take no memory."""
     return {
         name: value.new_zeros(()).expand(value.shape)

@@ -12,6 +12,7 @@ def quantisation(config: Any) -> JsonObject | None:
     )
     if not given:
         return None
+    given = given if isinstance(given, dict) else given.to_dict()
     if given.get("load_in_8bit"):
         return {"method": "bitsandbytes", "weights": "int8"}
     if given.get("load_in_4bit"):

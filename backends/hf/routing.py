@@ -8,7 +8,14 @@ from typing import Any
 import torch
 from transformers.cache_utils import DynamicCache, DynamicLayer, DynamicSlidingWindowLayer
 
-from benchproof.backends.hf.paths import OneAtATime, PaddedBatch, Path, PrefixCache, Scored, Tokens
+from benchproof.backends.hf.paths import (
+    ForwardPath,
+    OneAtATime,
+    PaddedBatch,
+    PrefixCache,
+    Scored,
+    Tokens,
+)
 from benchproof.backends.hf.quantised import mixes_rows
 from benchproof.backends.hf.tree import PrefixTree
 
@@ -47,7 +54,7 @@ class Router:
         new: Any = type(self.path)
         self.path = new(self._model)
 
-    def _first_exact_path(self) -> Path:
+    def _first_exact_path(self) -> ForwardPath:
         """The configuration says which paths could be exact, and a trial shows whether they are."""
         model, prompts = self._model, trial_prompts(self._model)
         expected = _logits(self._plain, prompts)
@@ -68,7 +75,7 @@ class Router:
             limits.append(getattr(config, "sliding_window", None) or math.inf)
         return min(limits)
 
-    def _agrees(self, path: Path, prompts: list[Tokens], expected: torch.Tensor) -> bool:
+    def _agrees(self, path: ForwardPath, prompts: list[Tokens], expected: torch.Tensor) -> bool:
         try:
             return is_close(_logits(path, prompts), expected, self._model)
         except Exception:
@@ -116,7 +123,7 @@ def is_close(found: torch.Tensor, expected: torch.Tensor, model: Any) -> bool:
     return bool((found - expected).abs().max() <= tolerance_of(model) * expected.abs().max())
 
 
-def _logits(path: Path, prompts: list[Tokens]) -> torch.Tensor:
+def _logits(path: ForwardPath, prompts: list[Tokens]) -> torch.Tensor:
     # Two prompts fit a pass, so the trial has both neighbours and a pass that follows another.
     budget = 16 if isinstance(path, PaddedBatch) else 11
     rows = {

@@ -10,7 +10,7 @@ import transformers
 from benchproof.core.settings import ModelSettings
 
 
-def chooser(
+def sampler(
     settings: ModelSettings, seed: int, device: torch.device
 ) -> Callable[[torch.Tensor], int]:
     """Each request draws from a generator of its own, so its batch has no say in its reply."""

@@ -30,7 +30,7 @@ class Encoded:
     text: str
     tokens: tuple[int, ...]
     option_tokens: tuple[int, ...]
-    seen: "ImagePrompt | None" = None
+    vision: "ImagePrompt | None" = None
 
 
 def unquoted(text: str) -> str:
@@ -89,10 +89,10 @@ class Encoder:
         if not request.images:
             return Encoded(unquoted(text), tokens, option_tokens)
         assert self.processor is not None
-        seen = self.processor.prompt(text + answers[0], request.images, dropped=1)
-        if seen.tokens[-1] != tokens[-1]:
+        vision = self.processor.prompt(text + answers[0], request.images, dropped=1)
+        if vision.tokens[-1] != tokens[-1]:
             raise Unsupported("image", "the processor puts tokens of its own before the answer")
-        return Encoded(unquoted(text), seen.tokens, option_tokens, seen)
+        return Encoded(unquoted(text), vision.tokens, option_tokens, vision)
 
     def chat_text(self, messages: Sequence[JsonObject], **switches: Any) -> str:
         switches = {"add_generation_prompt": True, "strftime_now": _TODAY.strftime} | switches

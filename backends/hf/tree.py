@@ -25,14 +25,14 @@ class _Pass:
     tokens: list[int] = field(default_factory=list)
     depths: list[int] = field(default_factory=list)
     # For each run of new nodes: where it starts and ends, and the nodes above it.
-    limbs: list[tuple[int, int, list[int]]] = field(default_factory=list)
+    segments: list[tuple[int, int, list[int]]] = field(default_factory=list)
     leaves: dict[int, int] = field(default_factory=dict)
 
     def grow(self, prompt: Tokens, shared: int) -> None:
         start = self.cached + len(self.tokens)
         end = start + len(prompt) - shared
         ancestors = self.branch[:shared]
-        self.limbs.append((start, end, ancestors))
+        self.segments.append((start, end, ancestors))
         self.tokens += prompt[shared:]
         self.depths += range(shared, len(prompt))
         self.branch, self.branch_tokens = [*ancestors, *range(start, end)], prompt
@@ -105,7 +105,7 @@ class PrefixTree:
     def _masks(self, tree: _Pass) -> Any:
         depths = torch.tensor([*range(tree.cached), *tree.depths])
         visible = torch.zeros(len(tree.tokens), len(depths), dtype=torch.bool)
-        for start, end, ancestors in tree.limbs:
+        for start, end, ancestors in tree.segments:
             rows = slice(start - tree.cached, end - tree.cached)
             visible[rows, ancestors] = True
             visible[rows, start:end] = torch.ones(end - start, end - start, dtype=torch.bool).tril()

@@ -16,7 +16,7 @@ PREFIX, FEATURES, PLAIN = "image-prefix", "image-features", "image-plain"
 KEPT_IMAGES = 8
 
 
-class Reading:
+class ImageSequence:
     """One sequence. Its steps are `generate`'s, in which each family sets its own positions."""
 
     def __init__(self, model: Any, inputs: Inputs, cache: Any = None, cached: int = 0) -> None:
@@ -53,7 +53,7 @@ class Reading:
         self.width += 1
 
 
-class Viewer:
+class ImageRunner:
     def __init__(self, model: Any, processor: Processor) -> None:
         self._model = model
         self._processor = processor
@@ -76,14 +76,14 @@ class Viewer:
         return logits
 
     @torch.inference_mode()
-    def read(self, prompt: ImagePrompt, used: Counter[str]) -> Reading:
+    def read(self, prompt: ImagePrompt, used: Counter[str]) -> ImageSequence:
         """The model having read the prompt. `used` counts the path that it took."""
         path = self._path(prompt)
         if path == PREFIX and not self._can_share(prompt):
             path = FEATURES
-        reading = self._read(path, prompt)
+        sequence = self._read(path, prompt)
         used[path] += 1
-        return reading
+        return sequence
 
     def _path(self, prompt: ImagePrompt) -> str:
         if len(prompt.images) not in self._paths:
@@ -114,7 +114,7 @@ class Viewer:
         finally:
             _forget_positions(model)
 
-    def _read(self, path: str, prompt: ImagePrompt) -> Reading:
+    def _read(self, path: str, prompt: ImagePrompt) -> ImageSequence:
         if path != PREFIX:
             return self._from_start(prompt, len(prompt.tokens), reuses=path != PLAIN)
         length = self._image_end(prompt)
@@ -123,20 +123,20 @@ class Viewer:
             # Let go first, so that two are never in memory.
             self._prefix = (None, None)
             self._prefix = (key, self._from_start(prompt, length, reuses=True).output.cache)
-        return Reading(self._model, prompt.inputs, copy.deepcopy(self._prefix[1]), length)
+        return ImageSequence(self._model, prompt.inputs, copy.deepcopy(self._prefix[1]), length)
 
-    def _from_start(self, prompt: ImagePrompt, length: int, *, reuses: bool) -> Reading:
+    def _from_start(self, prompt: ImagePrompt, length: int, *, reuses: bool) -> ImageSequence:
         features = self._features.get(prompt.hashes) if reuses else None
         if features is None:
             inputs = self._with_pixels(prompt)
         else:
             self._features.move_to_end(prompt.hashes)
             inputs = prompt.inputs | {"mm_encoder_outputs": {"image": features}}
-        reading = Reading(self._model, only_tokens(inputs, slice(length)))
-        reading.logits()
+        sequence = ImageSequence(self._model, only_tokens(inputs, slice(length)))
+        sequence.logits()
         if reuses and features is None:
-            self._keep_features(prompt, reading.output)
-        return reading
+            self._keep_features(prompt, sequence.output)
+        return sequence
 
     def _with_pixels(self, prompt: ImagePrompt) -> Inputs:
         self.images_encoded += len(prompt.images)

@@ -5,7 +5,7 @@ import asyncio
 import pytest
 
 from benchproof import CallFailed, Decision, DecisionRequest, Question
-from benchproof.backends.custom.adapter import Adapter
+from benchproof.backends.custom.adapter import ObjectAdapter
 from benchproof.backends.custom.results import as_decision
 from benchproof.backends.layers.vote import _tally
 from benchproof.core.settings import ModelSettings
@@ -22,7 +22,7 @@ class Model:
 
 
 def answers(model, options):
-    adapter, question = Adapter(model, ModelSettings(), {}), Question.choice("?", options)
+    adapter, question = ObjectAdapter(model, ModelSettings(), {}), Question.choice("?", options)
     return [asyncio.run(adapter.decide(DecisionRequest(o, question))).answer for o in options]
 
 

@@ -1,5 +1,8 @@
 """Benchmarks for decision models and local LLMs, run as pytest."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from benchproof.core.cases import Case, DecisionCase
 from benchproof.core.chat import ChatRequest, Hints, Message, Reply, Tool, ToolCall
 from benchproof.core.decisions import Decision, DecisionRequest
@@ -8,6 +11,17 @@ from benchproof.core.images import Image
 from benchproof.core.questions import Question
 from benchproof.loaders.load import load_cases
 from benchproof.version import __version__
+
+if TYPE_CHECKING:
+    from benchproof.api import RunResult, evaluate, read_run
+else:
+
+    def __getattr__(name: str) -> object:
+        """These bring pytest and the statistics with them, so they are imported when first used."""
+        if name not in __all__:
+            raise AttributeError(f"module 'benchproof' has no attribute {name!r}")
+        return getattr(import_module("benchproof.api"), name)
+
 
 __all__ = [
     "BadInput",
@@ -22,10 +36,13 @@ __all__ = [
     "Message",
     "Question",
     "Reply",
+    "RunResult",
     "Tool",
     "ToolCall",
     "Unsupported",
     "WrongAnswer",
     "__version__",
+    "evaluate",
     "load_cases",
+    "read_run",
 ]

@@ -8,7 +8,7 @@ from safetensors.torch import load_file, save_file
 
 from benchproof import BadInput, DecisionRequest, Question, Unsupported
 from benchproof.backends import create_backend
-from benchproof.backends.hf import spare
+from benchproof.backends.hf import base_cache
 from benchproof.backends.hf.checkpoint import Checkpoint
 from benchproof.backends.hf.lora import with_lora
 from benchproof.core.chat import ChatRequest, Message
@@ -60,7 +60,7 @@ def loads(monkeypatch):
         models.append(read(*arguments))
         return models[-1]
 
-    spare.release()
+    base_cache.release()
     monkeypatch.setattr(Checkpoint, "_read_weights", noted)
     return models
 

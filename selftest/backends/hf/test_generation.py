@@ -5,8 +5,8 @@ import pytest
 import torch
 
 from benchproof.backends.hf import generation
-from benchproof.backends.hf.generation import Generator, Row
-from benchproof.backends.hf.sampling import chooser
+from benchproof.backends.hf.generation import Generation, Generator
+from benchproof.backends.hf.sampling import sampler
 from benchproof.core.settings import ModelSettings
 from selftest.tiny_models import FAMILIES, tiny_model
 
@@ -18,10 +18,10 @@ ENDS = set(range(2, 18))
 def make_rows(lengths=(1, 3, 9, 9, 14, 24, 33), limit=14, **sampling):
     rng, settings = random.Random(2), ModelSettings(**sampling)
     return [
-        Row(
+        Generation(
             tuple(rng.randrange(20, 300) for _ in range(length)),
             limit + seed,
-            chooser(settings, seed, CPU),
+            sampler(settings, seed, CPU),
         )
         for seed, length in enumerate(lengths)
     ]
@@ -137,7 +137,7 @@ def test_a_sampled_reply_follows_its_seed_and_not_its_batch():
     ],
 )
 def test_each_sampling_setting_shapes_the_draws(sampling, weights):
-    choose, logits = chooser(ModelSettings(**sampling), 0, CPU), torch.tensor([50, 30, 15, 5]).log()
+    choose, logits = sampler(ModelSettings(**sampling), 0, CPU), torch.tensor([50, 30, 15, 5]).log()
     drawn = Counter(choose(logits) for _ in range(2000))
     assert set(drawn) == {token for token, weight in enumerate(weights) if weight}
     shares = [weight / sum(weights) for weight in weights]

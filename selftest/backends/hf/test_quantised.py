@@ -8,7 +8,7 @@ import torch
 import transformers
 
 from benchproof import ChatRequest, DecisionRequest, Message, Question
-from benchproof.backends.hf import spare
+from benchproof.backends.hf import base_cache
 from benchproof.backends.hf.quantised import keep_stated_precision
 from selftest.tiny_models import ask, save_adapter, save_tiny_classifier, save_tiny_model
 
@@ -84,7 +84,7 @@ def test_closing_frees_the_weights_without_a_collection(checkpoint):
     weights = [weakref.ref(weight) for weight in model.parameters()]
     gc.disable()
     try:
-        spare.free(model)
+        base_cache.free(model)
         assert [weight() for weight in weights] == [None] * len(weights)
     finally:
         gc.enable()

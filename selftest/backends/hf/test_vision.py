@@ -201,13 +201,13 @@ def test_an_image_does_not_shift_the_positions_of_later_text(saved):
 
 
 def test_questions_that_come_one_by_one_share_the_image_and_its_prefix(saved, monkeypatch):
-    widths, start = [], vision.Reading.__init__
+    widths, start = [], vision.ImageSequence.__init__
 
     def noted(self, model, inputs, cache=None, cached=0):
         start(self, model, inputs, cache, cached)
         widths.append(self.width if cache is None else None)
 
-    monkeypatch.setattr(vision.Reading, "__init__", noted)
+    monkeypatch.setattr(vision.ImageSequence, "__init__", noted)
     requests = [decision(str(n), WIDE) for n in range(3)]
     answers, described = ask(saved("gemma3"), requests, rounds=[1, 1, 1])
     assert (len([*filter(None, widths)]), described["observed"]["images_encoded"]) == (1, 1)

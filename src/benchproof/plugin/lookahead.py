@@ -4,14 +4,14 @@ import asyncio
 from collections.abc import Hashable
 
 import pytest
-from _pytest.python import DirectParamFixtureDef
 
-from benchproof.core.attempts import Attempt, running
-from benchproof.core.verdicts import unwrapped
+from benchproof.plugin import internals
 from benchproof.plugin.entries import parameters
 from benchproof.plugin.lifecycle import begin, finish
 from benchproof.plugin.outcomes import is_failure
 from benchproof.plugin.state import ENTRY, Bench, Entry
+from benchproof.records.attempts import Attempt, running
+from benchproof.records.verdicts import unwrapped
 
 # These prepare tests, and never skip one that uses the model.
 _HARMLESS_SET_UP = {"pytest_asyncio", "anyio", "pytest_benchmark"}
@@ -94,12 +94,12 @@ class LookAhead:
 
     def _start(self, entry: Entry, fixtures: dict[str, object]) -> None:
         item = entry.item
-        definitions = item._fixtureinfo.name2fixturedefs
+        definitions = internals.fixture_definitions(item)
         arguments = {
             name: item.callspec.params[name]
-            if name in definitions and isinstance(definitions[name][-1], DirectParamFixtureDef)
+            if name in definitions and internals.is_parameter(definitions[name][-1])
             else fixtures[name]
-            for name in item._fixtureinfo.argnames
+            for name in internals.argument_names(item)
         }
         attempt = entry.attempt or begin(entry)
         attempt.cohort = self._cohort
@@ -148,7 +148,7 @@ class LookAhead:
         if entry.timed:
             return None
         item = entry.item
-        key = id(item._fixtureinfo)
+        key = internals.function_key(item)
         if key not in self._fixtures:
             self._fixtures[key] = None if self._may_skip() else _shared_fixtures(item)
         if (shared := self._fixtures[key]) is None:
@@ -169,9 +169,9 @@ def _interrupt() -> None:
 
 def _shared_fixtures(item: pytest.Function) -> tuple[tuple[str, ...], Hashable] | None:
     """The fixtures that a test function shares with its neighbours, if it has no others."""
-    definitions = item._fixtureinfo.name2fixturedefs
+    definitions = internals.fixture_definitions(item)
     # `mock.patch` on a test changes shared state, and undoes it in the order it was done.
-    if "request" in item._fixtureinfo.argnames or getattr(item.function, "patchings", None):
+    if "request" in internals.argument_names(item) or getattr(item.function, "patchings", None):
         return None
     shared = {}
     for name in item.fixturenames:
@@ -182,7 +182,7 @@ def _shared_fixtures(item: pytest.Function) -> tuple[tuple[str, ...], Hashable] 
         # Outside a class, pytest makes a class's fixture anew for each test.
         elif definition.scope != "function" and (definition.scope != "class" or item.cls):
             shared[name] = definition
-        elif not isinstance(definition, DirectParamFixtureDef):
+        elif not internals.is_parameter(definition):
             return None
     names = tuple(sorted(shared))
     all_session = all(definition.scope == "session" for definition in shared.values())

@@ -1,6 +1,5 @@
 """SIGTERM and SIGHUP, from a scheduler or a closed terminal, end a run as Ctrl-C does."""
 
-import io
 import signal
 import threading
 from collections.abc import Callable, Generator
@@ -8,6 +7,7 @@ from functools import partial
 
 import pytest
 
+from benchproof.plugin import internals
 from benchproof.plugin.state import Bench
 
 
@@ -41,10 +41,8 @@ class Signals:
         """Closing takes moments, and saves the run; a second interruption still ends it."""
         impatient = partial(self._handle_with, signal.default_int_handler, _do_nothing)
         self._handle_with(lambda *_: impatient(), hang_up=_do_nothing)
-        terminal = self.bench.config.pluginmanager.get_plugin("terminalreporter")
-        # Writing to a closed terminal raises, which would cost the report and the job summary.
-        if terminal and terminal.isatty() and not terminal._tw._file.isatty():
-            terminal._tw._file = io.StringIO()
+        # A failed write would cost the report and the job summary.
+        internals.mute_closed_terminal(self.bench.config)
         return (yield)
 
     def _handle_with(self, handler: Callable[..., object], hang_up: Callable[..., object]) -> None:

@@ -11,16 +11,14 @@ from pathlib import Path
 
 import pytest
 
-from benchproof.core.options import add_options
-from benchproof.core.settings import ModelSettings, RunSettings
-from benchproof.core.suite import SUITES_FOLDER
-from benchproof.plugin.state import BENCH, ENTRY
+from benchproof import registry
+from benchproof.plugin.state import BENCH, ENTRY, usage_errors
 
 pytest_plugins = [
     "benchproof.plugin",
+    "benchproof.plugin.arguments",
     "benchproof.plugin.benchmarks",
     "benchproof.plugin.cold_start",
-    "benchproof.plugin.on_demand",
 ]
 
 
@@ -28,7 +26,9 @@ def own_arguments() -> list[str]:
     """What makes a pytest command `benchproof run`."""
     package = Path(__file__).parents[1]
     return [
-        str(SUITES_FOLDER),
+        *map(str, registry.suite_folders()),
+        # One package's broken tests fail the command, but cost no other suite its run.
+        "--continue-on-collection-errors",
         # A project's own pytest configuration and plugins have no say in these suites.
         f"--config-file={package / 'pytest.ini'}",
         f"--rootdir={package}",
@@ -42,8 +42,8 @@ def own_arguments() -> list[str]:
 
 def pytest_addoption(parser: pytest.Parser) -> None:
     group = parser.getgroup("benchproof-short", "benchproof, short spellings", after="benchproof")
-    for table in (ModelSettings, RunSettings):
-        add_options(group.addoption, table)
+    with usage_errors():
+        registry.declare_options(group.addoption)
     if parser.prog == "pytest.main()":
         parser.prog = "benchproof run"
 

@@ -1,6 +1,7 @@
 """What the plugin's features share: the session's settings, its runs and its cases."""
 
 import asyncio
+import gc
 import sys
 from collections.abc import Awaitable, Callable, Coroutine, Iterator, Sequence
 from contextlib import contextmanager
@@ -10,27 +11,28 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import pytest
-from _pytest.outcomes import Exit
 
-from benchproof.core.attempts import Attempt
 from benchproof.core.cases import Case, DecisionCase
 from benchproof.core.errors import BenchError
 from benchproof.core.json_types import JsonObject
+from benchproof.core.options import flag_of
 from benchproof.core.settings import ModelSettings, RunSettings
-from benchproof.core.suite import Suite
 from benchproof.core.terminal import printable
-from benchproof.core.verdicts import Verdict
 from benchproof.core.workload import Workload
+from benchproof.plugin.internals import PYTEST_PACKAGES, Exit
 from benchproof.plugin.loop import new_loop, run_until_done
 from benchproof.plugin.recorder import Recorder
+from benchproof.records import Row, StoppedEarly
+from benchproof.records.attempts import Attempt
+from benchproof.records.verdicts import Verdict
+from benchproof.suite import Suite
 
 if TYPE_CHECKING:
     from benchproof.gates.baseline import Baseline
 
 T = TypeVar("T")
 _CANCEL_PATIENCE_S = 10
-# The last is the part of pytest-xdist that runs in a worker.
-_OWN_PLUGINS = {"_pytest", "benchproof", "__channelexec__"}
+_OWN_PLUGINS = {"benchproof", *PYTEST_PACKAGES}
 
 Body = Callable[..., Coroutine[Any, Any, object]]
 
@@ -70,13 +72,13 @@ class Run:
     is_void: bool = False
     # From --stop-early: a cap on the cases in flight, and what it cut from each suite.
     wave: int = sys.maxsize
-    stopped_early: JsonObject = field(default_factory=dict)
+    stopped_early: dict[str, StoppedEarly] = field(default_factory=dict)
 
     @property
     def is_complete(self) -> bool:
         if self.recorder is None:
             return not self.stopped
-        return bool(self.recorder.manifest["status"] == "complete")
+        return self.recorder.manifest.is_complete
 
     @property
     def stopped_summary(self) -> str | None:
@@ -154,19 +156,25 @@ class Bench:
         self.settings = settings
         self.runs = runs
         self.is_worker = False
-        # False in a project's own tests, and under `evaluate`: their process goes on afterwards.
-        self.owns_process = config.pluginmanager.has_plugin("benchproof.plugin.standalone")
+        # True under `evaluate`.
+        self.is_embedded = False
         self.declared: list[Suite] = []
         self.suites: dict[str, Collected] = {}
         self.before_sharding: list[Entry] = []
         # The items that this process is to run next, in order. An entry's position is its place.
         self.queue: Sequence[pytest.Item] = ()
         # Called with each row that has been written.
-        self.listeners: list[Callable[[Entry, JsonObject], None]] = []
+        self.listeners: list[Callable[[Entry, Row], None]] = []
         self.tasks: dict[Entry, asyncio.Task[BaseException | None]] = {}
         # The gates that were asked for, as the manifest keeps them.
         self.gating: JsonObject = {}
         self.baseline: Baseline | None = None
+
+    @property
+    def owns_process(self) -> bool:
+        """False in a project's own tests and under `evaluate`, whose process goes on afterwards."""
+        is_standalone = self.config.pluginmanager.has_plugin("benchproof.plugin.standalone")
+        return is_standalone and not self.is_embedded
 
     @cached_property
     def narrowed_by(self) -> list[str]:
@@ -178,8 +186,7 @@ class Bench:
             "--lf": config.getoption("lf", False),
             "--deselect": config.getoption("deselect", None),
             "--suite": self.settings.suite,
-            "--cases": self.settings.cases,
-            "--documents": self.settings.documents,
+            flag_of(self.settings.own_data or "cases"): self.settings.own_data,
             "--shard": self.settings.shard,
             "a path": any((folder / arg.partition("::")[0]).is_file() for arg in config.args),
         }
@@ -239,6 +246,19 @@ class Bench:
                 pytest.skip(f"not run: {run.stopped}")
             run.abandon()
             raise CannotStart(str(run.stopped), pytest.ExitCode.USAGE_ERROR) from None
+
+    @contextmanager
+    def importing(self) -> Iterator[None]:
+        """Importing torch makes a million objects that all stay alive, so none is collected."""
+        if not (self.owns_process and gc.isenabled()):
+            yield
+            return
+        gc.disable()
+        try:
+            yield
+        finally:
+            gc.freeze()
+            gc.enable()
 
     def other_plugins(self, hook: str) -> set[str]:
         """The packages and conftest files, pytest and benchproof aside, that implement a hook."""

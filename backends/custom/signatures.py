@@ -12,14 +12,14 @@ _SHAPES: tuple[Shape, ...] = get_args(Shape)
 
 
 @dataclass(frozen=True)
-class Verb:
+class Method:
     shape: Shape
     function: Function
     # The names of its parameters. An optional argument is given only to one that names it.
     takes: frozenset[str]
 
 
-def find_verbs(model: object) -> dict[str, Verb]:
+def find_verbs(model: object) -> dict[str, Method]:
     """By "decide" and "chat". Empty for what is no model, such as a factory."""
     members = [
         (name, getattr(model, name, None)) for name in ("decide", "system_one", "predict", "chat")
@@ -32,10 +32,10 @@ def find_verbs(model: object) -> dict[str, Verb]:
     # Parameters say more than names: Laya and OpenDecider have a `decide` of another kind.
     found = [(_shape(function), function) for function in functions.values()]
     found += [(name, functions[name]) for name in _SHAPES if name in functions]
-    verbs: dict[str, Verb] = {}
+    verbs: dict[str, Method] = {}
     for shape, function in found:
         if shape:
-            verb = Verb(shape, function, frozenset(parameters(function)))
+            verb = Method(shape, function, frozenset(parameters(function)))
             verbs.setdefault("chat" if shape == "chat" else "decide", verb)
     return verbs
 

@@ -33,8 +33,8 @@ class ListOrder:
         first = list((listed.probabilities or {}).values())
         if len(set(first)) == 1:
             return False
-        turned = await ask(question.reordered(options[1:] + options[:1]))
-        second = list((turned.probabilities or {}).values())
+        rotated = await ask(question.reordered(options[1:] + options[:1]))
+        second = list((rotated.probabilities or {}).values())
         with suppress(TypeError, ValueError):
             if _NEARER * math.dist(second, first[1:] + first[:1]) <= math.dist(second, first):
                 self._known.add(options)

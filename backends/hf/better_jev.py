@@ -14,7 +14,7 @@ ENCODER_TOKENS = 256
 
 
 @dataclass(frozen=True, kw_only=True)
-class Manifest:
+class JevManifest:
     # The folder that holds the weights.
     weights: Path
     is_encoder: bool
@@ -25,7 +25,7 @@ class Manifest:
     max_pixels: int | None
 
 
-def find_manifest(model: str) -> Manifest | None:
+def find_manifest(model: str) -> JevManifest | None:
     path = Path(model).expanduser() / "manifest.json"
     parts = [part for name in ("adapter", "model") if (part := path.with_name(name)).is_dir()]
     if not path.is_file() or not parts:
@@ -43,7 +43,7 @@ def find_manifest(model: str) -> Manifest | None:
 
     if not isinstance(given.get("base_model"), str | None):
         raise BadInput(f"{path}: `base_model` must be a hub id or a folder")
-    return Manifest(
+    return JevManifest(
         weights=parts[0],
         is_encoder=is_encoder,
         temperature=positive("temperature", int, float, required=is_encoder),
