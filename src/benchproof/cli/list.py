@@ -13,6 +13,7 @@ from benchproof.core.errors import BadInput, BenchError
 from benchproof.core.options import add_options
 from benchproof.core.settings import ModelSettings, RunSettings, run_settings
 from benchproof.loaders.conventions import check_case_options
+from benchproof.records import BackendInfo
 from benchproof.render.scoreboard import title
 from benchproof.render.table import Figures, Table, as_terminal
 from benchproof.suite import Loaded, Suite
@@ -80,6 +81,6 @@ def _print_suites(contents: Contents, model: ModelSettings, backend: Backend | N
         for line in further:
             table.add("", *[""] * len(figures), line)
     if backend:
-        named = {"name": backend.name, "model": backend.model, "is_model": backend.is_model}
-        print(title(named | {"remarks": backend.layer_remarks()}))
+        about = BackendInfo(name=backend.name, model=backend.model, is_model=backend.is_model)
+        print(title(about.replace(remarks=backend.layer_remarks())))
     print(as_terminal([table]))
