@@ -6,10 +6,13 @@ from pathlib import Path
 import msgspec
 
 from benchproof import records
+from benchproof.gates.baseline import Header
+from benchproof.gates.baseline_rows import BaselineRow
 from benchproof.records import manifest, rows
 from benchproof.records.record import TYPED, OpenRecord, Record
 
 FOLDER = Path(records.__file__).with_name("schemas")
+_DIALECT = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
 _REMARK = {"$ref": "#/$defs/Remark"}
 _REFERENCE = {
     "description": "Stands for a value that this line or an earlier one lists under `shared`.",
@@ -47,7 +50,7 @@ def _as_stored(root):
         if kind and issubclass(kind, OpenRecord):
             del properties["facts"]
             described["additionalProperties"] = True
-    return {"$schema": "https://json-schema.org/draft/2020-12/schema"} | schema
+    return _DIALECT | schema
 
 
 def _manifest():
@@ -73,6 +76,14 @@ def _row():
     return schema
 
 
+def _baseline():
+    lines, defined = msgspec.json.schema_components([Header, BaselineRow])
+    for described in defined.values():
+        del described["title"]
+    about = "One line of a baseline: the header, then rows sorted by suite, id and sample."
+    return _DIALECT | {"description": about, "oneOf": list(lines), "$defs": defined}
+
+
 def _text(value, depth=0):
     """A line for each property."""
     if depth == 4 or not isinstance(value, dict):
@@ -86,7 +97,7 @@ def _text(value, depth=0):
 
 def generated():
     """Each file's text."""
-    schemas = {"manifest": _manifest(), "row": _row()}
+    schemas = {"manifest": _manifest(), "row": _row(), "baseline": _baseline()}
     return {FOLDER / f"{name}.schema.json": _text(each) + "\n" for name, each in schemas.items()}
 
 

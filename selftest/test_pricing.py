@@ -1,12 +1,16 @@
 import pytest
 
 from benchproof.core.settings import ModelSettings
+from benchproof.records import Call
 from benchproof.records.pricing import cost_of
 from selftest.bundles import command
 from selftest.project import ticket
-from selftest.stats.builders import call
 
 HOURLY = ModelSettings(hourly_price=3.6)
+
+
+def call(concurrency=1, **figures):
+    return Call(verb="decide", request={}, concurrency=concurrency, **figures)
 
 
 @pytest.mark.parametrize("at_once", [1, 16, 64])

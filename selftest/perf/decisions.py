@@ -5,7 +5,7 @@ import math
 import random
 import string
 
-from benchproof.records.bundle import Bundle, read_raw
+from benchproof.records.bundle import Bundle
 from selftest.perf.harness import (
     BENCHPROOF,
     HERE,
@@ -16,6 +16,7 @@ from selftest.perf.harness import (
     timed,
     write_jsonl,
 )
+from selftest.project import read_raw
 from selftest.tiny_models import SMOL
 
 WORDS = """order parcel invoice refund account screen login charge delivery printer battery update

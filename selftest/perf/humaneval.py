@@ -5,8 +5,9 @@ import os
 import sys
 from pathlib import Path
 
-from benchproof.records.bundle import Bundle, read_raw
+from benchproof.records.bundle import Bundle
 from selftest.perf.harness import BENCHPROOF, report, side_by_side, target, write_jsonl
+from selftest.project import read_raw
 
 HUMAN_EVAL = Path(sys.executable).with_name("evaluate_functional_correctness")
 

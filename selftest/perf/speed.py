@@ -6,12 +6,13 @@ import shutil
 import statistics
 import subprocess
 
-from benchproof.records.bundle import Bundle, read_raw
+from benchproof.records.bundle import Bundle
 from benchproof.stats.timings import samples
 from benchproof.suites.speed.cases import REPLY_TOKENS
 from selftest.gguf_model import SMOL, smol_gguf
 from selftest.perf.harness import BENCHPROOF, PEERS, loopback_server, target, timed
 from selftest.perf.timed_loopback import FIRST_TOKEN_S, TOKENS_PER_S
+from selftest.project import read_raw
 
 CROWD = 64
 LENGTHS = (512, 2048)

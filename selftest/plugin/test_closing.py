@@ -11,7 +11,8 @@ import pytest
 
 from benchproof.audit.regrading import regraded_rows
 from benchproof.core.suite import Report
-from benchproof.records.bundle import Bundle, StoredRows
+from benchproof.records.bundle import Bundle
+from benchproof.records.raw import StoredRows
 from benchproof.stats.figures import figures_of
 from selftest.backends.openai.chat_server import play, refusal, usual
 from selftest.bundles import command, item, store

@@ -13,8 +13,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from benchproof.records.bundle import Bundle, read_raw
-from selftest.project import ticket
+from benchproof.records.bundle import Bundle
+from selftest.project import read_raw, ticket
 
 CONCURRENCY = 4
 

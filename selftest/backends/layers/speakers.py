@@ -11,9 +11,9 @@ from benchproof import ChatRequest, Hints, Image, Message, Reply
 from benchproof.backends import Backend, Capabilities
 from benchproof.backends.layers.choosing import layers_for
 from benchproof.backends.recording import BenchModel
-from benchproof.core.attempts import Attempt, running
 from benchproof.core.settings import ModelSettings, RunSettings
-from benchproof.core.verdicts import judge
+from benchproof.records.attempts import Attempt, running
+from benchproof.records.verdicts import judge
 
 
 class Speaker(Backend):

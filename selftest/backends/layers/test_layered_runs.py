@@ -10,14 +10,13 @@ from benchproof.backends.batching import Batcher
 from benchproof.backends.forecast import forecast
 from benchproof.backends.layers.choosing import layers_for
 from benchproof.backends.recording import BenchModel
-from benchproof.core.attempts import Attempt, running
 from benchproof.core.settings import ModelSettings, RunSettings
 from benchproof.core.workload import Workload
-from benchproof.records.bundle import read_raw
+from benchproof.records.attempts import Attempt, running
 from benchproof.suites.documents.case import DocumentCase
 from selftest.backends.layers.speakers import Speaker, picture, prompt, text_of
 from selftest.gguf_model import llama_server
-from selftest.project import ticket
+from selftest.project import read_raw, ticket
 
 LAYERS = ("locate", "enlarge:1400", "vote", "chunk:8000", "guided")
 NARROW = """

@@ -117,7 +117,7 @@ def test_a_context_under_max_tokens_leaves_the_reply_what_room_there_is(server, 
     assert (short.text, short.trace.extra, short.trace.attempts) == ("42", None, 1)
     assert (long.trace.output_tokens >= 1019, long.trace.extra) == (True, {"context_full": True})
     assert too_long.reason == "context"
-    assert "context ran out in 1 reply" in backend.remarks()
+    assert "context ran out in 1 reply" in backend.describe().get("remarks", [])
     assert sum(body["max_tokens"] > 1024 for body in asked(server)) == (not listed)
 
 
@@ -165,4 +165,4 @@ def test_a_reply_cut_by_the_context_is_cut_off_and_told_apart(server, generated,
     backend, reply = run(server.url, chat(), max_tokens=1000)
     assert reply.cut_off
     assert (reply.trace.extra == {"context_full": True}) == is_context
-    assert ("context ran out in 1 reply" in backend.remarks()) == is_context
+    assert ("context ran out in 1 reply" in backend.describe().get("remarks", [])) == is_context

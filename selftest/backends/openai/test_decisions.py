@@ -45,7 +45,7 @@ def test_an_unlisted_option_gets_its_bound_and_not_zero(server):
 def test_where_an_unlisted_option_could_matter_there_is_no_distribution(server):
     backend, answer = decide(server, likeliest({"x": 0.5, "B": 0.2, "A": 0.1}))
     assert (answer.answer, answer.distribution, answer.certainty) == ("tech", None, None)
-    assert "1 without probabilities" in backend.remarks()
+    assert "1 without probabilities" in backend.describe().get("remarks", [])
 
 
 def test_with_no_option_listed_the_label_is_read_unless_logprobs_were_demanded(server):
@@ -53,7 +53,7 @@ def test_with_no_option_listed_the_label_is_read_unless_logprobs_were_demanded(s
         return likeliest({"x": 0.9, "y": 0.1}) if "logprobs" in body else says("Answer: C")
 
     backend, answer = decide(server, reply)
-    assert (answer.answer, backend.remarks()[1]) == ("sales", "1 by label")
+    assert (answer.answer, backend.describe().get("remarks", [])[1]) == ("sales", "1 by label")
     assert decide(server, reply, decide_by="logprobs")[1].answer is None
 
 

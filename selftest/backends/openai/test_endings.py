@@ -46,7 +46,7 @@ def test_words_for_a_finished_reply(server, word):
 def test_words_for_a_reply_that_was_cut_off(server, word, is_context):
     backend, reply = ending(says("42", finish=word), server, max_tokens=3)
     assert (reply.finish_reason, reply.trace.extra["given_finish_reason"]) == ("length", word)
-    assert ("context ran out in 1 reply" in backend.remarks()) == is_context
+    assert ("context ran out in 1 reply" in backend.describe().get("remarks", [])) == is_context
     _, decided = ending(says("A", finish=word), server, decision(), decide_by="label")
     assert (decided.cut_off, decided.answer) == (True, None)
 
@@ -118,7 +118,7 @@ def test_a_call_that_the_server_rejects_is_wrong_and_gets_no_second_try(server, 
     with pytest.raises(WrongAnswer, match="malformed") as wrong:
         assert_tool_calls(reply, [("f", {})])
     assert (wrong.value.reason, len(asked(server))) == ("invalid", 1)
-    assert "1 rejected as malformed" in backend.remarks()
+    assert "1 rejected as malformed" in backend.describe().get("remarks", [])
 
 
 def test_many_rejected_calls_do_not_stop_the_run(server):
@@ -149,7 +149,7 @@ def test_plain_text_that_llama_server_cannot_parse_is_not_charged_to_the_model(s
 def test_a_loop_that_the_server_breaks_off_is_cut_off(server, step):
     backend, reply = ending(step, server)
     assert (reply.cut_off, len(asked(server))) == (True, 1)
-    assert backend.remarks()[1:] == ["1 cut off for looping"]
+    assert backend.describe().get("remarks", [])[1:] == ["1 cut off for looping"]
 
 
 @pytest.mark.parametrize(
@@ -194,7 +194,7 @@ def test_the_provider_behind_a_gateway_is_recorded(server):
     play(server, lambda body: next(steps))
     backend, *answers = run(server.url, chat(), chat(), decision(["a", "b"]))
     assert [each.trace.extra["provider"] for each in answers] == ["Acme", "Bolt", "Acme"]
-    assert {"2 via Acme", "1 via Bolt"} <= set(backend.remarks())
+    assert {"2 via Acme", "1 via Bolt"} <= set(backend.describe().get("remarks", []))
 
 
 WORDS = {

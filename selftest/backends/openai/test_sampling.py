@@ -84,4 +84,7 @@ def test_a_gateway_confirms_the_sampling_only_if_it_is_required_to(server):
     play(server, gateway, gateway)
     assert "providers may ignore sampling fields" in run(server.url, chat())[0].remarks()
     backend, reply = run(server.url, chat(), extra_body={"provider": {"require_parameters": True}})
-    assert ("top_k" in reply.trace.sent, backend.remarks()[1:]) == (True, ["1 via Acme"])
+    assert ("top_k" in reply.trace.sent, backend.describe().get("remarks", [])[1:]) == (
+        True,
+        ["1 via Acme"],
+    )

@@ -144,7 +144,7 @@ class Bundle:
             )
         return masked_run(storable(manifest))
 
-    def write_manifest(self, manifest: Manifest) -> None:
+    def write_manifest(self, manifest: Manifest | JsonObject) -> None:
         data = manifest if isinstance(manifest, dict) else manifest.to_json() | {"format": FORMAT}
         with replacing(self.manifest_path) as draft, draft.open("w") as file:
             file.write(json.dumps(masked_run(storable(data)), indent=1) + "\n")

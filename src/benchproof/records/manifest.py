@@ -68,7 +68,7 @@ class Scores(Record, kw_only=True):
 class Figures(Scores, kw_only=True):
     """All that follows from a suite's rows."""
 
-    always = ("slices", "reasons")
+    always = ("slices", "reasons", "findings")
 
     # By the slice's name, then by its value.
     slices: dict[str, dict[str, Scores]] = {}
@@ -89,7 +89,7 @@ class StoppedEarly(Record, kw_only=True):
 class SuiteResult(Figures, kw_only=True):
     """What was planned for a suite, and what its rows came to. Sizes count rows."""
 
-    always = ("slices", "reasons", "notes", "partial")
+    always = ("slices", "reasons", "findings", "notes", "partial")
 
     data_sha256: Sha256
     selection_sha256: Sha256

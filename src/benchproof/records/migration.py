@@ -33,7 +33,13 @@ _COUNTED = re.compile(r"(|.* in )(\d+)( .*)", re.DOTALL)
 def with_todays_keys(manifest: JsonObject) -> JsonObject:
     for suite in manifest["suites"].values() if isinstance(manifest["suites"], dict) else ():
         if isinstance(suite, dict):
-            suite |= {"slices": {}, "reasons": {}, "has_report": "findings" in suite} | suite
+            absent = {
+                "slices": {},
+                "reasons": {},
+                "findings": [],
+                "has_report": "findings" in suite,
+            }
+            suite |= absent | suite
     return manifest
 
 

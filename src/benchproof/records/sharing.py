@@ -76,7 +76,7 @@ class Sharer:
             if key in ("request", "sent"):
                 packed[key] = self._inside(value)
             elif key in _DISTRIBUTIONS and value and (names := self._whole(list(value))):
-                is_given = value in given
+                is_given = key == "probabilities" and value in given
                 packed[key] = names | ({"of_call": given.index(value)} if is_given else _own(value))
             elif key in ("prompt", "extra", "options", "gold"):
                 packed[key] = self._value(value)
