@@ -39,6 +39,9 @@ def restore(run: Run, bundle: Bundle, plan: Manifest) -> Manifest:
 
 def resume_command(bench: Bench) -> str:
     """The command that is running, with its runs named."""
+    ids = ",".join(run.recorder.bundle.run_id for run in bench.runs if run.recorder)
+    if bench.is_embedded:
+        return f"call evaluate again with resume={ids!r}"
     is_module = Path(sys.argv[0]).name == "__main__.py"
     words = sys.orig_argv if is_module else sys.argv
     is_short = bench.config.pluginmanager.has_plugin("benchproof.plugin.standalone")
@@ -48,5 +51,4 @@ def resume_command(bench: Bench) -> str:
         for word in words
         if word.partition("=")[0] not in ("--resume", "--bench-resume") and word != named_before
     ]
-    ids = ",".join(run.recorder.bundle.run_id for run in bench.runs if run.recorder)
     return shlex.join([*shown_arguments(kept), f"--{'' if is_short else 'bench-'}resume={ids}"])
