@@ -89,6 +89,24 @@ def test_shards_merge_and_are_gated_as_one_run(capsys):
     assert "plan, data, gates" in said
 
 
+def edit_shard(label, change):
+    manifest = manifest_of(label)
+    change(manifest)
+    Path(f"results/{manifest['run_id']}.manifest.json").write_text(json.dumps(manifest))
+
+
+def test_what_old_shards_count_is_added_up(capsys):
+    edit_shard("shard-1", lambda m: m["backend"].update(remarks=["context ran out in 1 reply"]))
+    edit_shard("shard-2", lambda m: m["backend"].update(remarks=["context ran out in 4 replies"]))
+    assert "(context ran out in 5 replies)" in command(capsys, "merge", "results")[1]
+
+
+def test_shards_of_two_scorers_are_refused_with_the_way_on(capsys):
+    edit_shard("shard-2", lambda m: m["suites"]["tickets"].update(scorer_version=2))
+    code, said = command(capsys, "merge", "results")
+    assert (code, "scorer_version was 1 and is now 2. Run every shard" in said) == (4, True)
+
+
 @pytest.mark.parametrize("label", PRINTED["regrade"])
 def test_regrade_gives_the_same_figures(capsys, label):
     code, said = command(capsys, "regrade", label, "--label=again")

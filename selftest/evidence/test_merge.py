@@ -3,7 +3,9 @@ import shutil
 
 import pytest
 
+from benchproof.backends.base import context_remark
 from benchproof.cli import main
+from benchproof.records import Git, Remark
 from benchproof.records.bundle import Bundle, read_raw
 from selftest.project import SCHEMAS, Project, ticket
 
@@ -135,18 +137,13 @@ def test_a_shard_that_cannot_be_is_a_usage_error(project, shard, said):
 
 
 def test_what_shards_count_is_added_up(shards, tmp_path):
-    for shard, replies, dirty in zip(
-        shards, ("1 reply", "4 replies", "4 replies"), (0, 1, 0), strict=True
-    ):
-
-        def change(manifest, replies=replies, dirty=dirty):
-            manifest["backend"]["remarks"] = ["thinking off", f"context ran out in {replies}"]
-            manifest["git"] = {"commit": "abc", "dirty": bool(dirty)}
-
-        edited(shard, change)
+    for shard, replies, dirty in zip(shards, (1, 4, 4), (False, True, False), strict=True):
+        manifest = shard.manifest()
+        manifest.backend.remarks = [Remark("thinking in 2 steps"), context_remark(replies)]
+        shard.write_manifest(manifest.replace(git=Git(commit="abc", dirty=dirty)))
     main(["merge", "artifacts"])
     manifest = merged(tmp_path).read_manifest()
-    assert manifest["backend"]["remarks"] == ["thinking off", "context ran out in 9 replies"]
+    assert manifest["backend"]["remarks"] == ["thinking in 2 steps", "context ran out in 9 replies"]
     assert manifest["git"]["dirty"]
 
 

@@ -1,5 +1,6 @@
 import json
 
+from benchproof.records import Remark
 from selftest.project import ticket
 
 MODEL = """
@@ -31,8 +32,10 @@ def test_a_mended_label_is_regraded_with_the_models_own_calls(project):
     assert "6 of 6 verdicts changed\n  wrong -> correct: 6" in again.output
     assert without_verdicts(again.rows) == without_verdicts(first.rows)
     assert again.metric("latency_p50_ms") == first.metric("latency_p50_ms") > 0
-    remark = {"remarks": [f"regraded from {first.bundle.run_id}"]}
-    assert again.manifest["backend"] == first.manifest["backend"] | remark
+    remarks = [Remark(f"regraded from {first.bundle.run_id}", "regraded")]
+    assert again.bundle.manifest().backend == first.bundle.manifest().backend.replace(
+        remarks=remarks
+    )
     assert all(again.manifest[key] == first.manifest[key] for key in ("settings", "selection"))
     assert again.manifest["invocation"]["regraded_from"]["raw_sha256"] == first.bundle.raw_sha256()
     assert "label" not in again.manifest["invocation"]
