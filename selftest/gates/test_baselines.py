@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from benchproof.gates.baseline import read_baseline
+from benchproof.records import Gating, Shard
 from benchproof.records.bundle import Bundle
 from benchproof.render.job_summary import append_job_summary
 from selftest.bundles import command, store
@@ -208,12 +209,12 @@ def test_a_job_summary_spoils_no_case_file(project):
     assert (result.code, result.bundles, (project.folder / "t.jsonl").read_text()) == (4, [], kept)
 
 
-@pytest.mark.parametrize("gating", [{"margin": 5}, {"thresholds": {}}])
+@pytest.mark.parametrize("gating", [{"margin": 5}, {"thresholds": thresholds()}])
 def test_a_shards_job_summary_says_that_it_is_not_gated(tmp_path, monkeypatch, gating):
     (summary := tmp_path / "step").write_text("An earlier step\n")
     monkeypatch.setenv("GITHUB_STEP_SUMMARY", str(summary))
-    manifest = store(tmp_path, "a", whole(answered(range(2)))).read_manifest()
-    manifest |= {"shard": {"index": 1, "count": 2}, "gating": gating}
+    manifest = store(tmp_path, "a", whole(answered(range(2)))).manifest()
+    manifest.shard, manifest.gating = Shard(index=1, count=2, whole={}), Gating(**gating)
     append_job_summary(None, tmp_path, manifest, "a", [])
     assert summary.read_text().startswith("An earlier step\n")
     assert "NOT GATED" in summary.read_text()

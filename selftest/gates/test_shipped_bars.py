@@ -2,12 +2,14 @@ import json
 
 import pytest
 
+from benchproof import registry
 from benchproof.cli import main
-from benchproof.core.suite import built_in_suites
 from benchproof.gates.shipped import shipped_with
+from benchproof.records import Remark
 from benchproof.records.bundle import Bundle
-from benchproof.render.bar_table import lanes_table
-from benchproof.render.scoreboard import OWN_DOCUMENTS, bar_lines
+from benchproof.render.bar_table import bars_parts
+from benchproof.render.scoreboard import run_parts
+from benchproof.render.table import as_terminal
 from selftest.project import Project
 
 BUILTIN = "--thresholds=builtin"
@@ -28,7 +30,7 @@ def lanes(tmp_path_factory):
 
 
 def test_the_bars_are_those_of_the_design():
-    bars, _ = shipped_with(built_in_suites())
+    bars, _ = shipped_with(registry.suites())
     assert {(bar.suite, bar.metric): (bar.min, bar.max) for bar in bars} == {
         ("invoices", "field_accuracy"): (0.9, None),
         ("contracts", "field_accuracy"): (0.85, None),
@@ -75,7 +77,7 @@ def test_bars_are_always_shown_and_fail_a_run_only_when_asked_to(lanes, project)
 def test_format_is_pooled_over_the_calls_of_all_text_tests(project):
     model = """
         async def chat(messages, **_):
-            from benchproof.core.attempts import running
+            from benchproof.records.attempts import running
             case = running.attempt().case
             return case.right[0].text if case.suite == "invoices" else "no"
         class Model:
@@ -92,7 +94,7 @@ def test_a_short_context_is_judged_at_32k_alone(project):
         import benchproof
         class Model:
             async def chat(self, messages, **_):
-                from benchproof.core.attempts import running
+                from benchproof.records.attempts import running
                 case = running.attempt().case
                 if len(case.prompt) > 200_000:
                     raise benchproof.Unsupported("context", "too long")
@@ -160,17 +162,17 @@ def test_timings_do_not_disturb_a_baseline(project):
 
 
 def test_a_bars_line_names_its_metric(lanes):
-    lines = bar_lines(lanes[1].read_manifest()["bars"])
+    lines = as_terminal(run_parts(lanes[1].manifest())).splitlines()
     [line] = [each for each in lines if "Invoices" in each]
     assert line.index("field_accuracy") < line.index("PASS")
 
 
 def test_lanes_say_whose_documents_they_ran_on(lanes):
-    generated, own = lanes[1].read_manifest(), lanes[1].read_manifest()
-    for suite in own["suites"].values():
-        suite["notes"] = [OWN_DOCUMENTS, "3 as pdf text"]
-    lines = lanes_table({"a": generated, "b": own})
+    generated, own = lanes[1].manifest(), lanes[1].manifest()
+    for suite in own.suites.values():
+        suite.notes = [Remark.warning("your own documents"), Remark("3 as pdf text")]
+    lines = as_terminal(bars_parts({"a": generated, "b": own})).splitlines()
     assert [each.strip() for each in lines if each.startswith("  ")] == [
         "GENERATED DATA",
-        OWN_DOCUMENTS,
+        "your own documents",
     ]

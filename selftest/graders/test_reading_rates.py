@@ -1,7 +1,9 @@
 """A score says how much of it rests on answers that were inferred or not read."""
 
-from benchproof.render.scoreboard import suite_remarks
-from benchproof.stats.summary import summarize
+from benchproof.records import as_row
+from benchproof.stats.remarks import suite_remarks
+from benchproof.stats.summary import standard_figures
+from selftest.stats.builders import row
 
 
 def test_a_run_shows_the_rates_beside_its_score(project):
@@ -18,9 +20,9 @@ def test_a_run_shows_the_rates_beside_its_score(project):
 
 def test_small_rates_are_kept_but_not_shown():
     rows = [
-        {"suite": "s", "id": str(n), "outcome": "correct", "grades": [{"reading": reading}]}
+        as_row(row(n, grades=[{"correct": True, "reading": reading}]))
         for n, reading in enumerate(["unread", "inferred", *["marked"] * 198])
     ]
-    result = summarize(rows)["s"]
-    assert result["metrics"]["unread_rate"] == {"value": 0.005, "n": 200}
+    result = standard_figures(rows)["s"]
+    assert (result.metrics["unread_rate"].value, result.metrics["unread_rate"].n) == (0.005, 200)
     assert suite_remarks(result) == []

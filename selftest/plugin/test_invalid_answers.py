@@ -6,8 +6,8 @@ from collections import Counter
 import pytest
 
 from benchproof import Decision, Question, Reply
-from benchproof.stats.causes import cause_of
-from benchproof.stats.mixed_labels import are_mixed_up
+from benchproof.records import as_row
+from benchproof.stats.causes import are_mixed_up, cause_of
 from selftest.project import ticket
 
 TEAM = Question.choice("?", ["billing", "tech"])
@@ -42,7 +42,7 @@ def calls(project):
 
 def said(*answers, outcome="wrong", **more):
     made = [{"verb": "chat" if isinstance(a, Reply) else "decide", **a.record()} for a in answers]
-    cause = cause_of({"outcome": outcome, "calls": made, **more})
+    cause = cause_of(as_row({"suite": "s", "id": "a", "outcome": outcome, "calls": made, **more}))
     return cause and cause.said
 
 

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from benchproof.core.errors import BadInput
 from benchproof.stats import summarize
-from benchproof.stats.summary import SLICE_METRICS
+from benchproof.stats.summary import SLICE_METRICS, standard_units
 from selftest.stats.builders import (
     call,
     decided,
@@ -20,6 +20,7 @@ from selftest.stats.builders import (
     metrics,
     noul,
     pinned,
+    read_jsonl,
     row,
     summary,
     values,
@@ -138,6 +139,23 @@ def test_scipy_is_never_imported():
         [sys.executable, "-c", code], input=json.dumps(mixed_rows(0, 30)).encode()
     )
     assert done.returncode == 0
+
+
+def test_units_are_known_before_there_is_a_row():
+    found = summary(mixed_rows(0, 90))["metrics"]
+    made = {name: metric.get("unit", "number") for name, metric in found.items()}
+    assert {name for name in made if made[name] != standard_units().get(name)} == {
+        f"noisy_{name}" for name in made if name.endswith(("_ms", "_per_s")) and "noisy" not in name
+    }
+    named = ("accuracy", "ece", "brier", "latency_p50_ms", "cost", "noisy_samples")
+    assert [made[name] for name in named] == ["share", "0-1", "number", "ms", "dollars", "count"]
+
+
+def test_the_lines_of_a_raw_file_give_its_manifests_figures(project):
+    run = project.run("--suite=triage", "--backend=mock", "--limit=40")
+    stored = run.manifest["suites"]["triage"]
+    found = summarize(read_jsonl(run.bundle.raw_path))["triage"]
+    assert found == {key: stored[key] for key in ("counts", "metrics", "slices", "reasons")}
 
 
 def test_every_metric_is_documented():

@@ -2,8 +2,8 @@
 
 from benchproof.gates.bars import threshold_gates
 from benchproof.gates.baseline import Baseline
-from benchproof.gates.baseline_rows import baseline_row, by_suite
 from benchproof.gates.gate import ReadRows
+from benchproof.gates.matching import Comparison
 from benchproof.gates.option_names import OptionNames
 from benchproof.gates.parity import parity_gate
 from benchproof.gates.regression import regression_gates
@@ -24,16 +24,16 @@ def judge(
 
     if (gating := manifest.gating) is None:
         return []
-    run = by_suite(map(baseline_row, read_rows())) if baseline else {}
+    compared = Comparison(manifest, read_rows(), baseline) if baseline else None
     has_pins = any("parity_agreement" in each.metrics for each in manifest.suites.values())
     pins = {row.key: row.parity for row in read_rows() if row.parity} if has_pins else {}
-    exact = baseline if gating.margin is None else None
+    exact = compared if gating.margin is None else None
     gates = []
     if exact or pins or gating.unanswered_pins:
-        gates.append(parity_gate(manifest, run, pins, exact, OptionNames(read_rows), is_lenient))
+        gates.append(parity_gate(manifest, pins, exact, OptionNames(read_rows), is_lenient))
     # These two are about the whole run, so they wait for the merge.
-    if baseline and not exact and not manifest.shard:
-        gates += regression_gates(manifest, run, baseline, is_lenient)
+    if compared and not exact and not manifest.shard:
+        gates += regression_gates(compared, is_lenient)
     if gating.thresholds and not manifest.shard:
         gates += threshold_gates(manifest, gating.thresholds, read_rows, is_lenient)
     if gating.added_on_resume:

@@ -2,22 +2,13 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from functools import partial
 
-from benchproof.core.json_types import Json
+from benchproof.core.json_types import JsonObject
 from benchproof.gates.baseline import Baseline
-from benchproof.gates.baseline_rows import Answer, BaselineRow, Items, concealed
+from benchproof.gates.baseline_rows import Answer, BaselineRow, concealed
 from benchproof.gates.gate import gate, gating_of, narrowed, unfinished
-from benchproof.gates.matching import (
-    Change,
-    caveats,
-    judged_suites,
-    match,
-    mostly_declined,
-    outgrown,
-    unguarded_suites,
-)
+from benchproof.gates.matching import Change, Comparison
 from benchproof.gates.option_names import OptionNames
 from benchproof.records import Gate, GateVerdict, Manifest, Parity, Remark, RowKey
 from benchproof.stats.rows import GRADED
@@ -29,51 +20,42 @@ _UNJUDGED = ("skipped", "unanswered")
 # The worst first, so that a list that is cut short keeps them.
 _ORDER = ("changed", "pinned", "vanished", "unsupported", "edited", "now supported", "drifted")
 
+_COUNTED = {"pinned": "not as pinned", "tie": "tied"}
+
 _Naming = Callable[[str], str]
-
-
-@dataclass(frozen=True)
-class _Standard:
-    """What a sample is held to."""
-
-    tolerance: float
-    needs_same_text: Callable[[BaselineRow], bool]
-    names: OptionNames
 
 
 def parity_gate(
     manifest: Manifest,
-    run: dict[str, Items],
     pins: Mapping[RowKey, Parity],
-    baseline: Baseline | None,
+    compared: Comparison | None,
     names: OptionNames,
     is_lenient: bool,
 ) -> Gate:
     """`pins` are of the cases that were graded against their `expected`."""
-    changes, notes = list(_pin_changes(manifest, pins, names)), []
+    changes, notes, gaps = list(_pin_changes(manifest, pins, names)), [], []
     judged = {(suite, id) for suite, id, _ in pins}
-    figures: dict[str, Json] = {}
+    figures: JsonObject = {}
     is_empty, is_exact = not judged, gating_of(manifest).parity == "text"
-    gaps: list[str] = []
-    if baseline:
-        figures["tolerance"] = tolerance = _tolerance(manifest, baseline)
-        has_texts = baseline.has_texts and not is_lenient
-        standard = _Standard(tolerance, lambda r: has_texts and (is_exact or r.is_unread), names)
-        matches = {
-            suite: match(manifest, suite, baseline.suites[suite], run.get(suite, {}))
-            for suite in judged_suites(manifest, baseline)
-        }
-        if not is_lenient:
-            gaps += _gaps(manifest, run, baseline, judged)
-            gaps += filter(None, [mostly_declined(manifest, matches)])
-        notes, is_empty, unread = caveats(manifest, baseline), True, 0
-        for suite, found in matches.items():
+    if compared:
+        figures["tolerance"] = tolerance = _tolerance(manifest, compared.baseline)
+        has_texts = compared.baseline.has_texts and not is_lenient
+        gaps = [] if is_lenient else _gaps(compared, judged)
+        notes, is_empty, unread = compared.caveats(), True, 0
+        for suite, found in compared.matches.items():
             changes += found.changes
             notes += found.notes
-            for then, now in found.pairs:
-                changes += _item_changes(then, now, standard)
-                judged.add((suite, now[0].id))
-                unread += any(record.is_unread for record in now)
+            for before, after in found.pairs:
+                name = partial(names.of, suite, after[0].id)
+                # Samples of one number had one seed. Any others have no counterpart.
+                earlier = {row.sample: row for row in before}
+                for now in (row for row in after if row.sample in earlier):
+                    by_text = has_texts and (is_exact or now.is_unread)
+                    if change := _change(earlier[now.sample], now, tolerance, by_text, name):
+                        id = f"{now.id} (sample {now.sample})" if len(after) > 1 else now.id
+                        changes.append(Change(change[0], suite, id, change[1]))
+                judged.add((suite, after[0].id))
+                unread += any(row.is_unread for row in after)
                 is_empty = False
         if unread and not has_texts:
             said = (
@@ -83,8 +65,7 @@ def parity_gate(
             notes.append(Remark(said))
     else:
         for suite in sorted({suite for suite, _ in judged}):
-            result = manifest.suites[suite]
-            if result.planned < result.available:
+            if manifest.suites[suite].planned < manifest.suites[suite].available:
                 notes.append(narrowed(manifest, f"only the selected cases of {suite} are judged"))
     order = (*_ORDER, *_UNJUDGED, *_HARMLESS)
     changes.sort(key=lambda change: (order.index(change.kind), change))
@@ -94,36 +75,24 @@ def parity_gate(
     summary = (
         f"{len(judged):,} cases compared{' by exact text' * is_exact}: {tally or 'none changed'}"
     )
-    if baseline:
+    if compared:
         summary += f" (probabilities within {figures['tolerance']:g} count as equal)"
-    return gate(
-        "parity",
-        verdict,
-        f"{why}; {summary}" if why else summary,
-        details=list(map(str, changes)),
-        notes=notes,
-        n=len(judged),
-        counts=dict(counts),
-        **figures,
-    )
+    figures |= {"n": len(judged), "counts": dict(counts)}
+    summary = f"{why}; {summary}" if why else summary
+    return gate("parity", verdict, summary, details=list(map(str, changes)), notes=notes, **figures)
 
 
-_COUNTED = {"pinned": "not as pinned", "tie": "tied"}
-
-
-def _gaps(
-    manifest: Manifest, run: dict[str, Items], baseline: Baseline, pinned: set[tuple[str, str]]
-) -> Iterator[str]:
+def _gaps(compared: Comparison, pinned: set[tuple[str, str]]) -> list[str]:
     """Why the baseline does not speak for the run."""
+    accepted = compared.baseline.suites
 
     def needs_judging(samples: list[BaselineRow]) -> bool:
-        return bool(samples[0].answers) and (samples[0].suite, samples[0].id) not in pinned
+        row = samples[0]
+        is_held = row.id in accepted.get(row.suite, ()) or (row.suite, row.id) in pinned
+        return bool(row.answers) and not is_held
 
-    for suite, before in baseline.suites.items():
-        new = (samples for id, samples in run.get(suite, {}).items() if id not in before)
-        if why := outgrown(baseline, suite, sum(map(needs_judging, new))):
-            yield why
-    yield from unguarded_suites(manifest, run, baseline, needs_judging).values()
+    outgrown = compared.outgrown_suites(accepted, needs_judging).values()
+    return [*outgrown, *filter(None, [compared.mostly_declined(compared.matches)])]
 
 
 def _verdict(
@@ -166,19 +135,9 @@ def _pin_changes(
             yield Change("unanswered", suite, id, "its answer is pinned, but it was not attempted")
 
 
-def _item_changes(
-    before: list[BaselineRow], after: list[BaselineRow], standard: _Standard
-) -> Iterator[Change]:
-    """Samples of one number had one seed. Further samples on either side have no counterpart."""
-    earlier = {record.sample: record for record in before}
-    for now in after:
-        if now.sample in earlier and (found := _change(earlier[now.sample], now, standard)):
-            id = f"{now.id} (sample {now.sample})" if len(after) > 1 else now.id
-            yield Change(found[0], now.suite, id, found[1])
-
-
-def _change(then: BaselineRow, now: BaselineRow, standard: _Standard) -> tuple[str, str] | None:
-    tolerance, name = standard.tolerance, partial(standard.names.of, now.suite, now.id)
+def _change(
+    then: BaselineRow, now: BaselineRow, tolerance: float, by_text: bool, name: _Naming
+) -> tuple[str, str] | None:
     graded = "" if then.outcome == now.outcome else f" ({then.outcome}, now {now.outcome})"
     if len(then.answers) != len(now.answers):
         return "changed", f"{len(then.answers)} answers, now {len(now.answers)}{graded}"
@@ -194,7 +153,7 @@ def _change(then: BaselineRow, now: BaselineRow, standard: _Standard) -> tuple[s
         if moved > tolerance and old.probabilities and new.probabilities:
             was, is_now = old.probabilities[option], new.probabilities[option]
             return "drifted", f"P({name(option)}) was {was:g}, is {is_now:g}"
-    if then.text != now.text and standard.needs_same_text(now):
+    if by_text and then.text != now.text:
         why = ", and no answer was read from either" * now.is_unread
         return "changed", f"the reply is not the baseline's{why}{graded}"
     if flips:

@@ -5,19 +5,10 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from benchproof.core.json_types import JsonObject
-from benchproof.gates.baseline import Baseline
-from benchproof.gates.baseline_rows import BaselineRow, Items
+from benchproof.gates.baseline_rows import BaselineRow
 from benchproof.gates.gate import gate, gating_of, some, unfinished
-from benchproof.gates.matching import (
-    caveats,
-    is_declined,
-    judged_suites,
-    match,
-    mostly_declined,
-    outgrown,
-    unguarded_suites,
-)
-from benchproof.records import Gate, GateVerdict, Manifest, Remark, StoppedEarly
+from benchproof.gates.matching import Comparison, is_declined, outgrown
+from benchproof.records import Gate, GateVerdict, Remark, StoppedEarly
 from benchproof.stats import paired
 from benchproof.stats.rows import GRADED
 from benchproof.stats.sequential import MarginTest, place
@@ -32,34 +23,23 @@ def share_right(outcomes: Sequence[str]) -> float | None:
 
 
 def score(samples: list[BaselineRow]) -> float | None:
-    return share_right([record.outcome for record in samples])
+    return share_right([row.outcome for row in samples])
 
 
 def has_partial_credit(samples: list[BaselineRow]) -> bool:
-    return any(record.outcome == "wrong" and record.score for record in samples)
+    return any(row.outcome == "wrong" and row.score for row in samples)
 
 
-def regression_gates(
-    manifest: Manifest, run: dict[str, Items], baseline: Baseline, is_lenient: bool
-) -> list[Gate]:
+def regression_gates(compared: Comparison, is_lenient: bool) -> list[Gate]:
     """One a suite: pooled, a gain in a large suite would hide a loss in a small one."""
-    notes, suites = caveats(manifest, baseline), judged_suites(manifest, baseline)
-    ungraded = [
-        name for name in suites if all(score(i) is None for i in baseline.suites[name].values())
-    ]
-    if ungraded:
+    notes, accepted = compared.caveats(), compared.baseline.suites
+    graded = [name for name in compared.matches if any(map(_is_graded, accepted[name].values()))]
+    if ungraded := [name for name in compared.matches if name not in graded]:
         notes.append(Remark(f"no accuracy in the baseline, so not judged: {some(ungraded)}"))
-    gates = [
-        _suite_gate(manifest, name, run.get(name, {}), baseline, notes, is_lenient)
-        for name in suites
-        if name not in ungraded
-    ]
+    gates = [_suite_gate(compared, name, notes, is_lenient) for name in graded]
     if gates and not is_lenient:
-        unguarded = unguarded_suites(manifest, run, baseline, _is_graded)
-        for name in ungraded:
-            if why := outgrown(baseline, name, sum(map(_is_graded, run.get(name, {}).values()))):
-                unguarded[name] = why
-        gates += [gate("regression", "invalid", why, suite=name) for name, why in unguarded.items()]
+        unjudged = compared.outgrown_suites(ungraded, _is_graded)
+        gates += [gate("regression", "invalid", why, suite=name) for name, why in unjudged.items()]
     return gates or [gate("regression", "invalid", "there is no case to judge", notes=notes)]
 
 
@@ -67,15 +47,8 @@ def _is_graded(samples: list[BaselineRow]) -> bool:
     return score(samples) is not None
 
 
-def _suite_gate(
-    manifest: Manifest,
-    suite: str,
-    after: Items,
-    baseline: Baseline,
-    notes: list[Remark],
-    is_lenient: bool,
-) -> Gate:
-    found = match(manifest, suite, baseline.suites[suite], after)
+def _suite_gate(compared: Comparison, suite: str, notes: list[Remark], is_lenient: bool) -> Gate:
+    manifest, baseline, found = compared.manifest, compared.baseline, compared.matches[suite]
     seed, margin = manifest.settings["seed"], gating_of(manifest).margin or 0.0
     faults = Counter(change.kind for change in found.changes if change.kind not in _HARMLESS)
     pairs, credits, moves = [], [], []
@@ -88,8 +61,8 @@ def _suite_gate(
                 moves.append(f"{'broken' if new < old else 'fixed'}: {suite} {item.id}")
         elif old is not None and not is_declined(now):
             faults["no longer graded"] += 1
-    unjudged = sum(map(_is_graded, after.values())) - len(pairs)
-    gap = outgrown(baseline, suite, unjudged) or mostly_declined(manifest, {suite: found})
+    unjudged = sum(map(_is_graded, compared.run.get(suite, {}).values())) - len(pairs)
+    gap = outgrown(baseline, suite, unjudged) or compared.mostly_declined([suite])
     figures: JsonObject = {"suite": suite, "margin": margin}
     verdict: GateVerdict = "invalid"
     if why := unfinished(manifest):
@@ -108,14 +81,10 @@ def _suite_gate(
     else:
         verdict, summary = _fixed("accuracy", pairs, margin, figures)
         # Where few documents are flawless, every field could be lost at the same accuracy.
-        if (
-            verdict != "fail"
-            and not is_lenient
-            and any(has_partial_credit(then) for then, _ in found.pairs)
-        ):
-            by_credit, said = _fixed(
-                "mean score", credits, margin, figures.setdefault("mean_score", {})
-            )
+        has_credit = any(has_partial_credit(then) for then, _ in found.pairs)
+        if has_credit and verdict != "fail" and not is_lenient:
+            figures["mean_score"] = {}
+            by_credit, said = _fixed("mean score", credits, margin, figures["mean_score"])
             verdict, summary = verdict if by_credit == "pass" else by_credit, f"{summary}; {said}"
     changes = sorted(found.changes, key=lambda change: change.kind in _HARMLESS)
     details = [*map(str, changes), *sorted(moves)]
@@ -126,7 +95,7 @@ def _suite_gate(
 
 def _credit(samples: list[BaselineRow]) -> float:
     """A test's own score may be on any scale, and then earns nothing here."""
-    scores = [record.score or 0 for record in samples]
+    scores = [row.score or 0 for row in samples]
     return math.fsum(each for each in scores if 0 <= each <= 1) / len(scores)
 
 

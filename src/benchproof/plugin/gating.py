@@ -9,13 +9,12 @@ from pathlib import Path
 import msgspec
 import pytest
 
-from benchproof import registry
+from benchproof import records, registry
 from benchproof.core.errors import BadInput, suggestion
 from benchproof.gates.baseline import load_baseline
 from benchproof.gates.shipped import shipped_with
 from benchproof.gates.thresholds import BUILT_IN, Bar, read_bars
 from benchproof.plugin.state import ENTRY, Bench, usage_errors
-from benchproof.records import BaselineFile, ThresholdsFile
 from benchproof.stats.summary import standard_units
 
 
@@ -28,9 +27,12 @@ class Gating:
         self._slices: dict[str, list[Mapping[str, str]]] = defaultdict(list)
         settings = bench.settings
         self._check_options()
+        self._terms = bench.gating = records.Gating(
+            margin=settings.margin, tolerance=settings.tolerance
+        )
         if settings.baseline is not None:
             bench.baseline = baseline = load_baseline(self._path(settings.baseline))
-            bench.gating["baseline"] = BaselineFile(
+            self._terms.baseline = records.BaselineFile(
                 path=settings.baseline,
                 sha256=baseline.sha256,
                 run_id=baseline.header.run_id,
@@ -42,11 +44,9 @@ class Gating:
                     f"{settings.baseline} is too old to hold the hashes of replies that "
                     "--parity=text needs: accept its run again"
                 )
-            bench.gating["parity"] = "text"
+            self._terms.parity = "text"
         if settings.thresholds not in (None, BUILT_IN):
-            bench.gating["thresholds"] = self._read_thresholds(settings.thresholds)
-        given = {"margin": settings.margin, "tolerance": settings.tolerance}
-        bench.gating |= {name: value for name, value in given.items() if value is not None}
+            self._terms.thresholds = self._read_thresholds(settings.thresholds)
 
     def _check_options(self) -> None:
         settings = self.bench.settings
@@ -72,7 +72,7 @@ class Gating:
     def _path(self, given: str) -> Path:
         return self.bench.config.invocation_params.dir / Path(given).expanduser()
 
-    def _read_thresholds(self, given: str) -> ThresholdsFile:
+    def _read_thresholds(self, given: str) -> records.ThresholdsFile:
         path = self._path(given).resolve()
         try:
             content = path.read_bytes()
@@ -80,7 +80,7 @@ class Gating:
             raise BadInput(f"cannot read the thresholds file {given}: {fault.strerror}") from None
         self._bars = read_bars(content, given)
         commit, _, when = _git(path, "log", "-1", "--format=%H %cI").partition(" ")
-        return ThresholdsFile(
+        return records.ThresholdsFile(
             path=given,
             sha256=hashlib.sha256(content).hexdigest(),
             commit=commit or None,
@@ -112,7 +112,7 @@ class Gating:
             advice = f": run --suite={','.join(sorted(names))}" if names else ""
             raise BadInput(f"no selected suite has bars for --thresholds={BUILT_IN}{advice}")
         no_commit = dict.fromkeys(("commit", "committed", "changed"))
-        self.bench.gating["thresholds"] = ThresholdsFile(
+        self._terms.thresholds = records.ThresholdsFile(
             path=BUILT_IN, sha256=sha256, bars=msgspec.to_builtins(bars), **no_commit
         )
 

@@ -13,8 +13,7 @@ import pytest
 from benchproof.core.terminal import one_line
 from benchproof.plugin.state import Bench, Entry, Run
 from benchproof.records import Row
-from benchproof.stats.causes import Cause, cause_of
-from benchproof.stats.mixed_labels import are_mixed_up
+from benchproof.stats.causes import Cause, are_mixed_up, cause_of
 
 # If this many cases at a suite's start all have one cause, the rest is not worth paying for.
 _OPENING = 50

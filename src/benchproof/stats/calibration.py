@@ -4,17 +4,22 @@ import math
 from collections import defaultdict
 from collections.abc import Sequence
 
+import numpy as np
+
 from benchproof.records import Metric, Metrics
 from benchproof.stats.answers import Answer
-from benchproof.stats.intervals import proportion
+from benchproof.stats.intervals import Floats, proportion
 from benchproof.stats.metric import mean
 from benchproof.stats.rows import LeanRow, graded
-from benchproof.stats.smoothing import smoothed_error
 
 BINS = 10
 # Servers round to 0, and one such answer would make the mean infinite.
 NLL_CLIP = 1e-15
 THRESHOLDS = (50, 60, 70, 80, 90)
+# Bandwidths are whole multiples of 1 / _STEPS.
+_STEPS = 1024
+_NARROWEST = 2
+_DENSITY_FLOOR = 1e-4
 
 
 def brier(answers: Sequence[Answer]) -> Metric:
@@ -48,7 +53,7 @@ def ece(answers: Sequence[Answer]) -> Metric:
 
 def smooth_ece(answers: Sequence[Answer]) -> Metric:
     claims = _claims(answers)
-    return Metric(value=smoothed_error(claims) if claims else None, unit="0-1", n=len(claims))
+    return Metric(value=_smoothed_error(claims) if claims else None, unit="0-1", n=len(claims))
 
 
 def thresholds(rows: Sequence[LeanRow]) -> Metrics:
@@ -83,3 +88,42 @@ def older_coverage(stored: Metrics, today: Metrics) -> Metrics:
 
 def _claims(answers: Sequence[Answer]) -> list[tuple[float, bool]]:
     return [(a.confidence, a.correct) for a in answers if a.confidence is not None]
+
+
+def _smoothed_error(claims: Sequence[tuple[float, bool]]) -> float:
+    """The error under a kernel, at the narrowest bandwidth that is not below it.
+
+    Błasiok and Nakkiran's. The grid, the kernel's reach and the search are those of relplot, so
+    that figures can be compared.
+    """
+    # Sorted, so that the order of the rows cannot change the rounding.
+    confidence, correct = np.array(sorted(claims), dtype=np.float64).T
+    gaps = confidence - correct
+    too_narrow, wide_enough = 0, _STEPS
+    while wide_enough - too_narrow > 1 and wide_enough > _NARROWEST:
+        middle = (too_narrow + wide_enough) // 2
+        if _error_at(middle / _STEPS, confidence, gaps) > middle / _STEPS:
+            too_narrow = middle
+        else:
+            wide_enough = middle
+    return _error_at(wide_enough / _STEPS, confidence, gaps)
+
+
+def _error_at(bandwidth: float, confidence: Floats, gaps: Floats) -> float:
+    # Even, so that the kernel has a middle.
+    cells = 2 * max(500, round(5 / bandwidth))
+    grid = np.linspace(0, 1, cells + 1)
+    kernel = np.exp(-(((grid - 0.5) / bandwidth) ** 2) / 2) / (bandwidth * np.sqrt(2 * np.pi))
+    read_at = np.linspace(0, 1, max(200, round(10 / bandwidth)))
+    left = np.minimum((confidence * cells).astype(np.intp), cells - 1)
+    to_right = confidence * cells - left
+
+    def smoothed(mass: Floats) -> Floats:
+        on_grid = np.bincount(left, mass * (1 - to_right), cells + 1)
+        on_grid += np.bincount(left + 1, mass * to_right, cells + 1)
+        # Mirrored at 0 and 1, or confident answers would lose what spills over the edge.
+        mirrored = np.pad(on_grid, cells // 2, mode="reflect")
+        return np.asarray(np.interp(read_at, grid, np.convolve(mirrored, kernel, mode="valid")))
+
+    density = smoothed(np.ones_like(gaps)) + _DENSITY_FLOOR
+    return float(np.abs(smoothed(gaps)).sum() / density.sum())
