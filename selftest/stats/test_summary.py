@@ -11,8 +11,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchproof.core.errors import BadInput
+from benchproof.records import as_row
 from benchproof.stats import summarize
 from benchproof.stats.summary import SLICE_METRICS, standard_units
+from selftest.bundles import store
 from selftest.stats.builders import (
     call,
     decided,
@@ -132,7 +134,8 @@ def test_rows_are_let_go_as_they_are_read():
 
 def test_scipy_is_never_imported():
     code = (
-        "import json, sys; from benchproof.stats import summarize;"
+        "import json, sys; from benchproof.records import as_row
+from benchproof.stats import summarize;"
         "summarize(json.load(sys.stdin)); sys.exit('scipy' in sys.modules)"
     )
     done = subprocess.run(
@@ -151,11 +154,15 @@ def test_units_are_known_before_there_is_a_row():
     assert [made[name] for name in named] == ["share", "0-1", "number", "ms", "dollars", "count"]
 
 
-def test_the_lines_of_a_raw_file_give_its_manifests_figures(project):
-    run = project.run("--suite=triage", "--backend=mock", "--limit=40")
-    stored = run.manifest["suites"]["triage"]
-    found = summarize(read_jsonl(run.bundle.raw_path))["triage"]
-    assert found == {key: stored[key] for key in ("counts", "metrics", "slices", "reasons")}
+def test_the_lines_of_a_raw_file_give_its_manifests_figures_in_any_order(tmp_path):
+    odds = {f"one of many options, number {n}": (n + 1) / 1275 for n in range(50)}
+    rows = [decided(n, odds, gold) for n, gold in enumerate(list(odds)[-5:])]
+    bundle = store(tmp_path, "a", map(as_row, rows))
+    lines, stored = read_jsonl(bundle.raw_path), bundle.read_manifest()["suites"]["s"]
+    for order in (lines, lines[::-1]):
+        assert summary(order) == {k: stored[k] for k in ("counts", "metrics", "slices", "reasons")}
+    with pytest.raises(BadInput, match="read_run"):
+        summary(lines[-1:])
 
 
 def test_every_metric_is_documented():
