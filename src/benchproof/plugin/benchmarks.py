@@ -6,14 +6,13 @@ quiet or cache hit among them, whichever process took them. It is loaded only wh
 
 from collections import defaultdict
 from collections.abc import Generator
-from pathlib import Path
 
 import pytest
 
-from benchproof.core.json_types import JsonObject
 from benchproof.plugin import internals
 from benchproof.plugin.state import BENCH, ENTRY
-from benchproof.records.bundle import read_raw
+from benchproof.records import Row
+from benchproof.records.bundle import Bundle
 
 
 @pytest.hookimpl(wrapper=True)
@@ -43,7 +42,7 @@ def pytest_sessionfinish(session: pytest.Session) -> Generator[None]:
         for run in runs:
             if run.recorder:
                 suffix = f"[{run.model.name}]" if len(runs) > 1 else ""
-                for name, rows in _by_benchmark(run.recorder.bundle.raw_path).items():
+                for name, rows in _by_benchmark(run.recorder.bundle).items():
                     _hand_over(config, name + suffix, rows, run.recorder.bundle.run_id)
     return (yield)
 
@@ -57,19 +56,19 @@ def pytest_terminal_summary(config: pytest.Config) -> Generator[None]:
         return (yield)
 
 
-def _by_benchmark(raw: Path) -> dict[str, list[JsonObject]]:
+def _by_benchmark(bundle: Bundle) -> dict[str, list[Row]]:
     """A row that is a benchmark says which, in its fact `benchmark`."""
     found = defaultdict(list)
-    for row in read_raw(raw):
-        if row.get("timed") and (name := row.get("facts", {}).get("benchmark")):
-            found[f"{row['suite']}[{name}]"].append(row)
+    for row in bundle.rows():
+        if row.timed and (name := row.facts.get("benchmark")):
+            found[f"{row.suite}[{name}]"].append(row)
     return found
 
 
-def _hand_over(config: pytest.Config, name: str, rows: list[JsonObject], run_id: str) -> None:
+def _hand_over(config: pytest.Config, name: str, rows: list[Row], run_id: str) -> None:
     from benchproof.stats.timings import samples, sound
 
     if calls := sound(rows):
-        seconds = [call["latency_ms"] / 1000 for call in calls]
+        seconds = [call.latency_ms / 1000 for call in calls if call.latency_ms is not None]
         extra = {"run_id": run_id, "left_out": len(samples(rows)) - len(calls)}
-        internals.add_benchmark(config, name, rows[0]["suite"], seconds, **extra)
+        internals.add_benchmark(config, name, rows[0].suite, seconds, **extra)

@@ -11,28 +11,26 @@ from benchproof.gates.gate import gate
 from benchproof.gates.judging import judge
 from benchproof.plugin import internals
 from benchproof.plugin.state import Bench, Run
-from benchproof.records.bundle import Bundle, read_raw
+from benchproof.records import Gate, Gating, Manifest
+from benchproof.records.bundle import Bundle
 from benchproof.render.job_summary import NOT_GATED, append_job_summary, awaits_merge
-from benchproof.render.scoreboard import gate_name
 from benchproof.stats.rows import ATTEMPTED
 
 _FILE = "gates"
 
 
-def judged(bench: Bench, run: Run, bundle: Bundle, manifest: JsonObject) -> JsonObject:
-    """The manifest's `gating` and `gates`. The first says why a case has no row."""
+def judged(bench: Bench, run: Run, bundle: Bundle, manifest: Manifest) -> Manifest:
+    """With its `gating` and `gates`. The first says why a case has no row."""
     unanswered = defaultdict(set)
     for entry in run.pinned:
         if entry.skipped or (entry.verdict and entry.verdict.outcome not in ATTEMPTED):
             unanswered[entry.suite].add(entry.id)
-    found = {
-        "missing": _missing(bench, run),
-        "unanswered_pins": {suite: sorted(ids) for suite, ids in unanswered.items()},
-    }
-    gating = manifest.get("gating", {"narrowed_by": bench.narrowed_by})
-    gating = gating | {key: value for key, value in found.items() if value}
-    gates = judge(manifest | {"gating": gating}, lambda: read_raw(bundle.raw_path), bench.baseline)
-    return {"gating": gating, "gates": gates} if gates or bench.gating else {}
+    gating = (manifest.gating or Gating(narrowed_by=bench.narrowed_by)).replace(
+        missing=_missing(bench, run),
+        unanswered_pins={suite: sorted(ids) for suite, ids in unanswered.items()},
+    )
+    gates = judge(manifest.replace(gating=gating), bundle.rows, bench.baseline)
+    return manifest.replace(gating=gating, gates=gates) if gates or bench.gating else manifest
 
 
 def _missing(bench: Bench, run: Run) -> JsonObject:
@@ -54,7 +52,7 @@ def report_gates(bench: Bench, session: pytest.Session) -> None:
     internals.end_progress_line(session.config)
     for run in bench.runs:
         manifest = run.recorder.manifest if run.recorder and run.recorder.is_writing else None
-        gates = manifest["gates"] if manifest else []
+        gates = manifest.gates if manifest else []
         if awaits_merge(manifest):
             session.config.get_terminal_writer().line(f"benchproof: {NOT_GATED}")
         elif bench.gating and not gates:
@@ -63,7 +61,7 @@ def report_gates(bench: Bench, session: pytest.Session) -> None:
             ]
         session.testscollected += len(gates)
         for each in gates:
-            name = gate_name(each, *([run.model.name] if len(bench.runs) > 1 else []))
+            name = each.title(*([run.model.name] if len(bench.runs) > 1 else []))
             seen[name] += 1
             _report(session, printable(name + (f"#{seen[name]}" if seen[name] > 1 else "")), each)
         try:
@@ -74,17 +72,17 @@ def report_gates(bench: Bench, session: pytest.Session) -> None:
             _fail(session)
 
 
-def _report(session: pytest.Session, name: str, gate: JsonObject) -> None:
+def _report(session: pytest.Session, name: str, gate: Gate) -> None:
     nodeid, location, hook = f"{_FILE}::{name}", (_FILE, None, name), session.config.hook
-    lines = [f"{gate['verdict']}: {gate['summary']}", *gate["notes"], *gate["details"]]
+    lines = [f"{gate.verdict}: {gate.summary}", *map(str, gate.notes), *gate.details]
     text = printable("\n".join(lines))
     call = pytest.TestReport(nodeid, location, {}, "passed", None, "call")
-    if gate["verdict"] != "pass":
+    if gate.verdict != "pass":
         call.outcome, call.longrepr = "failed", text
         _fail(session)
     closing = pytest.TestReport(nodeid, location, {}, "passed", None, "teardown")
-    closing.user_properties += [("verdict", gate["verdict"]), ("summary", gate["summary"])]
-    closing.user_properties += [("note", note) for note in gate["notes"]]
+    closing.user_properties += [("verdict", gate.verdict), ("summary", gate.summary)]
+    closing.user_properties += [("note", note.text) for note in gate.notes]
     last_failed = internals.last_failed(session.config)
     known = len(last_failed)
     hook.pytest_runtest_logstart(nodeid=nodeid, location=location)

@@ -4,13 +4,13 @@ from collections.abc import Generator
 
 import pytest
 
-from benchproof.core.attempts import running
 from benchproof.core.errors import BenchError, ParityMismatch, WrongAnswer
 from benchproof.core.terminal import printable
-from benchproof.core.verdicts import Verdict, unwrapped
 from benchproof.plugin import internals
 from benchproof.plugin.lifecycle import apart_from, begin, finish
 from benchproof.plugin.state import ENTRY, Bench, Entry
+from benchproof.records.attempts import running
+from benchproof.records.verdicts import Verdict, unwrapped
 
 _STATUS = {
     "wrong": ("wrong", "w", ("WRONG", {"yellow": True})),

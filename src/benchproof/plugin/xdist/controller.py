@@ -22,6 +22,7 @@ from benchproof.plugin.xdist.gateways import Gateways
 from benchproof.plugin.xdist.nodes import Node, Nodes
 from benchproof.plugin.xdist.results import RunResults
 from benchproof.plugin.xdist.scheduling import Batch, after_a_crash, group_of, in_groups
+from benchproof.records import BackendInfo
 
 
 def controller_plugins(bench: Bench) -> list[object]:
@@ -30,7 +31,7 @@ def controller_plugins(bench: Bench) -> list[object]:
 
 
 class Controller:
-    def __init__(self, bench: Bench, nodes: Nodes, *_: object) -> None:
+    def __init__(self, bench: Bench, nodes: Nodes) -> None:
         self.bench, self.nodes = bench, nodes
         self._session: pytest.Session
         self._results: RunResults
@@ -187,7 +188,7 @@ class Controller:
         node.host, node.hardware = host, hardware
 
     def _opened(self, node: Node, backend: JsonObject, concurrency: int) -> None:
-        self._results.opened(node.name, backend, concurrency)
+        self._results.opened(node.name, BackendInfo.from_json(backend), concurrency)
 
     def _row(self, _: Node, index: int, row: bytes) -> None:
         self._results.record(self._session.items[index].stash[ENTRY], row)
@@ -204,7 +205,7 @@ class Controller:
         node.has_begun = node.is_closing = False
         node.groups.clear()
         if backend:
-            self._results.closed(backend, node.hardware, packages)
+            self._results.closed(BackendInfo.from_json(backend), node.hardware, packages)
 
     def _gone(self, node: Node) -> None:
         batch = node.batch or Batch([])

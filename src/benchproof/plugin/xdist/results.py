@@ -3,16 +3,16 @@
 import time
 from typing import Literal
 
-import msgspec
 import pytest
 
 from benchproof.audit.resuming import model_differences
-from benchproof.audit.tallies import added_up
 from benchproof.core.errors import BadInput, CallFailed
 from benchproof.core.json_types import JsonObject
-from benchproof.core.verdicts import Verdict
 from benchproof.plugin.lifecycle import begin, finish, keep
 from benchproof.plugin.state import ENTRY, Bench, Entry, Run
+from benchproof.records import BackendInfo, Remark, added_up
+from benchproof.records.raw import decode_row
+from benchproof.records.verdicts import Verdict
 
 _CRASHED = "it crashed its worker, also when it ran alone"
 
@@ -28,20 +28,20 @@ class RunResults:
         # Of all workers together.
         self.concurrency = 1
         self.is_stopping = False
-        self._backend: JsonObject | None = None
+        self._backend: BackendInfo | None = None
         self._workers: list[JsonObject] = []
-        self._remarks: list[str] = []
+        self._remarks: list[Remark] = []
 
-    def opened(self, worker: str, backend: JsonObject, concurrency: int) -> None:
+    def opened(self, worker: str, backend: BackendInfo, concurrency: int) -> None:
         self.concurrency = concurrency
         if self._backend is None and self.run.recorder:
             self.run.recorder.describe(backend, concurrency)
             self._backend, self.run.opened_at = backend, time.monotonic()
-        elif changes := model_differences(self._backend, backend):
+        elif self._backend and (changes := model_differences(self._backend, backend)):
             raise BadInput(f"worker {worker} has another model: {'; '.join(changes)}")
 
     def record(self, entry: Entry, encoded: bytes) -> None:
-        row = msgspec.json.decode(encoded)
+        row = decode_row(encoded)
         entry.verdict = Verdict.of_row(row)
         keep(self.bench, entry, row)
 
@@ -54,10 +54,10 @@ class RunResults:
     def crashed_in_teardown(self, last: pytest.Item) -> None:
         _report_failure(last, "its worker crashed while fixtures were torn down", "teardown")
 
-    def closed(self, backend: JsonObject, hardware: JsonObject, packages: JsonObject) -> None:
-        observed = {"observed": backend["observed"]} if "observed" in backend else {}
+    def closed(self, backend: BackendInfo, hardware: JsonObject, packages: JsonObject) -> None:
+        observed = {"observed": backend.observed} if backend.observed else {}
         self._workers.append({"hardware": hardware, "packages": packages, **observed})
-        self._remarks += backend.get("remarks", [])
+        self._remarks += backend.remarks
 
     def finish(self) -> None:
         run = self.run
@@ -65,7 +65,6 @@ class RunResults:
             raise BadInput(run.stopped)
         if run.recorder and self._workers:
             manifest = run.recorder.manifest
-            manifest["workers"] = self._workers
-            manifest["packages"] |= self._workers[0]["packages"]
-            if remarks := [*manifest["backend"].get("remarks", []), *self._remarks]:
-                manifest["backend"]["remarks"] = added_up(remarks)
+            manifest.workers = self._workers
+            manifest.packages |= self._workers[0]["packages"]
+            manifest.backend.remarks = added_up([*manifest.backend.remarks, *self._remarks])

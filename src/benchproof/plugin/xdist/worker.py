@@ -5,19 +5,22 @@ import socket
 import sys
 from contextlib import suppress
 from queue import SimpleQueue
+from types import SimpleNamespace
 from typing import cast
 
 import msgspec
 import pytest
 
-from benchproof.core.json_types import Json, JsonObject
-from benchproof.core.verdicts import Verdict
+from benchproof.core.json_types import Json
 from benchproof.plugin import internals
 from benchproof.plugin.recorder import Recorder
 from benchproof.plugin.state import ENTRY, Bench, Entry, ManagedServer, Run
 from benchproof.plugin.xdist import fingerprint, tear_down, why_to_stop
-from benchproof.records.bundle import Bundle, encode_row
+from benchproof.records import BackendInfo, Row
+from benchproof.records.bundle import Bundle
 from benchproof.records.environment import hardware, loaded_packages
+from benchproof.records.raw import encode_row
+from benchproof.records.verdicts import Verdict
 
 
 class _Relay:
@@ -25,14 +28,14 @@ class _Relay:
 
     def __init__(self, worker: "Worker", bundle: Bundle) -> None:
         self.bundle = bundle
-        self.manifest: JsonObject = {}
+        self.manifest = SimpleNamespace(backend=None)
         self._worker = worker
 
-    def describe(self, backend: JsonObject, concurrency: int) -> None:
-        self.manifest["backend"] = backend
-        self._worker.send("opened", backend, concurrency)
+    def describe(self, backend: BackendInfo, concurrency: int) -> None:
+        self.manifest.backend = backend
+        self._worker.send("opened", backend.to_json(), concurrency)
 
-    def append(self, row: JsonObject) -> None:
+    def append(self, row: Row) -> None:
         """A listener sends the row, as only it knows the item."""
 
 
@@ -52,7 +55,7 @@ class Worker:
         with suppress(OSError):
             self._channel.send(msgspec.msgpack.encode(message))
 
-    def _send_row(self, entry: Entry, row: JsonObject) -> None:
+    def _send_row(self, entry: Entry, row: Row) -> None:
         self.send("row", self._indices[entry.item], encode_row(row))
 
     def _receive(self, message: bytes | None) -> None:
@@ -120,5 +123,6 @@ class Worker:
         assert self._run.recorder is not None
         if self._last:
             tear_down(self._last)
-        self.send("closed", self._run.recorder.manifest.get("backend"), loaded_packages())
+        backend: BackendInfo | None = self._run.recorder.manifest.backend
+        self.send("closed", backend.to_json() if backend else None, loaded_packages())
         self._run = None

@@ -1,1 +1,0 @@
-from benchproof.plugin.fast_path import FastPath as Express  # noqa: F401

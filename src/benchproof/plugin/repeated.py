@@ -1,1 +1,0 @@
-from benchproof.plugin.arguments import check_repeats  # noqa: F401

@@ -1,1 +1,0 @@
-from benchproof.plugin.xdist.nodes import Nodes as Crew  # noqa: F401
