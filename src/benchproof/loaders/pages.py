@@ -69,9 +69,9 @@ def tiff_pages(path: Path) -> tuple[Page, ...]:
     with _tiff(path) as file:
         _check_count(path, sum(1 for _ in islice(ImageSequence.Iterator(file), MAX_PAGES + 1)))
         sizes = {
-            n: _tiff_picture(path, set_material).size
-            for n, set_material in enumerate(ImageSequence.Iterator(file))
-            if n == 0 or not set_material.getexif().get(_SUBFILE_TYPE, 0) & _IS_THUMBNAIL
+            n: _tiff_picture(path, frame).size
+            for n, frame in enumerate(ImageSequence.Iterator(file))
+            if n == 0 or not frame.getexif().get(_SUBFILE_TYPE, 0) & _IS_THUMBNAIL
         }
     return _pages(path, sizes, _draw_tiff)
 
@@ -198,12 +198,12 @@ def _draw_tiff(path: Path, index: int) -> "PIL.Image.Image":
         return _tiff_picture(path, file)
 
 
-def _tiff_picture(path: Path, set_material: "PIL.Image.Image") -> "PIL.Image.Image":
-    if set_material.width * set_material.height > MAX_PIXELS:
+def _tiff_picture(path: Path, frame: "PIL.Image.Image") -> "PIL.Image.Image":
+    if frame.width * frame.height > MAX_PIXELS:
         raise _too_large(path)
-    across, down = map(float, set_material.info.get("dpi", (1, 1)))
-    is_turned = set_material.getexif().get(0x0112, 1) > 4
-    picture = as_seen(set_material)
+    across, down = map(float, frame.info.get("dpi", (1, 1)))
+    is_turned = frame.getexif().get(0x0112, 1) > 4
+    picture = as_seen(frame)
     if not 1.5 * down < across < 2.5 * down:
         return picture
     # A fax has half as many dots down the page as across it.
