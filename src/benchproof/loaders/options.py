@@ -1,1 +1,0 @@
-from benchproof.loaders.conventions import check_case_options  # noqa: F401

@@ -1,1 +1,0 @@
-from benchproof.plugin.arguments import pytest_addoption  # noqa: F401
