@@ -10,7 +10,6 @@ from benchproof.core.json_types import JsonObject
 from benchproof.core.options import (
     amount,
     count,
-    counts,
     given_options,
     names,
     option,
@@ -19,14 +18,11 @@ from benchproof.core.options import (
     profile_key,
     share,
     whole,
-    wholes,
 )
 from benchproof.core.questions import QUESTION_TYPES, QuestionType
 
 SPREADSHEET_OPTIONS = ("question", "question_type", "options", "text_column", "label_column")
 GOLD_OPTIONS = ("field_types", "date_order", "blank", "pdf")
-# What says where a user's own cases are, and how they are read.
-CASE_FILE_OPTIONS = ("cases", "documents", *SPREADSHEET_OPTIONS, *GOLD_OPTIONS)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,52 +42,6 @@ class RunSettings:
     slow_samples: int | None = option(
         "the same for the suites that take hours (default: --samples)", type=count, metavar="N"
     )
-    context_lengths: tuple[int, ...] | None = option(
-        "prompt lengths of the long-context suite, in tokens", type=counts, metavar="N,N"
-    )
-    doom_seeds: tuple[int, ...] | None = option(
-        "ViZDoom's seeds (default: the published eight of each scenario)",
-        type=wholes,
-        metavar="N,N",
-    )
-    episodes_per_seed: int = option(
-        "ViZDoom episodes a seed (default: 1)", 1, type=count, metavar="N"
-    )
-    doom_arms: tuple[str, ...] | None = option(
-        "what the model sees: text, frame, or both (default: text)", type=names, metavar="ARM,ARM"
-    )
-    doom_wording: str | None = option("the text arm's wording", metavar="FILE", locates=True)
-    doom_video: bool = option(
-        "save each episode as an animation", False, action="store_true", kept="invocation"
-    )
-    dagger_out: str | None = option(
-        "write each ViZDoom step with the teacher's action here", metavar="DIR", kept="invocation"
-    )
-    screenspot_dir: str | None = option(
-        "a folder of ScreenSpot-v2 files, or an export's .jsonl (default: the data folder's)",
-        metavar="DIR",
-        locates=True,
-    )
-    coordinates: str = option(
-        "how the model writes a point: pixels, resized, 0-1000, 0-100 or 0-1 (default: pixels)",
-        "pixels",
-        choices=("pixels", "resized", "0-1000", "0-100", "0-1"),
-        metavar="KIND",
-    )
-    repeats: int | None = option(
-        "timed samples of each latency case, the engine suite's rows a length, and throughput's "
-        "requests a client; with --cases, time that file's cases too",
-        type=count,
-        metavar="N",
-    )
-    engine_lengths: tuple[int, ...] | None = option(
-        "prompt lengths of the engine suite, in tokens (default: 10000,41000)",
-        type=counts,
-        metavar="N,N",
-    )
-    sweep: tuple[int, ...] | None = option(
-        "concurrencies of the throughput suite (default: 1,16,64)", type=counts, metavar="N,N"
-    )
     guard: Literal["on", "off"] | None = option(
         "wait for a quiet machine before each case that runs alone (default: off)",
         choices=("on", "off"),
@@ -110,19 +60,6 @@ class RunSettings:
         action="append",
         metavar="URL",
         kept="invocation",
-    )
-    documents: str | None = option(
-        "your own documents: a gold file, or a folder with one for each test",
-        metavar="PATH",
-        own_data=True,
-    )
-    documents_size: int = option(
-        "generate N times the usual number of documents (default: 1)", 1, type=count, metavar="N"
-    )
-    documents_split: Literal["test", "tuning"] = option(
-        "test, or tuning: other documents to work on prompts with, which meet no bar",
-        "test",
-        choices=("test", "tuning"),
     )
     shard: tuple[int, int] | None = option(
         "run the Ith of N parts, for `benchproof merge`",
@@ -281,17 +218,6 @@ class ModelSettings:
     prompt_template: str | None = option(
         "a Jinja file, or better-jev, for a decision's prompt", metavar="FILE", kept="invocation"
     )
-    image_option: tuple[str, ...] = option(
-        "an hf image processor's setting, such as do_image_splitting=false; repeat it for more",
-        (),
-        action="append",
-        metavar="KEY=JSON",
-    )
-    calibrated: bool = option(
-        "apply the temperature that a decoder checkpoint's manifest gives",
-        False,
-        action="store_true",
-    )
 
     temperature: float = option("for generated text (default: 0)", 0.0, type=amount)
     top_p: float = option("for generated text (default: 1)", 1.0, type=share)
@@ -320,7 +246,6 @@ class ModelSettings:
         "read decisions from logprobs or from a label (default: logprobs, where there are any)",
         choices=("logprobs", "label"),
     )
-    dialect: str | None = option("a System One server's kind (default: found by trying)")
     extra_body: JsonObject | None = profile_key(dict)
     timeout: float = option(
         "the most that one call may take, retries included (default: 3600)",
