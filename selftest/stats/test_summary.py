@@ -134,8 +134,7 @@ def test_rows_are_let_go_as_they_are_read():
 
 def test_scipy_is_never_imported():
     code = (
-        "import json, sys; from benchproof.records import as_row
-from benchproof.stats import summarize;"
+        "import json, sys; from benchproof.stats import summarize;"
         "summarize(json.load(sys.stdin)); sys.exit('scipy' in sys.modules)"
     )
     done = subprocess.run(
