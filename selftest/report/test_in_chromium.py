@@ -11,6 +11,7 @@ import PIL.Image
 import pytest
 from markdown_it import MarkdownIt
 
+from benchproof.cli import main
 from benchproof.core.cases import DecisionCase
 from benchproof.core.images import Image
 from benchproof.core.questions import Question
@@ -236,7 +237,8 @@ def test_hostile_text_stays_text_in_every_format(project, browse, capsys):
         assert "&lt;img src=x onerror=alert(1)&gt;" in rendered
         assert not re.search("<(img|a|script|code|em|!--)|\x1b", rendered)
 
-    sheet = command(capsys, "compare", *runs, "--format=csv", "--table=samples")[1]
+    assert main(["compare", *map(str, runs), "--format=csv", "--table=samples"]) == 0
+    sheet = capsys.readouterr().out
     _, *lines = csv.reader(io.StringIO(sheet))
     assert len(lines) == 14
     assert all(line[1].startswith(f"'{PRINTABLE}") for line in lines)
