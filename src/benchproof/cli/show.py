@@ -112,13 +112,13 @@ def _one_run(bundle: Bundle, manifest: Manifest, arguments: Namespace) -> Iterat
     yield f"{title(backend)}, run {bundle.run_id}"
     facts = backend.facts | {"observed": backend.observed, "remarks": [*map(str, backend.remarks)]}
     yield from (f"  {key}: {as_text(value)}" for key, value in facts.items() if value)
-    yield from ["", *run_parts(manifest)]
+    yield from ("", *run_parts(manifest))
     for name, suite in manifest.suites.items():
         if arguments.metrics:
-            yield from ["", name, metrics_table(suite.metrics)]
+            yield from ("", name, metrics_table(suite.metrics))
         if arguments.slices:
             for kind, slices in suite.slices.items():
-                yield from ["", score_table(slices, f"{name} by {kind}")]
+                yield from ("", score_table(slices, f"{name} by {kind}"))
     if arguments.faults:
         own = {key: each for key, each in faults.items() if arguments.suite in (None, each.suite)}
         yield from _without_faults(bundle, manifest, own)
@@ -126,7 +126,7 @@ def _one_run(bundle: Bundle, manifest: Manifest, arguments: Namespace) -> Iterat
         yield from _calibration(bundle, manifest, arguments.target_accuracy)
     if arguments.misses:
         misses = sorted(_miss(row, faults) for row in _rows(bundle, manifest) if row.message)
-        yield from ["", Table(["suite", "id", "outcome", ""], [[*each] for each in misses])]
+        yield from ("", Table(["suite", "id", "outcome", ""], misses))
 
 
 def _miss(row: Row, faults: LabelFaults) -> tuple[str, ...]:
@@ -152,7 +152,7 @@ def _without_faults(bundle: Bundle, manifest: Manifest, faults: LabelFaults) -> 
     table = Table(["suite", "id", "label fault", ""])
     for key, fault in faults.items():
         table.add(*key, standing(fault, hashes[key]), fault.reason)
-    yield from ["", score_table(results, "without label faults"), "", table]
+    yield from ("", score_table(results, "without label faults"), "", table)
 
 
 def _calibration(bundle: Bundle, manifest: Manifest, target: float | None) -> Iterator[str]:

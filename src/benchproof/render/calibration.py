@@ -41,7 +41,7 @@ def _temperature(decisions: Sequence[Decided]) -> Iterator[str]:
     if fit.is_at_limit:
         why = "say nothing of the answer" if fit.value > 1 else "are almost never wrong here"
         yield f"  that is the end of the range searched: the probabilities {why}; do not use it"
-    elif fit.nll_after >= fit.nll_before:
+    elif (fit.nll_after or 0) >= (fit.nll_before or 0):
         yield "  it does not help on held-out rows: leave the probabilities as they are"
     if fit.ruled_out:
         yield f"  {fit.ruled_out} answers gave the right option 0, which no temperature mends"
@@ -49,8 +49,8 @@ def _temperature(decisions: Sequence[Decided]) -> Iterator[str]:
 
 def _threshold(decisions: Sequence[Decided], target: float) -> Iterator[str]:
     fit = fit_threshold(decisions, target)
-    value, low, high = fit.accuracy.value, fit.accuracy.low, fit.accuracy.high
-    assert value is not None and low is not None and high is not None  # noqa: PT018
+    accuracy = fit.accuracy
+    value, low, high = (end or 0 for end in (accuracy.value, accuracy.low, accuracy.high))
     yield (
         f"threshold {fit.value!r} for {target:.1%}: accuracy {value:.1%} "
         f"({percent_range(low, high)}) at coverage {fit.coverage:.1%} of {fit.n} answers"

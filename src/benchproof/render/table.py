@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from benchproof.core.terminal import one_line, printable, visible
 
@@ -12,14 +12,11 @@ Cell = str | float | None
 
 # Anywhere: markup, HTML, entities, maths, and what GitHub turns into a link, a mention or an emoji.
 # At the start: a list item or a rule. An underscore inside a word is plain already.
-_ACTIVE = re.compile(
-    r"[\\`*\[\]<>|~&$#@]|(?<![^\W_])_|_(?![^\W_])|:(?=\S)|(?<=www)\.|^[-+=](?![\d.])"
-)
-_NUMBERED = re.compile(r"^(\d+)([.)])(?=\s|$)")
+_ACTIVE = r"[\\`*\[\]<>|~&$#@]|(?<![^\W_])_|_(?![^\W_])|:(?=\S)|(?<=www)\.|^[-+=](?![\d.])"
+_NUMBERED = r"^(\d+)([.)])(?=\s|$)"
 
 
-@dataclass(frozen=True)
-class Figures:
+class Figures(NamedTuple):
     """A column that aligns right. People see its numbers in this `format`; CSV has them whole."""
 
     title: str
@@ -30,21 +27,22 @@ def figures(*titles: str, format: str = "") -> list[Figures]:
     return [Figures(title, format) for title in titles]
 
 
-@dataclass(frozen=True)
 class Table:
     """A column that is only a title holds text. None is shown as a dash."""
 
-    columns: Sequence[str | Figures]
-    rows: list[list[Cell]] = field(default_factory=list)
+    def __init__(self, columns: Sequence[str | Figures], rows: Iterable[Sequence[Cell]] = ()):
+        self.rows = list(rows)
+        self._titles = [each.title if isinstance(each, Figures) else each for each in columns]
+        self._formats = [each.format if isinstance(each, Figures) else None for each in columns]
 
     def add(self, *cells: Cell) -> None:
-        self.rows.append([*cells])
+        self.rows.append(cells)
 
     def lines(self) -> list[str]:
         """For a terminal or a CI log."""
         shown = [[one_line(cell) for cell in row] for row in self._shown()]
         widths = [max(map(len, column)) for column in zip(*shown, strict=True)]
-        pads = [str.rjust if is_right else str.ljust for is_right in self._right()]
+        pads = [str.ljust if spec is None else str.rjust for spec in self._formats]
         return [
             "  ".join(pad(c, n) for pad, c, n in zip(pads, row, widths, strict=True)).rstrip()
             for row in shown
@@ -52,21 +50,21 @@ class Table:
 
     def markdown(self) -> list[str]:
         header, *body = ([escape_markdown(cell) for cell in row] for row in self._shown())
-        rule = ["--:" if is_right else "---" for is_right in self._right()]
+        rule = ["---" if spec is None else "--:" for spec in self._formats]
         return [f"| {' | '.join(cells)} |" for cells in (header, rule, *body)]
 
     def csv(self) -> str:
         text = io.StringIO()
         # In quotes, text stays one cell also where a spreadsheet splits at semicolons.
         writer = csv.writer(text, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
-        writer.writerows(map(_no_formula, row) for row in [self._titles(), *self.rows])
+        writer.writerows(map(_no_formula, row) for row in (self._titles, *self.rows))
         return text.getvalue()
 
     def html(self, clean: Callable[[str], str] = visible) -> str:
         """Each text goes through `clean` and is escaped. Only `markupsafe.Markup` stays markup."""
         from markupsafe import Markup, escape
 
-        kinds, rows = [' class="number"' if is_right else "" for is_right in self._right()], []
+        kinds, rows = ["" if spec is None else ' class="number"' for spec in self._formats], []
         for number, row in enumerate(self._shown()):
             tag = "td" if number else "th"
             texts = (cell if isinstance(cell, Markup) else escape(clean(cell)) for cell in row)
@@ -74,26 +72,20 @@ class Table:
             rows.append(f"<tr>{''.join(cells)}</tr>")
         return "\n".join(["<table>", *rows, "</table>"])
 
-    def _titles(self) -> list[str]:
-        return [each.title if isinstance(each, Figures) else each for each in self.columns]
-
-    def _right(self) -> list[bool]:
-        return [isinstance(each, Figures) for each in self.columns]
-
     def _shown(self) -> Iterator[list[str]]:
-        yield self._titles()
-        formats = [each.format if isinstance(each, Figures) else "" for each in self.columns]
+        yield self._titles
         for row in self.rows:
-            yield [
-                cell if isinstance(cell, str) else "-" if cell is None else format(cell, spec)
-                for cell, spec in zip(row, formats, strict=True)
-            ]
+            yield [_text(cell, spec) for cell, spec in zip(row, self._formats, strict=True)]
+
+
+def _text(cell: Cell, spec: str | None) -> str:
+    return cell if isinstance(cell, str) else "-" if cell is None else format(cell, spec or "")
 
 
 def escape_markdown(text: str) -> str:
     """One line that renders as `text`, in a paragraph, a heading, a list item or a cell."""
     line = visible(text).replace("\n", " ").strip()
-    return _NUMBERED.sub(r"\1\\\2", _ACTIVE.sub(r"\\\g<0>", line))
+    return re.sub(_NUMBERED, r"\1\\\2", re.sub(_ACTIVE, r"\\\g<0>", line))
 
 
 def _no_formula(cell: Cell) -> Cell:

@@ -1,7 +1,7 @@
 """Each suite's main figures against bars, chance and published results."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from benchproof.core.json_types import JsonObject
@@ -12,7 +12,7 @@ from benchproof.records import Gate, Metric, Metrics, Remark
 from benchproof.render.report.charts import Axis
 from benchproof.render.report.effort import speeds
 from benchproof.render.report.runs import Shown
-from benchproof.render.scoreboard import bar_title
+from benchproof.render.scoreboard import ABSENT, bar_title
 from benchproof.render.table import Table, figures
 from benchproof.render.units import written
 
@@ -46,19 +46,13 @@ class Measure(NamedTuple):
 
     @property
     def unit(self) -> str:
-        """A run may lack the metric."""
-        return max((line.metric for line in self.lines), key=lambda m: m.value is not None).unit
+        return _unit_of(line.metric for line in self.lines)
 
     def axis(self) -> Axis:
         values = [each["value"] for each in self.published]
         for line in self.lines:
-            values += [
-                line.metric.value,
-                line.metric.low,
-                line.metric.high,
-                *line.bars,
-                line.chance,
-            ]
+            metric = line.metric
+            values += [metric.value, metric.low, metric.high, *line.bars, line.chance]
         return Axis.of_unit(self.unit, values)
 
 
@@ -97,9 +91,8 @@ def shipped_bars(runs: Sequence[Shown]) -> list[Measure]:
                 # The bar's own count spans all its suites.
                 part = part_judged(run.manifest, bar)
                 why = why.removesuffix(f"; PARTIAL: {part}")
-                said = [Remark.warning(f"PARTIAL ({part})")] + [
-                    each for each in said if each.kind != "partial"
-                ]
+                said = [each for each in said if each.kind != "partial"]
+                said.insert(0, Remark.warning(f"PARTIAL ({part})"))
             said = [Remark(why)] * (judged.verdict == "invalid") + said + judged.notes
             figure = _judged_figure(run, judged)
             readings, remarks = [_reading(judged, figure)], [*dict.fromkeys(said)]
@@ -151,6 +144,11 @@ def _bars(run: Shown, suite: str) -> Iterator[Gate]:
                 yield bar
 
 
+def _unit_of(metrics: Iterable[Metric]) -> str:
+    """Some of them may be absent, and have none."""
+    return next((each.unit for each in metrics if each.unit != ABSENT.unit), ABSENT.unit)
+
+
 def _ends(bar: Gate) -> dict[str, float]:
     ends = {"at least": bar.facts.get("min"), "at most": bar.facts.get("max")}
     return {words: end for words, end in ends.items() if end is not None}
@@ -159,11 +157,9 @@ def _ends(bar: Gate) -> dict[str, float]:
 def _judged_figure(run: Shown, bar: Gate) -> Metric:
     """Where the run has no such metric, the bar's terms say whether it is a share."""
     suites = [s for s in bar.facts.get("pooled") or [bar.suite] if s in run.manifest.suites]
-    units = [
-        run.metric(s, bar.metric).unit for s in suites if bar.metric and run.has(s, bar.metric)
-    ]
-    unit = "share" if bar.facts.get("percent") else next(iter(units), "number")
-    return Metric(unit=unit, **{end: bar.facts.get(end) for end in ("value", "low", "high")})
+    unit = _unit_of(run.metric(suite, bar.metric or "") for suite in suites)
+    unit = "share" if bar.facts.get("percent") else unit
+    return Metric.of(unit=unit, **{end: bar.facts.get(end) for end in ("value", "low", "high")})
 
 
 def _reading(bar: Gate, figure: Metric) -> Reading:
