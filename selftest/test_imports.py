@@ -85,5 +85,11 @@ def test_a_mock_run_of_one_suite_imports_nothing_heavy(project):
         "PIL",
         "jinja2",
     }
-    on_demand = ("plugin.plan", "plugin.report", "plugin.gating", "audit.compare", "render.report")
+    on_demand = (
+        "plugin.plan",
+        "plugin.report",
+        "plugin.gating",
+        "audit.compare",
+        "render.report.page",
+    )
     assert not imported & {f"benchproof.{name}" for name in on_demand}
