@@ -15,16 +15,15 @@ from benchproof.backends.recording import BenchModel
 from benchproof.core.chat import Reply, ToolCall
 from benchproof.core.errors import BadInput, WrongAnswer
 from benchproof.core.json_types import digest
-from benchproof.core.settings import RunSettings
 from benchproof.suites.agent import test_agent as bodies
 from benchproof.suites.agent.cases import MOST_REPLIES, Answer, ToolCase, says
 from benchproof.suites.agent.grading import assert_final_answer
 from benchproof.suites.agent.logbook import estimate_tokens
 from benchproof.suites.agent.long_context import LONGEST, SHORTEST, long_context_cases
-from benchproof.suites.agent.suite import AGENT, LONG_CONTEXT
+from benchproof.suites.agent.suite import AGENT, LONG_CONTEXT, LongContextSettings
 from benchproof.suites.agent.tool_cases.writing import call, script
 
-CASES = {case.id: case for case in AGENT.load(RunSettings()).cases}
+CASES = {case.id: case for case in AGENT.load(LongContextSettings()).cases}
 TOOL_CASES = [case for case in CASES.values() if isinstance(case, ToolCase)]
 CONVERSATIONS = [case for case in CASES.values() if not isinstance(case, ToolCase)]
 every_case = pytest.mark.parametrize("case", CASES.values(), ids=CASES)
@@ -48,7 +47,7 @@ def play(case, replies):
     body = bodies.test_tools if isinstance(case, ToolCase) else bodies.test_conversation
 
     async def run():
-        await body(BenchModel(backend, asyncio.get_running_loop(), RunSettings(), 1), case)
+        await body(BenchModel(backend, asyncio.get_running_loop(), LongContextSettings(), 1), case)
 
     try:
         asyncio.run(run())
@@ -357,7 +356,7 @@ def test_lengths_are_near_and_not_above_by_a_real_tokenizer():
     except OSError:
         pytest.skip("needs the tokenizer of HuggingFaceTB/SmolLM2-135M-Instruct")
     drawn = [case for seed in range(12) for case in long_context_cases([SHORTEST, 4000], seed)]
-    for case in (*drawn, *LONG_CONTEXT.load(RunSettings()).cases):
+    for case in (*drawn, *LONG_CONTEXT.load(LongContextSettings()).cases):
         messages = [message.wire() for message in case.first_request().messages]
         text = tokenizer.apply_chat_template(messages, add_generation_prompt=True, tokenize=False)
         length = int(case.slices["length"])
@@ -373,7 +372,7 @@ def test_the_longest_log_does_not_run_out_of_names():
 @pytest.mark.parametrize("length", [SHORTEST - 1, LONGEST + 1])
 def test_a_length_out_of_range_is_refused(length):
     with pytest.raises(BadInput, match=f"--context-lengths .* not {length}"):
-        LONG_CONTEXT.load(RunSettings(context_lengths=(4000, length)))
+        LONG_CONTEXT.load(LongContextSettings(context_lengths=(4000, length)))
 
 
 def test_no_two_long_prompts_begin_alike_and_the_follow_up_extends_the_first(project):

@@ -2,23 +2,22 @@
 
 import pytest
 
+from benchproof import registry
 from benchproof.core.chat_cases import ChatCase
 from benchproof.core.code_cases import CodeCase
-from benchproof.core.settings import RunSettings
-from benchproof.core.suite import built_in_suites
 from benchproof.graders.sandbox import sandbox_fault
 
 # An episode or a timing has no right answer; test_vizdoom.py and speed/ test those.
 SUITES = [
     suite
-    for suite in built_in_suites()
+    for suite in registry.suites()
     if not suite.files and not suite.reads_user_file and suite.family not in ("vizdoom", "speed")
 ]
 
 
 @pytest.mark.parametrize("suite", SUITES, ids=lambda suite: suite.name)
 def test_right_answers_pass_and_wrong_ones_fail(project, suite):
-    cases = suite.load(RunSettings(seed=7)).cases
+    cases = suite.load(suite.settings(seed=7)).cases
     written = [case for case in cases if isinstance(case, ChatCase)]
     for case in written:
         assert case.right, f"{case.id} has no right answer"

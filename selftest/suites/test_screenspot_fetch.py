@@ -12,11 +12,16 @@ import pytest
 
 from benchproof.core.downloads import file_sha256
 from benchproof.core.errors import BadInput
-from benchproof.core.settings import RunSettings
 from benchproof.suites.screenspot.generated import write_screens
-from benchproof.suites.screenspot.native import IMAGES, PUBLISHED_ROWS, file_name
-from benchproof.suites.screenspot.sources import ANNOTATIONS, ARCHIVE
-from benchproof.suites.screenspot.suite import POINT
+from benchproof.suites.screenspot.settings import ScreenspotSettings
+from benchproof.suites.screenspot.suite import (
+    ANNOTATIONS,
+    ARCHIVE,
+    IMAGES,
+    POINT,
+    PUBLISHED_ROWS,
+    file_name,
+)
 
 
 @pytest.fixture(scope="module")
@@ -58,7 +63,7 @@ def test_fetched_screens_load_and_are_mended(tmp_path, monkeypatch, mirror):
     assert all(file.fetch(url) for file in (*ANNOTATIONS, archive))
     assert not archive.fetch(url)
     assert {path.suffix for path in tmp_path.rglob("*.*")} == {".json", ".png"}
-    loaded = POINT.load(RunSettings())
+    loaded = POINT.load(ScreenspotSettings())
     assert (len(loaded.cases), loaded.notes) == (1272, ("coordinates: pixels",))
     assert loaded.facts["annotations_sha256"] == {
         file.path.name: file_sha256(file.path) for file in ANNOTATIONS
@@ -67,10 +72,10 @@ def test_fetched_screens_load_and_are_mended(tmp_path, monkeypatch, mirror):
     one, other, _ = archive.path.glob("*.png")
     one.write_bytes(other.read_bytes())
     with pytest.raises(BadInput, match="benchproof fetch screenspot"):
-        POINT.load(RunSettings())
+        POINT.load(ScreenspotSettings())
     assert archive.fetch(url)
-    assert len(POINT.load(RunSettings()).cases) == 1272
+    assert len(POINT.load(ScreenspotSettings()).cases) == 1272
 
     ANNOTATIONS[0].path.write_text(json.dumps(json.loads(ANNOTATIONS[0].path.read_text())[1:]))
     with pytest.raises(BadInput, match="differs from the pinned version"):
-        POINT.load(RunSettings())
+        POINT.load(ScreenspotSettings())

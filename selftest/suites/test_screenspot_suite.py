@@ -10,13 +10,13 @@ import pytest
 
 from benchproof.core.downloads import HASH_LIST, MissingData
 from benchproof.core.errors import BadInput
-from benchproof.core.settings import RunSettings
 from benchproof.graders.point import COORDINATES, Box, assert_point
 from benchproof.suites.screenspot.drawing import LAYOUTS, draw_screen
 from benchproof.suites.screenspot.generated import generated_screens, write_screens
-from benchproof.suites.screenspot.native import IMAGES, file_name
 from benchproof.suites.screenspot.point import report
-from benchproof.suites.screenspot.suite import CHOICE, GENERATED_CHOICE, POINT
+from benchproof.suites.screenspot.settings import ScreenspotSettings
+from benchproof.suites.screenspot.suite import CHOICE, GENERATED_CHOICE, IMAGES, POINT, file_name
+from selftest.suites.reports import row_with, texts
 
 
 @pytest.fixture(scope="module")
@@ -33,7 +33,7 @@ def folder(drawn, tmp_path):
 
 
 def load(suite, source, **settings):
-    return suite.load(RunSettings(screenspot_dir=str(source), **settings))
+    return suite.load(ScreenspotSettings(screenspot_dir=str(source), **settings))
 
 
 def edit(folder, change, platform="desktop"):
@@ -71,7 +71,7 @@ def test_the_cache_is_reused_and_mended(tmp_path, monkeypatch):
     }
     path = elements[0].screenshot.path
     written = path.stat().st_mtime_ns
-    cases = GENERATED_CHOICE.load(RunSettings(seed=5)).cases
+    cases = GENERATED_CHOICE.load(ScreenspotSettings(seed=5)).cases
     assert path.stat().st_mtime_ns == written
     places = Counter(case.question.options.index(case.label) for case in cases)
     assert len(places) == 4
@@ -97,11 +97,11 @@ def test_options_are_the_screenshots_own_elements(folder):
     assert (len(labels), cases[0].label) == (4, cases[-1].label)
     assert all(set(case.question.options) == labels for case in cases)
     assert not any(word in label for label in labels for word in ("text", "icon"))
-    assert loaded.notes[1:] == (
+    assert tuple(texts(loaded.notes)[1:]) == (
         "excluded, with under 2 elements to choose from: 2",
         "boxes merged: 1",
     )
-    assert loaded.notes[0].startswith("NOT THE PUBLISHED ROWS: desktop 7 of 334")
+    assert texts(loaded.notes)[0].startswith("NOT THE PUBLISHED ROWS: desktop 7 of 334")
     assert len(load(POINT, folder).cases) == 23
 
 
@@ -164,7 +164,7 @@ def test_a_slight_overshoot_is_clipped_and_counted(folder):
     edit(folder, lambda rows: [rows[0] | {"bbox": [500, -2, 43, 30]}], "mobile")
     loaded = load(POINT, folder)
     assert next(case.box for case in loaded.cases if case.id == "mobile-0") == (500, 0, 40, 28)
-    assert "boxes clipped to their image: 1" in loaded.notes
+    assert "boxes clipped to their image: 1" in texts(loaded.notes)
 
 
 @pytest.mark.parametrize("coordinates", COORDINATES)
@@ -188,7 +188,7 @@ def test_the_forms_are_scored_apart(project, folder):
     assert point["metrics"]["chance"]["value"] == pytest.approx(sum(shares) / 24)
     assert point["slices"]["platform"].keys() == {"desktop", "mobile", "web"}
     assert point["slices"]["element"].keys() == {"icon", "text"}
-    assert point["findings"] == []
+    assert not point.get("findings")
     for blind in project.run(*options, "--backend=mock").manifest["suites"].values():
         assert blind["reasons"]["unsupported"] == {"image": 24}
 
@@ -221,14 +221,16 @@ def test_another_convention_is_pointed_out_and_not_credited(project, folder):
 )
 def test_what_raises_a_doubt_about_the_convention(point, doubt):
     miss = {"written": [9, 9], "hits_as": [], "hits_swapped": False, "off_image": False}
-    rows = [{"grades": [miss | {"coordinates": "pixels"} | each]} for each in (point,) * 3 + ({},)]
-    assert [doubt in line for line in report(rows).findings] == ([True] if doubt else [])
+    miss |= {"coordinates": "pixels", "correct": False}
+    rows = [row_with(outcome="wrong", grades=[miss | each]) for each in (point,) * 3 + ({},)]
+    found = [(doubt in each.text, each.kind, each.is_warning) for each in report(rows).findings]
+    assert found == ([(True, "coordinates", True)] if doubt else [])
 
 
 def test_lucky_hits_raise_no_doubt(project):
     result = project.run("--suite=screenspot-generated-point", "--backend=decoy", "--samples=2")
     assert sum("0-1000" in row["grades"][0]["hits_as"] for row in result.rows) > 3
-    assert result.suite["findings"] == []
+    assert not result.suite.get("findings")
 
 
 def test_missing_data_is_a_skip(project):
@@ -284,7 +286,7 @@ def test_the_published_rows_of_the_export(public_data, tmp_path):
         blank.rename(tmp_path / f"{image['sha256']}.{kind}")
     write_export(tmp_path, rows)
     loaded = load(CHOICE, tmp_path)
-    assert "NOT THE PUBLISHED ROWS" in loaded.notes
+    assert "NOT THE PUBLISHED ROWS" in texts(loaded.notes)
     for case, row in zip(loaded.cases, rows, strict=True):
         assert (case.state, case.label) == (row["state"], row["options"][row["label_idx"]])
         assert sorted(case.question.options) == sorted(row["options"])

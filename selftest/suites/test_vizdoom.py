@@ -19,16 +19,17 @@ import psutil
 import pytest
 
 from benchproof.backends import create_backend
+from benchproof.backends.hf.spec import HfSettings
 from benchproof.backends.recording import BenchModel
-from benchproof.core.attempts import Attempt, running
 from benchproof.core.images import Image
-from benchproof.core.settings import ModelSettings, RunSettings
 from benchproof.core.workload import Workload
+from benchproof.records.attempts import Attempt, running
 from benchproof.suites.vizdoom import suite
 from benchproof.suites.vizdoom.engines import MAX_ENGINES, Engines
 from benchproof.suites.vizdoom.episode import play
 from benchproof.suites.vizdoom.protocol import DEFEND, HEALTH, SCENARIOS
 from benchproof.suites.vizdoom.references import RANDOM_PLAY, REFERENCES, Spread
+from benchproof.suites.vizdoom.suite import DoomSettings
 from selftest.tiny_models import SMOL_VLM, save_tiny_model
 
 pytestmark = pytest.mark.skipif(not find_spec("vizdoom"), reason="needs the extra `doom`")
@@ -199,16 +200,16 @@ def test_smolvlm_plays_from_frames_as_a_plain_pass_would():
     import torch
     from transformers import AutoModelForImageTextToText, AutoProcessor
 
-    whole_episode = suite.DEFEND.load(RunSettings(doom_arms=("frame",))).cases[0]
+    whole_episode = suite.DEFEND.load(DoomSettings(doom_arms=("frame",))).cases[0]
     attempt, settings = Attempt(suite="", id=""), {"do_image_splitting": False}
     backend = create_backend(
-        ModelSettings(model=SMOL_VLM, backend="hf", image_option=("do_image_splitting=false",))
+        HfSettings(model=SMOL_VLM, backend="hf", image_option=("do_image_splitting=false",))
     )
 
     async def run():
         running.ahead.set(attempt)
         await backend.open(Workload())
-        model = BenchModel(backend, asyncio.get_running_loop(), RunSettings(), 1)
+        model = BenchModel(backend, asyncio.get_running_loop(), DoomSettings(), 1)
         with closing(Engines()) as engines:
             steps = await play(replace(whole_episode, turns=2), model, engines, attempt, False)
         await backend.close()

@@ -11,21 +11,23 @@ import pytest
 from scipy import stats
 
 from benchproof.backends import batching
-from benchproof.core.attempts import Attempt, running
 from benchproof.core.downloads import MissingData
 from benchproof.core.errors import BadInput
-from benchproof.core.settings import RunSettings
+from benchproof.records import Metric
+from benchproof.records.attempts import Attempt, running
 from benchproof.suites.vizdoom import engines, protocol, suite
 from benchproof.suites.vizdoom.protocol import DEFEND, HEALTH, Thing, View
 from benchproof.suites.vizdoom.references import REFERENCES
 from benchproof.suites.vizdoom.report import report
+from benchproof.suites.vizdoom.suite import DoomSettings
 from benchproof.suites.vizdoom.wording import SHIPPED, Wording
+from selftest.suites.reports import row_with, texts
 
 
 @pytest.fixture
 def load(monkeypatch):
     monkeypatch.setattr(metadata, "version", lambda _: protocol.ENGINE_VERSION)
-    return lambda **settings: suite.DEFEND.load(RunSettings(**settings))
+    return lambda **settings: suite.DEFEND.load(DoomSettings(**settings))
 
 
 def view(*things):
@@ -140,7 +142,7 @@ def test_without_the_engine_the_suite_says_how_to_get_it(monkeypatch):
 
     monkeypatch.setattr(metadata, "version", absent)
     with pytest.raises(MissingData, match=r"not installed: run `pip install vizdoom==1\.3\.1`"):
-        suite.HEALTH.load(RunSettings())
+        suite.HEALTH.load(DoomSettings())
 
 
 def test_another_version_is_skipped(project):
@@ -154,9 +156,9 @@ def test_another_version_is_skipped(project):
 def test_loading_does_not_import_the_engine():
     pytest.importorskip("vizdoom")
     code = """import sys
-from benchproof.core.settings import RunSettings
+from benchproof.suites.vizdoom.suite import DoomSettings
 from benchproof.suites.vizdoom.suite import DEFEND
-DEFEND.load(RunSettings()).cases[0].first_request()
+DEFEND.load(DoomSettings()).cases[0].first_request()
 sys.exit("vizdoom" in sys.modules)"""
     subprocess.run([sys.executable, "-c", code], check=True)
 
@@ -165,11 +167,11 @@ def row(seed, score, task="rule_text", calls=({"choice": "attack"},), outcome="m
     steps = sum("rotation" not in call for call in calls)
     facts = {"seed": seed, "rule_actions": "0" * steps, "von_wording": False} | facts
     named = {"id": f"{task}-{seed}", "slices": {"task": task}, "outcome": outcome}
-    return named | {"score": score, "facts": facts, "calls": list(calls)}
+    return row_with(**named, score=score, facts=facts, calls=calls)
 
 
 def line(made, start):
-    [found] = [each for each in made.findings if each.startswith(start)]
+    [found] = [each for each in texts(made.findings) if each.startswith(start)]
     return " ".join(found.split())
 
 
@@ -212,6 +214,7 @@ def test_samples_of_one_game_do_not_narrow_the_interval():
 def test_it_says_whether_random_play_was_beaten(scores, verdict):
     made = report(DEFEND, [row(seed, score) for seed, score in enumerate(scores)])
     assert line(made, "rubric rule, text:").startswith(f"rubric rule, text: {verdict}")
+    assert made.findings[-1].is_warning == verdict.startswith("DOES NOT")
 
 
 def test_reference_figures_say_how_they_differ():
@@ -242,7 +245,7 @@ def test_agreement_and_calibration_by_hand():
     assert metrics["rule_agreement_rule_text"]["constant"] == pytest.approx(2 / 3)
     assert metrics["rule_ece_rule_text"]["value"] == pytest.approx((0.2 + 0.6) / 2)
     assert metrics["rule_brier_rule_text"]["value"] == pytest.approx((0.06 + 0.72) / 2)
-    assert metrics["invalid_actions_rule_text"] == {"value": 1, "n": 3}
+    assert metrics["invalid_actions_rule_text"] == Metric(value=1, unit="count", n=3)
     assert not [name for name in metrics if "accuracy" in name]
 
 

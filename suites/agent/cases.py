@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass
 from benchproof.core.chat import ChatRequest, Message, Reply
 from benchproof.core.chat_cases import ChatCase
 from benchproof.core.json_types import Json
-from benchproof.suites.agent.simulation import Call, Rule, SimulatedTool
+from benchproof.suites.agent.simulation import Rule, SimulatedTool, ToolUse
 
 MOST_REPLIES = 12
 # The same for every tool case, so it hints at none of them.
@@ -43,7 +43,7 @@ class ToolCase(ChatCase):
     rules: tuple[Rule, ...]
     answer: Answer
     # The calls that must take effect, each exactly once.
-    changes: tuple[Call, ...] = ()
+    changes: tuple[ToolUse, ...] = ()
     # Each of these three is set only where the prompt demands it.
     ordered: bool = False
     parallel: bool = False

@@ -11,7 +11,7 @@ from benchproof.core.json_types import Json, JsonObject
 from benchproof.graders.reply import grading
 from benchproof.parsing.json_value import parse_json
 
-Call = tuple[str, JsonObject]
+ToolUse = tuple[str, JsonObject]
 
 _NOT_FOUND = {"error": "Nothing matches these arguments. Check them against the description."}
 
@@ -36,7 +36,7 @@ class Rule:
     refuses: bool = False
     once: bool = False
     # It holds only once all of these calls have taken effect.
-    after: Sequence[Call] = ()
+    after: Sequence[ToolUse] = ()
 
     def fits(self, tool: str, arguments: JsonObject) -> bool:
         same = (_folded(arguments[name]) == _folded(value) for name, value in self.when.items())

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from benchproof.core.options import counts, option
 from benchproof.core.settings import RunSettings
+from benchproof.records import Remark
 from benchproof.suite import Loaded, Suite
 
 DEFAULT_LENGTHS = (10_000, 40_000, 80_000)
@@ -28,7 +29,7 @@ def _load_long_context(settings: LongContextSettings) -> Loaded:
 
     lengths = sorted(set(settings.context_lengths or DEFAULT_LENGTHS))
     note = f"generated from seed {settings.seed}, at up to {', '.join(map(str, lengths))} tokens"
-    return Loaded(long_context_cases(lengths, settings.seed), (note,))
+    return Loaded(long_context_cases(lengths, settings.seed), [Remark.warning(note, "generated")])
 
 
 AGENT = Suite(

@@ -1,10 +1,10 @@
 import pytest
 
 from benchproof.backends.recording import BenchModel
-from benchproof.core.attempts import running
 from benchproof.core.chat import Message, Reply
 from benchproof.core.finishes import FINISHED
 from benchproof.graders import assert_tool_calls, assert_true
+from benchproof.records.attempts import running
 from benchproof.suites.agent.cases import MOST_REPLIES, Conversation, ToolCase
 from benchproof.suites.agent.grading import assert_final_answer, assert_turn, is_finished_text
 from benchproof.suites.agent.simulation import Simulation, with_call_ids

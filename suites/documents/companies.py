@@ -97,23 +97,23 @@ class Company:
         return self.name.split()[0]
 
 
-def digits(dice: random.Random, pattern: str) -> str:
+def digits(rng: random.Random, pattern: str) -> str:
     """Each run of `#` becomes a number of that length."""
     return re.sub(
-        "#+", lambda run: str(dice.randrange(10 ** (len(run[0]) - 1), 10 ** len(run[0]))), pattern
+        "#+", lambda run: str(rng.randrange(10 ** (len(run[0]) - 1), 10 ** len(run[0]))), pattern
     )
 
 
-def coined_names(dice: random.Random, count: int) -> list[str]:
+def coined_names(rng: random.Random, count: int) -> list[str]:
     """No two begin alike, so that a misread letter cannot turn one into another."""
-    beginnings = dice.sample(_BEGINNINGS.split(), count)
-    return [beginning + dice.choice(_ENDINGS.split()) for beginning in beginnings]
+    beginnings = rng.sample(_BEGINNINGS.split(), count)
+    return [beginning + rng.choice(_ENDINGS.split()) for beginning in beginnings]
 
 
-def company(dice: random.Random, name: str, country: Country, business: str = "") -> Company:
-    business = business or dice.choice(_BUSINESSES.split())
+def company(rng: random.Random, name: str, country: Country, business: str = "") -> Company:
+    business = business or rng.choice(_BUSINESSES.split())
     return Company(
-        f"{name} {business} {dice.choice(country.legal_forms)}",
-        (digits(dice, dice.choice(country.streets)), digits(dice, dice.choice(country.towns))),
-        digits(dice, country.tax_id),
+        f"{name} {business} {rng.choice(country.legal_forms)}",
+        (digits(rng, rng.choice(country.streets)), digits(rng, rng.choice(country.towns))),
+        digits(rng, country.tax_id),
     )

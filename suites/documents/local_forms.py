@@ -35,9 +35,9 @@ _ISO = "{y}-{m:02}-{d:02}"
 _SIGNS = {"EUR": "€", "GBP": "£", "USD": "US$"}
 
 
-def pick(dice: random.Random, options: Sequence[T]) -> T:
-    """One throw however many the options, so that the throws of all languages stay in step."""
-    return options[int(dice.random() * len(options))]
+def pick(rng: random.Random, options: Sequence[T]) -> T:
+    """One draw however many the options, so that the draws of all languages stay in step."""
+    return options[int(rng.random() * len(options))]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -66,17 +66,17 @@ class Forms:
         return self.date_form.format(d=day.day, m=day.month, y=day.year, month=month)
 
 
-def local_forms(dice: random.Random, language: str, country: str, dated: date) -> Forms:
+def local_forms(rng: random.Random, language: str, country: str, dated: date) -> Forms:
     """In English a writer keeps the forms of its own country.
 
     Dates are in local digits only if the document's own date, `dated`, shows which is the day.
     """
     place = _HOME.get(language, country)
-    in_words = pick(dice, _IN_WORDS[language])
+    in_words = pick(rng, _IN_WORDS[language])
     in_digits = _IN_DIGITS[place] if dated.day > 12 else in_words
     return Forms(
         language=language,
         separators=_SEPARATORS[place],
-        date_form=pick(dice, (in_digits, in_digits, in_digits, in_digits, in_words, _ISO)),
-        uses_signs=dice.random() < 0.5,
+        date_form=pick(rng, (in_digits, in_digits, in_digits, in_digits, in_words, _ISO)),
+        uses_signs=rng.random() < 0.5,
     )

@@ -1,6 +1,6 @@
 """Phrase tables, one TOML file a language, and the people whom their phrases name.
 
-Every language's lists are equally long, so the same dice tell the same story in each.
+Every language's lists are equally long, so the same seed tells the same story in each.
 """
 
 import tomllib

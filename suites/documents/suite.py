@@ -1,23 +1,29 @@
-"""Business documents, in text and in images. Each test is a package here with `load` and `report`.
+"""Business documents, in text and in images. Each test is a module here with `load` and `report`.
 
-A package is imported only when its test runs.
+A module is imported only when its test runs.
 """
 
 import importlib
-from collections.abc import Sequence
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from types import ModuleType
 from typing import Literal
 
 from benchproof.core.errors import BadInput
-from benchproof.core.json_types import JsonObject
 from benchproof.core.options import count, option
 from benchproof.core.settings import RunSettings
+from benchproof.records import Figures, Remark, Row
 from benchproof.suite import Loaded, Report, Suite
-from benchproof.suites.documents.left_out import left_out
 
 BARS = Path(__file__).with_name("thresholds.toml")
+# Each is of one kind of question, length or language, and takes every document of that kind.
+_OF_A_KIND = re.compile(
+    r"citation_score|(answer|passage|trap_field)_accuracy|controls_answered|largest_drop"
+    r"|(invented|missed)(_per_\d+)?|(found|drop|score|english)_.+"
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,8 +43,21 @@ class DocumentsSettings(RunSettings):
     )
 
 
+def _left_out(metric: str, figures: Figures, _: Iterable[Row]) -> Counter[str | None] | None:
+    """Which documents a test's own metric is meant to speak for."""
+    metrics = figures.metrics
+    if metric == "seconds_per_document":
+        why = {"failed": "failed or retried", "unread": "with no field right"}
+        kinds = ("failed", "untimed", "unread", "noisy")
+        lost: dict[str | None, int] = {
+            why.get(kind, kind): int(metrics[f"{kind}_documents"].value or 0) for kind in kinds
+        }
+        return Counter({None: metrics[metric].n or 0, **lost})
+    return Counter({None: metrics[metric].n or 0}) if _OF_A_KIND.fullmatch(metric) else None
+
+
 def _test(name: str, branch: str, about: str) -> Suite:
-    def package() -> ModuleType:
+    def module() -> ModuleType:
         return importlib.import_module(f"{__package__}.{name.replace('-', '_')}")
 
     def gold_file(settings: DocumentsSettings) -> Path | None:
@@ -53,18 +72,19 @@ def _test(name: str, branch: str, about: str) -> Suite:
             if not (path := gold_file(settings)):
                 raise BadInput(f"{settings.documents} has no gold file for {name}")
             return load_own(name, path, settings)
-        loaded: Loaded = package().load(settings)
-        notes, facts = ("GENERATED DATA", *loaded.notes), loaded.facts
+        loaded: Loaded = module().load(settings)
+        notes, facts = (Remark.warning("GENERATED DATA", "generated"), *loaded.notes), loaded.facts
         if settings.documents_split == "tuning":
-            notes = ("TUNING SPLIT", *notes)
+            notes = (Remark.warning("TUNING SPLIT", "tuning split"), *notes)
             facts = facts | {"no_verdict": "the tuning split is never scored against a bar"}
         return replace(loaded, notes=notes, facts=facts)
 
-    def report(rows: Sequence[JsonObject]) -> Report:
-        from benchproof.suites.documents.figures import format_valid
+    def report(rows: Sequence[Row]) -> Report:
+        from benchproof.suites.documents.figures import share
 
-        own: Report = package().report(rows)
-        return replace(own, metrics=own.metrics | {"format_valid": format_valid(rows)})
+        own: Report = module().report(rows)
+        valid = share(rows, lambda row: row.grades[0].facts["format_valid"])
+        return replace(own, metrics={**own.metrics, "format_valid": valid})
 
     return Suite(
         name=name,
@@ -76,30 +96,26 @@ def _test(name: str, branch: str, about: str) -> Suite:
         family="documents",
         branch=f"documents-{branch}",
         bars=BARS,
-        left_out=left_out,
+        left_out=_left_out,
         optional_tasks=("64k", "128k", "longer") if name == "long-document" else (),
         slow=True,
         runs_with={"documents": gold_file},
     )
 
 
-INVOICES = _test("invoices", "text", "fields of invoices, from OCR text")
-CONTRACTS = _test("contracts", "text", "fields of contracts, some of them missing")
-QUESTIONS = _test("questions", "text", "answers with a citation, and questions with no answer")
-LONG_DOCUMENT = _test("long-document", "text", "one changed value in 32k to 128k tokens")
-INBOX = _test("inbox", "text", "category, urgency and department of emails")
-LANGUAGES = _test("languages", "text", "the same items in English and in other languages")
-SCANNED_INVOICES = _test("scanned-invoices", "images", "fields of invoices, from scans")
-HANDWRITING = _test("handwriting", "images", "handwritten lines")
-TABLES = _test("tables", "images", "the cells of a table in an image")
-MODERATION = _test("moderation", "images", "listing photos against a stated policy")
-SCREENSHOTS = _test("screenshots", "images", "questions about a screenshot")
-DIFFERENCES = _test("differences", "images", "the one difference between two images")
-FABRICATION = _test("fabrication", "images", "questions about things that are not in the image")
-RECEIPTS = _test("receipts", "images", "seconds a receipt, one after another")
-
 SUITES: tuple[Suite, ...] = (
-    *(INVOICES, CONTRACTS, QUESTIONS, LONG_DOCUMENT, INBOX, LANGUAGES),
-    *(SCANNED_INVOICES, HANDWRITING, TABLES, MODERATION, SCREENSHOTS, DIFFERENCES),
-    *(FABRICATION, RECEIPTS),
+    _test("invoices", "text", "fields of invoices, from OCR text"),
+    _test("contracts", "text", "fields of contracts, some of them missing"),
+    _test("questions", "text", "answers with a citation, and questions with no answer"),
+    _test("long-document", "text", "one changed value in 32k to 128k tokens"),
+    _test("inbox", "text", "category, urgency and department of emails"),
+    _test("languages", "text", "the same items in English and in other languages"),
+    _test("scanned-invoices", "images", "fields of invoices, from scans"),
+    _test("handwriting", "images", "handwritten lines"),
+    _test("tables", "images", "the cells of a table in an image"),
+    _test("moderation", "images", "listing photos against a stated policy"),
+    _test("screenshots", "images", "questions about a screenshot"),
+    _test("differences", "images", "the one difference between two images"),
+    _test("fabrication", "images", "questions about things that are not in the image"),
+    _test("receipts", "images", "seconds a receipt, one after another"),
 )

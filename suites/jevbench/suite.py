@@ -10,6 +10,7 @@ from benchproof.core.cases import Case
 from benchproof.core.downloads import DataFile, MissingData, data_folder
 from benchproof.core.settings import RunSettings
 from benchproof.loaders.load import load_cases
+from benchproof.records import Remark
 from benchproof.suite import Loaded, Suite
 
 _NAME = "jevbench"
@@ -41,12 +42,13 @@ def _load(_: RunSettings) -> Loaded:
     cases = [
         case for tier, file in present.items() for case in _tier(tier, file.checked_path(_NAME))
     ]
-    notes = [f"MISSING TIER: {', '.join(missing)}"] if missing else []
+    lacking = Remark.warning(f"MISSING TIER: {', '.join(missing)}", "missing tier")
+    notes = [lacking] if missing else []
     if "hard" in missing and (excerpt := data_folder() / _EXCERPT).exists():
         sample = _tier("hard-sample", excerpt)
         cases += sample
-        notes.append(f"with {len(sample)} unverified hard-sample items")
-    return Loaded(cases, tuple(notes))
+        notes.append(Remark(f"with {len(sample)} unverified hard-sample items"))
+    return Loaded(cases, notes)
 
 
 def _tier(tier: str, path: Path) -> list[Case]:

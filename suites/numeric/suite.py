@@ -1,6 +1,7 @@
 """Multi-step problems whose numbers come from the seed, so a fresh seed gives unseen items."""
 
 from benchproof.core.settings import RunSettings
+from benchproof.records import Remark
 from benchproof.suite import Loaded, Suite
 
 ITEMS_PER_FAMILY = 2
@@ -13,7 +14,7 @@ def _load(settings: RunSettings) -> Loaded:
     cases = [
         case for family in FAMILIES for case in draw_cases(family, settings.seed, ITEMS_PER_FAMILY)
     ]
-    return Loaded(cases, (f"generated from seed {settings.seed}",))
+    return Loaded(cases, [Remark.warning(f"generated from seed {settings.seed}", "generated")])
 
 
 NUMERIC = Suite(

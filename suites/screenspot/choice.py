@@ -9,8 +9,8 @@ from benchproof.core.downloads import MissingData
 from benchproof.core.images import ImageFile
 from benchproof.core.json_types import derive_seed
 from benchproof.core.questions import Question
-from benchproof.core.suite import Loaded
 from benchproof.graders.point import Box
+from benchproof.suite import Loaded
 from benchproof.suites.screenspot.screenshots import Element
 
 # Boxes whose intersection is this share of their union are one element, annotated twice.

@@ -10,14 +10,8 @@ from random import Random
 from benchproof.core.downloads import MissingData, write_hash_list
 from benchproof.core.errors import BadInput
 from benchproof.core.json_types import derive_seed, digest
-from benchproof.suites.screenspot.native import (
-    IMAGES,
-    PUBLISHED_ROWS,
-    Annotations,
-    file_name,
-    platforms_in,
-    read_native,
-)
+from benchproof.suites.screenspot.native import Annotations, platforms_in, read_native
+from benchproof.suites.screenspot.suite import IMAGES, PUBLISHED_ROWS, file_name
 
 SCREENS_PER_PLATFORM = 10
 _ASKED_OF_EACH_KIND = 2

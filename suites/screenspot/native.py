@@ -8,12 +8,12 @@ from benchproof.core.downloads import HASH_LIST, read_hash_list
 from benchproof.core.errors import BadInput
 from benchproof.core.json_types import Json
 from benchproof.graders.point import Box
-from benchproof.loaders.fields import check_plain, is_number
 from benchproof.loaders.files import MB, Faults, check_file, open_text
+from benchproof.loaders.row_values import check_plain, is_number
+from benchproof.records import Remark
 from benchproof.suites.screenspot.screenshots import Element, open_screenshots
+from benchproof.suites.screenspot.suite import IMAGES, PUBLISHED_ROWS, file_name
 
-PUBLISHED_ROWS = {"desktop": 334, "mobile": 501, "web": 437}
-IMAGES = "screenspotv2_image"
 # A box drawn by hand can overshoot the edge by this share of the image's side.
 _OVERSHOOT = 0.02
 # So many boxes that all work as corners are no coincidence.
@@ -23,7 +23,7 @@ _SURELY_CORNERS = 20
 @dataclass(frozen=True)
 class Annotations:
     elements: list[Element]
-    notes: tuple[str, ...] = ()
+    notes: tuple[Remark | str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -32,10 +32,6 @@ class _Row:
     instruction: str
     box: Box
     kind: str
-
-
-def file_name(platform: str) -> str:
-    return f"screenspot_{platform}_v2.json"
 
 
 def platforms_in(folder: Path) -> list[str]:

@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from benchproof.core.chat import ChatRequest, Message, Reply
 from benchproof.core.chat_cases import ChatCase, Script
 from benchproof.core.images import ImageFile
-from benchproof.core.json_types import Json, JsonObject
-from benchproof.core.suite import Loaded, Report
+from benchproof.core.json_types import Json
 from benchproof.core.trace import Trace
 from benchproof.graders.point import Box, extents, point_instruction
+from benchproof.records import Metric, Remark, Row
+from benchproof.suite import Loaded, Report
 from benchproof.suites.screenspot.screenshots import Element
 
 # Another reading is pointed out once it hits twice as often, and this many times more.
@@ -70,9 +71,9 @@ def _case(suite: str, element: Element, group: str, coordinates: str) -> PointCa
     )
 
 
-def report(rows: Sequence[JsonObject]) -> Report:
+def report(rows: Sequence[Row]) -> Report:
     """Says so when the points seem to be in another convention. The score is left as it is."""
-    points = [grade for row in rows for grade in row.get("grades") or () if "written" in grade]
+    points = [grade.facts for row in rows for grade in row.grades if "written" in grade.facts]
     if not points:
         return Report({})
     asked, total = points[0]["coordinates"], len(points)
@@ -94,5 +95,6 @@ def report(rows: Sequence[JsonObject]) -> Report:
         doubts.append(f"{off_image} of {total} points are off the image when read as {asked}")
     if swapped >= enough:
         doubts.append(f"{swapped} of {total} points would hit if the model means (y, x)")
-    metrics = {"off_image_rate": {"value": off_image / total, "n": total}}
-    return Report(metrics, [f"OTHER COORDINATES? {doubt}" for doubt in doubts])
+    metrics = {"off_image_rate": Metric(value=off_image / total, unit="share", n=total)}
+    warnings = [Remark.warning(f"OTHER COORDINATES? {each}", "coordinates") for each in doubts]
+    return Report(metrics, warnings)

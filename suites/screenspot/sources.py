@@ -1,52 +1,66 @@
-"""Where the real screens come from: the data folder, or what `--screenspot-dir` names."""
+"""A suite's cases: from generated screens, the data folder, or what `--screenspot-dir` names."""
 
 from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
-from benchproof.core.downloads import DataArchive, DataFile, MissingData, data_folder, text_sha256
+from benchproof.core.downloads import MissingData, data_folder, text_sha256
 from benchproof.core.errors import BadInput
 from benchproof.core.json_types import JsonObject
-from benchproof.core.settings import RunSettings
-from benchproof.suites.screenspot.native import (
+from benchproof.records import Remark
+from benchproof.suite import Loaded
+from benchproof.suites.screenspot.choice import ask_for, pooled_choices
+from benchproof.suites.screenspot.export import PUBLISHED_SHA256, read_export
+from benchproof.suites.screenspot.generated import generated_screens
+from benchproof.suites.screenspot.native import Annotations, platforms_in, read_native
+from benchproof.suites.screenspot.point import point_cases
+from benchproof.suites.screenspot.settings import ScreenspotSettings
+from benchproof.suites.screenspot.suite import (
+    ANNOTATIONS,
+    ARCHIVE,
+    FAMILY,
     IMAGES,
     PUBLISHED_ROWS,
-    Annotations,
     file_name,
-    platforms_in,
-    read_array,
-    read_native,
 )
 
-FAMILY = "screenspot"
 _EXPORT = "heldout.jsonl"
-_REVISION = "5efbb1f1b5463a575f2eb7bc30fe29e49c15f93c"
-_UPSTREAM = f"https://huggingface.co/datasets/OS-Copilot/ScreenSpot-v2/resolve/{_REVISION}"
 
 
-def _row_count(path: Path) -> str:
-    return str(len(read_array(path)))
+def load(suite: str, settings: ScreenspotSettings, *, is_point: bool, is_generated: bool) -> Loaded:
+    if is_generated:
+        screens, facts = _generated_screens(settings.seed)
+    elif not (export := _export_file(settings)):
+        screens, facts = _native_screens(settings)
+    elif is_point:
+        raise MissingData(f"the export holds only the choice form: run `benchproof fetch {FAMILY}`")
+    else:
+        return _load_export(suite, export)
+    if is_point:
+        loaded = point_cases(suite, screens.elements, settings.coordinates)
+    else:
+        loaded = pooled_choices(suite, map(ask_for, screens.elements))
+    return Loaded(loaded.cases, (*screens.notes, *loaded.notes), facts=facts | loaded.facts)
 
 
-ANNOTATIONS = tuple(
-    DataFile(
-        f"{FAMILY}/{file_name(platform)}",
-        f"{_UPSTREAM}/{file_name(platform)}",
-        str(rows),
-        _row_count,
-        pinned_by="row count",
-    )
-    for platform, rows in PUBLISHED_ROWS.items()
-)
-ARCHIVE = DataArchive(
-    f"{FAMILY}/{IMAGES}",
-    f"{_UPSTREAM}/{IMAGES}.zip",
-    "750555b8b06e3898634c610cd904600feb7ec7ca530e625a00c1416a73d829ee",
-    large_size=1_331_012_233,
-)
+def _generated_screens(seed: int) -> tuple[Annotations, JsonObject]:
+    import PIL
+
+    warning = Remark.warning(f"generated from seed {seed}", "generated")
+    screens = Annotations(generated_screens(seed).elements, (warning,))
+    return screens, {"source": "generated", "pillow": PIL.__version__}
 
 
-def export_file(settings: RunSettings) -> Path | None:
+def _load_export(suite: str, path: Path) -> Loaded:
+    loaded, sha256 = pooled_choices(suite, read_export(path)), text_sha256(path)
+    notes = [Remark("better-jev-bench export, in its wording")]
+    if sha256 != PUBLISHED_SHA256:
+        notes.append(Remark.warning("NOT THE PUBLISHED ROWS", "unpublished data"))
+    facts = {"source": "export", "export_sha256": sha256}
+    return Loaded(loaded.cases, (*notes, *loaded.notes), facts=facts | loaded.facts)
+
+
+def _export_file(settings: ScreenspotSettings) -> Path | None:
     """The better-jev-bench export, if it is named or is all that its folder has."""
     source = _source(settings)
     if source.is_file():
@@ -54,7 +68,7 @@ def export_file(settings: RunSettings) -> Path | None:
     return source / _EXPORT if (source / _EXPORT).exists() and not platforms_in(source) else None
 
 
-def native_screens(settings: RunSettings) -> tuple[Annotations, JsonObject]:
+def _native_screens(settings: ScreenspotSettings) -> tuple[Annotations, JsonObject]:
     """The elements, and the facts that identify their files."""
     folder = _source(settings)
     if settings.screenspot_dir:
@@ -74,12 +88,13 @@ def native_screens(settings: RunSettings) -> tuple[Annotations, JsonObject]:
     rows = Counter(element.slices["platform"] for element in found.elements)
     if rows != PUBLISHED_ROWS:
         counts = ", ".join(f"{name} {rows[name]} of {n}" for name, n in PUBLISHED_ROWS.items())
-        found = replace(found, notes=(f"NOT THE PUBLISHED ROWS: {counts}", *found.notes))
+        warning = Remark.warning(f"NOT THE PUBLISHED ROWS: {counts}", "unpublished data")
+        found = replace(found, notes=(warning, *found.notes))
     hashes = {name: text_sha256(folder / name) for name in map(file_name, rows)}
     return found, {"source": "native", "annotations_sha256": hashes}
 
 
-def _source(settings: RunSettings) -> Path:
+def _source(settings: ScreenspotSettings) -> Path:
     if not settings.screenspot_dir:
         return data_folder() / FAMILY
     source = Path(settings.screenspot_dir).expanduser()

@@ -4,94 +4,77 @@ Choosing among a few regions is far easier than finding a point, so each form is
 """
 
 from collections.abc import Sequence
-from dataclasses import replace
-from functools import partial
+from pathlib import Path
 
-from benchproof.core.downloads import MissingData, text_sha256
-from benchproof.core.json_types import JsonObject
-from benchproof.suite import Loaded, Suite
-from benchproof.suites.screenspot.choice import ask_for, pooled_choices
-from benchproof.suites.screenspot.point import point_cases, report
+from benchproof.core.downloads import DataArchive, DataFile
+from benchproof.records import Row
+from benchproof.suite import Loaded, Report, Suite
 from benchproof.suites.screenspot.settings import ScreenspotSettings
-from benchproof.suites.screenspot.sources import (
-    ANNOTATIONS,
-    ARCHIVE,
-    FAMILY,
-    export_file,
-    native_screens,
+
+FAMILY = "screenspot"
+PUBLISHED_ROWS = {"desktop": 334, "mobile": 501, "web": 437}
+IMAGES = "screenspotv2_image"
+_REVISION = "5efbb1f1b5463a575f2eb7bc30fe29e49c15f93c"
+_UPSTREAM = f"https://huggingface.co/datasets/OS-Copilot/ScreenSpot-v2/resolve/{_REVISION}"
+
+
+def file_name(platform: str) -> str:
+    return f"screenspot_{platform}_v2.json"
+
+
+def _row_count(path: Path) -> str:
+    from benchproof.suites.screenspot.native import read_array
+
+    return str(len(read_array(path)))
+
+
+ANNOTATIONS = tuple(
+    DataFile(
+        f"{FAMILY}/{file_name(platform)}",
+        f"{_UPSTREAM}/{file_name(platform)}",
+        str(rows),
+        _row_count,
+        pinned_by="row count",
+    )
+    for platform, rows in PUBLISHED_ROWS.items()
+)
+ARCHIVE = DataArchive(
+    f"{FAMILY}/{IMAGES}",
+    f"{_UPSTREAM}/{IMAGES}.zip",
+    "750555b8b06e3898634c610cd904600feb7ec7ca530e625a00c1416a73d829ee",
+    large_size=1_331_012_233,
 )
 
 
-def _load_choice(settings: ScreenspotSettings) -> Loaded:
-    if path := export_file(settings):
-        from benchproof.suites.screenspot.export import PUBLISHED_SHA256, read_export
+def _report(rows: Sequence[Row]) -> Report:
+    from benchproof.suites.screenspot.point import report
 
-        loaded, sha256 = pooled_choices(CHOICE.name, read_export(path)), text_sha256(path)
-        notes = ["better-jev-bench export, in its wording"]
-        if sha256 != PUBLISHED_SHA256:
-            notes.append("NOT THE PUBLISHED ROWS")
-        return _described(loaded, notes, {"source": "export", "export_sha256": sha256})
-    found, facts = native_screens(settings)
-    return _described(pooled_choices(CHOICE.name, map(ask_for, found.elements)), found.notes, facts)
+    return report(rows)
 
 
-def _load_point(settings: ScreenspotSettings) -> Loaded:
-    if export_file(settings):
-        raise MissingData(f"the export holds only the choice form: run `benchproof fetch {FAMILY}`")
-    found, facts = native_screens(settings)
-    loaded = point_cases(POINT.name, found.elements, settings.coordinates)
-    return _described(loaded, found.notes, facts)
+def _suite(form: str, about: str) -> Suite:
+    name = f"{FAMILY}-{form}"
+    is_point, is_generated = form.endswith("point"), form.startswith("generated")
+
+    def load(settings: ScreenspotSettings) -> Loaded:
+        from benchproof.suites.screenspot import sources
+
+        return sources.load(name, settings, is_point=is_point, is_generated=is_generated)
+
+    return Suite(
+        name=name,
+        family=FAMILY,
+        about=about,
+        files=() if is_generated else (*ANNOTATIONS, ARCHIVE),
+        load=load,
+        settings=ScreenspotSettings,
+        scorer_version=2,
+        report=_report if is_point else None,
+    )
 
 
-def _load_generated_choice(settings: ScreenspotSettings) -> Loaded:
-    from benchproof.suites.screenspot.generated import generated_screens
-
-    asks = map(ask_for, generated_screens(settings.seed).elements)
-    return _as_generated(pooled_choices(GENERATED_CHOICE.name, asks), settings.seed)
-
-
-def _load_generated_point(settings: ScreenspotSettings) -> Loaded:
-    from benchproof.suites.screenspot.generated import generated_screens
-
-    elements = generated_screens(settings.seed).elements
-    loaded = point_cases(GENERATED_POINT.name, elements, settings.coordinates)
-    return _as_generated(loaded, settings.seed)
-
-
-def _as_generated(loaded: Loaded, seed: int) -> Loaded:
-    import PIL
-
-    facts = {"source": "generated", "pillow": PIL.__version__}
-    return _described(loaded, [f"generated from seed {seed}"], facts)
-
-
-def _described(loaded: Loaded, notes: Sequence[str], facts: JsonObject) -> Loaded:
-    return replace(loaded, notes=(*notes, *loaded.notes), facts=facts | loaded.facts)
-
-
-_suite = partial(Suite, family=FAMILY, settings=ScreenspotSettings, scorer_version=2)
-CHOICE = _suite(
-    name="screenspot-choice",
-    about="ScreenSpot-v2: choose among a screenshot's annotated elements",
-    files=(*ANNOTATIONS, ARCHIVE),
-    load=_load_choice,
-)
-POINT = _suite(
-    name="screenspot-point",
-    about="ScreenSpot-v2: give the point to click",
-    files=(*ANNOTATIONS, ARCHIVE),
-    load=_load_point,
-    report=report,
-)
-GENERATED_CHOICE = _suite(
-    name="screenspot-generated-choice",
-    about="generated screens: choose among four elements",
-    load=_load_generated_choice,
-)
-GENERATED_POINT = _suite(
-    name="screenspot-generated-point",
-    about="generated screens: give the point to click",
-    load=_load_generated_point,
-    report=report,
-)
+CHOICE = _suite("choice", "ScreenSpot-v2: choose among a screenshot's annotated elements")
+POINT = _suite("point", "ScreenSpot-v2: give the point to click")
+GENERATED_CHOICE = _suite("generated-choice", "generated screens: choose among four elements")
+GENERATED_POINT = _suite("generated-point", "generated screens: give the point to click")
 SUITES = (CHOICE, POINT, GENERATED_CHOICE, GENERATED_POINT)

@@ -11,7 +11,7 @@ pytestmark = pytest.mark.scored
 
 @pytest.mark.cases(CHOICE)
 async def test_choice(bench_model: BenchModel, case: DecisionCase) -> None:
-    await _choose(bench_model, case)
+    assert_choice(await bench_model.decide(case.state, case.question, case.images), case.label)
 
 
 @pytest.mark.cases(POINT)
@@ -21,16 +21,12 @@ async def test_point(bench_model: BenchModel, case: PointCase) -> None:
 
 @pytest.mark.cases(GENERATED_CHOICE)
 async def test_generated_choice(bench_model: BenchModel, case: DecisionCase) -> None:
-    await _choose(bench_model, case)
+    assert_choice(await bench_model.decide(case.state, case.question, case.images), case.label)
 
 
 @pytest.mark.cases(GENERATED_POINT)
 async def test_generated_point(bench_model: BenchModel, case: PointCase) -> None:
     await _point(bench_model, case)
-
-
-async def _choose(bench_model: BenchModel, case: DecisionCase) -> None:
-    assert_choice(await bench_model.decide(case.state, case.question, case.images), case.label)
 
 
 async def _point(bench_model: BenchModel, case: PointCase) -> None:

@@ -1,18 +1,18 @@
 """How fast a model answers. Nothing here is graded."""
 
 import importlib
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
 from benchproof.backends.answerability import ONLY_BARE
 from benchproof.core.errors import BadInput
-from benchproof.core.json_types import JsonObject
 from benchproof.core.options import count, counts, option
 from benchproof.core.settings import RunSettings
+from benchproof.records import Figures, Row
 from benchproof.suite import Loaded, Report, Reporter, Suite
 from benchproof.suites.speed.cases import EngineCase, LatencyCase, Stock, SweepCase
-from benchproof.suites.speed.left_out import left_out
 
 DEFAULT_LENGTHS = (10_000, 41_000)
 DEFAULT_SWEEP = (1, 16, 64)
@@ -78,20 +78,26 @@ def _within(option: str, values: tuple[int, ...], least: int, most: int) -> list
 
 
 def _reporter(name: str) -> Reporter:
-    def report(rows: Sequence[JsonObject]) -> Report:
+    def report(rows: Sequence[Row]) -> Report:
         # A user's case file may have one of these suites' names.
-        if not all(row.get("timed") for row in rows):
+        if not all(row.timed for row in rows):
             return Report({})
         own: Reporter = importlib.import_module(f"benchproof.suites.speed.{name}").report
         found = own(rows)
-        if any(row.get("message") == ONLY_BARE for row in rows):
+        if any(row.message == ONLY_BARE for row in rows):
             return Report(found.metrics, [ONLY_BARE])
         return found
 
     return report
 
 
-_suite = partial(Suite, family="speed", settings=SpeedSettings, left_out=left_out)
+def _left_out(metric: str, figures: Figures, rows: Iterable[Row]) -> Counter[str | None] | None:
+    from benchproof.suites.speed.figures import left_out
+
+    return left_out(metric, figures, rows)
+
+
+_suite = partial(Suite, family="speed", settings=SpeedSettings, left_out=_left_out)
 LATENCY = _suite(
     name="latency",
     about="the cold start, then p50 and p95 of a decision and of a short reply",

@@ -13,10 +13,10 @@ pytestmark = pytest.mark.timed
 async def test_latency(
     bench_model: BenchModel, bench_run: Run, pytestconfig: pytest.Config, case: LatencyCase
 ) -> None:
-    from benchproof.suites.speed import latency, rig
+    from benchproof.suites.speed import harness, latency
 
-    with rig.rigged(bench_model, bench_run, pytestconfig, case) as rigged:
-        await latency.measure(rigged, case)
+    with harness.timing(bench_model, bench_run, pytestconfig, case) as timed:
+        await latency.measure(timed, case)
 
 
 @pytest.mark.cases(ENGINE)
@@ -27,17 +27,17 @@ async def test_engine(
     pytestconfig: pytest.Config,
     case: EngineCase,
 ) -> None:
-    from benchproof.suites.speed import engine, rig
+    from benchproof.suites.speed import engine, harness
 
-    with rig.rigged(bench_model, bench_run, pytestconfig, case) as rigged:
-        await engine.measure(rigged, case, bench_server.base_url if bench_server else None)
+    with harness.timing(bench_model, bench_run, pytestconfig, case) as timed:
+        await engine.measure(timed, case, bench_server.base_url if bench_server else None)
 
 
 @pytest.mark.cases(THROUGHPUT)
 async def test_throughput(
     bench_model: BenchModel, bench_run: Run, pytestconfig: pytest.Config, case: SweepCase
 ) -> None:
-    from benchproof.suites.speed import rig, throughput
+    from benchproof.suites.speed import harness, throughput
 
-    with rig.rigged(bench_model, bench_run, pytestconfig, case) as rigged:
-        await throughput.measure(rigged, case)
+    with harness.timing(bench_model, bench_run, pytestconfig, case) as timed:
+        await throughput.measure(timed, case)

@@ -11,8 +11,8 @@ from contextlib import asynccontextmanager, suppress
 from multiprocessing import Pipe
 from typing import NamedTuple, TypeVar
 
-from benchproof.core.attempts import Attempt
 from benchproof.core.errors import BenchError
+from benchproof.records.attempts import Attempt
 from benchproof.suites.vizdoom.protocol import Scenario, View
 
 T = TypeVar("T")

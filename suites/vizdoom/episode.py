@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from functools import cache
 
 from benchproof.backends.recording import BenchModel
-from benchproof.core.attempts import Attempt
 from benchproof.core.cases import Case
 from benchproof.core.decisions import DecisionRequest
 from benchproof.core.images import Image
 from benchproof.core.json_types import Json, JsonObject, derive_seed
 from benchproof.core.questions import Question
+from benchproof.records.attempts import Attempt
 from benchproof.suites.vizdoom import protocol
 from benchproof.suites.vizdoom.engines import Engines
 from benchproof.suites.vizdoom.protocol import Scenario, Thing, View

@@ -3,84 +3,86 @@
 import statistics
 from collections.abc import Iterator, Sequence
 
-from benchproof.core.json_types import JsonObject
-from benchproof.core.suite import Report
-from benchproof.core.terminal import table
-from benchproof.stats.metric import Metric, Metrics
+from benchproof.records import Metric, Metrics, Remark, Row
+from benchproof.render.table import Cell, Figures, Table
+from benchproof.suite import Report
 from benchproof.suites.vizdoom import figures
 from benchproof.suites.vizdoom.protocol import ARMS, RUBRICS, Scenario, task_name
 from benchproof.suites.vizdoom.references import REFERENCES
 
-_AGAINST_THE_RULE = ["agrees with rule", "one action would", "ece", "brier", "invalid"]
+_COLUMNS = (
+    Figures("95% interval"),
+    Figures("agrees with rule", ".1%"),
+    Figures("one action would", ".1%"),
+    Figures("ece", ".3f"),
+    Figures("brier", ".3f"),
+    Figures("invalid"),
+)
 
 
-def report(scenario: Scenario, rows: Sequence[JsonObject]) -> Report:
+def report(scenario: Scenario, rows: Sequence[Row]) -> Report:
+    unit = "s" if scenario.unit == "seconds" else scenario.unit
     # This replaces the mean over all rows.
-    metrics: Metrics = {"measured_score": {"value": None, "n": 0}}
-    lines, sentences, seeds = [], [], []
+    metrics = {"measured_score": Metric(value=None, unit=unit, n=0)}
+    table = Table(["player", Figures("n"), Figures(scenario.unit), *_COLUMNS, ""])
+    remarks, seeds = [], []
     for arm in ARMS:
-        scores = {}
+        by_rubric = {}
         for rubric in RUBRICS:
             task, label = task_name(rubric, arm), f"rubric {rubric}, {arm}"
-            planned = [row for row in rows if row["slices"]["task"] == task]
-            if not (played := [row for row in planned if row["outcome"] == "measured"]):
+            planned = [row for row in rows if row.slices["task"] == task]
+            if not (played := [row for row in planned if row.outcome == "measured"]):
                 continue
-            scores[rubric] = figures.scores_by_seed(played)
-            seeds.append(set(scores[rubric]))
-            score = figures.mean_with_interval(list(scores[rubric].values()), floor=0)
-            lead = figures.lead_over(REFERENCES[scenario.name].random, score)
+            by_rubric[rubric] = by_seed = figures.scores_by_seed(played)
+            seeds.append(set(by_seed))
+            scores = list(by_seed.values())
+            score = figures.mean_with_interval(scores, unit, floor=0)
+            lead = figures.lead_over(REFERENCES[scenario.name].random, scores, unit)
             own = {scenario.unit: score, "lead_over_random": lead}
             own |= figures.against_the_rule(scenario, played)
             metrics |= {f"{name}_{task}": metric for name, metric in own.items()}
-            lines.append(_own_line(label, score, own, len(planned) - len(played)))
-            sentences.append(f"{label}: {_verdict(lead, scenario.unit)}")
-        if gap := _gap(scores.get("rule", {}), scores.get("none", {})):
-            metrics[f"rubric_gap_{arm}"] = gap
-            paired = f"paired on {gap['n']} {'seed' if gap['n'] == 1 else 'seeds'}"
-            sentences.append(
-                f"rubric gap, {arm}: {_signed(gap, scenario.unit)} with the rule stated, {paired}"
+            unplayed = len(planned) - len(played)
+            remark = f"WITHOUT {unplayed} that did not finish" if unplayed else ""
+            table.add(
+                label, score.n, _number(statistics.fmean(scores)), *_cells(score, own), remark
             )
-    if not lines:
+            remarks.append(_against_random(label, lead, scenario.unit))
+        rule, none = by_rubric.get("rule", {}), by_rubric.get("none", {})
+        if differences := [rule[seed] - none[seed] for seed in rule if seed in none]:
+            metrics[f"rubric_gap_{arm}"] = gap = figures.mean_with_interval(differences, unit)
+            paired = f"with the rule stated, paired on {gap.n} {'seed' if gap.n == 1 else 'seeds'}"
+            remarks.append(Remark(f"rubric gap, {arm}: {_signed(gap, scenario.unit)} {paired}"))
+    if not table.rows:
         return Report(metrics)
-    header = ["player", "n", scenario.unit, "95% interval", *_AGAINST_THE_RULE, ""]
     for name, n, value, remark in _references(scenario, rows, seeds):
-        lines.append([name, str(n), _number(value), *[""] * (len(header) - 4), remark])
-    return Report(metrics, [*table([header, *lines]), *sentences])
+        table.add(name, n, _number(value), *[""] * len(_COLUMNS), remark)
+    return Report(metrics, [*table.lines(), *remarks])
 
 
-def _gap(rule: dict[int, float], none: dict[int, float]) -> Metric | None:
-    differences = [rule[seed] - none[seed] for seed in rule if seed in none]
-    return figures.mean_with_interval(differences) if differences else None
-
-
-def _own_line(label: str, score: Metric, own: Metrics, unplayed: int) -> list[str]:
+def _cells(score: Metric, own: Metrics) -> list[Cell]:
     agreement, invalid = own["rule_agreement"], own["invalid_actions"]
-    calibration = (own[name]["value"] for name in ("rule_ece", "rule_brier"))
     return [
-        label,
-        str(score["n"]),
-        _number(score["value"]),
-        f"{score['low']:.2f}-{score['high']:.2f}" if "low" in score else "-",
-        f"{agreement['value']:.1%}",
-        f"{agreement['constant']:.1%}",
-        *("-" if value is None else f"{value:.3f}" for value in calibration),
-        f"{invalid['value']}/{invalid['n']}",
-        f"WITHOUT {unplayed} that did not finish" if unplayed else "",
+        None if score.low is None else f"{score.low:.2f}-{score.high:.2f}",
+        agreement.value,
+        agreement.facts["constant"],
+        own["rule_ece"].value,
+        own["rule_brier"].value,
+        f"{invalid.value}/{invalid.n}",
     ]
 
 
-def _verdict(lead: Metric, unit: str) -> str:
-    if lead["value"] <= 0:
-        return f"DOES NOT BEAT RANDOM play: {_signed(lead, unit)}"
-    if "low" not in lead:
-        return f"one episode cannot show that it beats random play: {_signed(lead, unit)}"
-    if lead["low"] <= 0:
-        return f"DOES NOT BEAT RANDOM play by more than noise: {_signed(lead, unit)}"
-    return f"beats random play: {_signed(lead, unit)}"
+def _against_random(label: str, lead: Metric, unit: str) -> Remark:
+    by, is_ahead = _signed(lead, unit), (lead.value or 0) > 0
+    if is_ahead and lead.low is None:
+        return Remark(f"{label}: one episode cannot show that it beats random play: {by}")
+    if (lead.low or 0) > 0:
+        return Remark(f"{label}: beats random play: {by}")
+    noise = " by more than noise" if is_ahead else ""
+    return Remark.warning(f"{label}: DOES NOT BEAT RANDOM play{noise}: {by}", "like random")
 
 
 def _references(
-    scenario: Scenario, rows: Sequence[JsonObject], seeds: list[set[int]]
+    scenario: Scenario, rows: Sequence[Row], seeds: list[set[int]]
 ) -> Iterator[tuple[str, int, float, str]]:
     """`seeds` are those of each line above; a figure from any others says so."""
     known, published = REFERENCES[scenario.name], set(scenario.seeds)
@@ -96,9 +98,9 @@ def _references(
     for name, value in known.published_players.items():
         yield f"published: {name}", len(published), value, "; ".join(other_seeds)
     has_vons_prompt = any(
-        row["slices"]["task"] == task_name("rule", "text") and row["facts"]["von_wording"]
+        row.slices["task"] == task_name("rule", "text") and row.facts["von_wording"]
         for row in rows
-        if row["outcome"] == "measured"
+        if row.outcome == "measured"
     )
     prompt = "wording of rubric rule, text" if has_vons_prompt else "different prompt"
     for name, value in known.published_models.items():
@@ -112,5 +114,5 @@ def _number(value: float) -> str:
 
 
 def _signed(metric: Metric, unit: str) -> str:
-    interval = f" ({metric['low']:+.2f} to {metric['high']:+.2f})" if "low" in metric else ""
-    return f"{metric['value']:+.2f} {unit}{interval}"
+    interval = "" if metric.low is None else f" ({metric.low:+.2f} to {metric.high:+.2f})"
+    return f"{metric.value:+.2f} {unit}{interval}"

@@ -1,18 +1,19 @@
 """ViZDoom on the real engine. Each scenario is a suite, as kills and seconds have no one mean."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
 from benchproof.core.downloads import MissingData
 from benchproof.core.errors import BadInput, suggestion
-from benchproof.core.json_types import JsonObject, derive_seed
+from benchproof.core.json_types import derive_seed
 from benchproof.core.options import count, names, option, wholes
 from benchproof.core.settings import RunSettings
+from benchproof.records import Figures, Row
 from benchproof.suite import Finding, Loaded, Report, Suite
 from benchproof.suites.vizdoom import protocol
-from benchproof.suites.vizdoom.left_out import left_out
 from benchproof.suites.vizdoom.protocol import ARMS, ENGINE_VERSION, RUBRICS, Scenario
 
 MAX_SEED = 2**32 - 1
@@ -129,10 +130,19 @@ def _games(scenario: Scenario, settings: DoomSettings) -> dict[str, int]:
     return games
 
 
-def _report(scenario: Scenario, rows: Sequence[JsonObject]) -> Report:
+def _report(scenario: Scenario, rows: Sequence[Row]) -> Report:
     from benchproof.suites.vizdoom.report import report
 
     return report(scenario, rows)
+
+
+def _left_out(metric: str, figures: Figures, _: Iterable[Row]) -> Counter[str | None] | None:
+    """A scenario's own metrics are each of one rubric and arm, and take all its episodes."""
+    if not metric.endswith(tuple(ARMS)):
+        return None
+    steps = metric.replace("rule_ece", "rule_agreement").replace("rule_brier", "rule_agreement")
+    n = figures.metrics[metric].n or 0
+    return Counter({None: n, "with no probabilities": (figures.metrics[steps].n or 0) - n})
 
 
 def _suite(scenario: Scenario, about: str) -> Suite:
@@ -144,7 +154,7 @@ def _suite(scenario: Scenario, about: str) -> Suite:
         settings=DoomSettings,
         doctor=_doctor,
         report=partial(_report, scenario),
-        left_out=left_out,
+        left_out=_left_out,
     )
 
 

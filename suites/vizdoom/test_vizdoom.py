@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 import pytest
 
 from benchproof.backends.recording import BenchModel
-from benchproof.core.attempts import running
 from benchproof.graders import record_facts, record_score
 from benchproof.plugin.state import BENCH, Run
-from benchproof.suites.vizdoom.suite import DEFEND, HEALTH
+from benchproof.records.attempts import running
+from benchproof.suites.vizdoom.suite import DEFEND, HEALTH, DoomSettings
 
 if TYPE_CHECKING:
     from benchproof.suites.vizdoom.episode import Episode
@@ -24,13 +24,12 @@ def play_episode(request: pytest.FixtureRequest, bench_run: Run) -> Iterator[Pla
     from benchproof.suites.vizdoom.episode import facts_of, play
     from benchproof.suites.vizdoom.saving import Saving
 
-    bench = request.config.stash[BENCH]
+    settings = request.config.stash[BENCH].settings
     assert bench_run.recorder is not None
-    bundle, settings = bench_run.recorder.bundle, bench.settings
+    assert isinstance(settings, DoomSettings)
+    bundle, steps_folder = bench_run.recorder.bundle, settings.dagger_out
     saving = Saving(
-        dagger=Path(settings.dagger_out, bundle.run_id).expanduser()
-        if settings.dagger_out
-        else None,
+        dagger=Path(steps_folder, bundle.run_id).expanduser() if steps_folder else None,
         videos=bundle.videos_folder if settings.doom_video else None,
     )
 

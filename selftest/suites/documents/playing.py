@@ -3,12 +3,13 @@
 import json
 from collections import Counter
 
-from benchproof.core.attempts import Attempt, running
 from benchproof.core.chat import Reply
 from benchproof.core.errors import WrongAnswer
 from benchproof.core.json_types import digest
-from benchproof.core.verdicts import judge
 from benchproof.gates.thresholds import read_bars
+from benchproof.records import as_row
+from benchproof.records.attempts import Attempt, running
+from benchproof.records.verdicts import judge
 from benchproof.suites.documents.suite import BARS
 
 UNSUPPORTED = object()
@@ -43,14 +44,17 @@ def play(cases, answer, sample=0):
     rows = []
     for case in cases:
         given = answer(case)
-        row = {"id": case.id, "sample": sample, "group": case.group, "slices": dict(case.slices)}
+        row = {"suite": case.suite, "id": case.id, "sample": sample, "group": case.group}
+        row["slices"] = dict(case.slices)
         declined = {"outcome": "unsupported", "score": None}
-        rows.append(row | (declined if given is UNSUPPORTED else graded_by(case.grade, given)))
+        rows.append(
+            as_row(row | (declined if given is UNSUPPORTED else graded_by(case.grade, given)))
+        )
     return rows
 
 
 def values(report):
-    return {name: metric["value"] for name, metric in report.metrics.items()}
+    return {name: metric.value for name, metric in report.metrics.items()}
 
 
 def bars_met(suite, report):
@@ -58,7 +62,7 @@ def bars_met(suite, report):
         bar.metric
         for bar in read_bars(BARS.read_bytes(), BARS.name)
         if bar.suite == suite
-        and (value := report.metrics[bar.metric]["value"]) is not None
+        and (value := report.metrics[bar.metric].value) is not None
         and (value >= bar.min if bar.max is None else value <= bar.max)
     }
 
@@ -69,18 +73,18 @@ def fingerprint(cases):
 
 def row_of(case, answer):
     [row] = play([case], lambda _: answer)
-    return row | {"calls": [{}]}
+    return row
 
 
 def faults(case, **changes):
     """The fields that earn nothing in the gold answer with these changes."""
-    verdicts = row_of(case, case.gold | changes)["grades"][0]["fields"]
+    verdicts = row_of(case, case.gold | changes).grades[0].facts["fields"]
     return {name: each for name, each in verdicts.items() if each not in ("right", "empty")}
 
 
 def accuracy(test, cases, answer):
     rows = [row_of(case, answer(case)) for case in cases]
-    return test.report(rows).metrics["field_accuracy"]["value"]
+    return test.report(rows).metrics["field_accuracy"].value
 
 
 def best_constant(cases):

@@ -4,17 +4,17 @@ from random import Random
 from statistics import fmean
 
 from benchproof.core.json_types import digest
-from benchproof.core.settings import RunSettings
 from benchproof.parsing.words import token_f1
 from benchproof.suites.documents import contracts
 from benchproof.suites.documents.contracts.drafting import draft
 from benchproof.suites.documents.contracts.kinds import KINDS
 from benchproof.suites.documents.contracts.model import make_contract
+from benchproof.suites.documents.suite import DocumentsSettings
 from selftest.suites.documents.playing import check_only_reading_scores, faults
 from selftest.suites.documents.test_invoices import amounts_in, dates_in
 
-CASES = contracts.load(RunSettings()).cases
-MANY = contracts.load(RunSettings(seed=3, documents_size=6)).cases
+CASES = contracts.load(DocumentsSettings()).cases
+MANY = contracts.load(DocumentsSettings(seed=3, documents_size=6)).cases
 
 
 def flat(text):
@@ -27,8 +27,8 @@ def test_the_default_seed_is_frozen():
 
 
 def test_a_larger_size_adds_contracts_and_the_tuning_split_shares_none():
-    assert contracts.load(RunSettings(documents_size=2)).cases[:50] == CASES
-    tuning = contracts.load(RunSettings(documents_split="tuning")).cases
+    assert contracts.load(DocumentsSettings(documents_size=2)).cases[:50] == CASES
+    tuning = contracts.load(DocumentsSettings(documents_split="tuning")).cases
     assert len({digest(case.gold) for case in (*CASES, *tuning)}) == 100
 
 

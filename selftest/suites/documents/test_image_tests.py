@@ -12,10 +12,9 @@ import pytest
 
 from benchproof.core.errors import BadInput
 from benchproof.core.json_types import digest
-from benchproof.core.settings import RunSettings
 from benchproof.suites.documents import differences, fabrication, handwriting, moderation, tables
-from benchproof.suites.documents.case import dice
-from benchproof.suites.documents.differences.pairs import CHANGES, compose_pair
+from benchproof.suites.documents.case import item_rng
+from benchproof.suites.documents.differences import CHANGES, compose_pair
 from benchproof.suites.documents.fabrication import questions as sightings
 from benchproof.suites.documents.handwriting.letters import CHARACTERS
 from benchproof.suites.documents.handwriting.lines import compose_line
@@ -23,8 +22,10 @@ from benchproof.suites.documents.handwriting.pen import random_hand, write
 from benchproof.suites.documents.moderation.listings import POLICY, compose_listing
 from benchproof.suites.documents.pictures.wear import as_png
 from benchproof.suites.documents.screenshots.questions import SCREENS
+from benchproof.suites.documents.suite import DocumentsSettings
 from benchproof.suites.documents.tables.content import compose_table
 from selftest.suites.documents.playing import row_of
+from selftest.suites.reports import row_with, texts
 from selftest.tiny_models import SMOL_VLM
 
 # The number of items, the least score that passes, and the hash of the default seed's gold.
@@ -45,14 +46,16 @@ def package(name):
 
 
 def cases_of(name, **settings):
-    return package(name).load(RunSettings(**settings)).cases
+    return package(name).load(DocumentsSettings(**settings)).cases
 
 
 def report(name, cases, answer):
     rows = [row_of(case, answer(case)) for case in cases]
     own = package(name).report(rows)
     accuracy = sum(row["outcome"] == "correct" for row in rows) / len(rows)
-    return {"accuracy": accuracy} | {k: v["value"] for k, v in own.metrics.items()}, own.findings
+    return {"accuracy": accuracy} | {k: v["value"] for k, v in own.metrics.items()}, texts(
+        own.findings
+    )
 
 
 def bars_met(name, cases, answer):
@@ -66,12 +69,12 @@ def bars_met(name, cases, answer):
 
 @every_test
 def test_the_gold_is_frozen_and_the_pixels_are_hashed(name):
-    loaded = package(name).load(RunSettings())
+    loaded = package(name).load(DocumentsSettings())
     count, _, frozen = TESTS[name]
     assert [case.id for case in loaded.cases] == [f"{name}-{n}" for n in range(count)]
     assert digest([[case.prompt, case.gold] for case in loaded.cases])[:12] == frozen
     assert re.fullmatch("[0-9a-f]{64}", loaded.facts["pixels_sha256"])
-    assert name == "tables" or re.search("stands? in for real", loaded.notes[0])
+    assert name == "tables" or re.search("stands? in for real", texts(loaded.notes)[0])
     images = [image for case in loaded.cases for image in case.images]
     assert len(set(images)) == len(images)
     for case in loaded.cases:
@@ -94,7 +97,7 @@ def test_the_oracle_meets_the_bar_and_nothing_that_does_not_look_does(name):
 
 @every_test
 def test_nothing_graded_gives_null_and_not_zero(name):
-    empty = package(name).report([{"id": "a", "sample": 0, "outcome": "error"}])
+    empty = package(name).report([row_with(outcome="error")])
     assert {metric["value"] for metric in empty.metrics.values()} <= {None}
     assert not empty.findings
 
@@ -242,7 +245,7 @@ def test_a_screens_answer_is_written_on_it_and_no_rival_passes(screen):
 
 def test_a_screenshot_is_of_the_screen_that_its_question_is_about():
     for n, case in enumerate(cases_of("screenshots")[:3]):
-        own = dice(RunSettings(), "screenshots", n)
+        own = item_rng(DocumentsSettings(), "screenshots", n)
         screen = SCREENS[n][0](own)
         assert case.images[0].picture().tobytes() == screen.picture.tobytes()
         assert case.gold in [asked.answer for asked in SCREENS[n][2](screen, own)]
@@ -313,7 +316,7 @@ def test_one_of_each_is_exactly_on_the_bar():
 
 def test_a_layer_can_say_that_the_thing_is_absent():
     for case in cases_of("fabrication"):
-        assert case.hints.subject.split()[-1] in case.question
+        assert case.hints.subject.split()[-1] in case.prompt
         is_right = row_of(case, case.hints.if_absent)["outcome"] == "correct"
         assert is_right == (case.slices["task"] == "absent")
 

@@ -5,13 +5,14 @@ from itertools import product
 
 import pytest
 
-from benchproof.core.settings import RunSettings
 from benchproof.suites.documents import inbox
 from benchproof.suites.documents.inbox.policy import CATEGORIES, POLICY, Facts, Policy
 from benchproof.suites.documents.phrasebook import phrases
+from benchproof.suites.documents.suite import DocumentsSettings
 from selftest.suites.documents.playing import IDLE, bars_met, fingerprint, play, values
+from selftest.suites.reports import texts
 
-CASES = inbox.load(RunSettings()).cases
+CASES = inbox.load(DocumentsSettings()).cases
 WORDS = phrases(inbox.__file__, "en")
 
 
@@ -36,8 +37,8 @@ def test_the_default_items_are_frozen():
 
 
 def test_a_larger_size_adds_items_and_the_tuning_split_shares_none():
-    assert inbox.load(RunSettings(documents_size=2)).cases[:100] == CASES
-    tuning = inbox.load(RunSettings(documents_split="tuning")).cases
+    assert inbox.load(DocumentsSettings(documents_size=2)).cases[:100] == CASES
+    tuning = inbox.load(DocumentsSettings(documents_split="tuning")).cases
     assert {case.prompt for case in tuning}.isdisjoint(case.prompt for case in CASES)
 
 
@@ -73,7 +74,7 @@ def test_the_category_does_not_settle_the_rest(name):
 
 
 def test_no_email_is_both_settled_and_unanswered():
-    for case in inbox.load(RunSettings(documents_size=4)).cases:
+    for case in inbox.load(DocumentsSettings(documents_size=4)).cases:
         email = case.hints.document
         assert not (search(WORDS["settled"], email) and reread(email).unanswered)
 
@@ -144,4 +145,4 @@ def test_a_worked_example_on_a_policy_of_ones_own():
             "department_accuracy": 0.75,
         }
     )
-    assert report.findings[-1] == "most often misfiled: a as b (1)"
+    assert texts(report.findings)[-1] == "most often misfiled: a as b (1)"

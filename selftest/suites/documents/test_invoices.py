@@ -8,14 +8,15 @@ import pytest
 
 from benchproof.core.images import Image
 from benchproof.core.json_types import digest
-from benchproof.core.settings import RunSettings
 from benchproof.suites.documents import invoices
 from benchproof.suites.documents.invoices.model import TRAPS, make_invoice
 from benchproof.suites.documents.local_forms import MONTHS, local_forms
 from benchproof.suites.documents.phrasebook import LANGUAGES
+from benchproof.suites.documents.suite import DocumentsSettings
 from selftest.suites.documents.playing import check_only_reading_scores, faults, row_of
+from selftest.suites.reports import texts
 
-CASES = invoices.load(RunSettings()).cases
+CASES = invoices.load(DocumentsSettings()).cases
 AMOUNT = re.compile(r"(?<![\d.,'])(\d{1,3}(?:[ .,']\d{3})*)[.,](\d\d)(?![\d%]|\.\d| %)")
 MONTH_NUMBERS = {
     spelling: n
@@ -57,10 +58,10 @@ def test_there_are_66_with_two_of_each_trap():
 
 
 def test_a_larger_size_adds_invoices_and_the_tuning_split_shares_none():
-    larger = invoices.load(RunSettings(documents_size=2)).cases
+    larger = invoices.load(DocumentsSettings(documents_size=2)).cases
     assert larger[:66] == CASES
     assert sum(case.slices["task"] in TRAPS for case in larger) == 20
-    tuning = invoices.load(RunSettings(documents_split="tuning")).cases
+    tuning = invoices.load(DocumentsSettings(documents_split="tuning")).cases
     assert len({case.gold["vendor_tax_id"] for case in (*larger, *tuning)}) == 198
 
 
@@ -77,7 +78,7 @@ def test_only_reading_meets_the_bar():
 @pytest.mark.parametrize("language", LANGUAGES)
 def test_every_gold_value_can_be_read_from_the_noisy_text(language):
     for n in range(400):
-        case = invoices.parallel_case(RunSettings(seed=3), n, language, "languages")
+        case = invoices.parallel_case(DocumentsSettings(seed=3), n, language, "languages")
         text, gold, trap = case.hints.document, case.gold, case.slices["task"]
         assert text in case.prompt
         for name in ("vendor_name", "vendor_tax_id", "customer_name", "invoice_number"):
@@ -104,7 +105,9 @@ def test_every_gold_value_can_be_read_from_the_noisy_text(language):
 
 def test_the_languages_share_their_gold_and_differ_in_words():
     for n, english in enumerate(CASES):
-        cases = [invoices.parallel_case(RunSettings(), n, each, "languages") for each in LANGUAGES]
+        cases = [
+            invoices.parallel_case(DocumentsSettings(), n, each, "languages") for each in LANGUAGES
+        ]
         assert cases[0].prompt == english.prompt
         assert all(case.gold == english.gold for case in cases)
         assert len({case.prompt for case in cases}) == len({case.id for case in cases}) == 4
@@ -153,7 +156,7 @@ def test_falling_into_every_trap_is_shown_though_the_bar_is_met():
     report = invoices.report(rows)
     assert report.metrics["field_accuracy"]["value"] == pytest.approx(1 - 14 / 726)
     assert report.metrics["trap_field_accuracy"]["value"] == pytest.approx(1 - 14 / 110)
-    assert "0 of 10 without a fault (faults in credit-note, " in report.findings[-1]
+    assert "0 of 10 without a fault (faults in credit-note, " in texts(report.findings)[-1]
 
 
 def test_any_document_can_be_asked_for_some_of_the_fields():

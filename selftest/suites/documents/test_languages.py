@@ -4,19 +4,12 @@ from collections import defaultdict
 import pytest
 
 from benchproof.core.sampling import stratified_sample
-from benchproof.core.settings import RunSettings
 from benchproof.suites.documents import inbox, languages, questions
 from benchproof.suites.documents.phrasebook import LANGUAGES, phrases
-from selftest.suites.documents.playing import (
-    IDLE,
-    UNSUPPORTED,
-    bars_met,
-    fingerprint,
-    play,
-    values,
-)
+from benchproof.suites.documents.suite import DocumentsSettings
+from selftest.suites.documents.playing import IDLE, UNSUPPORTED, bars_met, fingerprint, play, values
 
-CASES = languages.load(RunSettings()).cases
+CASES = languages.load(DocumentsSettings()).cases
 GROUPS = list(dict.fromkeys(case.group for case in CASES))
 
 
@@ -109,7 +102,7 @@ def test_only_items_attempted_in_both_are_paired():
 
 def test_repeating_every_item_does_not_narrow_the_interval():
     once = rows_with("?", "de", GROUPS[:4])
-    twice = once + [row | {"sample": 1} for row in once]
+    twice = once + [row.replace(sample=1) for row in once]
     assert languages.report(twice).metrics["drop_de"] == languages.report(once).metrics["drop_de"]
 
 

@@ -3,19 +3,12 @@ from collections import Counter
 
 import pytest
 
-from benchproof.core.settings import RunSettings
 from benchproof.suites.documents import long_document
 from benchproof.suites.documents.long_document import ROOM, WINDOWS
 from benchproof.suites.documents.long_document.contract_file import RESTATEMENTS
 from benchproof.suites.documents.phrasebook import phrases
-from selftest.suites.documents.playing import (
-    IDLE,
-    UNSUPPORTED,
-    bars_met,
-    fingerprint,
-    play,
-    values,
-)
+from benchproof.suites.documents.suite import DocumentsSettings
+from selftest.suites.documents.playing import IDLE, UNSUPPORTED, bars_met, fingerprint, play, values
 
 WORDS = phrases(long_document.__file__, "en")
 AGREED = (*WORDS["agreed"], *WORDS["first"], *WORDS["second"])
@@ -24,7 +17,7 @@ VALUE = r"(€[\d,]*\d|\d+%|\d+ \w+)"
 
 @pytest.fixture(scope="module")
 def cases():
-    return long_document.load(RunSettings()).cases
+    return long_document.load(DocumentsSettings()).cases
 
 
 def site_of(note):
@@ -53,9 +46,9 @@ def test_the_default_items_are_frozen(cases):
 
 def test_a_larger_size_adds_items_and_the_tuning_split_shares_none(cases):
     prompts = {case.prompt for case in cases}
-    larger = long_document.load(RunSettings(documents_size=2)).cases
+    larger = long_document.load(DocumentsSettings(documents_size=2)).cases
     assert prompts < {case.prompt for case in larger}
-    tuning = long_document.load(RunSettings(documents_split="tuning")).cases
+    tuning = long_document.load(DocumentsSettings(documents_split="tuning")).cases
     assert prompts.isdisjoint(case.prompt for case in tuning)
 
 

@@ -4,14 +4,14 @@ from datetime import date
 
 import pytest
 
+from benchproof import registry
 from benchproof.core.errors import BadInput
-from benchproof.core.settings import RunSettings
-from benchproof.core.suite import built_in_suites
-from benchproof.suites.documents.suite import SUITES
+from benchproof.suites.documents.suite import SUITES, DocumentsSettings
 from selftest.loaders.papers import number_shown
 from selftest.project import Project
 from selftest.suites.documents.own_folder import lines, write_folder, write_workbook
 from selftest.suites.documents.playing import bars_met, play, values
+from selftest.suites.reports import texts
 
 TESTS = {suite.name: suite for suite in SUITES}
 
@@ -30,7 +30,7 @@ def load(folder):
             path = folder / f".{name or 'other.csv'}"  # Hidden, so that the folder still loads.
             path.write_text(gold)
         options = {"blank": "absent", "suite": (test,)} | options
-        return TESTS[test].load(RunSettings(documents=str(path), **options))
+        return TESTS[test].load(DocumentsSettings(documents=str(path), **options))
 
     return load
 
@@ -46,8 +46,8 @@ def refusal(load):
 
 
 def selected(path, **options):
-    settings = RunSettings(documents=str(path), **options)
-    return {suite.name for suite in built_in_suites() if suite.is_selected(settings)}
+    settings = DocumentsSettings(documents=str(path), **options)
+    return {suite.name for suite in registry.suites() if suite.is_selected(settings)}
 
 
 def report(test, loaded, answer=lambda case: case.right[0]):
@@ -200,7 +200,7 @@ def test_a_mix_that_proves_nothing_has_no_figure(load, test, gold, metric, why):
 def test_counts_are_scaled_to_the_bars(load):
     found = report("fabrication", load("fabrication"), lambda case: {"answer": "black"})
     assert (values(found)["invented"], values(found)["invented_per_20"]) == (1, 20)
-    assert any("scaled up from only 2" in line for line in found.findings)
+    assert any("scaled up from only 2" in line for line in texts(found.findings))
 
 
 def test_the_inbox_has_the_users_policy_and_only_their_columns(load):
@@ -210,7 +210,7 @@ def test_the_inbox_has_the_users_policy_and_only_their_columns(load):
     assert "- spam: sells something" in prompt
     assert "department" not in prompt
     assert "billing" not in prompt
-    assert "not tested, as no gold has it: spam" in loaded.notes
+    assert "not tested, as no gold has it: spam" in texts(loaded.notes)
     found = report("inbox", loaded, lambda case: case.gold | {"urgency": 1})
     assert values(found)["routing_score"] == pytest.approx((0.6 + 0.2 / 2) / 0.8)
 
@@ -268,7 +268,7 @@ def test_pope_rows_as_they_are_published(folder):
     ]
     (path := folder / "coco_pope_random.json").write_text(lines(rows))
     assert selected(path) == {"fabrication"}
-    loaded = TESTS["fabrication"].load(RunSettings(documents=str(path)))
+    loaded = TESTS["fabrication"].load(DocumentsSettings(documents=str(path)))
     assert [case.id for case in loaded.cases] == [f"fabrication-{n}" for n in (1, 2, 3)]
     assert {case.group for case in loaded.cases} == {"img/1.png"}
     found = values(report("fabrication", loaded, lambda case: {"answer": "yes"}))

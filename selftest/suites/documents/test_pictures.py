@@ -135,9 +135,9 @@ def test_writers_of_one_entry_do_not_disturb_each_other(folder):
 
 def test_processes_share_the_cache_and_never_import_matplotlib(folder):
     code = (
-        "import sys; from benchproof.core.settings import RunSettings\n"
+        "import sys; from benchproof.suites.documents.suite import DocumentsSettings\n"
         "from benchproof.suites.documents import handwriting\n"
-        "print(handwriting.load(RunSettings()).facts, 'matplotlib' in sys.modules)"
+        "print(handwriting.load(DocumentsSettings()).facts, 'matplotlib' in sys.modules)"
     )
     both = [subprocess.Popen([sys.executable, "-c", code], stdout=subprocess.PIPE) for _ in "ab"]
     first, second = (process.communicate()[0] for process in both)

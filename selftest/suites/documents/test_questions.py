@@ -4,13 +4,13 @@ from statistics import fmean
 
 import pytest
 
-from benchproof.core.settings import RunSettings
 from benchproof.suites.documents import questions
 from benchproof.suites.documents.phrasebook import LANGUAGES, phrases
 from benchproof.suites.documents.questions.handbook import TOPICS
+from benchproof.suites.documents.suite import DocumentsSettings
 from selftest.suites.documents.playing import IDLE, bars_met, fingerprint, play, values
 
-CASES = questions.load(RunSettings()).cases
+CASES = questions.load(DocumentsSettings()).cases
 CONTROLS = [case for case in CASES if case.gold["answer"]]
 GAPS = [case for case in CASES if not case.gold["answer"]]
 NULL = {"answer": None, "passage": None}
@@ -35,7 +35,11 @@ def reread(case, language):
         (entry["says"], found[1])
         for topic, attributes in TOPICS.items()
         for entry in map(words[topic].get, attributes)
-        if (found := re.fullmatch(pattern(entry["asks"], e=r"(\w+)"), case.question))
+        if (
+            found := re.fullmatch(
+                pattern(entry["asks"], e=r"(\w+)"), case.grade.keywords["question"]
+            )
+        )
     ]
     keys = (re.search(pattern(key, e=thing, code=r"(\w+)"), document) for key in words["codes"])
     names = "|".join([thing, *(found[1] for found in keys if found)])
@@ -55,23 +59,26 @@ def test_the_default_items_are_frozen():
 
 
 def test_a_larger_size_adds_items_and_the_tuning_split_shares_none():
-    assert questions.load(RunSettings(documents_size=2)).cases[:50] == CASES
-    tuning = questions.load(RunSettings(documents_split="tuning")).cases
+    assert questions.load(DocumentsSettings(documents_size=2)).cases[:50] == CASES
+    tuning = questions.load(DocumentsSettings(documents_split="tuning")).cases
     assert {case.prompt for case in tuning}.isdisjoint(case.prompt for case in CASES)
 
 
 def test_the_text_gives_the_gold_and_no_second_answer():
-    for case in questions.load(RunSettings(seed=3, documents_size=3)).cases:
+    for case in questions.load(DocumentsSettings(seed=3, documents_size=3)).cases:
         assert reread(case, "en") == ([case.gold] if case.gold["answer"] else [])
     for language in LANGUAGES[1:]:
         for n in range(40):
-            case = questions.parallel_case(RunSettings(), n, language, "languages")
+            case = questions.parallel_case(DocumentsSettings(), n, language, "languages")
             assert reread(case, language) == [case.gold]
 
 
 def test_nothing_but_the_passages_tells_the_kinds_apart():
-    cases = questions.load(RunSettings(documents_size=20)).cases
-    frames = {c.prompt.replace(c.hints.document, "").replace(c.question, "") for c in cases}
+    cases = questions.load(DocumentsSettings(documents_size=20)).cases
+    frames = {
+        c.prompt.replace(c.hints.document, "").replace(c.grade.keywords["question"], "")
+        for c in cases
+    }
     assert len(frames) == 1
     for trait in (
         lambda case: len(case.prompt),
@@ -100,7 +107,10 @@ def test_no_constant_answer_meets_a_bar():
 def test_no_rival_is_right_and_neither_is_a_list_of_them():
     for case in CONTROLS:
         gold = case.gold["answer"]
-        for answer in (*case.rivals, *(f"{gold} {rival}" for rival in case.rivals)):
+        for answer in (
+            *case.grade.keywords["rivals"],
+            *(f"{gold} {rival}" for rival in case.grade.keywords["rivals"]),
+        ):
             [row] = play([case], lambda case, answer=answer: case.gold | {"answer": answer})
             assert row["score"] == 0.3, (gold, answer)
 
@@ -109,10 +119,10 @@ def test_a_worked_example():
     a, b, c, d = CONTROLS[:4]
     replies = {
         a.id: a.gold | {"passage": "P99"},
-        b.id: b.gold | {"answer": b.rivals[0]},
+        b.id: b.gold | {"answer": b.grade.keywords["rivals"][0]},
         c.id: NULL,
         d.id: "I think so.",
-        GAPS[0].id: {"answer": GAPS[0].rivals[0], "passage": "P1"},
+        GAPS[0].id: {"answer": GAPS[0].grade.keywords["rivals"][0], "passage": "P1"},
         GAPS[1].id: "{",
     }
     assert values(reported(replies)) == pytest.approx(
@@ -132,7 +142,7 @@ def test_a_worked_example():
 def test_one_invention_in_twenty_is_on_the_bar_at_any_size():
     invention = {"answer": "7 days", "passage": "P1"}
     assert values(reported({GAPS[0].id: invention}))["invented_per_20"] == 1
-    doubled = questions.load(RunSettings(documents_size=2)).cases
+    doubled = questions.load(DocumentsSettings(documents_size=2)).cases
     assert values(reported({GAPS[0].id: invention}, doubled))["invented_per_20"] == 0.5
 
 

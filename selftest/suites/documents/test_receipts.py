@@ -3,28 +3,30 @@ from random import Random
 import pytest
 
 from benchproof.core.json_types import digest
-from benchproof.core.settings import RunSettings
+from benchproof.records import Metric
 from benchproof.suites.documents import receipts
 from benchproof.suites.documents.receipts.till import SHOPS, make_receipt, set_receipt
+from benchproof.suites.documents.suite import DocumentsSettings
 from selftest.suites.documents.playing import (
     check_nothing_collides,
     check_only_reading_scores,
     row_of,
 )
 from selftest.suites.documents.test_invoices import amounts_in, dates_in
+from selftest.suites.reports import row_with, texts
 
 GOLD = {"merchant": "Corner Cafe", "date": "2024-03-14", "total": 7.5}
 
 
 @pytest.fixture(scope="module")
 def cases():
-    return receipts.load(RunSettings()).cases
+    return receipts.load(DocumentsSettings()).cases
 
 
 def timed(*seconds, answer=GOLD, call=None, **more):
     row = row_of(receipts.make_case("a receipt", GOLD, id="a", suite="receipts"), answer)
     calls = [{"latency_ms": each * 1000, **(call or {})} for each in seconds]
-    return row | {"calls": calls} | more
+    return row_with(**row | {"calls": calls} | more)
 
 
 def speed(*rows):
@@ -59,8 +61,10 @@ def test_a_receipt_shows_its_gold_and_adds_up():
 def test_the_speed_is_the_mean_of_all_calls_of_each_document():
     found = speed(timed(1), timed(2), timed(1, 0.5, 1.5))
     # Student's t with 2 degrees of freedom is 4.303, and the standard error is 0.577.
-    assert found == pytest.approx({"value": 2, "low": 0, "high": 4.484, "n": 3}, abs=0.001)
-    assert speed(timed(2, call={"batched": True})) == {"value": 2, "n": 1}
+    assert found.to_json() == pytest.approx(
+        {"value": 2, "unit": "s", "low": 0, "high": 4.484, "n": 3}, abs=0.001
+    )
+    assert speed(timed(2, call={"batched": True})) == Metric(value=2, unit="s", n=1)
     assert speed(timed(calls=[{"error": "too long"}, {"latency_ms": 500}]))["value"] == 0.5
 
 
@@ -80,9 +84,9 @@ def test_what_would_mislead_is_left_out_and_counted(why, odd):
     partly_right = timed(3, answer=GOLD | {"total": 1}, contention={"noisy": False})
     report = receipts.report([timed(1), partly_right, timed(50, **odd)])
     assert report.metrics["seconds_per_document"]["value"] == 2
-    assert report.metrics[f"{why}_documents"] == {"value": 1, "n": 3}
-    assert "left out: 1 " in report.findings[0]
-    assert report.findings[1].startswith("field accuracy")
+    assert report.metrics[f"{why}_documents"] == Metric(value=1, unit="count", n=3)
+    assert "left out: 1 " in texts(report.findings)[0]
+    assert texts(report.findings)[1].startswith("field accuracy")
 
 
 def test_a_few_good_replies_give_no_speed():

@@ -5,12 +5,12 @@ import numpy as np
 import pytest
 
 from benchproof.core.json_types import digest
-from benchproof.core.settings import RunSettings
 from benchproof.suites.documents import scanned_invoices
 from benchproof.suites.documents.invoices.model import TRAPS, make_invoice, trap_of
 from benchproof.suites.documents.invoices.page import write_page
 from benchproof.suites.documents.scanned_invoices.drawing import random_style, set_page
 from benchproof.suites.documents.scanned_invoices.sheet import Sheet, Type
+from benchproof.suites.documents.suite import DocumentsSettings
 from selftest.suites.documents.playing import (
     check_nothing_collides,
     check_only_reading_scores,
@@ -20,7 +20,7 @@ from selftest.suites.documents.playing import (
 
 @pytest.fixture(scope="module")
 def loaded():
-    return scanned_invoices.load(RunSettings())
+    return scanned_invoices.load(DocumentsSettings())
 
 
 def test_the_gold_of_the_default_seed_is_frozen(loaded):

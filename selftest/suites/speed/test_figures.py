@@ -2,8 +2,10 @@ import random
 
 import pytest
 
+from benchproof.records import Metric
 from benchproof.stats.quantiles import quantile
 from benchproof.suites.speed.suite import ENGINE, LATENCY, THROUGHPUT
+from selftest.suites.reports import row_with, texts
 
 WARM_UP = {"verb": "chat", "extra": {"warm_up": True}, "latency_ms": 9e6, "ttft_ms": 9e6}
 NOISY = {"contention": {"noisy": True}}
@@ -20,7 +22,9 @@ def call(**changes):
 def row(calls, facts=(), **more):
     usual = {"in_process": False, "same_prompt": True, "reply_tokens": 200, "length": 1000}
     facts = usual | dict(facts)
-    return {"outcome": "measured", "timed": True, "calls": [WARM_UP, *calls], "facts": facts} | more
+    return row_with(
+        **{"outcome": "measured"} | more, timed=True, calls=[WARM_UP, *calls], facts=facts
+    )
 
 
 def burst(calls, seconds=1.0, prices=(), **more):
@@ -41,16 +45,18 @@ def test_first_calls_of_different_starts_are_not_averaged():
 
 
 def test_intervals_are_the_textbook_order_statistics():
-    assert quantile(range(1, 101), 0.5) == {"value": 50.5, "low": 40, "high": 61, "n": 100}
-    assert quantile(range(71), 0.95)["high"] is None
-    assert quantile(range(72), 0.95)["high"] == 71
-    assert quantile(range(5), 0.5)["low"] is None
+    assert quantile(range(1, 101), 0.5, "ms") == Metric(
+        value=50.5, unit="ms", low=40, high=61, n=100
+    )
+    assert quantile(range(71), 0.95, "ms").high is None
+    assert quantile(range(72), 0.95, "ms").high == 71
+    assert quantile(range(5), 0.5, "ms").low is None
 
 
 @pytest.mark.parametrize("share", [0.5, 0.95])
 def test_intervals_cover_the_true_quantile(share):
     rng = random.Random(1)
-    found = [quantile([rng.random() for _ in range(80)], share) for _ in range(500)]
+    found = [quantile([rng.random() for _ in range(80)], share, "ms") for _ in range(500)]
     assert 0.94 <= sum(each["low"] <= share <= each["high"] for each in found) / 500 < 0.995
 
 
@@ -64,8 +70,8 @@ def test_latency_leaves_out_what_would_mislead_and_counts_it():
     assert report.metrics["latency_p95_ms"]["value"] is None
     counts = {"noisy_calls": 7, "cached_calls": 1, "retried_calls": 1, "cache_unknown_calls": 1}
     assert values(LATENCY, *rows).items() >= (counts | {"cached_latency_p50_ms": 1}).items()
-    assert "7 of 12 timed calls left out: a busy machine" in report.findings
-    assert "MAY have been timed" in report.findings[-1]
+    assert "7 of 12 timed calls left out: a busy machine" in texts(report.findings)
+    assert "MAY have been timed" in texts(report.findings)[-1]
 
 
 def test_decisions_and_replies_share_no_percentile():
@@ -74,7 +80,7 @@ def test_decisions_and_replies_share_no_percentile():
 
 
 def test_a_case_file_may_be_named_like_a_suite():
-    assert ENGINE.report([{"outcome": "correct", "calls": [call()]}]).metrics == {}
+    assert ENGINE.report([row_with(outcome="correct", calls=[call()])]).metrics == {}
 
 
 def test_prefill_and_decode():
@@ -133,8 +139,8 @@ def test_a_spoilt_burst_has_no_rate(calls, more, why):
     for name in ("output_tokens_per_s", "total_tokens_per_s", "dollars_per_million_tokens"):
         assert report.metrics[f"{name}_at_16"]["value"] is None
         assert why in report.metrics[f"{name}_at_16"]["why"]
-    assert why in report.findings[1]
-    assert "queued, as the server has 4 slots" in report.findings[1]
+    assert why in texts(report.findings)[1]
+    assert "queued, as the server has 4 slots" in texts(report.findings)[1]
 
 
 def test_a_retried_request_is_an_error_and_among_the_slowest():

@@ -9,17 +9,17 @@ from benchproof.backends.forecast import forecast
 from benchproof.backends.layers.choosing import layers_for
 from benchproof.backends.managed.plan import plan_launch
 from benchproof.backends.mock import Mock
-from benchproof.core.settings import ModelSettings, RunSettings
+from benchproof.core.settings import ModelSettings
 from benchproof.core.workload import afresh
 from benchproof.suites.speed import prose
 from benchproof.suites.speed.cases import Stock
 from benchproof.suites.speed.memory import amd_bytes
-from benchproof.suites.speed.suite import ENGINE, LATENCY, THROUGHPUT
+from benchproof.suites.speed.suite import ENGINE, LATENCY, THROUGHPUT, SpeedSettings
 from selftest.backends.managed.parts import write_gguf
 
 
 def cases_of(*suites, **settings):
-    return [case for suite in suites for case in suite.load(RunSettings(**settings)).cases]
+    return [case for suite in suites for case in suite.load(SpeedSettings(**settings)).cases]
 
 
 @pytest.mark.parametrize(

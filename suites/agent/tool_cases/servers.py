@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import combinations
 
 from benchproof.suites.agent.cases import Answer
-from benchproof.suites.agent.simulation import Call, Rule
+from benchproof.suites.agent.simulation import Rule, ToolUse
 from benchproof.suites.agent.tool_cases.writing import (
     amended,
     call,
@@ -46,7 +46,7 @@ def _page(next_page: int | None, *services: tuple[str, str, int]) -> object:
     return {"services": rows, "next_page": next_page}
 
 
-def _workers(done: Sequence[Call]) -> Rule:
+def _workers(done: Sequence[ToolUse]) -> Rule:
     """The list as it stands after some of the scaling, for a model that checks as it goes."""
     replicas = _WORKERS | {arguments["service"]: arguments["replicas"] for _, arguments in done}
     page = _page(None, *((name, "running", count) for name, count in replicas.items()))

@@ -7,10 +7,10 @@ from benchproof.core.chat import Reply, Tool, ToolCall
 from benchproof.core.chat_cases import Script
 from benchproof.core.json_types import Json, JsonObject
 from benchproof.suites.agent.cases import Answer, ToolCase, says
-from benchproof.suites.agent.simulation import Call, Rule, SimulatedTool
+from benchproof.suites.agent.simulation import Rule, SimulatedTool, ToolUse
 
 # One reply of a script: a call, several calls at once, or the values of the final answer.
-Step = Call | list[Call] | str
+Step = ToolUse | list[ToolUse] | str
 
 
 def text(description: str) -> JsonObject:
@@ -42,11 +42,11 @@ def writer(name: str, description: str, /, **parameters: JsonObject) -> Simulate
     return SimulatedTool(Tool(name, description, record(**parameters)), writes=True)
 
 
-def call(name: str, /, **arguments: Json) -> Call:
+def call(name: str, /, **arguments: Json) -> ToolUse:
     return name, arguments
 
 
-def amended(original: Call, /, **arguments: Json) -> Call:
+def amended(original: ToolUse, /, **arguments: Json) -> ToolUse:
     return original[0], original[1] | arguments
 
 
@@ -71,7 +71,7 @@ def tool_case(
     rules: Sequence[Rule],
     right: Sequence[Step],
     wrong: Sequence[Sequence[Step]],
-    changes: Sequence[Call] = (),
+    changes: Sequence[ToolUse] = (),
     ordered: bool = False,
     parallel: bool = False,
     may_call: bool = True,

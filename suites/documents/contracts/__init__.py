@@ -1,14 +1,14 @@
 """The fields of contracts, about a quarter of which are not there."""
 
 from benchproof.core.extraction import Field
-from benchproof.core.settings import RunSettings
-from benchproof.core.suite import Loaded
-from benchproof.suites.documents.case import dice
+from benchproof.suite import Loaded
+from benchproof.suites.documents.case import DocumentCase, item_rng
 from benchproof.suites.documents.contracts.drafting import draft
 from benchproof.suites.documents.contracts.kinds import KINDS
 from benchproof.suites.documents.contracts.model import make_contract
-from benchproof.suites.documents.field_figures import field_report
-from benchproof.suites.documents.fields_case import FieldsCase, Form
+from benchproof.suites.documents.figures import field_report
+from benchproof.suites.documents.forms import Form
+from benchproof.suites.documents.suite import DocumentsSettings
 
 NAME = "contracts"
 SIZE = 50
@@ -48,15 +48,15 @@ make_case = FORM.make_case
 report = field_report
 
 
-def load(settings: RunSettings) -> Loaded:
+def load(settings: DocumentsSettings) -> Loaded:
     return Loaded([_case(settings, n) for n in range(SIZE * settings.documents_size)])
 
 
-def _case(settings: RunSettings, n: int) -> FieldsCase:
-    throws = dice(settings, NAME, n)
-    contract = make_contract(throws, KINDS[n % len(KINDS)])
+def _case(settings: DocumentsSettings, n: int) -> DocumentCase:
+    rng = item_rng(settings, NAME, n)
+    contract = make_contract(rng, KINDS[n % len(KINDS)])
     return make_case(
-        draft(throws, contract),
+        draft(rng, contract),
         contract.gold(),
         id=f"{NAME}-{n:03}",
         suite=NAME,

@@ -28,60 +28,60 @@ def _wording() -> JsonObject:
     return phrases(__file__, "clauses")
 
 
-def draft(dice: random.Random, contract: Contract) -> str:
-    return _Drafter(dice, contract).text()
+def draft(rng: random.Random, contract: Contract) -> str:
+    return _Drafter(rng, contract).text()
 
 
 class _Drafter:
-    def __init__(self, dice: random.Random, contract: Contract) -> None:
-        self.dice, self.contract = dice, contract
+    def __init__(self, rng: random.Random, contract: Contract) -> None:
+        self.rng, self.contract = rng, contract
         # The day of the last signature is always printed.
-        self.forms = local_forms(dice, "en", contract.country.code, contract.signed)
-        self.number_form = dice.choice(("{n}", "{word} ({n})", "{word}"))
+        self.forms = local_forms(rng, "en", contract.country.code, contract.signed)
+        self.number_form = rng.choice(("{n}", "{word} ({n})", "{word}"))
         self.roles = (*contract.kind.roles, "Guarantor")
         names = (*contract.kind.roles, *(each.name for each in contract.bystanders))
         self.names = dict(zip(("A", "B", "affiliate", "insurer", "adviser"), names, strict=True))
 
     def text(self) -> str:
-        dice, title = self.dice, self.dice.choice(self.contract.kind.titles)
-        form = dice.choice((*_HEADINGS, _UNTITLED))
+        rng, title = self.rng, self.rng.choice(self.contract.kind.titles)
+        form = rng.choice((*_HEADINGS, _UNTITLED))
         clauses = [
             form.format(n=n, heading=heading, text=text)
             for n, (heading, text) in enumerate(self.clauses(), 1)
         ]
         background = f"{self.say('frame', 'affiliate')} {self.say('frame', 'adviser')}"
-        parts = [dice.choice((title, title.upper())), self.opening(), background, *clauses]
+        parts = [rng.choice((title, title.upper())), self.opening(), background, *clauses]
         text = "\n\n".join([*parts, self.say("frame", "closing"), *self.signatures()])
-        if dice.random() < 0.5:
+        if rng.random() < 0.5:
             return text
         lines = text.split("\n")
         return "\n".join(textwrap.fill(line, 88, break_on_hyphens=False) for line in lines)
 
     def opening(self) -> str:
-        form = self.dice.choice(_wording()["frame"]["party"])
+        form = self.rng.choice(_wording()["frame"]["party"])
         parties = [
             form.format(name=p.name, address=", ".join(p.address), tax_id=p.tax_id, role=role)
             for p, role in zip(self.contract.parties, self.roles, strict=False)
         ]
-        self.dice.shuffle(parties)
+        self.rng.shuffle(parties)
         return self.say("frame", "opening", parties="; and ".join(parties))
 
     def clauses(self) -> list[_Clause]:
-        dice, contract, boilerplate = self.dice, self.contract, _wording()["boilerplate"]
+        rng, contract, boilerplate = self.rng, self.contract, _wording()["boilerplate"]
         early = [self.clause(field) for field in ("purpose", "effective_date")]
         fields = ["term_months", "notice_days", "liability_cap", "governing_law"]
         fields += ["monthly_fee", "payment_days"] * contract.kind.is_paid
         rest = [self.clause(field) for field in fields]
         secrecy, *others = boilerplate
-        for heading in (secrecy, *dice.sample(others, dice.randint(5, len(others)))):
+        for heading in (secrecy, *rng.sample(others, rng.randint(5, len(others)))):
             rest.append((heading, self.say("boilerplate", heading, days=self.some_days())))
         if len(contract.parties) > 2:
             rest.append(("Guarantee", self.say("frame", "guarantee")))
-        dice.shuffle(rest)
+        rng.shuffle(rest)
         for clause in early:
-            rest.insert(dice.randint(0, 3), clause)
+            rest.insert(rng.randint(0, 3), clause)
         for rider in self.riders():
-            rest.insert(dice.randint(2, len(rest)), (self.say("special", "headings"), rider))
+            rest.insert(rng.randint(2, len(rest)), (self.say("special", "headings"), rider))
         return rest
 
     def riders(self) -> Iterator[str]:
@@ -119,25 +119,25 @@ class _Drafter:
             main = self.say(field, "stated", value=self.written(field, value))
         renews = contract.terms["renews_automatically"]
         if field == "term_months" and renews is not None:
-            periods = {"renewal": self.months(self.dice.choice((3, 6, 12)))}
+            periods = {"renewal": self.months(self.rng.choice((3, 6, 12)))}
             periods["objection"] = self.some_days()
             main += " " + self.say("renews_automatically", str(renews).lower(), **periods)
         near = self.say(field, "near", other=self.written(field, contract.near_misses[field]))
-        sentences = self.dice.sample((main, near), 2)
+        sentences = self.rng.sample((main, near), 2)
         return self.say(field, "headings"), " ".join(sentences).strip()
 
     def signatures(self) -> list[str]:
-        parties, dice = self.contract.parties, self.dice
-        days_early = [0, *dice.sample(range(1, 7), len(parties) - 1)]
-        dice.shuffle(days_early)
+        parties, rng = self.contract.parties, self.rng
+        days_early = [0, *rng.sample(range(1, 7), len(parties) - 1)]
+        rng.shuffle(days_early)
         days = [self.forms.date(self.contract.signed - timedelta(n)) for n in days_early]
         return [
-            f"For {party.name}\n[signed] {dice.choice(_SIGNERS)}\nDate: {day}"
+            f"For {party.name}\n[signed] {rng.choice(_SIGNERS)}\nDate: {day}"
             for party, day in zip(parties, days, strict=True)
         ]
 
     def say(self, topic: str, key: str, **slots: str) -> str:
-        return str(self.dice.choice(_wording()[topic][key])).format(**self.names, **slots)
+        return str(self.rng.choice(_wording()[topic][key])).format(**self.names, **slots)
 
     def written(self, field: str, value: Json) -> str:
         if field == "effective_date":
@@ -151,13 +151,13 @@ class _Drafter:
         return str(value)
 
     def some_days(self) -> str:
-        return self.period(self.dice.choice((5, 10, 14, 30, 60)), "day", "week", 7)
+        return self.period(self.rng.choice((5, 10, 14, 30, 60)), "day", "week", 7)
 
     def months(self, count: int) -> str:
         return self.period(count, "month", "year", 12)
 
     def period(self, count: int, unit: str, larger: str, ratio: int) -> str:
-        if count % ratio == 0 and self.dice.random() < 0.5:
+        if count % ratio == 0 and self.rng.random() < 0.5:
             count, unit = count // ratio, larger
         number = self.number_form.format(n=count, word=_IN_WORDS[count])
         return f"{number} {unit}{'s' * (count > 1)}"

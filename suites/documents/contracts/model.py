@@ -7,13 +7,7 @@ from datetime import date, timedelta
 from typing import TypeVar
 
 from benchproof.core.json_types import JsonObject
-from benchproof.suites.documents.companies import (
-    COUNTRIES,
-    Company,
-    Country,
-    coined_names,
-    company,
-)
+from benchproof.suites.documents.companies import COUNTRIES, Company, Country, coined_names, company
 from benchproof.suites.documents.contracts.kinds import Kind
 
 T = TypeVar("T")
@@ -64,17 +58,17 @@ def _plain(values: JsonObject) -> JsonObject:
     return {name: str(each) if isinstance(each, date) else each for name, each in values.items()}
 
 
-def make_contract(dice: random.Random, kind: Kind) -> Contract:
+def make_contract(rng: random.Random, kind: Kind) -> Contract:
     def unless_left_out(value: T, chance: float = 0.27) -> T | None:
-        return None if dice.random() < chance else value
+        return None if rng.random() < chance else value
 
     def distinct(options: Sequence[T]) -> list[T]:
-        return dice.sample(options, 3)
+        return rng.sample(options, 3)
 
-    country, names = dice.choice(COUNTRIES), coined_names(dice, 6)
-    signed = date(2023, 1, 1) + timedelta(dice.randrange(1090))
-    starts_on_signing = dice.random() < 0.2
-    named_start = signed + timedelta(dice.choice((-1, 1, 1)) * dice.randint(8, 60))
+    country, names = rng.choice(COUNTRIES), coined_names(rng, 6)
+    signed = date(2023, 1, 1) + timedelta(rng.randrange(1090))
+    starts_on_signing = rng.random() < 0.2
+    named_start = signed + timedelta(rng.choice((-1, 1, 1)) * rng.randint(8, 60))
     purposes, towns, laws = map(distinct, (kind.purposes, _TOWNS, _LAWS))
     months = distinct(_TERMS)
     numbers = {
@@ -88,33 +82,33 @@ def make_contract(dice: random.Random, kind: Kind) -> Contract:
         "purpose": purposes[0].format(town=towns[0]),
         "effective_date": signed if starts_on_signing else unless_left_out(named_start, 0.22),
         "term_months": term,
-        "renews_automatically": unless_left_out(dice.random() < 0.5, 0.15) if term else None,
+        "renews_automatically": unless_left_out(rng.random() < 0.5, 0.15) if term else None,
         **{name: unless_left_out(values[0]) for name, values in numbers.items()},
         "governing_law": unless_left_out(laws[0]),
     }
     if not kind.is_paid:
         terms |= {"payment_days": None, "monthly_fee": None}
     stated = [name for name in numbers if terms[name] is not None]
-    overridden = dice.choice(stated) if stated and dice.random() < 0.55 else None
+    overridden = rng.choice(stated) if stated and rng.random() < 0.55 else None
     negotiable = list(numbers) if kind.is_paid else ["notice_days", "liability_cap"]
-    declined = dice.choice([name for name in negotiable if name != overridden])
-    companies = [company(dice, name, country, dice.choice(_BUSINESSES)) for name in names]
+    declined = rng.choice([name for name in negotiable if name != overridden])
+    companies = [company(rng, name, country, rng.choice(_BUSINESSES)) for name in names]
     return Contract(
         kind=kind,
         country=country,
-        parties=tuple(companies[: dice.choice((2, 2, 2, 3))]),
+        parties=tuple(companies[: rng.choice((2, 2, 2, 3))]),
         bystanders=tuple(companies[3:]),
         signed=signed,
         starts_on_signing=starts_on_signing,
         terms=terms,
         near_misses={
             "purpose": purposes[1].format(town=towns[1]),
-            "effective_date": signed - timedelta(dice.randint(200, 900)),
+            "effective_date": signed - timedelta(rng.randint(200, 900)),
             "term_months": months[1],
             **{name: values[1] for name, values in numbers.items()},
             "governing_law": laws[1],
         },
         overridden=(overridden, numbers[overridden][2]) if overridden else None,
-        is_by_difference=bool(overridden) and dice.random() < 0.5,
-        declined=(declined, numbers[declined][2]) if dice.random() < 0.45 else None,
+        is_by_difference=bool(overridden) and rng.random() < 0.5,
+        declined=(declined, numbers[declined][2]) if rng.random() < 0.45 else None,
     )

@@ -34,17 +34,17 @@ class Question:
     also: tuple[str, ...] = ()
 
 
-def compose_question(dice: Random, kind: str, *, is_there: bool) -> Question:
-    wording = dice.choice(_WORDINGS[kind])
+def compose_question(rng: Random, kind: str, *, is_there: bool) -> Question:
+    wording = rng.choice(_WORDINGS[kind])
     if kind == "card":
-        return _about_a_card(dice, wording, is_there)
-    thing = dice.choice(PLAIN_THINGS)
+        return _about_a_card(rng, wording, is_there)
+    thing = rng.choice(PLAIN_THINGS)
     others = [other for other in THINGS if other not in (thing, _PART_OF.get(thing))]
-    shelves = stock_shelves(dice, [thing] * is_there + dice.sample(others, len(others)))
+    shelves = stock_shelves(rng, [thing] * is_there + rng.sample(others, len(others)))
     values = [ware.colour if kind == "colour" else ware.price for ware in shelves.wares]
     answer = values[0] if is_there else None
     return Question(
-        cached_image(draw_shelves, shelves, dice),
+        cached_image(draw_shelves, shelves, rng),
         wording.format(thing),
         f"{'an' if thing[0] in 'aeiou' else 'a'} {thing}",
         answer,
@@ -53,10 +53,10 @@ def compose_question(dice: Random, kind: str, *, is_there: bool) -> Question:
     )
 
 
-def _about_a_card(dice: Random, wording: str, is_there: bool) -> Question:
-    card, label = compose_card(dice, is_there=is_there)
+def _about_a_card(rng: Random, wording: str, is_there: bool) -> Question:
+    card, label = compose_card(rng, is_there=is_there)
     values = {name: value for name, value in card.lines if value not in (BLANK, COVERED)}
     answer, name = values.pop(label, None), label.lower()
-    image = cached_image(draw_card, card, dice)
+    image = cached_image(draw_card, card, rng)
     rivals = tuple(value for value in values.values() if value != answer)
     return Question(image, wording.format(name), f"a readable {name}", answer, rivals)

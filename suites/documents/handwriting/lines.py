@@ -41,27 +41,25 @@ _WITH_DIGITS = (
 )
 
 
-def compose_line(dice: Random, number: int, *, with_digits: bool) -> str:
+def compose_line(rng: Random, number: int, *, with_digits: bool) -> str:
     """Lines take the patterns in turn."""
     patterns = _WITH_DIGITS if with_digits else _WITHOUT_DIGITS
-    return re.sub(
-        r"{(\w+)}", lambda slot: _filling(dice, slot[1]), patterns[number % len(patterns)]
-    )
+    return re.sub(r"{(\w+)}", lambda slot: _filling(rng, slot[1]), patterns[number % len(patterns)])
 
 
-def _filling(dice: Random, slot: str) -> str:
+def _filling(rng: Random, slot: str) -> str:
     match slot:
         case "count":
-            return str(dice.randint(12, 480))
+            return str(rng.randint(12, 480))
         case "date":
-            return str(dice.randint(2, 28))
+            return str(rng.randint(2, 28))
         case "time":
-            return f"{dice.randint(7, 18)}:{5 * dice.randrange(12):02}"
+            return f"{rng.randint(7, 18)}:{5 * rng.randrange(12):02}"
         case "amount":
-            return f"{dice.randint(3, 98)}.{dice.randint(11, 99)}"
+            return f"{rng.randint(3, 98)}.{rng.randint(11, 99)}"
         case "letter":
-            return dice.choice("ACEFHKMRW")
+            return rng.choice("ACEFHKMRW")
         case "three" | "four" | "five":
             digits = 3 + ("three", "four", "five").index(slot)
-            return str(dice.randrange(10 ** (digits - 1), 10**digits))
-    return dice.choice(_WORDS[slot].split()).replace("_", " ")
+            return str(rng.randrange(10 ** (digits - 1), 10**digits))
+    return rng.choice(_WORDS[slot].split()).replace("_", " ")

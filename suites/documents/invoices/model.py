@@ -37,8 +37,8 @@ def cents(amount: Decimal) -> Decimal:
     return amount.quantize(Decimal("0.01"), ROUND_HALF_UP)
 
 
-def price_near(dice: random.Random, usual: float) -> Decimal:
-    return Decimal(5 * dice.randint(round(usual * 15), round(usual * 26))) / 100
+def price_near(rng: random.Random, usual: float) -> Decimal:
+    return Decimal(5 * rng.randint(round(usual * 15), round(usual * 26))) / 100
 
 
 @dataclass(frozen=True)
@@ -143,60 +143,60 @@ class Invoice:
         return {"currency": self.foreign_currency, "total_amount": float(self.converted()[2])}
 
 
-def make_invoice(dice: random.Random, trap: str) -> Invoice:
+def make_invoice(rng: random.Random, trap: str) -> Invoice:
     has_rates, is_credit = trap == "several-vat-rates", trap == "credit-note"
-    country = dice.choice([each for each in COUNTRIES if len(each.rates) > 1 or not has_rates])
-    trade = "Catering" if has_rates else dice.choice(list(TRADES))
-    vendor, customer, consignee = coined_names(dice, 3)
-    issued = date(2023, 1, 1) + timedelta(dice.randrange(1090))
-    lines = _lines(dice, trade, country.tax_rates if has_rates else country.tax_rates[:1])
-    foreign = dice.choice([each for each in _IN_EUROS if each != country.currency])
+    country = rng.choice([each for each in COUNTRIES if len(each.rates) > 1 or not has_rates])
+    trade = "Catering" if has_rates else rng.choice(list(TRADES))
+    vendor, customer, consignee = coined_names(rng, 3)
+    issued = date(2023, 1, 1) + timedelta(rng.randrange(1090))
+    lines = _lines(rng, trade, country.tax_rates if has_rates else country.tax_rates[:1])
+    foreign = rng.choice([each for each in _IN_EUROS if each != country.currency])
     rate = Decimal(_IN_EUROS[country.currency]) / Decimal(_IN_EUROS[foreign])
 
     def sometimes(chance: float) -> bool:
         """A trap is left with its one difficulty, so that a miss says what was missed."""
-        return dice.random() < chance and trap == PLAIN
+        return rng.random() < chance and trap == PLAIN
 
     def number(patterns: tuple[str, ...]) -> str:
-        return digits(dice, dice.choice(patterns).format(year=issued.year))
+        return digits(rng, rng.choice(patterns).format(year=issued.year))
 
-    references = {key: number((form,)) for key, form in _REFERENCES.items() if dice.random() < 0.5}
-    days_before = {"order_date": dice.randint(9, 30), "delivery_date": dice.randint(1, 8)}
-    days_before = {key: days for key, days in days_before.items() if dice.random() < 0.6}
+    references = {key: number((form,)) for key, form in _REFERENCES.items() if rng.random() < 0.5}
+    days_before = {"order_date": rng.randint(9, 30), "delivery_date": rng.randint(1, 8)}
+    days_before = {key: days for key, days in days_before.items() if rng.random() < 0.6}
     if is_credit:
         references["original_number"] = number(_NUMBERS)
-        days_before = {"original_date": dice.randint(5, 25)}
-    days_to_pay = 30 if trap == "net-30" else dice.choice((10, 14, 21, 28, 30, 45, 60))
+        days_before = {"original_date": rng.randint(5, 25)}
+    days_to_pay = 30 if trap == "net-30" else rng.choice((10, 14, 21, 28, 30, 45, 60))
     has_deposit = sometimes(0.25)
     return Invoice(
         trap=trap,
         country=country,
-        vendor=company(dice, vendor, country, trade),
-        customer=company(dice, customer, country),
-        consignee=company(dice, consignee, country) if sometimes(0.4) else None,
+        vendor=company(rng, vendor, country, trade),
+        customer=company(rng, customer, country),
+        consignee=company(rng, consignee, country) if sometimes(0.4) else None,
         number=number(_CREDIT_NUMBERS if is_credit else _NUMBERS),
         issued=issued,
         days_to_pay=None if is_credit or sometimes(0.15) else days_to_pay,
-        order_number=number(_ORDER_NUMBERS) if dice.random() < 0.7 else None,
+        order_number=number(_ORDER_NUMBERS) if rng.random() < 0.7 else None,
         lines=lines,
-        discount_percent=dice.choice((3, 5, 10, 15)) if sometimes(0.3) else 0,
-        shipping=price_near(dice, 25) if sometimes(0.3) else Decimal(0),
+        discount_percent=rng.choice((3, 5, 10, 15)) if sometimes(0.3) else 0,
+        shipping=price_near(rng, 25) if sometimes(0.3) else Decimal(0),
         references=references,
         other_dates={key: issued - timedelta(days) for key, days in days_before.items()},
         deposit=Decimal(int(sum(line.amount for line in lines) / 3) * has_deposit),
-        previous_balance=price_near(dice, 900) if sometimes(0.25) else Decimal(0),
+        previous_balance=price_near(rng, 900) if sometimes(0.25) else Decimal(0),
         foreign_currency=foreign,
-        exchange_rate=round(rate * dice.randint(980, 1020) / 1000, 4),
+        exchange_rate=round(rate * rng.randint(980, 1020) / 1000, 4),
     )
 
 
-def _lines(dice: random.Random, trade: str, rates: list[Decimal]) -> tuple[Line, ...]:
-    goods = dice.sample(TRADES[trade], dice.randint(len(rates) + 1, 6))
+def _lines(rng: random.Random, trade: str, rates: list[Decimal]) -> tuple[Line, ...]:
+    goods = rng.sample(TRADES[trade], rng.randint(len(rates) + 1, 6))
     return tuple(
         Line(
             good,
-            dice.randint(1, 4 if good.price > 200 else 24),
-            price_near(dice, good.price),
+            rng.randint(1, 4 if good.price > 200 else 24),
+            price_near(rng, good.price),
             rates[n % len(rates)],
         )
         for n, good in enumerate(goods)

@@ -20,14 +20,14 @@ _LONG_WORD = re.compile(r"[^\W\d_]{5,}")
 _SPECKS = ("~", ". ,", "'", "_ __", "|", ":: .", "*")
 
 
-def as_ocr_text(dice: random.Random, page: Page, names: Iterable[str]) -> str:
+def as_ocr_text(rng: random.Random, page: Page, names: Iterable[str]) -> str:
     """No figure, code or month is ever misread, nor any word of the `names`."""
     with_colons, run_on = partial(_with_colons, page.colon), partial(_run_on, page.colon)
     orders: tuple[_Style, ...] = (_aligned, with_colons, run_on, _under_headings)
-    details = dice.choice(orders)(page.details)
+    details = rng.choice(orders)(page.details)
     recipients = [list(block) for block in page.recipients]
     vendor, title = list(page.vendor), [page.title]
-    head = dice.choice(
+    head = rng.choice(
         (
             [vendor, title, *recipients, details],
             [title, vendor, details, _side_by_side(recipients)],
@@ -45,24 +45,24 @@ def as_ocr_text(dice: random.Random, page: Page, names: Iterable[str]) -> str:
         (_spaced, _spaced),
         (_spaced, _column_by_column),
     ]
-    table, totals = dice.choice(styles)
-    footer = dice.choice((page.footer, [" | ".join(page.footer[:3]), *page.footer[3:]]))
+    table, totals = rng.choice(styles)
+    footer = rng.choice((page.footer, [" | ".join(page.footer[:3]), *page.footer[3:]]))
     blocks = [*head, table(page.table), totals(page.totals), page.notes, footer]
-    gaps = [f"\n{dice.choice(_SPECKS)}\n" if dice.random() < 0.15 else "\n\n" for _ in blocks]
+    gaps = [f"\n{rng.choice(_SPECKS)}\n" if rng.random() < 0.15 else "\n\n" for _ in blocks]
     text = "".join("\n".join(block) + gap for block, gap in zip(blocks, gaps, strict=True))
-    return _misread(dice, text.strip(), [*names, *MONTHS.values()])
+    return _misread(rng, text.strip(), [*names, *MONTHS.values()])
 
 
-def _misread(dice: random.Random, text: str, spared: Sequence[str]) -> str:
+def _misread(rng: random.Random, text: str, spared: Sequence[str]) -> str:
     kept = set(_LONG_WORD.findall(" ".join(spared).lower()))
-    rate = dice.choice((0.04, 0.1, 0.2, 0.3))
+    rate = rng.choice((0.04, 0.1, 0.2, 0.3))
 
     def misread(found: re.Match[str]) -> str:
         word = found[0]
         places = [n for n, letter in enumerate(word) if letter in _MISREAD]
-        if not places or word.lower() in kept or dice.random() >= rate:
+        if not places or word.lower() in kept or rng.random() >= rate:
             return word
-        n = dice.choice(places)
+        n = rng.choice(places)
         return word[:n] + _MISREAD[word[n]] + word[n + 1 :]
 
     return _LONG_WORD.sub(misread, text)

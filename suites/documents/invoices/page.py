@@ -32,29 +32,29 @@ class Page:
     colon: str
 
 
-def write_page(dice: random.Random, invoice: Invoice, language: str) -> Page:
-    """Equal dice give pages that differ in nothing but their language and its forms."""
-    forms = local_forms(dice, language, invoice.country.code, invoice.issued)
+def write_page(rng: random.Random, invoice: Invoice, language: str) -> Page:
+    """Equal seeds give pages that differ in nothing but their language and its forms."""
+    forms = local_forms(rng, language, invoice.country.code, invoice.issued)
     table = phrases(__file__, "words")
-    words = {key: pick(dice, options[language]) for key, options in table.items()}
+    words = {key: pick(rng, options[language]) for key, options in table.items()}
     if invoice.trap == "credit-note":
         words |= {key: words.get(f"credit_{key}", word) for key, word in words.items()}
     if invoice.country.code == "US":
         words |= {"vat": words["sales_tax"], "vat_id": words["us_id"]}
     return _Writer(
-        dice,
+        rng,
         invoice,
         forms,
         words,
-        sign=-1 if invoice.trap == "credit-note" and dice.random() < 0.35 else 1,
-        marks_currency=dice.random() < 0.8 or invoice.trap != PLAIN,
-        has_due_in_notes=dice.random() < 0.3,
+        sign=-1 if invoice.trap == "credit-note" and rng.random() < 0.35 else 1,
+        marks_currency=rng.random() < 0.8 or invoice.trap != PLAIN,
+        has_due_in_notes=rng.random() < 0.3,
     ).page()
 
 
 @dataclass(frozen=True)
 class _Writer:
-    dice: random.Random
+    rng: random.Random
     invoice: Invoice
     forms: Forms
     words: dict[str, str]
@@ -63,18 +63,18 @@ class _Writer:
     has_due_in_notes: bool
 
     def page(self) -> Page:
-        invoice, words, dice = self.invoice, self.words, self.dice
-        name = invoice.vendor.name.upper() if dice.random() < 0.3 else invoice.vendor.name
+        invoice, words, rng = self.invoice, self.words, self.rng
+        name = invoice.vendor.name.upper() if rng.random() < 0.3 else invoice.vendor.name
         vendor = [name, *invoice.vendor.address]
         footer = [
-            f"{words['register']} {digits(dice, '########')}",
-            f"{words['bank']} {digits(dice, '0000 #### #### ##')}",
+            f"{words['register']} {digits(rng, '########')}",
+            f"{words['bank']} {digits(rng, '0000 #### #### ##')}",
             words["page"],
         ]
         email = f"accounts@{invoice.vendor.short_name.lower()}.example"
-        pick(dice, (vendor, footer)).insert(3, email)
+        pick(rng, (vendor, footer)).insert(3, email)
         tax_id = f"{words['vat_id']} {invoice.vendor.tax_id}"
-        if dice.random() < 0.5:
+        if rng.random() < 0.5:
             vendor.append(tax_id)
         else:
             footer.insert(0, tax_id)
@@ -98,11 +98,11 @@ class _Writer:
         name = words["vat_id"]
         lowered = name if name[1].isupper() else name[0].lower() + name[1:]
         label = words["customers_id"].format(label=name, lowered=lowered)
-        tax_id = [f"{label} {customer.tax_id}"] if self.dice.random() < 0.5 else []
+        tax_id = [f"{label} {customer.tax_id}"] if self.rng.random() < 0.5 else []
         blocks = [(words["customer"], customer.name, *customer.address, *tax_id)]
         if consignee:
             blocks.append((words["consignee"], consignee.name, *consignee.address))
-        self.dice.shuffle(blocks)
+        self.rng.shuffle(blocks)
         return blocks
 
     def details(self) -> list[Row]:
@@ -114,10 +114,10 @@ class _Writer:
         if invoice.due and invoice.trap != "net-30" and not self.has_due_in_notes:
             dates["due"] = invoice.due
         values |= {key: self.forms.date(day) for key, day in dates.items()}
-        if invoice.due and (self.dice.random() < 0.3 or invoice.trap == "net-30"):
+        if invoice.due and (self.rng.random() < 0.3 or invoice.trap == "net-30"):
             values["terms"] = self.words["net_days"].format(days=invoice.days_to_pay)
         details: list[Row] = [(self.words[key], value) for key, value in values.items()]
-        self.dice.shuffle(details)
+        self.rng.shuffle(details)
         return details
 
     def table(self) -> list[Row]:
@@ -157,7 +157,7 @@ class _Writer:
             rows.append((words["balance"], invoice.total - invoice.deposit))
         if invoice.trap != "two-currencies":
             return [(label, self.money(amount)) for label, amount in rows]
-        order = pick(self.dice, (1, -1))
+        order = pick(self.rng, (1, -1))
         return [
             (label, *(self.money(own), forms.money(other, invoice.foreign_currency))[::order])
             for (label, own), other in zip(rows, invoice.converted(), strict=True)
@@ -176,7 +176,7 @@ class _Writer:
         if invoice.due and invoice.trap != "net-30":
             if self.has_due_in_notes:
                 notes.append(words["pay_by"].format(date=self.forms.date(invoice.due)))
-            if self.dice.random() < 0.3:
+            if self.rng.random() < 0.3:
                 early = self.forms.date(invoice.issued + timedelta(7))
                 notes.append(words["pay_early"].format(date=early))
         if earlier := invoice.previous_balance:

@@ -11,7 +11,6 @@ from random import Random
 
 from benchproof.core.json_types import JsonObject
 from benchproof.suites.agent.logbook import BUILDINGS, PLACES, Entry, fill
-from benchproof.suites.documents.long_document.case import Changed
 from benchproof.suites.documents.phrasebook import people, phrases
 
 # The same at every length, so that only the length makes one harder than another.
@@ -25,6 +24,15 @@ _ALIKE = {
 }
 # The logbook's estimate runs 2% under SmolLM2's count of this text. The rest is a margin.
 _REFIT = 0.965
+
+
+@dataclass(frozen=True)
+class Changed:
+    document: str
+    old: str
+    new: str
+    # Pairs of an old and a new value that only look like the change.
+    near_misses: tuple[tuple[str, str], ...] = ()
 
 
 @dataclass(frozen=True)

@@ -25,23 +25,21 @@ _COLLAGES = (
 _INK = "#17171a"
 
 
-def draw_listing(listing: Listing, dice: Random) -> Image:
+def draw_listing(listing: Listing, rng: Random) -> Image:
     picture = PIL.Image.new("RGB", (_WIDTH, _HEIGHT), "white")
-    frames = dice.choice(_COLLAGES) if listing.layout == "collage" else ((0, 0, _WIDTH, _HEIGHT),)
-    for frame, wall, wood in zip(
-        frames, dice.sample(WALLS, 4), dice.sample(WOODS, 4), strict=False
-    ):
-        _photo(picture, frame, listing, (wall, wood), dice)
-    bands, sides = dice.sample((0, _HEIGHT - _BAND), 2), dice.sample(_SIDES, len(_SIDES))
+    frames = rng.choice(_COLLAGES) if listing.layout == "collage" else ((0, 0, _WIDTH, _HEIGHT),)
+    for frame, wall, wood in zip(frames, rng.sample(WALLS, 4), rng.sample(WOODS, 4), strict=False):
+        _photo(picture, frame, listing, (wall, wood), rng)
+    bands, sides = rng.sample((0, _HEIGHT - _BAND), 2), rng.sample(_SIDES, len(_SIDES))
     for mark in listing.marks:
         if mark.form in BANDS:
-            _band(picture, mark, bands.pop(), dice)
+            _band(picture, mark, bands.pop(), rng)
         else:
-            sticker, (x, y) = _STICKERS[mark.form](mark.text, dice), sides.pop()
+            sticker, (x, y) = _STICKERS[mark.form](mark.text, rng), sides.pop()
             picture.paste(sticker, (x - sticker.width // 2, y - sticker.height // 2), sticker)
     if listing.watermark:
-        _watermark(picture, listing.watermark, dice)
-    return worn(picture, snapshot_wear(dice))
+        _watermark(picture, listing.watermark, rng)
+    return worn(picture, snapshot_wear(rng))
 
 
 def _photo(
@@ -49,11 +47,11 @@ def _photo(
     frame: tuple[int, int, int, int],
     listing: Listing,
     room: tuple[str, str],
-    dice: Random,
+    rng: Random,
 ) -> None:
     left, top, right, bottom = frame
     (wall, wood), height = room, bottom - top
-    floor = top + round(height * dice.uniform(0.6, 0.72))
+    floor = top + round(height * rng.uniform(0.6, 0.72))
     picture.paste(wall, frame)
     picture.paste(wood, (left, floor, right, bottom))
     # In a collage it stands towards the middle, clear of the marks.
@@ -63,18 +61,18 @@ def _photo(
         for shift in (-74, 74):
             put_thing(picture, listing.thing, listing.colour, (x + shift, y), 148)
     else:
-        size = dice.randint(230, 280) if listing.layout == "single" else dice.randint(125, 160)
+        size = rng.randint(230, 280) if listing.layout == "single" else rng.randint(125, 160)
         put_thing(picture, listing.thing, listing.colour, (x, y), size)
 
 
-def _band(picture: PIL.Image.Image, mark: Mark, top: int, dice: Random) -> None:
+def _band(picture: PIL.Image.Image, mark: Mark, top: int, rng: Random) -> None:
     pen = ImageDraw.Draw(picture)
-    is_bold = mark.form == "caption" or dice.random() < 0.5
-    face = font(dice.choice(("sans", "serif", "mono")), dice.randint(20, 26), is_bold)
-    x, anchor = dice.choice(((20, "lm"), (_WIDTH // 2, "mm"), (_WIDTH - 20, "rm")))
+    is_bold = mark.form == "caption" or rng.random() < 0.5
+    face = font(rng.choice(("sans", "serif", "mono")), rng.randint(20, 26), is_bold)
+    x, anchor = rng.choice(((20, "lm"), (_WIDTH // 2, "mm"), (_WIDTH - 20, "rm")))
     at = (x, top + _BAND // 2)
     if mark.form == "banner":
-        pen.rectangle((0, top, _WIDTH, top + _BAND), dice.choice(_LOUD))
+        pen.rectangle((0, top, _WIDTH, top + _BAND), rng.choice(_LOUD))
         pen.text(at, mark.text, "white", face, anchor)
     else:
         pen.text(at, mark.text, _INK, face, anchor, stroke_width=4, stroke_fill="white")
@@ -87,47 +85,47 @@ def _card(width: int, height: int, colour: str) -> tuple[PIL.Image.Image, ImageD
     return card, pen
 
 
-def _tag(text: str, dice: Random) -> PIL.Image.Image:
-    card, pen = _card(196, 84, dice.choice(("white", "#f1e2bf")))
-    face = font(dice.choice(("sans", "serif")), 20)
+def _tag(text: str, rng: Random) -> PIL.Image.Image:
+    card, pen = _card(196, 84, rng.choice(("white", "#f1e2bf")))
+    face = font(rng.choice(("sans", "serif")), 20)
     pen.text((98, 42), text.replace("|", "\n"), _INK, face, "mm", 8, "center")
     return card
 
 
-def _note(text: str, dice: Random) -> PIL.Image.Image:
-    hand, ink = random_hand(dice), dice.choice(INKS)
-    lines = [write(line, hand, 1.25, dice) for line in text.split("|")]
-    card, _ = _card(max(line.width for line in lines), 108, dice.choice(("#fbf3a4", "#fdfcf7")))
+def _note(text: str, rng: Random) -> PIL.Image.Image:
+    hand, ink = random_hand(rng), rng.choice(INKS)
+    lines = [write(line, hand, 1.25, rng) for line in text.split("|")]
+    card, _ = _card(max(line.width for line in lines), 108, rng.choice(("#fbf3a4", "#fdfcf7")))
     for n, line in enumerate(lines):
         card.paste(ink, (2, 8 + 44 * n), line)
     return card
 
 
-def _badge(text: str, dice: Random) -> PIL.Image.Image:
+def _badge(text: str, rng: Random) -> PIL.Image.Image:
     badge = PIL.Image.new("RGBA", (156, 156))
-    pen, inner = ImageDraw.Draw(badge), dice.choice((66, 77))
+    pen, inner = ImageDraw.Draw(badge), rng.choice((66, 77))
     spokes = [((77, inner)[n % 2], math.tau * n / 36) for n in range(36)]
     pen.polygon(
-        [(78 + r * math.sin(a), 78 + r * math.cos(a)) for r, a in spokes], dice.choice(_LOUD)
+        [(78 + r * math.sin(a), 78 + r * math.cos(a)) for r, a in spokes], rng.choice(_LOUD)
     )
     pen.text((78, 78), text.replace("|", "\n"), "white", font("sans", 21, True), "mm", 6, "center")
     return badge
 
 
-def _barcode(text: str, dice: Random) -> PIL.Image.Image:
+def _barcode(text: str, rng: Random) -> PIL.Image.Image:
     card, pen = _card(180, 100, "white")
     x = 14
     while x < 162:
-        bar = dice.choice((1, 2, 2, 4))
+        bar = rng.choice((1, 2, 2, 4))
         pen.rectangle((x, 12, x + bar - 1, 68), _INK)
-        x += bar + dice.choice((2, 2, 3, 4))
+        x += bar + rng.choice((2, 2, 3, 4))
     pen.text((90, 84), text, _INK, font("mono", 16), "mm")
     return card
 
 
-def _qr(text: str, dice: Random) -> PIL.Image.Image:
+def _qr(text: str, rng: Random) -> PIL.Image.Image:
     """It has the look of one, and encodes nothing."""
-    code = PIL.Image.frombytes("1", (25, 25), dice.randbytes(100))
+    code = PIL.Image.frombytes("1", (25, 25), rng.randbytes(100))
     eyes = ImageDraw.Draw(code)
     for x, y in ((3, 3), (21, 3), (3, 21)):
         for reach, level in ((4, 255), (3, 0), (2, 255), (1, 0)):
@@ -141,17 +139,17 @@ def _qr(text: str, dice: Random) -> PIL.Image.Image:
 _STICKERS = {"tag": _tag, "note": _note, "badge": _badge, "barcode": _barcode, "qr": _qr}
 
 
-def _watermark(picture: PIL.Image.Image, name: str, dice: Random) -> None:
+def _watermark(picture: PIL.Image.Image, name: str, rng: Random) -> None:
     """Once and large, or tiled. It always crosses the item, which shows that it is see-through."""
-    is_tiled = dice.random() < 0.5
-    face = font(dice.choice(("sans", "serif")), 30 if is_tiled else 58, bold=True)
+    is_tiled = rng.random() < 0.5
+    face = font(rng.choice(("sans", "serif")), 30 if is_tiled else 58, bold=True)
     veil = PIL.Image.new("L", picture.size)
-    pen, level = ImageDraw.Draw(veil), dice.randint(105, 140)
+    pen, level = ImageDraw.Draw(veil), rng.randint(105, 140)
     across = round(face.getlength(name)) + 50
     spots = [(i, j) for i in range(-2, 3) for j in range(-2, 3)] if is_tiled else [(0, 0)]
     for i, j in spots:
         pen.text((_WIDTH // 2 + across * (i + j % 2 / 2), 280 + 120 * j), name, level, face, "mm")
-    veil = veil.rotate(dice.choice((0, 18, 28, -20)), PIL.Image.Resampling.BILINEAR)
+    veil = veil.rotate(rng.choice((0, 18, 28, -20)), PIL.Image.Resampling.BILINEAR)
     # Embossed, to show on dark and on light alike.
     picture.paste("#202028", (2, 2), veil)
     picture.paste("white", (0, 0), veil)

@@ -75,28 +75,28 @@ class Listing:
     watermark: str | None
 
 
-def compose_listing(dice: Random, verdict: str) -> Listing:
-    marks = [_mark(dice, verdict)] if verdict in _TEXTS else []
-    wanted = dice.choice((1, 2, 2, 3))
+def compose_listing(rng: Random, verdict: str) -> Listing:
+    marks = [_mark(rng, verdict)] if verdict in _TEXTS else []
+    wanted = rng.choice((1, 2, 2, 3))
     while len(marks) < wanted:
-        mark = _mark(dice, ALLOWED)
+        mark = _mark(rng, ALLOWED)
         if all(mark.form != other.form for other in marks):
             marks.append(mark)
-    dice.shuffle(marks)
-    layout = "collage" if verdict == "collage" else dice.choice(("single", "single", "pair"))
-    name = dice.choice(("© {}", "{}", "{} Photo")).format(dice.choice(_MAKERS))
+    rng.shuffle(marks)
+    layout = "collage" if verdict == "collage" else rng.choice(("single", "single", "pair"))
+    name = rng.choice(("© {}", "{}", "{} Photo")).format(rng.choice(_MAKERS))
     watermark = name if verdict == "watermark" else None
-    return Listing(dice.choice(THINGS), dice.choice(list(COLOURS)), layout, tuple(marks), watermark)
+    return Listing(rng.choice(THINGS), rng.choice(list(COLOURS)), layout, tuple(marks), watermark)
 
 
-def _mark(dice: Random, verdict: str) -> Mark:
+def _mark(rng: Random, verdict: str) -> Mark:
     texts = _TEXTS[verdict]
-    place = dice.choice(["band", *texts])
-    text = dice.choice(texts[place]).format(
-        seller=dice.choice(_SELLERS),
-        maker=dice.choice(_MAKERS),
-        cut=5 * dice.randint(3, 14),
-        d=dice.randint(1, 9),
+    place = rng.choice(["band", *texts])
+    text = rng.choice(texts[place]).format(
+        seller=rng.choice(_SELLERS),
+        maker=rng.choice(_MAKERS),
+        cut=5 * rng.randint(3, 14),
+        d=rng.randint(1, 9),
     )
-    form = dice.choice(BANDS) if place == "band" else place
-    return Mark(form, re.sub("#", lambda _: str(dice.randrange(10)), text))
+    form = rng.choice(BANDS) if place == "band" else place
+    return Mark(form, re.sub("#", lambda _: str(rng.randrange(10)), text))

@@ -6,18 +6,20 @@ from collections.abc import Callable, Sequence
 from pathlib import Path, PureWindowsPath
 
 from benchproof.core.errors import BadInput, suggestion
-from benchproof.core.settings import RunSettings
-from benchproof.core.suite import BESIDE_DOCUMENTS, Suite
 from benchproof.loaders.files import check_file
-from benchproof.loaders.table import read_table
+from benchproof.loaders.tabular import read_table
+from benchproof.suite import Suite
+from benchproof.suites.documents.suite import DocumentsSettings
 
+# It has a bar among those of the documents tests, so it may be named beside `--documents`.
+_BESIDE = "throughput"
 POLICIES = ("inbox-policy", "moderation-policy")
 _TABLES = (".csv", ".tsv", ".xlsx", ".jsonl", ".ndjson")
 # A file of these types may as well be a document, or the original of an export.
 _DOUBTFUL = (".json", ".txt", ".xls", ".xlsm", ".ods", ".numbers")
 
 
-def gold_files(settings: RunSettings, tests: Sequence[Suite]) -> dict[str, Path]:
+def gold_files(settings: DocumentsSettings, tests: Sequence[Suite]) -> dict[str, Path]:
     """Of the tests that are to run. Raises `BadInput` if the options leave that in doubt."""
     _check_options(settings, tests)
     path, names = Path(settings.documents or "").expanduser(), [test.name for test in tests]
@@ -80,16 +82,16 @@ def _gold_tables(gold: Path | None) -> Callable[[Path], bool]:
     return lambda file: file.name.lower() in names
 
 
-def _check_options(settings: RunSettings, tests: Sequence[Suite]) -> None:
+def _check_options(settings: DocumentsSettings, tests: Sequence[Suite]) -> None:
     if settings.cases:
         raise BadInput("--cases runs one file alone, so it cannot be combined with --documents")
     if settings.documents_size != 1 or settings.documents_split != "test":
         flag = "--documents-size" if settings.documents_size != 1 else "--documents-split"
         raise BadInput(f"{flag} is for generated documents: leave it out with --documents")
-    known = {BESIDE_DOCUMENTS}.union(*(test.names for test in tests))
+    known = {_BESIDE}.union(*(test.names for test in tests))
     if others := [name for name in settings.suite if name not in known]:
         raise BadInput(
-            f"--documents runs only the documents tests and {BESIDE_DOCUMENTS}, not "
+            f"--documents runs only the documents tests and {_BESIDE}, not "
             f"{others[0]!r}. {suggestion(others[0], known)}Suites: {', '.join(sorted(known))}"
         )
 

@@ -11,19 +11,19 @@ from benchproof.loaders.gold_fields import read_gold, with_currencies
 from benchproof.loaders.unread import check_fields
 from benchproof.suites.documents import contracts, invoices, receipts
 from benchproof.suites.documents.case import DocumentCase
-from benchproof.suites.documents.fields_case import Form
+from benchproof.suites.documents.forms import Form
 from benchproof.suites.documents.own.rows import (
     COMMON,
     FILE_OR_TEXT,
     Builder,
     Gold,
+    GoldRow,
     Layout,
-    Row,
     Unknown,
 )
 
 
-def _check_meaning(row: Row, fields: Sequence[Field]) -> None:
+def _check_meaning(row: GoldRow, fields: Sequence[Field]) -> None:
     """Values of the right type that are not what the prompt asks for, so no model gives them."""
     for field in (each for each in fields if each.kind in ("code", "amount")):
         cell = row.cell(field.name)
@@ -36,7 +36,7 @@ def _check_meaning(row: Row, fields: Sequence[Field]) -> None:
 def _layout(form: Form, kind: str, *, takes_either: bool = True) -> Layout:
     """`kind` is what the test reads. If it `takes_either`, `--pdf` says how it gets a PDF."""
 
-    def prepare(gold: Gold, rows: Sequence[Row]) -> Builder:
+    def prepare(gold: Gold, rows: Sequence[GoldRow]) -> Builder:
         others = (*COMMON, *FILE_OR_TEXT)
         cells = [(r.line, {k: v for k, v in r.cells.items() if k not in others}) for r in rows]
         check_fields(gold.path, cells[0][1], gold.conventions.types())
@@ -56,7 +56,7 @@ def _layout(form: Form, kind: str, *, takes_either: bool = True) -> Layout:
         if new := [f"{f.name}={f.kind}" for f in own.fields if f not in form.fields]:
             gold.notes.append(f"field types: {','.join(new)}")
 
-        def build(row: Row) -> DocumentCase:
+        def build(row: GoldRow) -> DocumentCase:
             document = row.document(kind, pdf=gold.conventions.pdf if takes_either else None)
             if not (known := values[row.line]):
                 raise Unknown

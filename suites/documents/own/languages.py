@@ -8,7 +8,14 @@ from benchproof.core.errors import BadInput
 from benchproof.loaders.spelling import fold
 from benchproof.suites.documents.case import DocumentCase
 from benchproof.suites.documents.own import forms, reading
-from benchproof.suites.documents.own.rows import FILE_OR_TEXT, Builder, Gold, Layout, Row, Unknown
+from benchproof.suites.documents.own.rows import (
+    FILE_OR_TEXT,
+    Builder,
+    Gold,
+    GoldRow,
+    Layout,
+    Unknown,
+)
 
 _TESTS = {"inbox": reading.INBOX, "questions": reading.QUESTIONS, "invoices": forms.INVOICES}
 _OWN = ("test", "item", "language")
@@ -31,7 +38,7 @@ _NAMES = {
 _CODES = {name: code for code, names in _NAMES.items() for name in names.split()}
 
 
-def _prepare(gold: Gold, rows: Sequence[Row]) -> Builder:
+def _prepare(gold: Gold, rows: Sequence[GoldRow]) -> Builder:
     places: dict[int, tuple[str, str, str]] = {}
     items: dict[tuple[str, str], dict[str, int]] = defaultdict(dict)
     for row in rows:
@@ -66,7 +73,7 @@ def _prepare(gold: Gold, rows: Sequence[Row]) -> Builder:
         if own:
             builders[test] = layout.prepare(gold, own)
 
-    def build(row: Row) -> DocumentCase:
+    def build(row: GoldRow) -> DocumentCase:
         if row.line not in places:
             raise Unknown  # Its fault is listed already.
         test, item, language = places[row.line]
@@ -81,7 +88,7 @@ def _prepare(gold: Gold, rows: Sequence[Row]) -> Builder:
     return build
 
 
-def _place(row: Row) -> tuple[str, str, str]:
+def _place(row: GoldRow) -> tuple[str, str, str]:
     """Without a `test`, the cells that are filled in tell it."""
     if row.cell("test"):
         test = row.label("test", list(_TESTS))

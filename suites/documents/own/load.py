@@ -9,19 +9,19 @@ from pathlib import Path
 from benchproof.core.chat_cases import Script
 from benchproof.core.errors import BadInput, WrongAnswer
 from benchproof.core.json_types import digest
-from benchproof.core.settings import RunSettings
-from benchproof.core.suite import Loaded
-from benchproof.loaders.case_file import Reading
+from benchproof.loaders.case_file import CaseFile
 from benchproof.loaders.conventions import Conventions
-from benchproof.loaders.fields import check_keys
 from benchproof.loaders.files import Faults
+from benchproof.loaders.row_values import check_keys
 from benchproof.loaders.spelling import fold, usual_spellings
-from benchproof.loaders.table import Table, read_table
-from benchproof.render.scoreboard import OWN_DOCUMENTS
+from benchproof.loaders.tabular import Table, read_table
+from benchproof.records import Remark
+from benchproof.suite import Loaded
 from benchproof.suites.documents.case import DocumentCase, script
-from benchproof.suites.documents.own import fabrication, forms, images, languages, reading, tables
+from benchproof.suites.documents.own import forms, images, languages, reading, tables
 from benchproof.suites.documents.own.files import in_folder
-from benchproof.suites.documents.own.rows import Gold, Layout, Row, Unknown
+from benchproof.suites.documents.own.rows import Gold, GoldRow, Layout, Unknown
+from benchproof.suites.documents.suite import DocumentsSettings
 
 LAYOUTS = {
     "invoices": forms.INVOICES,
@@ -36,18 +36,18 @@ LAYOUTS = {
     "moderation": images.MODERATION,
     "screenshots": images.SCREENSHOTS,
     "differences": images.DIFFERENCES,
-    "fabrication": fabrication.QUESTIONS,
+    "fabrication": images.FABRICATION,
     "receipts": forms.RECEIPTS,
 }
 
 
-def load_own(test: str, path: Path, settings: RunSettings) -> Loaded:
-    is_pope = test == "fabrication" and fabrication.holds_pope_rows(path)
-    layout, read = fabrication.POPE if is_pope else LAYOUTS[test], Reading(path, test)
+def load_own(test: str, path: Path, settings: DocumentsSettings) -> Loaded:
+    is_pope = test == "fabrication" and images.holds_pope_rows(path)
+    layout, read = images.POPE if is_pope else LAYOUTS[test], CaseFile(path, test)
     table = _table(path, layout, read.faults)
     conventions = _conventions(settings, table) if layout.has_fields else Conventions.of(settings)
     gold = Gold(test, path, conventions, read.faults, read.documents, read.unread)
-    rows = [Row(gold, line, cells) for line, cells in table.rows]
+    rows = [GoldRow(gold, line, cells) for line, cells in table.rows]
     for row in () if layout.has_fields else rows:
         layout.check_unread(row)
     build = layout.prepare(gold, rows)
@@ -74,12 +74,12 @@ def load_own(test: str, path: Path, settings: RunSettings) -> Loaded:
         raise BadInput(f"{path} has no gold: every row is blank, and --blank=unknown leaves it out")
     cases = read.finish()
     sources = Counter(case.slices["source"] for case in cases)
-    notes = [OWN_DOCUMENTS, *gold.notes]
+    notes = list(gold.notes)
     notes += [f"{n} as {source}" for source, n in sorted(sources.items()) if "pdf" in source]
     notes += [f"{unknown} left out, as their gold is blank"] * bool(unknown)
     return Loaded(
         cases,
-        tuple(notes),
+        (Remark.warning("your own documents", "own documents"), *notes),
         intro="\n".join(filter(None, [cases.unread, gold.unread_elsewhere])) or None,
         facts={"no_verdict": gold.no_verdict} if gold.no_verdict else {},
     )
@@ -95,7 +95,7 @@ def _table(path: Path, layout: Layout, faults: Faults) -> Table:
     return table
 
 
-def _conventions(settings: RunSettings, table: Table) -> Conventions:
+def _conventions(settings: DocumentsSettings, table: Table) -> Conventions:
     """Without the field types that are meant for another gold file of the folder."""
     conventions, folder = Conventions.of(settings), Path(settings.documents or "").expanduser()
     types, elsewhere = conventions.types(), set[str]()
@@ -109,7 +109,7 @@ def _conventions(settings: RunSettings, table: Table) -> Conventions:
     return replace(conventions, field_types=kept)
 
 
-def _about(row: Row) -> str:
+def _about(row: GoldRow) -> str:
     """What a row asks, which no other row may: it would count twice."""
     shown = [
         name or f"{document.text:.30} ({digest(document.text):.8})" for name, document in row.read
@@ -117,7 +117,7 @@ def _about(row: Row) -> str:
     return ", ".join(filter(None, [row.cell("question"), *shown, row.cell("language")]))
 
 
-def _placed(case: DocumentCase, row: Row, name: str, task: str) -> DocumentCase:
+def _placed(case: DocumentCase, row: GoldRow, name: str, task: str) -> DocumentCase:
     """Rows about one document are not independent, so they are a group."""
     (file, document), test = row.read[0], row.gold.test
     slices = {**case.slices, "source": document.source}

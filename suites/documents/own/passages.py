@@ -8,12 +8,12 @@ from benchproof.loaders.documents import Document
 from benchproof.loaders.gold_fields import is_blank
 from benchproof.loaders.spelling import fold
 from benchproof.parsing.words import tokens
-from benchproof.suites.documents.own.rows import Row
+from benchproof.suites.documents.own.rows import GoldRow
 
 _MARK = re.compile(r"^\[(\w[\w.-]{0,19})\][ \t]*", re.MULTILINE)
 
 
-def passages_of(row: Row) -> dict[str, str]:
+def passages_of(row: GoldRow) -> dict[str, str]:
     """By the ids that the user gave, or else as paragraphs P1, P2 and so on."""
     given = row.cells.get("passages")
     if not given:
@@ -37,7 +37,7 @@ def passages_of(row: Row) -> dict[str, str]:
     return dict(pairs)
 
 
-def cited_passage(row: Row, passages: Mapping[str, str], answer: str | None) -> str | None:
+def cited_passage(row: GoldRow, passages: Mapping[str, str], answer: str | None) -> str | None:
     """A blank `passage` is the only one that has the answer's words."""
     cell = "" if is_blank(row.cell("passage")) else fold(row.cell("passage").strip("[]"))
     ids = {fold(name): name for name in passages}

@@ -7,10 +7,10 @@ from dataclasses import replace
 from benchproof.core.errors import BadInput
 from benchproof.loaders.files import Faults
 from benchproof.loaders.spelling import fold
-from benchproof.loaders.table import read_table
+from benchproof.loaders.tabular import read_table
 from benchproof.loaders.unread import Unread
 from benchproof.suites.documents.own.files import file_named
-from benchproof.suites.documents.own.rows import Gold, Row
+from benchproof.suites.documents.own.rows import Gold, GoldRow
 
 # By field, the meaning of each label.
 Meanings = dict[str, dict[str, str]]
@@ -28,7 +28,7 @@ def read_policy(gold: Gold, test: str, fields: Sequence[str]) -> tuple[Meanings,
     meanings: Meanings = defaultdict(dict)
     rules = []
     for line, cells in table.rows:
-        row = Row(replace(gold, conventions=replace(gold.conventions, blank=None)), line, cells)
+        row = GoldRow(replace(gold, conventions=replace(gold.conventions, blank=None)), line, cells)
         unread.check(line, cells, ("field", *columns), "put it in `meaning`")
         with faults.at(line):
             meaning = row.filled("meaning")
@@ -51,7 +51,9 @@ def advice(test: str) -> str:
     return f"Your own labels go in {test}-policy.csv, beside this file"
 
 
-def note_unused(gold: Gold, rows: Sequence[Row], column: str, labels: Mapping[str, object]) -> None:
+def note_unused(
+    gold: Gold, rows: Sequence[GoldRow], column: str, labels: Mapping[str, object]
+) -> None:
     """Macro-F1 is over the labels that the gold has, so it says nothing of the others."""
     used = {fold(str(row.cells[column])) for row in rows}
     if unused := [label for label in labels if fold(label) not in used]:

@@ -7,16 +7,23 @@ from benchproof.core.errors import BadInput
 from benchproof.graders.same_answer import is_same_answer
 from benchproof.suites.documents import inbox, long_document, questions
 from benchproof.suites.documents.case import DocumentCase
+from benchproof.suites.documents.inbox import WEIGHTS
 from benchproof.suites.documents.inbox.policy import POLICY, Policy
-from benchproof.suites.documents.inbox.score import WEIGHTS
-from benchproof.suites.documents.long_document.case import Changed
+from benchproof.suites.documents.long_document.contract_file import Changed
 from benchproof.suites.documents.own.passages import cited_passage, passages_of
 from benchproof.suites.documents.own.policy import advice, note_unused, read_policy
-from benchproof.suites.documents.own.rows import FILE_OR_TEXT, Builder, Gold, Layout, Row, each_row
-from benchproof.suites.documents.questions.case import Asked
+from benchproof.suites.documents.own.rows import (
+    FILE_OR_TEXT,
+    Builder,
+    Gold,
+    GoldRow,
+    Layout,
+    each_row,
+)
+from benchproof.suites.documents.questions.handbook import Asked
 
 
-def _question(row: Row) -> DocumentCase:
+def _question(row: GoldRow) -> DocumentCase:
     passages, question, answer = passages_of(row), row.filled("question"), row.answer("answer")
     passage, wrong = cited_passage(row, passages, answer), row.several("wrong")
     rivals = tuple((value, next(iter(passages))) for value in wrong)
@@ -24,7 +31,7 @@ def _question(row: Row) -> DocumentCase:
     return replace(case, graded_with=wrong)
 
 
-def _change(row: Row) -> DocumentCase:
+def _change(row: GoldRow) -> DocumentCase:
     text, old, new = row.text(), row.filled("old_value"), row.filled("new_value")
     if is_same_answer(old, new, rivals=[old]) and is_same_answer(new, old, rivals=[new]):
         raise BadInput("`old_value` and `new_value` say the same: give the value that changed")
@@ -33,7 +40,7 @@ def _change(row: Row) -> DocumentCase:
     )
 
 
-def _prepare_inbox(gold: Gold, rows: Sequence[Row]) -> Builder:
+def _prepare_inbox(gold: Gold, rows: Sequence[GoldRow]) -> Builder:
     """Urgency and department are asked only if the gold has them."""
     names = [name for name in WEIGHTS if any(row.cells.get(name) not in ("", None) for row in rows)]
     names, policy = names if "category" in names else ["category", *names], POLICY
@@ -53,7 +60,7 @@ def _prepare_inbox(gold: Gold, rows: Sequence[Row]) -> Builder:
     policy = replace(policy, options={name: policy.options[name] for name in names})
     note_unused(gold, rows, "category", dict.fromkeys(policy.options["category"]))
 
-    def build(row: Row) -> DocumentCase:
+    def build(row: GoldRow) -> DocumentCase:
         email = row.text()
         labels = {name: row.label(name, policy.options[name], advice("inbox")) for name in names}
         return inbox.make_case("", email, labels, policy=policy)

@@ -55,7 +55,7 @@ class Gold:
 
 
 @dataclass
-class Row:
+class GoldRow:
     gold: Gold
     line: int
     cells: JsonObject
@@ -132,7 +132,7 @@ class Row:
 
 
 # A row's case, whose id, group and source are then filled in.
-Builder = Callable[[Row], DocumentCase]
+Builder = Callable[[GoldRow], DocumentCase]
 
 
 @dataclass(frozen=True)
@@ -141,7 +141,7 @@ class Layout:
 
     required: tuple[str, ...]
     optional: tuple[str, ...]
-    prepare: Callable[[Gold, Sequence[Row]], Builder]
+    prepare: Callable[[Gold, Sequence[GoldRow]], Builder]
     # Whether any other column is a field to extract, and not the user's own note.
     has_fields: bool = False
 
@@ -149,12 +149,12 @@ class Layout:
     def columns(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys((*self.required, *self.optional, *COMMON)))
 
-    def check_unread(self, row: Row, more: tuple[str, ...] = ()) -> None:
+    def check_unread(self, row: GoldRow, more: tuple[str, ...] = ()) -> None:
         advice = f"this test takes only {', '.join((*self.columns, *more))}"
         row.gold.unread.check(row.line, row.cells, (*self.columns, *more), advice)
 
 
-def each_row(build: Builder) -> Callable[[Gold, Sequence[Row]], Builder]:
+def each_row(build: Builder) -> Callable[[Gold, Sequence[GoldRow]], Builder]:
     return lambda gold, rows: build
 
 

@@ -4,13 +4,13 @@ from itertools import pairwise
 
 from benchproof.core.errors import BadInput
 from benchproof.core.json_types import JsonObject
-from benchproof.loaders.grid import read_grid
+from benchproof.loaders.gold_tables import read_gold_table
 from benchproof.suites.documents.case import DocumentCase
-from benchproof.suites.documents.own.rows import Layout, Row, each_row
+from benchproof.suites.documents.own.rows import GoldRow, Layout, each_row
 from benchproof.suites.documents.tables import make_case
 
 
-def _table(row: Row) -> DocumentCase:
+def _table(row: GoldRow) -> DocumentCase:
     images, is_inline = row.images(), bool(row.cells.get("columns") or row.cells.get("rows"))
     if is_inline == bool(row.cell("table")):
         raise BadInput(
@@ -22,7 +22,7 @@ def _table(row: Row) -> DocumentCase:
     return make_case(images, gold, id="")
 
 
-def _inline(row: Row) -> JsonObject:
+def _inline(row: GoldRow) -> JsonObject:
     columns, rows = row.cells.get("columns"), row.cells.get("rows")
     if not isinstance(rows, list) or not all(isinstance(each, list) for each in (columns, *rows)):
         raise BadInput("`columns` must be a JSON list, and `rows` a list of lists")
@@ -36,9 +36,9 @@ def _inline(row: Row) -> JsonObject:
     return {"columns": header, "rows": body}
 
 
-def _from_file(row: Row) -> JsonObject:
+def _from_file(row: GoldRow) -> JsonObject:
     name, stated = row.gold.documents.paths.name(row.cell("table")), row.name("header_rows")
-    grid = read_grid(row.gold.path.parent / name)
+    grid = read_gold_table(row.gold.path.parent / name)
     if stated not in ("", "1", "2"):
         raise BadInput(f"`header_rows` is {stated!r:.40}: give 1 or 2")
     top = grid[0]

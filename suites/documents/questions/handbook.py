@@ -4,6 +4,7 @@ Each attribute is stated for three of the four. So a handbook is written the sam
 question falls on a stated value or on a gap, and a gap is always beside tempting values.
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import product
 from random import Random
@@ -11,7 +12,6 @@ from random import Random
 from benchproof.core.json_types import JsonObject
 from benchproof.suites.agent.logbook import PLACES
 from benchproof.suites.documents.phrasebook import people, phrases
-from benchproof.suites.documents.questions.case import Asked
 
 _PERSON, _TOWN = ("person", range(0)), ("town", range(0))
 # Each attribute's kind and its numbers. They come in pairs that are easily confused.
@@ -60,6 +60,19 @@ TOPICS: dict[str, dict[str, tuple[str, range]]] = {
 _THINGS, _CODED = 4, 3
 # How often a value that does not hold is quoted: for what is asked, and for anything else.
 _VOID_IF_ASKED, _VOID = 0.5, 0.2
+
+
+@dataclass(frozen=True)
+class Asked:
+    """`answer` and `passage` are both None if the passages hold no answer."""
+
+    # By id.
+    passages: Mapping[str, str]
+    question: str
+    answer: str | None
+    passage: str | None
+    # Wrong values that the passages offer, the most tempting first, each with its passage's id.
+    rivals: tuple[tuple[str, str], ...] = ()
 
 
 @dataclass(frozen=True)

@@ -37,22 +37,22 @@ class Receipt:
         return {"merchant": self.merchant, "date": str(self.day), "total": float(self.total)}
 
 
-def make_receipt(dice: random.Random, shop: str) -> Receipt:
-    country = dice.choice(COUNTRIES)
-    [name] = coined_names(dice, 1)
-    day = date(2023, 1, 1) + timedelta(dice.randrange(1090))
-    forms = local_forms(dice, "en", country.code, day)
+def make_receipt(rng: random.Random, shop: str) -> Receipt:
+    country = rng.choice(COUNTRIES)
+    [name] = coined_names(rng, 1)
+    day = date(2023, 1, 1) + timedelta(rng.randrange(1090))
+    forms = local_forms(rng, "en", country.code, day)
     bought = [
-        (good, dice.choice((1, 1, 2, 3)), price_near(dice, usual))
-        for good, usual in dice.sample(list(SHOPS[shop].items()), dice.randint(2, 6))
+        (good, rng.choice((1, 1, 2, 3)), price_near(rng, usual))
+        for good, usual in rng.sample(list(SHOPS[shop].items()), rng.randint(2, 6))
     ]
     total = sum((count * price for _, count, price in bought), Decimal(0))
     sums: list[tuple[str, Decimal]] = []
-    if dice.random() < 0.3:
+    if rng.random() < 0.3:
         saving = cents(total / 10)
         sums += [("Subtotal", total), ("Member saving", -saving)]
         total -= saving
-    rate, total_label = country.tax_rates[0], dice.choice(("TOTAL", "Total due", "Amount due"))
+    rate, total_label = country.tax_rates[0], rng.choice(("TOTAL", "Total due", "Amount due"))
     if country.code == "US":
         tax = cents(total * rate / 100)
         total += tax
@@ -61,9 +61,9 @@ def make_receipt(dice: random.Random, shop: str) -> Receipt:
         tax = cents(total * rate / (100 + rate))
         sums += [(total_label, total), (f"incl. VAT {forms.percent(rate)}", tax)]
     cash = (total // 10 + 1) * 10
-    sums += dice.choice(([("Card", total)], [("Cash", cash), ("Change", cash - total)]))
-    time = f"{dice.randint(8, 19):02}:{dice.randrange(60):02}"
-    stamp: list[Row] = [(forms.date(day), time), (digits(dice, "Till #"), digits(dice, "No. ####"))]
+    sums += rng.choice(([("Card", total)], [("Cash", cash), ("Change", cash - total)]))
+    time = f"{rng.randint(8, 19):02}:{rng.randrange(60):02}"
+    stamp: list[Row] = [(forms.date(day), time), (digits(rng, "Till #"), digits(rng, "No. ####"))]
     body = [
         *((f"{count} x {good}", forms.number(count * price)) for good, count, price in bought),
         (),
@@ -71,11 +71,11 @@ def make_receipt(dice: random.Random, shop: str) -> Receipt:
     ]
     returns = f"Returns until {forms.date(day + RETURN_WITHIN)}"
     rows = (
-        *((line,) for line in company(dice, name, country).address),
+        *((line,) for line in company(rng, name, country).address),
         (),
-        *dice.choice(([*stamp, (), *body], [*body, (), *stamp])),
+        *rng.choice(([*stamp, (), *body], [*body, (), *stamp])),
         (),
-        (dice.choice(("Thank you", "Please keep your receipt", returns)),),
+        (rng.choice(("Thank you", "Please keep your receipt", returns)),),
     )
     return Receipt(f"{name} {shop}", day, total, rows)
 

@@ -2,31 +2,30 @@
 
 from collections.abc import Sequence
 
-from benchproof.core.json_types import JsonObject
-from benchproof.core.settings import RunSettings
-from benchproof.core.suite import Loaded, Report
-from benchproof.suites.documents.case import dice
-from benchproof.suites.documents.field_figures import field_report
-from benchproof.suites.documents.fields_case import FieldsCase
+from benchproof.records import Row
+from benchproof.suite import Loaded, Report
+from benchproof.suites.documents.case import DocumentCase, item_rng
+from benchproof.suites.documents.figures import field_report
 from benchproof.suites.documents.invoices import is_trap, make_case, with_traps
 from benchproof.suites.documents.invoices.model import make_invoice, trap_of
 from benchproof.suites.documents.invoices.page import write_page
 from benchproof.suites.documents.pictures.cache import cached_image, pixel_facts
 from benchproof.suites.documents.scanned_invoices.drawing import draw_scan, random_style
+from benchproof.suites.documents.suite import DocumentsSettings
 
 NAME = "scanned-invoices"
 SIZE = 50
 
 
-def load(settings: RunSettings) -> Loaded:
+def load(settings: DocumentsSettings) -> Loaded:
     cases = [_case(settings, n) for n in range(SIZE * settings.documents_size)]
     return Loaded(cases, facts=pixel_facts(cases))
 
 
-def _case(settings: RunSettings, n: int) -> FieldsCase:
-    throws = dice(settings, NAME, n)
-    invoice = make_invoice(throws, trap_of(n, SIZE))
-    page, style = write_page(throws, invoice, "en"), random_style(throws)
+def _case(settings: DocumentsSettings, n: int) -> DocumentCase:
+    rng = item_rng(settings, NAME, n)
+    invoice = make_invoice(rng, trap_of(n, SIZE))
+    page, style = write_page(rng, invoice, "en"), random_style(rng)
     return make_case(
         [cached_image(draw_scan, page, style)],
         invoice.gold(),
@@ -37,5 +36,5 @@ def _case(settings: RunSettings, n: int) -> FieldsCase:
     )
 
 
-def report(rows: Sequence[JsonObject]) -> Report:
+def report(rows: Sequence[Row]) -> Report:
     return with_traps(field_report([row for row in rows if not is_trap(row)]), rows)

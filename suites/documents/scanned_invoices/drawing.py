@@ -28,16 +28,16 @@ class Style:
     wear: Wear
 
 
-def random_style(dice: random.Random) -> Style:
-    family = dice.choice(FAMILIES)
+def random_style(rng: random.Random) -> Style:
+    family = rng.choice(FAMILIES)
     return Style(
         family=family,
-        size=dice.choice((18, 19) if family == "times" else (15, 16)),
-        head=dice.choice(("left", "right", "centre", "banner")),
-        has_details_in_band=dice.random() < 0.4,
-        table=dice.choice(("rules", "stripes", "grid", "bare")),
-        paper=dice.randint(238, 255),
-        wear=random_wear(dice),
+        size=rng.choice((18, 19) if family == "times" else (15, 16)),
+        head=rng.choice(("left", "right", "centre", "banner")),
+        has_details_in_band=rng.random() < 0.4,
+        table=rng.choice(("rules", "stripes", "grid", "bare")),
+        paper=rng.randint(238, 255),
+        wear=random_wear(rng),
     )
 
 

@@ -41,40 +41,40 @@ class Shelves:
         return [place for place in range(self.columns * self.rows) if place not in taken]
 
 
-def stock_shelves(dice: Random, things: list[str]) -> Shelves:
+def stock_shelves(rng: Random, things: list[str]) -> Shelves:
     """Takes as many of `things`, from the first on, as leave two to four places empty."""
-    columns, rows = dice.choice(_GRIDS)
-    places = dice.sample(range(columns * rows), columns * rows - dice.randint(2, 4))
-    currency, wholes = dice.choice("$£€"), dice.sample(range(3, 100), len(places))
+    columns, rows = rng.choice(_GRIDS)
+    places = rng.sample(range(columns * rows), columns * rows - rng.randint(2, 4))
+    currency, wholes = rng.choice("$£€"), rng.sample(range(3, 100), len(places))
     wares = tuple(
         Ware(
             thing,
-            dice.choice(list(COLOURS)),
-            f"{currency}{whole}.{5 * dice.randrange(20):02}",
+            rng.choice(list(COLOURS)),
+            f"{currency}{whole}.{5 * rng.randrange(20):02}",
             place,
-            dice.randint(108, 126),
+            rng.randint(108, 126),
         )
         for thing, whole, place in zip(things, wholes, places, strict=False)
     )
-    family = dice.choice(("sans", "serif"))
-    return Shelves(columns, rows, dice.choice(WALLS), dice.choice(WOODS), family, wares)
+    family = rng.choice(("sans", "serif"))
+    return Shelves(columns, rows, rng.choice(WALLS), rng.choice(WOODS), family, wares)
 
 
-def snapshot_wear(dice: Random) -> Wear:
+def snapshot_wear(rng: Random) -> Wear:
     """Light enough to leave colours and prices plain."""
     return Wear(
-        shadow=dice.uniform(0.05, 0.2),
-        noise=dice.randint(2, 6),
-        quality=dice.randint(72, 88),
-        seed=dice.getrandbits(31),
+        shadow=rng.uniform(0.05, 0.2),
+        noise=rng.randint(2, 6),
+        quality=rng.randint(72, 88),
+        seed=rng.getrandbits(31),
     )
 
 
-def draw_shelves(shelves: Shelves, dice: Random) -> Image:
-    """`dice` moves the frame and the light, so that two photos of one scene share no pixels."""
+def draw_shelves(shelves: Shelves, rng: Random) -> Image:
+    """`rng` moves the frame and the light, so that two photos of one scene share no pixels."""
     width = shelves.columns * _PLACE_WIDTH + 2 * _MARGIN
     height = shelves.rows * _PLACE_HEIGHT + 2 * _MARGIN
-    left, top = (_MARGIN + dice.randint(-9, 9) for _ in range(2))
+    left, top = (_MARGIN + rng.randint(-9, 9) for _ in range(2))
     picture = PIL.Image.new("RGB", (width, height), shelves.wall)
     pen = ImageDraw.Draw(picture)
     boards = [top + _PLACE_HEIGHT * (row + 1) - _BOARD for row in range(shelves.rows)]
@@ -87,4 +87,4 @@ def draw_shelves(shelves: Shelves, dice: Random) -> Image:
         put_thing(picture, ware.thing, ware.colour, (x, y), ware.size)
         pen.rounded_rectangle((x - 44, y + 4, x + 44, y + _BOARD - 4), 3, "white")
         pen.text((x, y + _BOARD // 2), ware.price, "#17171a", font(shelves.family, 20), "mm")
-    return worn(picture, snapshot_wear(dice))
+    return worn(picture, snapshot_wear(rng))

@@ -2,21 +2,20 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from functools import partial
 from random import Random
 
-from benchproof.core.chat import Hints, Reply
+from benchproof.core.chat import Hints
 from benchproof.core.images import Image
-from benchproof.core.json_types import JsonObject
-from benchproof.core.settings import RunSettings
-from benchproof.core.suite import Loaded, Report
 from benchproof.graders.short_answer import ANSWER_SCHEMA, assert_short_answer
-from benchproof.suites.documents.case import DocumentCase, dice, script
-from benchproof.suites.documents.figures import grade_of, graded
+from benchproof.records import Row
+from benchproof.suite import Loaded, Report
+from benchproof.suites.documents.case import DocumentCase, asking, item_rng, script
+from benchproof.suites.documents.figures import graded, verdict_of
 from benchproof.suites.documents.pictures.cache import cached_image, pixel_facts
 from benchproof.suites.documents.pictures.wear import as_png
-from benchproof.suites.documents.prompts import asking
 from benchproof.suites.documents.screenshots.questions import SCREENS, Layout
+from benchproof.suites.documents.suite import DocumentsSettings
 
 NAME, COUNT = "screenshots", 20
 _TASK = (
@@ -24,18 +23,6 @@ _TASK = (
     "writes such values. You may have to count or add. Give null if the answer can be neither "
     "read nor worked out from the screen."
 )
-
-
-@dataclass(frozen=True, kw_only=True, slots=True)
-class ScreenCase(DocumentCase):
-    question: str
-    also: tuple[str, ...]
-    rivals: tuple[str, ...]
-
-    def grade(self, reply: Reply) -> None:
-        assert_short_answer(
-            reply, self.gold, also=self.also, rivals=self.rivals, question=self.question, whole=True
-        )
 
 
 def make_case(
@@ -47,32 +34,32 @@ def make_case(
     also: Sequence[str] = (),
     rivals: Sequence[str] = (),
     slices: Mapping[str, str] | None = None,
-) -> ScreenCase:
+) -> DocumentCase:
     """`also` are other wordings of the gold, and `rivals` are wrong values on the screen."""
-    return ScreenCase(
+    return DocumentCase(
         id=id,
         suite=NAME,
         slices=slices or {},
         prompt=asking(_TASK.format(question), ANSWER_SCHEMA),
         images=tuple(images),
         gold=gold,
-        question=question,
-        also=tuple(also),
-        rivals=tuple(rivals),
+        grade=partial(
+            assert_short_answer, gold=gold, also=also, rivals=rivals, question=question, whole=True
+        ),
         hints=Hints(schema=ANSWER_SCHEMA),
         right=script({"answer": gold}),
         wrong=(script({"answer": rivals[0] if rivals else "Settings"}),),
     )
 
 
-def load(settings: RunSettings) -> Loaded:
+def load(settings: DocumentsSettings) -> Loaded:
     cases = []
     for n in range(COUNT * settings.documents_size):
         layout, platform, questions = SCREENS[n % len(SCREENS)]
-        own = dice(settings, NAME, n)
-        # The drawing gets a copy of the dice, and so lays out the same screen as the next line.
-        image = cached_image(draw_screenshot, layout, own)
-        asked = own.choice(list(questions(layout(own), own)))
+        rng = item_rng(settings, NAME, n)
+        # The drawing gets a copy of `rng`, and so lays out the same screen as the next line.
+        image = cached_image(draw_screenshot, layout, rng)
+        asked = rng.choice(list(questions(layout(rng), rng)))
         cases.append(
             make_case(
                 [image],
@@ -86,12 +73,12 @@ def load(settings: RunSettings) -> Loaded:
     return Loaded(cases, notes=("drawn screens stand in for real ones",), facts=pixel_facts(cases))
 
 
-def draw_screenshot(layout: Layout, dice: Random) -> Image:
-    return as_png(layout(dice).picture)
+def draw_screenshot(layout: Layout, rng: Random) -> Image:
+    return as_png(layout(rng).picture)
 
 
-def report(rows: Sequence[JsonObject]) -> Report:
+def report(rows: Sequence[Row]) -> Report:
     """Its bar is on `accuracy`, which every suite has."""
-    verdicts = Counter(grade_of(row)["verdict"] for row in graded(rows))
+    verdicts = Counter(map(verdict_of, graded(rows)))
     counts = ", ".join(f"{count} {verdict}" for verdict, count in verdicts.most_common())
     return Report({}, [f"answers: {counts}"] if verdicts else [])

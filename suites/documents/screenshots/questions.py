@@ -24,14 +24,14 @@ def _about(screen: Screen, kind: str, text: str, field: str, place: int) -> Ques
     return Question(kind, text.format_map(entry), entry[field], rivals)
 
 
-def _lookups(screen: Screen, dice: Random, **texts: str) -> Iterator[Question]:
+def _lookups(screen: Screen, rng: Random, **texts: str) -> Iterator[Question]:
     for field, text in texts.items():
-        yield _about(screen, "read", text, field, dice.randrange(len(screen.entries)))
+        yield _about(screen, "read", text, field, rng.randrange(len(screen.entries)))
 
 
-def _neighbour(screen: Screen, dice: Random, text: str) -> Question:
-    upper = dice.randrange(len(screen.entries) - 1)
-    side, named, asked = dice.choice((("below", upper, upper + 1), ("above", upper + 1, upper)))
+def _neighbour(screen: Screen, rng: Random, text: str) -> Question:
+    upper = rng.randrange(len(screen.entries) - 1)
+    side, named, asked = rng.choice((("below", upper, upper + 1), ("above", upper + 1, upper)))
     return _about(screen, "find", text.format(side, screen.entries[named]["name"]), "name", asked)
 
 
@@ -46,21 +46,21 @@ def _selected(screen: Screen) -> int:
     return [entry["name"] for entry in screen.entries].index(screen.details["selected"])
 
 
-def _files(screen: Screen, dice: Random) -> Iterator[Question]:
-    yield from _lookups(screen, dice, size="What is the size of {name}?")
+def _files(screen: Screen, rng: Random) -> Iterator[Question]:
+    yield from _lookups(screen, rng, size="What is the size of {name}?")
     yield _about(screen, "find", "How large is the highlighted file?", "size", _selected(screen))
     sizes = [int(entry["size"].removesuffix(" KB")) for entry in screen.entries]
     yield from _extremes(screen, sizes, "Which file is smallest?", "Which file is largest?")
-    limit = 100 * dice.randint(2, 7)
+    limit = 100 * rng.randint(2, 7)
     count = str(sum(size > limit for size in sizes))
     if count != "0":
         yield Question("work out", f"How many files are larger than {limit} KB?", count, ())
 
 
-def _mail(screen: Screen, dice: Random) -> Iterator[Question]:
+def _mail(screen: Screen, rng: Random) -> Iterator[Question]:
     yield from _lookups(
         screen,
-        dice,
+        rng,
         name='Who sent the message with the subject "{subject}"?',
         subject="What is the subject of the message from {name}?",
     )
@@ -70,54 +70,54 @@ def _mail(screen: Screen, dice: Random) -> Iterator[Question]:
     yield _about(screen, "find", text, "name", asked)
 
 
-def _preferences(screen: Screen, dice: Random) -> Iterator[Question]:
-    yield _neighbour(screen, dice, 'Which entry is directly {} "{}"?')
-    place = dice.randrange(3, 7)
+def _preferences(screen: Screen, rng: Random) -> Iterator[Question]:
+    yield _neighbour(screen, rng, 'Which entry is directly {} "{}"?')
+    place = rng.randrange(3, 7)
     text = f"Counting from the top of the list, what is the {place + 1}th entry?"
     yield _about(screen, "work out", text, "name", place)
 
 
-def _chats(screen: Screen, dice: Random) -> Iterator[Question]:
+def _chats(screen: Screen, rng: Random) -> Iterator[Question]:
     yield from _lookups(
         screen,
-        dice,
+        rng,
         name='Whose chat shows the message "{message}"?',
         message="What message is shown in the chat with {name}?",
     )
-    yield _neighbour(screen, dice, "Whose chat is directly {} the one with {}?")
+    yield _neighbour(screen, rng, "Whose chat is directly {} the one with {}?")
 
 
-def _player(screen: Screen, dice: Random) -> Iterator[Question]:
-    yield from _lookups(screen, dice, length='How long is the track "{name}", as shown?')
+def _player(screen: Screen, rng: Random) -> Iterator[Question]:
+    yield from _lookups(screen, rng, length='How long is the track "{name}", as shown?')
     text = "Who is the artist of the track that is playing?"
     yield Question("find", text, screen.details["artist"], ())
 
 
-def _shop(screen: Screen, dice: Random) -> Iterator[Question]:
-    yield from _lookups(screen, dice, price="What does the {name} poster cost?")
+def _shop(screen: Screen, rng: Random) -> Iterator[Question]:
+    yield from _lookups(screen, rng, price="What does the {name} poster cost?")
     cents = [int(entry["price"][1:].replace(".", "")) for entry in screen.entries]
     yield from _extremes(screen, cents, "Which poster costs least?", "Which poster costs most?")
-    pair = dice.sample(range(len(cents)), 2)
+    pair = rng.sample(range(len(cents)), 2)
     names = " and ".join(screen.entries[place]["name"] for place in pair)
     total = f"${sum(cents[place] for place in pair) / 100:.2f}"
     yield Question("work out", f"What do the {names} posters cost together?", total, ())
 
 
-def _sign_up(screen: Screen, dice: Random) -> Iterator[Question]:
-    upper = dice.randrange(len(screen.entries) - 1)
+def _sign_up(screen: Screen, rng: Random) -> Iterator[Question]:
+    upper = rng.randrange(len(screen.entries) - 1)
     text = f'Which field of the form is directly below "{screen.entries[upper]["name"]}"?'
     yield _about(screen, "find", text, "name", upper + 1)
 
 
-def _tracker(screen: Screen, dice: Random) -> Iterator[Question]:
+def _tracker(screen: Screen, rng: Random) -> Iterator[Question]:
     yield from _lookups(
         screen,
-        dice,
+        rng,
         author='Who opened the bug "{name}"?',
         number='What is the number of the bug "{name}"?',
         name="What is the title of bug #{number}?",
     )
-    yield _neighbour(screen, dice, 'What is the title of the bug directly {} "{}"?')
+    yield _neighbour(screen, rng, 'What is the title of the bug directly {} "{}"?')
 
 
 Layout = Callable[[Random], Screen]

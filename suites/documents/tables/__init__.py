@@ -1,18 +1,18 @@
 """Tables in images, with merged headings, merged row labels and blank cells."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from functools import partial
 
-from benchproof.core.chat import Hints, Reply
+from benchproof.core.chat import Hints
 from benchproof.core.images import Image
 from benchproof.core.json_types import JsonObject
-from benchproof.core.settings import RunSettings
-from benchproof.core.suite import Loaded, Report
 from benchproof.graders.table import CELL_VERDICTS, TABLE_SCHEMA, assert_table
-from benchproof.suites.documents.case import DocumentCase, dice, script
-from benchproof.suites.documents.figures import grade_of, graded, share
+from benchproof.records import Row
+from benchproof.suite import Loaded, Report
+from benchproof.suites.documents.case import DocumentCase, asking, item_rng, script
+from benchproof.suites.documents.figures import counted, graded, share
 from benchproof.suites.documents.pictures.cache import cached_image, pixel_facts
-from benchproof.suites.documents.prompts import asking
+from benchproof.suites.documents.suite import DocumentsSettings
 from benchproof.suites.documents.tables.content import compose_table
 from benchproof.suites.documents.tables.drawing import STYLES, draw_table
 
@@ -30,52 +30,47 @@ right.
 - Where one merged cell spans several rows, repeat its text in each of those rows."""
 
 
-@dataclass(frozen=True, kw_only=True, slots=True)
-class TableCase(DocumentCase):
-    def grade(self, reply: Reply) -> None:
-        assert_table(reply, self.gold["columns"], self.gold["rows"])
-
-
 def make_case(
     images: Sequence[Image], gold: JsonObject, *, id: str, slices: Mapping[str, str] | None = None
-) -> TableCase:
+) -> DocumentCase:
     """`gold` has `columns` and `rows`, as the prompt describes them."""
     closed_up = [[cell for cell in row if cell] for row in gold["rows"]]
-    return TableCase(
+    return DocumentCase(
         id=id,
         suite=NAME,
         slices=slices or {},
         prompt=asking(_TASK, TABLE_SCHEMA),
         images=tuple(images),
         gold=gold,
+        grade=partial(assert_table, columns=gold["columns"], rows=gold["rows"]),
         hints=Hints(schema=TABLE_SCHEMA),
         right=script(gold),
         wrong=(script(gold | {"rows": [*closed_up, gold["columns"]]}),),
     )
 
 
-def load(settings: RunSettings) -> Loaded:
+def load(settings: DocumentsSettings) -> Loaded:
     cases = []
     for n in range(COUNT * settings.documents_size):
-        own, style = dice(settings, NAME, n), STYLES[n % len(STYLES)]
-        table = compose_table(own, n, merges_rows=n % 2 == 1)
+        rng, style = item_rng(settings, NAME, n), STYLES[n % len(STYLES)]
+        table = compose_table(rng, n, merges_rows=n % 2 == 1)
         gold = {"columns": table.columns(), "rows": [list(row) for row in table.rows]}
         slices = {"task": "merged rows" if table.merges_rows else "plain rows", "style": style}
-        image = cached_image(draw_table, table, style, own)
+        image = cached_image(draw_table, table, style, rng)
         cases.append(make_case([image], gold, id=f"{NAME}-{n}", slices=slices))
     return Loaded(cases, facts=pixel_facts(cases))
 
 
-def report(rows: Sequence[JsonObject]) -> Report:
+def report(rows: Sequence[Row]) -> Report:
     """Every table weighs the same, so that one reply that runs on cannot sink the rest."""
-    tables = [grade_of(row)["cells"] for row in graded(rows)]
-    counts = {verdict: sum(cells[verdict] for cells in tables) for verdict in CELL_VERDICTS}
-    metrics = {"cell_accuracy": share(rows, lambda row: [_share_right(grade_of(row)["cells"])])}
-    for verdict, count in counts.items():
-        metrics[f"cells_{verdict}"] = {"value": count if tables else None, "n": len(tables)}
+    rows = graded(rows)
+    counts = {verdict: sum(_cells(row)[verdict] for row in rows) for verdict in CELL_VERDICTS}
+    accuracy = share(rows, lambda row: _cells(row)["right"] / sum(_cells(row).values()))
+    metrics = {f"cells_{verdict}": counted(count, rows) for verdict, count in counts.items()}
     finding = "cells: " + ", ".join(f"{count} {verdict}" for verdict, count in counts.items())
-    return Report(metrics, [finding] if tables else [])
+    return Report({"cell_accuracy": accuracy, **metrics}, [finding] if rows else [])
 
 
-def _share_right(cells: Mapping[str, int]) -> float:
-    return cells["right"] / sum(cells.values())
+def _cells(row: Row) -> Mapping[str, int]:
+    cells: Mapping[str, int] = row.grades[0].facts["cells"]
+    return cells

@@ -85,62 +85,60 @@ _TOPICS = (
 _FOOTNOTES = ("", "", "Figures are provisional.", "Source: internal records", "Page 2 of 3")
 
 
-def compose_table(dice: Random, number: int, *, merges_rows: bool) -> Table:
+def compose_table(rng: Random, number: int, *, merges_rows: bool) -> Table:
     """Tables take the topics in turn."""
     title, groups, labels, merged, subs, alone = _TOPICS[number % len(_TOPICS)]
-    spans, width = dice.choice(((2, 2), (2, 2), (2, 3), (3, 2)))
-    sub_kinds = dict(each.split("=") for each in _some(dice, subs, width))
-    blocks = [
-        (name, tuple(sub_kinds), [*sub_kinds.values()]) for name in _some(dice, merged, spans)
-    ]
-    name, kind = dice.choice(alone.split(", ")).split("=")
-    blocks.insert(dice.choice((0, spans)), (name, (), [kind]))
+    spans, width = rng.choice(((2, 2), (2, 2), (2, 3), (3, 2)))
+    sub_kinds = dict(each.split("=") for each in _some(rng, subs, width))
+    blocks = [(name, tuple(sub_kinds), [*sub_kinds.values()]) for name in _some(rng, merged, spans)]
+    name, kind = rng.choice(alone.split(", ")).split("=")
+    blocks.insert(rng.choice((0, spans)), (name, (), [kind]))
     kinds = [kind for _, _, own in blocks for kind in own]
 
     (group_heading, group_names), (label_heading, label_names) = (
         groups.split(": "),
         labels.split(": "),
     )
-    sizes = [dice.randint(2, 3), dice.randint(1, 3), dice.randint(2, 3)]
-    dice.shuffle(sizes)
-    stubs = [[label] for label in dice.sample(label_names.split(", "), sum(sizes))]
+    sizes = [rng.randint(2, 3), rng.randint(1, 3), rng.randint(2, 3)]
+    rng.shuffle(sizes)
+    stubs = [[label] for label in rng.sample(label_names.split(", "), sum(sizes))]
     headings = [(label_heading, ()), *((name, own) for name, own, _ in blocks)]
     if merges_rows:
-        chosen = zip(_some(dice, group_names, len(sizes)), sizes, strict=True)
+        chosen = zip(_some(rng, group_names, len(sizes)), sizes, strict=True)
         each_row = [group for group, size in chosen for _ in range(size)]
         stubs = [[group, *stub] for group, stub in zip(each_row, stubs, strict=True)]
         headings.insert(0, (group_heading, ()))
 
     places = len(stubs) * len(kinds)
-    blanks, currency = dice.sample(range(places), dice.randint(3, places // 6)), dice.choice("$£€")
+    blanks, currency = rng.sample(range(places), rng.randint(3, places // 6)), rng.choice("$£€")
     values = [
-        None if place in blanks else _value(dice, kinds[place % len(kinds)], currency)
+        None if place in blanks else _value(rng, kinds[place % len(kinds)], currency)
         for place in range(places)
     ]
     rows = tuple(
         (*stub, *values[n * len(kinds) : (n + 1) * len(kinds)]) for n, stub in enumerate(stubs)
     )
-    return Table(title, dice.choice(_FOOTNOTES), tuple(headings), rows, merges_rows)
+    return Table(title, rng.choice(_FOOTNOTES), tuple(headings), rows, merges_rows)
 
 
-def _some(dice: Random, listed: str, count: int) -> list[str]:
+def _some(rng: Random, listed: str, count: int) -> list[str]:
     """In their own order."""
     names = listed.split(", ")
-    return [names[n] for n in sorted(dice.sample(range(len(names)), count))]
+    return [names[n] for n in sorted(rng.sample(range(len(names)), count))]
 
 
-def _value(dice: Random, kind: str, currency: str) -> str:
-    tenths = f"{dice.randint(0, 39)}.{dice.randint(1, 9)}"
+def _value(rng: Random, kind: str, currency: str) -> str:
+    tenths = f"{rng.randint(0, 39)}.{rng.randint(1, 9)}"
     return {
-        "small": str(dice.randint(1, 24)),
-        "count": f"{dice.randint(20, 2400):,}",
-        "money": f"{dice.randint(800, 96000):,}",
-        "price": f"{currency}{dice.randint(4, 140)}.{dice.randrange(100):02}",
-        "reading": f"{dice.randint(0, 60)}.{dice.randrange(100):02}",
+        "small": str(rng.randint(1, 24)),
+        "count": f"{rng.randint(20, 2400):,}",
+        "money": f"{rng.randint(800, 96000):,}",
+        "price": f"{currency}{rng.randint(4, 140)}.{rng.randrange(100):02}",
+        "reading": f"{rng.randint(0, 60)}.{rng.randrange(100):02}",
         "percent": f"{tenths}%",
-        "change": f"{dice.choice('+-')}{tenths}%",
-        "early": f"{dice.randint(5, 11):02}:{5 * dice.randrange(12):02}",
-        "late": f"{dice.randint(13, 21)}:{5 * dice.randrange(12):02}",
-        "code": f"{''.join(dice.sample('ACEFHKMNRTWX', 2))}-{dice.randint(100, 999)}",
-        "status": dice.choice(("Open", "Agreed", "On hold", "Closed", "Queried")),
+        "change": f"{rng.choice('+-')}{tenths}%",
+        "early": f"{rng.randint(5, 11):02}:{5 * rng.randrange(12):02}",
+        "late": f"{rng.randint(13, 21)}:{5 * rng.randrange(12):02}",
+        "code": f"{''.join(rng.sample('ACEFHKMNRTWX', 2))}-{rng.randint(100, 999)}",
+        "status": rng.choice(("Open", "Agreed", "On hold", "Closed", "Queried")),
     }[kind]

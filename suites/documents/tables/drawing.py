@@ -30,11 +30,11 @@ class _Cell:
         return self.row < _HEADER_ROWS
 
 
-def draw_table(table: Table, style: str, dice: Random) -> Image:
-    family = dice.choice(FAMILIES)
-    size = dice.randint(17, 19) + {"times": 4, "mono": 1}.get(family, 0)
+def draw_table(table: Table, style: str, rng: Random) -> Image:
+    family = rng.choice(FAMILIES)
+    size = rng.randint(17, 19) + {"times": 4, "mono": 1}.get(family, 0)
     cells, labels = list(_cells(table)), 1 + table.merges_rows
-    padding, pitch = dice.randint(10, 16), size + dice.randint(14, 20)
+    padding, pitch = rng.randint(10, 16), size + rng.randint(14, 20)
     widths = [0] * len(table.rows[0])
     for cell in cells:
         needed = font(family, size, cell.is_heading).getlength(cell.text) + 2 * padding
@@ -47,7 +47,7 @@ def draw_table(table: Table, style: str, dice: Random) -> Image:
     pen = ImageDraw.Draw(page)
     pen.text((_MARGIN, _MARGIN - 4), table.title, _INK, font(family, size + 3, bold=True))
     pen.text((_MARGIN, bottom + 10), table.footnote, 70, font(family, size - 3, italic=True))
-    is_striped, is_centred = dice.random() < 0.4, dice.random() < 0.35
+    is_striped, is_centred = rng.random() < 0.4, rng.random() < 0.35
     for cell in cells:
         left, right = edges[cell.column], edges[cell.column + cell.columns]
         upper, lower = top + pitch * cell.row, top + pitch * (cell.row + cell.rows)
@@ -75,7 +75,7 @@ def draw_table(table: Table, style: str, dice: Random) -> Image:
         pen.text((x, (upper + lower) // 2), cell.text, 255 if is_dark else _INK, face, anchor)
     if style == "rules":
         pen.line((_MARGIN, top, edges[-1], top), 60, 2)
-    return worn(page, random_wear(dice, 0.85))
+    return worn(page, random_wear(rng, 0.85))
 
 
 def _cells(table: Table) -> Iterator[_Cell]:

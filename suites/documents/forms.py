@@ -2,8 +2,9 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 
-from benchproof.core.chat import Hints, Reply
+from benchproof.core.chat import Hints
 from benchproof.core.extraction import Field, fields_instruction, fields_schema
 from benchproof.core.images import Image
 from benchproof.core.json_types import JsonObject
@@ -12,15 +13,6 @@ from benchproof.suites.documents.case import DocumentCase, script
 
 # Its text, or its pages.
 Document = str | Sequence[Image]
-
-
-@dataclass(frozen=True, kw_only=True, slots=True)
-class FieldsCase(DocumentCase):
-    fields: tuple[Field, ...]
-
-    def grade(self, reply: Reply) -> None:
-        unscored = [field.name for field in self.fields if field.name not in self.gold]
-        assert_fields(reply, self.gold, self.fields, unscored=unscored)
 
 
 @dataclass(frozen=True)
@@ -42,21 +34,22 @@ class Form:
         slices: Mapping[str, str] | None = None,
         slips: Sequence[JsonObject] = (),
         unscored: Collection[str] = (),
-    ) -> FieldsCase:
+    ) -> DocumentCase:
         """It asks for the fields of `gold` and the `unscored`. A slip is some answered wrongly.
 
         Raises ValueError, before any call is paid for, if `gold` does not fit the fields.
         """
         fields = tuple(field for field in self.fields if field.name in (*gold, *unscored))
         read_key(gold, [field for field in fields if field.name in gold])
-        whole = {field.name: None for field in fields if field.name in unscored} | gold
+        not_scored = [field.name for field in fields if field.name not in gold]
+        whole = dict.fromkeys(not_scored) | gold
         text, images = (document, ()) if isinstance(document, str) else (None, tuple(document))
         opening = (
             f"Read the {self.noun} in the {'image' if len(images) == 1 else 'images'}."
             if text is None
             else f"Read this {self.noun}.\n\n<document>\n{text}\n</document>"
         )
-        return FieldsCase(
+        return DocumentCase(
             id=id,
             suite=suite,
             group=group,
@@ -64,7 +57,7 @@ class Form:
             prompt=f"{opening}\n\n{self.advice} {fields_instruction(fields)}",
             images=images,
             gold=gold,
-            fields=fields,
+            grade=partial(assert_fields, gold=gold, fields=fields, unscored=not_scored),
             hints=Hints(schema=fields_schema(fields), document=text),
             right=script(whole),
             wrong=tuple(script(whole | slip) for slip in slips),

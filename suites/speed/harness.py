@@ -8,7 +8,6 @@ import pytest
 
 from benchproof.backends.answerability import check_timeable
 from benchproof.backends.recording import BenchModel
-from benchproof.core.attempts import Attempt, running
 from benchproof.core.chat import ChatRequest
 from benchproof.core.errors import Unsupported
 from benchproof.core.settings import ModelSettings
@@ -16,6 +15,7 @@ from benchproof.core.workload import Request, TimedCase, afresh
 from benchproof.graders import record_facts
 from benchproof.plugin.cold_start import COLD_STARTS, ColdStart
 from benchproof.plugin.state import Run
+from benchproof.records.attempts import Attempt, running
 from benchproof.stats.timings import WARM_UP
 from benchproof.suites.speed import prose
 from benchproof.suites.speed.cases import REPLY_TOKENS, ProseCase
@@ -25,7 +25,7 @@ _SHORTEST_PASSAGE, _PROBE_PIECES, _LONGEST_SURVEYED = 40, 800, 100_000
 
 
 @dataclass(frozen=True)
-class Rig:
+class Harness:
     model: BenchModel
     settings: ModelSettings
     attempt: Attempt
@@ -50,7 +50,7 @@ class Rig:
             yield
         finally:
             for call in self.attempt.calls[first:]:
-                call["extra"] = call.get("extra", {}) | {WARM_UP: True}
+                call.extra = (call.extra or {}) | {WARM_UP: True}
 
     async def pieces_for(self, case: ProseCase) -> float:
         """How long a passage makes a prompt of the case's length, by the model's own counts."""
@@ -83,15 +83,17 @@ class Rig:
 
 
 @contextmanager
-def rigged(model: BenchModel, run: Run, config: pytest.Config, case: TimedCase) -> Iterator[Rig]:
+def timing(
+    model: BenchModel, run: Run, config: pytest.Config, case: TimedCase
+) -> Iterator[Harness]:
     """The case sets how many calls are in flight, whatever --concurrency says."""
     check_timeable(model.backend)
     attempt, cold_start = running.attempt(), config.stash.get(COLD_STARTS, {}).get(run)
     assert attempt is not None
-    rig = Rig(model.for_timing(case.at_once), run.model, attempt, cold_start)
-    record_facts(in_process=rig.is_in_process)
+    harness = Harness(model.for_timing(case.at_once), run.model, attempt, cold_start)
+    record_facts(in_process=harness.is_in_process)
     token = afresh.set(True)
     try:
-        yield rig
+        yield harness
     finally:
         afresh.reset(token)
