@@ -113,6 +113,12 @@ def python(project, code, **env):
     return subprocess.check_output(command, cwd=project.folder, env=project.env | env, text=True)
 
 
+def test_the_hashes_of_stored_runs_still_hold():
+    """If this fails after an edit that changes no hidden test, list it in harmless_edits.py."""
+    without_version = [hidden.checks_id(task, 0).partition(":")[2] for task in TASKS.values()]
+    assert digest(without_version)[:16] == "d8d46989e1ac5e0f"
+
+
 def test_another_process_draws_the_same_and_writes_nothing(project):
     # Hypothesis's own search would harvest these constants, and cache them in this folder.
     project.write("mine.py", f"NUMBERS = {list(range(101, 999))}")

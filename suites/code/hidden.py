@@ -8,6 +8,7 @@ import hypothesis
 
 from benchproof.core.code_cases import Check
 from benchproof.core.json_types import derive_seed, digest
+from benchproof.suites.code.harmless_edits import undone
 from benchproof.suites.code.task import Task
 
 EXAMPLES = 80
@@ -49,4 +50,4 @@ def checks_id(task: Task, seed: int) -> str:
 @cache
 def _shared_source() -> list[str]:
     files = ("hidden.py", "strategies.py", "task.py")
-    return [Path(__file__).with_name(name).read_text(encoding="utf-8") for name in files]
+    return [undone(Path(__file__).with_name(name).read_text(encoding="utf-8")) for name in files]
