@@ -1,7 +1,7 @@
 import pytest
 
-from benchproof import DecisionCase
 from benchproof.backends.recording import BenchModel
+from benchproof.core.cases import DecisionCase
 from benchproof.graders import assert_choice, assert_point
 from benchproof.suites.screenspot.point import PointCase
 from benchproof.suites.screenspot.suite import CHOICE, GENERATED_CHOICE, GENERATED_POINT, POINT

@@ -1,7 +1,7 @@
 import pytest
 
-from benchproof import DecisionCase
 from benchproof.backends.recording import BenchModel
+from benchproof.core.cases import DecisionCase
 from benchproof.graders import assert_choice
 from benchproof.suites.triage.suite import TRIAGE
 
