@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import softmax
 
 from benchproof.backends.answerability import names_of
 from benchproof.backends.base import Backend, Capabilities
@@ -197,7 +196,7 @@ class Classifier(Backend):
             rows = self._run([batch[index] for index in members]) / self._head.temperature
             self._paths["padded-batch" if self._pads else "one-at-a-time"] += len(members)
             yield {
-                index: softmax(row).tolist() if np.isfinite(row).all() else CallFailed(_NOT_FINITE)
+                index: _softmax(row) if np.isfinite(row).all() else CallFailed(_NOT_FINITE)
                 for index, row in zip(members, rows, strict=True)
             }
 
@@ -221,3 +220,8 @@ class Classifier(Backend):
             for name, values in inputs.items():
                 arrays[name][row, : len(values)] = values
         return np.asarray(self.logits(arrays), np.float64)
+
+
+def _softmax(logits: NDArray[Any]) -> list[float]:
+    weights = np.exp(logits - logits.max())
+    return list((weights / weights.sum()).tolist())

@@ -21,8 +21,8 @@ from benchproof.core.trace import Trace
 from benchproof.core.workload import Request, Workload
 from benchproof.export.answers import Answers, answers_an_export
 from benchproof.export.prompts import Prompt, why_not_exportable
-from benchproof.loaders.fields import is_number
 from benchproof.loaders.jsonl import read_rows
+from benchproof.loaders.row_values import is_number
 from benchproof.parsing.choice import read_choice
 from benchproof.records import RowKey
 from benchproof.records.attempts import Attempt, running

@@ -87,7 +87,8 @@ def _can_pair(alike: list[list[int]], count: int) -> bool:
         return False
     if len({each[0] for each in alike}) == len(alike):
         return True
-    from scipy.optimize import linear_sum_assignment
+    import numpy as np
+    from lap import lapjv
 
-    fits = [[n in each for n in range(count)] for each in map(set, alike)]
-    return all(fits[i][j] for i, j in zip(*linear_sum_assignment(fits, maximize=True), strict=True))
+    misfits = [[n not in each for n in range(count)] for each in map(set, alike)]
+    return not lapjv(np.array(misfits, float), extend_cost=True)[0]

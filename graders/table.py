@@ -97,15 +97,16 @@ def _compare_bodies(given: list[list[_Cell]], gold: list[list[_Cell]]) -> Counte
     """Under the pairing with the most right cells, and then the fewest faults."""
     if given == gold:
         return sum((_compare(row, row) for row in gold), Counter())
-    from scipy.optimize import linear_sum_assignment
+    import numpy as np
+    from lap import lapjv
 
     # A row with no partner is set against an empty one.
     size = max(len(given), len(gold))
     given, gold = ([*rows, *[[]] * (size - len(rows))] for rows in (given, gold))
     heavy = 1 + sum(map(len, (*given, *gold)))
     worth = [[_worth(_compare(said, wanted), heavy) for wanted in gold] for said in given]
-    pairs = zip(*linear_sum_assignment(worth, maximize=True), strict=True)
-    return sum((_compare(given[i], gold[j]) for i, j in pairs), Counter())
+    _, partners, _ = lapjv(-np.array(worth, float))
+    return sum((_compare(row, gold[j]) for row, j in zip(given, partners, strict=True)), Counter())
 
 
 def _worth(counts: Counter[str], heavy: int) -> int:

@@ -9,7 +9,7 @@ from benchproof.core.json_types import Json, as_text
 from benchproof.export.prompts import PROMPT_ID, Prompt
 from benchproof.loaders.files import Faults
 from benchproof.loaders.jsonl import read_rows
-from benchproof.loaders.table import JSON_LINES, SPREADSHEETS, read_table
+from benchproof.loaders.tabular import JSON_LINES, SPREADSHEETS, read_table
 from benchproof.parsing.words import tokens
 
 CELL_LENGTH = 32_767

@@ -1,18 +1,13 @@
 """Speaks to the user in mid-run, while pytest captures what is printed."""
 
 import sys
-from contextlib import AbstractContextManager, nullcontext
 from functools import partial
 
 import pytest
 
 from benchproof.core import notices
 from benchproof.core.terminal import printable
-
-
-def uncaptured(config: pytest.Config) -> AbstractContextManager[None]:
-    capture = config.pluginmanager.get_plugin("capturemanager")
-    return capture.global_and_fixture_disabled() if capture else nullcontext()
+from benchproof.plugin.internals import uncaptured
 
 
 def announce(config: pytest.Config, text: str) -> None:

@@ -8,7 +8,6 @@ from functools import partial
 from pathlib import Path
 
 import pytest
-from _pytest.junitxml import xml_key
 
 from benchproof import registry
 from benchproof.audit.resuming import find_earlier
@@ -18,6 +17,7 @@ from benchproof.core.masking import scrubbed
 from benchproof.core.options import Section, recorded
 from benchproof.core.outputs import JUNIT, check_output
 from benchproof.core.terminal import printable
+from benchproof.plugin import internals
 from benchproof.plugin.recorder import Recorder
 from benchproof.plugin.resume import restore
 from benchproof.plugin.state import ENTRY, SKIPPED_SUITE, Bench, Entry, Run, usage_errors
@@ -193,9 +193,8 @@ class Evidence:
                 )
                 for name, said in run.recorder.failed_reports.items():
                     self._tracebacks[f"the report function of the suite {name} failed"] = said
-                if junit := session.config.stash.get(xml_key, None):
-                    backend = title(run.recorder.manifest.backend)
-                    junit.add_global_property("benchproof_backend", backend)
+                backend = title(run.recorder.manifest.backend)
+                internals.add_junit_property(session.config, "benchproof_backend", backend)
                 has_gates = has_gates or bool(run.recorder.manifest.gates)
             if not run.is_complete and session.exitstatus == pytest.ExitCode.OK:
                 session.exitstatus = pytest.ExitCode.TESTS_FAILED
@@ -207,11 +206,11 @@ class Evidence:
     def _tear_down(self, session: pytest.Session) -> bool:
         """Whatever a fixture raises, even a further Ctrl-C, the bundles must still be closed."""
         try:
-            session._setupstate.teardown_exact(None)
+            internals.tear_down(session)
         except BaseException:
             self._tracebacks["a fixture failed in its teardown"] = scrubbed(traceback.format_exc())
             # pytest would go on with the other fixtures, outside any guard.
-            if session._setupstate.stack:
+            if internals.is_set_up(session):
                 self._tear_down(session)
             return False
         return True

@@ -9,7 +9,6 @@ from functools import cached_property
 from typing import cast
 
 import pytest
-from _pytest.runner import runtestprotocol
 
 from benchproof.audit.regrading import has_answers_to_grade
 from benchproof.audit.resuming import refuse
@@ -18,6 +17,7 @@ from benchproof.core.errors import CallFailed
 from benchproof.core.json_types import JsonObject
 from benchproof.core.settings import ModelSettings
 from benchproof.core.workload import Request
+from benchproof.plugin import internals
 from benchproof.plugin.recorder import Recorder
 from benchproof.plugin.state import ENTRY, Bench, Entry, Run
 from benchproof.records import BackendInfo, Manifest, Row
@@ -154,15 +154,14 @@ def _change(stored: Row, today: Row, has_run_to_its_end: bool) -> str | None:
 def _rehearse(entry: Entry, following: Entry | None, stand_in: Run) -> Row | None:
     """The row that the case gets today; None if it is skipped."""
     item, listener = entry.item, cast(_Listener, stand_in.recorder)
-    listener.row, sections = None, len(item._report_sections)
+    listener.row = None
     properties = list(item.user_properties)
     item.stash[ENTRY] = replace(entry, run=stand_in, verdict=None, restored=False)
     stand_in.backend.begin(item.stash[ENTRY])
     try:
-        runtestprotocol(item, log=False, nextitem=following.item if following else None)
+        internals.run_unreported(item, following.item if following else None)
     finally:
         item.stash[ENTRY], item.user_properties[:] = entry, properties
-        del item._report_sections[sections:]
     return listener.row
 
 
@@ -187,6 +186,6 @@ def _standing_in(bench: Bench, run: Run, answers: _Answers, listener: _Listener)
         try:
             yield stand_in
         finally:
-            run.entries[0].item.session._setupstate.teardown_exact(None)
+            internals.tear_down(run.entries[0].item.session)
             # As by --max-time: cases were skipped unseen, so nothing may be added.
             run.stopped = run.stopped or stand_in.stopped
