@@ -10,10 +10,10 @@ from benchproof.backends.batching import Batcher
 from benchproof.backends.forecast import forecast
 from benchproof.backends.layers.choosing import layers_for
 from benchproof.backends.recording import BenchModel
+from benchproof.core.chat_cases import JsonCase
 from benchproof.core.settings import ModelSettings, RunSettings
 from benchproof.core.workload import Workload
 from benchproof.records.attempts import Attempt, running
-from benchproof.suites.documents.case import DocumentCase
 from selftest.backends.layers.speakers import Speaker, picture, prompt, text_of
 from selftest.gguf_model import llama_server
 from selftest.project import read_raw, ticket
@@ -76,7 +76,7 @@ def test_list_names_the_layers(project):
 def document_case(request):
     [message] = request.messages
     given = {"prompt": message.content, "images": message.images, "hints": request.hints}
-    return DocumentCase(id="a", suite="s", gold=None, **given)
+    return JsonCase(id="a", suite="s", gold=None, **given)
 
 
 LONG = "Some words of a long document.\n" * 2000
