@@ -102,8 +102,9 @@ def _failure(run: str, row: Row) -> JsonObject:
     """With the whole of its gold, and of the reply that was graded."""
     gold = next((grade.gold for grade in row.grades if not grade.correct), None)
     replies = [call.chosen if call.reply is None else call.reply for call in row.own_calls]
+    reply = replies[-1] if replies else None
     named = {key: getattr(row, key) for key in ("suite", "id", "sample", "outcome")}
-    return {"lane": run, **named, "gold": gold, "reply": [None, *replies][-1], "why": row.message}
+    return {"lane": run, **named, "gold": gold, "reply": reply, "why": row.message}
 
 
 def _one_run(bundle: Bundle, manifest: Manifest, arguments: Namespace) -> Iterator[Part]:

@@ -1,7 +1,6 @@
-"""Text that is safe to print, and tables of it."""
+"""Text that is safe to print."""
 
 import re
-from collections.abc import Sequence
 
 # GitHub Actions and Azure Pipelines obey `::NAME` at the start of a line, and `##[NAME`.
 _CI_COMMAND = re.compile(r"^ *:(?=:)|##(?=(?:vso)?\[)", re.MULTILINE)
@@ -22,20 +21,6 @@ def printable(text: str) -> str:
 def one_line(text: str) -> str:
     """For a name within a line, where a line break could forge the next."""
     return printable(text).replace("\n", " ")
-
-
-def table(rows: Sequence[Sequence[str]], text_columns: int = 1) -> list[str]:
-    """Lines in which the first columns and the last align left, and the figures between right."""
-    cells = [[one_line(cell) for cell in row] for row in rows]
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    figures = range(text_columns, len(widths) - 1)
-    return [
-        "  ".join(
-            cell.rjust(width) if index in figures else cell.ljust(width)
-            for index, (cell, width) in enumerate(zip(row, widths, strict=True))
-        ).rstrip()
-        for row in cells
-    ]
 
 
 def percent_range(low: float, high: float) -> str:

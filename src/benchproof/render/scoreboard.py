@@ -10,8 +10,6 @@ from benchproof.stats.remarks import backend_remarks, suite_remarks
 
 ABSENT = Metric(value=None)
 _DETAILS_SHOWN = 10
-# Until their last users have moved.
-gate_name, OWN_DOCUMENTS = Gate.title, "your own documents"
 
 
 def title(backend: BackendInfo) -> str:

@@ -51,8 +51,8 @@ function fieldsOf(grade) {
 }
 
 function gradeOf(grade) {
-  const sides = [block("Gold", grade.gold ?? grade.expected), block("Answer", grade.answer)];
-  return fieldsOf(grade) ?? make("div", "pair", sides);
+  const compared = [block("Gold", grade.gold ?? grade.expected), block("Answer", grade.answer)];
+  return fieldsOf(grade) ?? make("div", "pair", compared);
 }
 
 function messageOf({ role, content, tool_calls }) {
