@@ -30,7 +30,14 @@ def decided(n, outcome="correct", state=None):
     distribution = {option: given[option] for option in OPTIONS}
     grade = Grade(grader="choice", correct=True, options=OPTIONS, probabilities=distribution)
     return Row(
-        suite="s", id=str(n), outcome=outcome, item_sha256="a" * 64, calls=[call], grades=[grade]
+        suite="s",
+        id=str(n),
+        sample=0,
+        score=None,
+        outcome=outcome,
+        item_sha256="a" * 64,
+        calls=[call],
+        grades=[grade],
     )
 
 

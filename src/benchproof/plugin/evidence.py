@@ -23,7 +23,6 @@ from benchproof.plugin.resume import restore
 from benchproof.plugin.state import ENTRY, SKIPPED_SUITE, Bench, Entry, Run, usage_errors
 from benchproof.records import (
     BackendInfo,
-    Gating,
     Manifest,
     Remark,
     Selected,
@@ -123,7 +122,7 @@ class Evidence:
             suites=suites,
         )
         if self.bench.gating:
-            plan.gating = Gating(**self.bench.gating, narrowed_by=self.bench.narrowed_by)
+            plan.gating = self.bench.gating.replace(narrowed_by=self.bench.narrowed_by)
         if settings.shard:
             selections = {name: _selection(ids) for name, ids in whole.items()}
             plan.shard = Shard(index=settings.shard[0], count=settings.shard[1], whole=selections)

@@ -11,7 +11,6 @@ import pytest
 from benchproof.core.errors import BackendDown, Unsupported
 from benchproof.core.settings import ModelSettings
 from benchproof.plugin.state import Bench, Entry
-from benchproof.records import as_row
 from benchproof.records.attempts import Attempt, running
 from benchproof.records.pricing import cost_of, is_priced
 from benchproof.records.rows import LAYERED, SHARED, Call, Row
@@ -84,7 +83,7 @@ def _count_other_workers(calls: list[Call], workers: int) -> None:
 
 
 def keep(bench: Bench, entry: Entry, row: Row) -> None:
-    run, row = entry.run, as_row(row)
+    run = entry.run
     assert run is not None
     assert run.recorder is not None
     try:

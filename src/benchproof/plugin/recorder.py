@@ -46,7 +46,6 @@ class Recorder:
                 bundle.write_manifest(self.manifest)
 
     def describe(self, backend: BackendInfo, concurrency: int) -> None:
-        backend = BackendInfo.typed(backend)
         self.manifest.backend = backend
         self.manifest.invocation["concurrency"] = concurrency
         if self._earlier:
@@ -124,10 +123,7 @@ class Recorder:
             from benchproof.gates.shipped import with_verdicts
 
             self.manifest = with_verdicts(self.manifest, self.bundle)
-        if isinstance(judged := judge(self.manifest), dict):
-            self.manifest |= judged
-        else:
-            self.manifest = judged
+        self.manifest = judge(self.manifest)
 
     def _keep_earlier_remarks(self, earlier: list[Remark]) -> None:
         """A remark may count calls, and the backend has seen only those since the resume."""

@@ -20,13 +20,8 @@ from benchproof.core.masking import masked_run
 from benchproof.records.ignoring import keep_out_of_git
 from benchproof.records.manifest import FORMAT, Manifest
 from benchproof.records.migration import migrated, with_todays_keys
-from benchproof.records.raw import RawWriter as RawWriter
-from benchproof.records.raw import StoredRows as StoredRows
-from benchproof.records.raw import checked_rows as checked_rows
-from benchproof.records.raw import encode_row as encode_row
-from benchproof.records.raw import read_rows as read_rows
+from benchproof.records.raw import read_rows
 from benchproof.records.rows import Row
-from benchproof.records.rows import RowKey as RowKey
 
 _MANIFEST = ".manifest.json"
 
@@ -161,7 +156,3 @@ class Bundle:
 def as_stored(manifest: Manifest) -> Manifest:
     """Masked, and with what a user's code gave as plain JSON: so it compares with a stored one."""
     return Manifest.from_json(masked_run(storable(manifest.to_json())))
-
-
-def read_raw(path: Path) -> Iterator[JsonObject]:
-    return (row.to_json() for row in read_rows(path))

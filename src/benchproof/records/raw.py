@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
 
 import msgspec
@@ -10,7 +11,6 @@ import msgspec
 from benchproof.core.atomic import replacing
 from benchproof.core.errors import BadInput
 from benchproof.core.json_types import Json, JsonObject, storable
-from benchproof.records.record import _unfolded
 from benchproof.records.rows import Call, Row, RowKey
 from benchproof.records.sharing import Sharer, unpacked
 
@@ -74,6 +74,10 @@ def _placed_rows(path: Path, shared: JsonObject) -> Iterator[tuple[int, Row]]:
 
 
 def decode_row(line: bytes, shared: JsonObject | None = None) -> Row:
+    # Most lines share nothing, and have no further facts and no null to keep.
+    if b"null" not in line and b'"facts"' not in line:
+        with suppress(msgspec.ValidationError):
+            return _decode(line)
     data = unpacked(msgspec.json.decode(line), {} if shared is None else shared)
     try:
         return Row.from_json(data)
@@ -170,16 +174,18 @@ def _as_plain(value: object) -> Json:
     return value.tolist() if hasattr(value, "tolist") else repr(value)
 
 
+_decode = msgspec.json.Decoder(Row).decode
 _encode = msgspec.json.Encoder(enc_hook=_as_plain).encode
 
 
 def encode_row(row: Row) -> bytes:
     """A whole line. NaN and Infinity, which JSON lacks, become null: as invalid a probability."""
-    data = _unfolded(row)
+    # Without further facts a row is its own JSON, which is several times as quick.
+    has_facts = row.contention is not None or any(grade.facts for grade in row.grades)
     try:
-        return _encode(data) + b"\n"
+        return _encode(row.to_json() if has_facts else row) + b"\n"
     except (UnicodeEncodeError, TypeError):
         # Half a surrogate pair, or a key that is not text, must not cost the row.
-        data = data | {"slices": storable(data["slices"])} if "slices" in data else data
+        data = row.replace(slices=storable(row.slices)).to_json()
         text = json.dumps(data, ensure_ascii=False, default=_as_plain, skipkeys=True)
         return _encode(json.loads(text.encode(errors="replace"))) + b"\n"

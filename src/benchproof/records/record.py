@@ -24,7 +24,7 @@ Sha256 = Annotated[str, Meta(pattern="^[0-9a-f]{64}$")]
 TYPED = "_typed"
 
 
-class Record(Struct, kw_only=True, forbid_unknown_fields=True):
+class Record(Struct, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):
     """In JSON, a field that has its default is left out."""
 
     # But for these, which a bundle must have.
@@ -75,16 +75,6 @@ class Record(Struct, kw_only=True, forbid_unknown_fields=True):
 
         def __getitem__(self, key):
             return self._value_of(key)
-
-        def __setitem__(self, key, value):
-            self |= {key: value}
-
-        def __ior__(self, other):
-            changed = self.from_json(_unfolded(self.to_json() | dict(other.items())))
-            for key in self.__struct_fields__:
-                if key in other:
-                    setattr(self, key, getattr(changed, key))
-            return self
 
         def __iter__(self):
             return iter(self.to_json())

@@ -135,13 +135,11 @@ class Contention(OpenRecord, kw_only=True):
 class Row(Record, kw_only=True):
     """One line of a .raw file."""
 
-    always = ("sample", "score", "calls")
-
     suite: str
     id: str
-    sample: Count = 0
+    sample: Count
     outcome: Outcome
-    score: Number | None = None
+    score: Number | None
     item_sha256: Sha256
     reason: str | None = None
     message: str | None = None
@@ -153,7 +151,7 @@ class Row(Record, kw_only=True):
     timed: Annotated[bool, Meta(description="The case ran alone.")] = False
     contention: Contention | None = None
     steps: Annotated[dict[str, Count], Meta(description="How often each step was taken.")] = {}
-    calls: list[Call] = []
+    calls: list[Call]
     wall_ms: Amount | None = None
     # Unset where no price was set, and None where it did not suffice.
     cost: Amount | UnsetType | None = UNSET

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from benchproof.core.errors import BenchError, ParityMismatch, Unsupported, WrongAnswer
 from benchproof.core.masking import scrubbed
 from benchproof.records.attempts import Attempt
-from benchproof.records.raw import as_row
 from benchproof.records.rows import Outcome, Row
 
 _NOT_GRADED = "the case is marked `scored` but called no grader, such as assert_choice"
@@ -22,7 +21,6 @@ class Verdict:
 
     @classmethod
     def of_row(cls, row: Row) -> "Verdict":
-        row = as_row(row)
         changed = row.parity.message if row.parity else None
         return cls(row.outcome, row.score, row.reason, row.message, changed)
 

@@ -1,1 +1,0 @@
-from benchproof.records.pricing import PRICES, cost_of, machine_hours  # noqa: F401
