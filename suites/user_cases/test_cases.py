@@ -2,8 +2,8 @@ from typing import TYPE_CHECKING
 
 import pytest
 
-from benchproof import DecisionCase
 from benchproof.backends.recording import BenchModel
+from benchproof.core.cases import DecisionCase
 from benchproof.core.chat_cases import NumberCase, TextChoiceCase
 from benchproof.core.code_cases import CodeCase
 from benchproof.graders import (

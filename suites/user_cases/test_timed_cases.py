@@ -2,8 +2,8 @@
 
 import pytest
 
-from benchproof import DecisionCase
 from benchproof.backends.recording import BenchModel
+from benchproof.core.cases import DecisionCase
 from benchproof.plugin.state import Run
 from benchproof.suites.speed.cases import LatencyCase
 from benchproof.suites.user_cases.suite import TIMED_CASES
