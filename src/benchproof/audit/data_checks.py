@@ -27,17 +27,12 @@ class SuiteData:
     doubt: str | None
 
 
-def suite_of(name: str, manifest: Manifest, settings: RunSettings) -> Suite | None:
-    """The installed suite that gave a run its rows of this name."""
-    named = next((s for s in registry.suites() if s.name == name and not s.reads_user_file), None)
-    # A file's suite has the file's name. Any other beside it times the same cases.
-    if settings.cases and not (named and named.takes_repeats and len(manifest.suites) > 1):
-        return next(suite for suite in registry.suites() if suite.reads_user_file)
-    return named
-
-
 def load_data(name: str, manifest: Manifest, settings: RunSettings) -> SuiteData:
-    if (suite := suite_of(name, manifest, settings)) is None:
+    suite = next((s for s in registry.suites() if s.name == name and not s.reads_user_file), None)
+    # A file's suite has the file's name. Any other beside it times the same cases.
+    if settings.cases and not (suite and len(manifest.suites) > 1):
+        suite = next(each for each in registry.suites() if each.reads_user_file)
+    if suite is None:
         return SuiteData(None, {}, {}, "it is not an installed suite")
     try:
         cases = {encodable(case.id): case for case in suite.load(settings).cases}

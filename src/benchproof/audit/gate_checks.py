@@ -1,8 +1,9 @@
 """A manifest's gates against what its rows, its baseline and its bars give."""
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import msgspec
@@ -19,18 +20,16 @@ from benchproof.records.bundle import Bundle
 
 # Wording may change between versions; verdicts and figures may not.
 _WORDING = ("summary", "details", "notes", "notes_typed", "rules", "unit")
+# It gives the faults found, and what could not be checked.
+GateCheck = Callable[[Bundle, Manifest], tuple[list[str], list[str]]]
 
 
 def check_gates(bundle: Bundle, manifest: Manifest) -> tuple[list[str], list[str]]:
-    """The faults found, and what could not be checked."""
     gating, stored, baseline = manifest.gating or Gating(), manifest.gates, None
-    faults, unchecked = list(_against_options(gating, manifest)), []
+    faults = list(_against_options(gating, manifest))
     with suppress(BadInput):
         baseline = gating_baseline(manifest)
-    judged = today = judge(manifest, bundle.rows, baseline)
-    if _is_lenient(stored):
-        judged = judge(manifest, bundle.rows, baseline, is_lenient=True)
-        unchecked += _overruled(judged, today)
+    judged, unchecked = _judged_again(stored, partial(judge, manifest, bundle.rows, baseline))
     if gating.baseline and baseline is None:
         path = gating.baseline.path
         unchecked.append(f"the gates on the baseline, as {path} is missing or has changed")
@@ -45,14 +44,12 @@ def check_gates(bundle: Bundle, manifest: Manifest) -> tuple[list[str], list[str
 
 def check_bars(bundle: Bundle, manifest: Manifest) -> tuple[list[str], list[str]]:
     """As `check_gates`, for the shipped bars."""
-    judged, unchecked = with_verdicts(manifest, bundle).bars, []
-    if _is_lenient(manifest.bars):
-        today, judged = judged, with_verdicts(manifest, bundle, is_lenient=True).bars
-        unchecked = _overruled(judged, today)
+    stored = manifest.bars
+    judged, unchecked = _judged_again(stored, lambda old: with_verdicts(manifest, bundle, old).bars)
     shipped = manifest.replace(bars=awaiting_verdict(registry.suites(), manifest.suites))
-    if bars_of(manifest) != bars_of(shipped):
+    if stored and bars_of(manifest) != bars_of(shipped):
         unchecked.append("the heights of the bars, which are not those shipped today")
-    return list(_differences(manifest.bars, judged)), unchecked
+    return list(_differences(stored, judged)), unchecked
 
 
 def _differences(stored: list[Gate], judged: list[Gate]) -> Iterator[str]:
@@ -64,14 +61,16 @@ def _differences(stored: list[Gate], judged: list[Gate]) -> Iterator[str]:
         yield from differences(was.to_json(), now.to_json(), whose, _WORDING)
 
 
-def _is_lenient(stored: list[Gate]) -> bool:
-    return {gate.rules for gate in stored} == {1}
-
-
-def _overruled(first: list[Gate], today: list[Gate]) -> list[str]:
-    """A pass that was right by the rules of its day must not be taken for one by today's."""
+def _judged_again(
+    stored: list[Gate], judge_leniently: Callable[[bool], list[Gate]]
+) -> tuple[list[Gate], list[str]]:
+    """By the rules of their day. A pass by those must not be taken for one by today's."""
+    today = judge_leniently(False)
+    if {gate.rules for gate in stored} != {1}:
+        return today, []
+    first = judge_leniently(True)
     missed = {(gate.title(), gate.summary) for gate in first if gate.verdict != "pass"}
-    return [
+    return first, [
         f"{gate.title()} by today's stricter rules, under which it is {gate.verdict}: "
         f"{gate.summary}"
         for gate in today

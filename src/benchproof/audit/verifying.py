@@ -2,15 +2,15 @@
 
 from argparse import Namespace
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from msgspec import UNSET
+from msgspec import UNSET, convert
 
 from benchproof import registry
 from benchproof.audit import data_checks, row_checks
 from benchproof.audit.data_checks import SuiteData, load_data
-from benchproof.audit.gate_checks import check_bars, check_gates
+from benchproof.audit.gate_checks import GateCheck, check_bars, check_gates
 from benchproof.audit.regrading import rows_needed
 from benchproof.audit.row_checks import differences, is_close
 from benchproof.core.cases import Case, DecisionCase
@@ -18,7 +18,7 @@ from benchproof.core.chat_cases import TextChoiceCase
 from benchproof.core.errors import BadInput
 from benchproof.core.json_types import digest
 from benchproof.core.settings import ModelSettings
-from benchproof.records import Manifest, Row, SuiteResult
+from benchproof.records import Gate, Manifest, Row, SuiteResult
 from benchproof.records.bundle import Bundle
 from benchproof.records.pricing import PRICES, cost_of
 from benchproof.records.raw import checked_rows
@@ -82,37 +82,37 @@ class _Verifier:
         self.bundle, self.manifest, self.data, self.found = bundle, manifest, data, found
         self.seen: dict[str, set[tuple[str, int]]] = defaultdict(set)
         self.hashes: dict[str, dict[str, str]] = defaultdict(dict)
-        self.model = ModelSettings(**{key: manifest.settings.get(key) for key in PRICES})
+        self.model = convert({key: manifest.settings.get(key) for key in PRICES}, ModelSettings)
         self.rows_with_cases = 0
 
     def run(self) -> None:
         found = self.found
         if self.bundle.raw_sha256() != self.manifest.raw_sha256:
             found.fail("raw hash", "the rows have changed since the manifest was written")
+        failed: dict[str, str] = {}
         try:
-            figures = figures_of(self._rows(), registry.reporters())
+            figures = figures_of(self._rows(), registry.reporters(), failed)
         except _MALFORMED as why:
             found.fail("figures", f"they cannot be worked out from these rows: {why!r}")
             return
         for name, stored in self.manifest.suites.items():
             worked_out = stored.with_figures(figures.get(name))
+            if name in failed and stored.has_report:
+                found.fail("figures", f"{name}: its report raised {failed[name].splitlines()[-1]}")
             self._check_figures(name, stored, worked_out)
             for fault in self._against_plan(name, worked_out):
                 found.fail("plan", f"{name}: {fault}")
         found.done("schemas", "raw hash", "unique ids", "rows", "figures", "plan")
         if self.rows_with_cases:
             found.done("data")
-        self._check_verdicts("gates", check_gates)
-        if self.manifest.bars:
-            self._check_verdicts("bars", check_bars)
+        self._check_verdicts("gates", self.manifest.gates, check_gates)
+        self._check_verdicts("bars", self.manifest.bars, check_bars)
         found.unchecked[_BEYOND_REACH] = 0
 
-    def _check_verdicts(
-        self, name: str, check: Callable[[Bundle, Manifest], tuple[list[str], list[str]]]
-    ) -> None:
+    def _check_verdicts(self, name: str, stored: list[Gate], check: GateCheck) -> None:
         found = self.found
         if found.failures:
-            if getattr(self.manifest, name):
+            if stored:
                 found.unchecked[f"the {name}, as the evidence that they rest on has failed"] = 0
             return
         try:
@@ -122,7 +122,7 @@ class _Verifier:
         for each in faults:
             found.fail(name, each)
         found.unchecked.update(dict.fromkeys(unchecked, 0))
-        if getattr(self.manifest, name) and not unchecked:
+        if stored and not unchecked:
             found.done(name)
 
     def _rows(self) -> Iterator[Row]:

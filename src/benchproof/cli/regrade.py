@@ -35,7 +35,7 @@ from benchproof.suite import Reporter
 _CHANGES_SHOWN = 20
 _ADVICE = (
     "If the run had --cases, give that again with its options; "
-    "if it ran your own tests, name them with --tests=PATH"
+    "if it ran your own tests, name them with --tests=PATH; if it ran a plug-in, install that"
 )
 
 
@@ -112,8 +112,8 @@ class _Replaying:
     def pytest_sessionstart(self, session: pytest.Session) -> None:
         bench = session.config.stash[BENCH]
         stored = self.manifest.settings | self.manifest.invocation
-        names = [stored.get("profile") or stored.get("model") or stored.get("backend")]
-        names = [name for name in (*names, stored.get("model")) if name]
+        first = stored.get("profile") or stored.get("model") or stored.get("backend")
+        names = [name for name in (first, stored.get("model")) if name]
         bench.settings = self.settings
         bench.runs[:] = [Run(bench.runs[-1].model, is_model=False, stands_for=names)]
 

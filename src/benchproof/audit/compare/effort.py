@@ -46,7 +46,8 @@ def _speed_lines(pair: Pair, every: _Items, quiet: _Items) -> Iterator[Effort]:
     """The suite's own figures. One over all its lengths, crowds or kinds of call describes none."""
 
     def figures(rows: Sequence[Row]) -> Metrics:
-        metrics = registry.reporters()[pair.suite](list(filter(is_speed_row, rows))).metrics
+        given = registry.reporters()[pair.suite](list(filter(is_speed_row, rows))).metrics
+        metrics = {n: m if isinstance(m, Metric) else Metric.of(**m) for n, m in given.items()}
         at_levels = {name: metric for name, metric in metrics.items() if "_at_" in name}
         # The others repeat one of these, or count the calls that were left out.
         return at_levels or {

@@ -2,7 +2,7 @@
 
 import statistics
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from benchproof.audit.compare.candidates import Candidate
 from benchproof.audit.compare.differences import identity, work_of
@@ -16,26 +16,21 @@ def series(suite: str, candidates: Sequence[Candidate], bar: float | None) -> It
     """`bar` is a share. With one, a single run is a series too."""
     # By origin: a regraded run holds the same answers as its source, so only the later counts.
     groups: dict[tuple[str, ...], dict[str, StoredRun]] = defaultdict(dict)
-    candidate_of = {run: candidate for candidate in candidates for run in candidate.runs_of(suite)}
-    for run in sorted(candidate_of, key=lambda run: run.origin != run.id):
+    owner = {run: candidate for candidate in candidates for run in candidate.runs_of(suite)}
+    for run in sorted(owner, key=lambda run: run.origin != run.id):
         selection = run.manifest.suites[suite].selection_sha256
         groups[identity(run), work_of(run, suite), selection][run.origin] = run
-    for runs in (
-        each for group in groups.values() for each in _parted(group.values(), candidate_of)
-    ):
+    for runs in (each for group in groups.values() for each in _parted([*group.values()], owner)):
         is_scored = any(_accuracy(run, suite) is not None for run in runs)
         if is_scored and (len(runs) > 1 or bar is not None):
-            first, *others = dict.fromkeys(candidate_of[run].name for run in runs)
+            first, *others = dict.fromkeys(owner[run].name for run in runs)
             name = f"{first} and {len(others)} more" if others else first
             yield _line(suite, name, runs, bar)
 
 
-def _parted(
-    runs: Collection[StoredRun], candidate_of: Mapping[StoredRun, Candidate]
-) -> list[list[StoredRun]]:
+def _parted(runs: list[StoredRun], owner: Mapping[StoredRun, Candidate]) -> list[list[StoredRun]]:
     """The runs of one candidate are known to be repeats, so their rows need not be read again."""
-    is_one_candidate = len({candidate_of[run] for run in runs}) == 1
-    return [list(runs)] if is_one_candidate else repeats(list(runs))
+    return [runs] if len({owner[run] for run in runs}) == 1 else repeats(runs)
 
 
 def _line(suite: str, name: str, runs: Sequence[StoredRun], bar: float | None) -> Series:
