@@ -23,24 +23,15 @@ def _help(named: set[str]) -> str:
     parser = ArgumentParser(
         prog="benchproof run", usage="%(prog)s [--option=value ...]", add_help=False
     )
-    owners: dict[type, str] = {}
-    shown: dict[type, str] = {}
-    for suite in registry.suites():
-        # A family's name stands for its suites.
-        title = f"--suite={suite.family or suite.name}"
-        owners[suite.settings] = title
-        if suite.names & named:
-            shown[suite.settings] = title
-    for name, spec in registry.backends().items():
-        owners[spec.settings] = f"--backend={name}"
-        if name in named:
-            shown[spec.settings] = f"--backend={name}"
-    shown = {table: title for table, title in shown.items() if registry.own_options(table)}
+    owners = [(f"--suite={s.family or s.name}", s.names, s.settings) for s in registry.suites()]
+    owners += [(f"--backend={n}", {n}, spec.settings) for n, spec in registry.backends().items()]
+    owners = [owner for owner in owners if registry.own_options(owner[2])]
+    shown = {table: title for title, names, table in owners if names & named}
     general = {ModelSettings: "who answers", RunSettings: "what is asked"}
     for table, title in (shown or general).items():
         only = registry.own_options(table) if shown else None
         add_options(parser.add_argument_group(title).add_argument, table, only=only)
-    further = " ".join(title for table, title in owners.items() if table not in general)
+    further = " ".join(dict.fromkeys(title for title, _, _ in owners))
     parser.epilog = (
         "`benchproof run --help` lists the general options."
         if shown

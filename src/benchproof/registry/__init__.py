@@ -5,7 +5,7 @@ from collections.abc import Callable, Container, Iterable, Mapping
 from dataclasses import dataclass, fields
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
 
@@ -17,6 +17,8 @@ from benchproof.registry.entry_points import BackendSpec as BackendSpec
 from benchproof.registry.entry_points import installed, warn
 from benchproof.registry.entry_points import own_options as own_options
 from benchproof.suite import Loaded, Reporter, Suite
+
+T = TypeVar("T")
 
 
 def suites() -> list[Suite]:
@@ -72,7 +74,7 @@ def model_table() -> type[ModelSettings]:
     return _joined(ModelSettings, (backend.settings for backend in backends().values()))
 
 
-def _joined(general: type, tables: Iterable[type]) -> Any:
+def _joined(general: type[T], tables: Iterable[type[T]]) -> type[T]:
     bases = sorted(dict.fromkeys([*tables, general]), key=lambda table: -len(table.__mro__))
     return dataclass(frozen=True, kw_only=True)(type(general.__name__, tuple(bases), {}))
 

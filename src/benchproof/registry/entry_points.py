@@ -86,7 +86,6 @@ def installed() -> Installed:
     return found
 
 
-@cache
 def own_options(table: type) -> list[str]:
     """What a suite's or backend's settings add to the general ones."""
     general = vars(RunSettings) | vars(ModelSettings)
