@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from benchproof.backends.answerability import check_answerable, check_timeable
-from benchproof.backends.base import Backend, verb_of
+from benchproof.backends.base import Backend
 from benchproof.core.cases import Case
 from benchproof.core.chat import ChatRequest
 from benchproof.core.decisions import DecisionRequest
@@ -59,7 +59,7 @@ def forecast(
             and request.question.type == "choice"
         ):
             calls *= len(request.question.options)
-        is_layered = any(verb_of(request) in layer.verbs for layer in backend.layers)
+        is_layered = any(request.verb in layer.verbs for layer in backend.layers)
         ahead.estimated += None in counts or case.turns > 1 or is_layered
         ahead.calls += calls * len(asked)
         for each, tokens in zip(asked, counts, strict=True):
@@ -72,7 +72,7 @@ def forecast(
 def _behind_layers(backend: Backend, request: Request) -> list[Request]:
     asked = [request]
     for layer in backend.layers:
-        if verb_of(request) in layer.verbs:
+        if request.verb in layer.verbs:
             asked = [inner for each in asked for inner in layer.foresee(backend, each)]
     return asked
 
