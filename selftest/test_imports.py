@@ -76,20 +76,7 @@ def test_a_mock_run_of_one_suite_imports_nothing_heavy(project):
     done = subprocess.run([*command, "--suite=triage", "-s"], check=True, **options)
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "numpy" in imported
-    assert not imported & {
-        "torch",
-        "mpmath",
-        "aiohttp",
-        "hypothesis",
-        "jsonschema",
-        "PIL",
-        "jinja2",
-    }
-    on_demand = (
-        "plugin.plan",
-        "plugin.report",
-        "plugin.gating",
-        "audit.compare",
-        "render.report.page",
-    )
-    assert not imported & {f"benchproof.{name}" for name in on_demand}
+    heavy = {"torch", "mpmath", "aiohttp", "hypothesis", "jsonschema", "PIL", "jinja2"}
+    on_demand = ("plugin.plan", "plugin.report", "plugin.gating", "audit.compare")
+    heavy |= {f"benchproof.{name}" for name in (*on_demand, "render.report.page")}
+    assert not imported & heavy
