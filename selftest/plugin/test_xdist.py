@@ -11,8 +11,8 @@ import execnet.script
 import pytest
 
 from benchproof.plugin.xdist.scheduling import batches
-from benchproof.records.bundle import Bundle, read_raw
-from selftest.project import ticket
+from benchproof.records.bundle import Bundle
+from selftest.project import read_raw, ticket
 
 MODEL = """
     import asyncio, json, os, time
