@@ -6,8 +6,8 @@ import pytest
 from benchproof.backends.base import context_remark
 from benchproof.cli import main
 from benchproof.records import Git, Remark
-from benchproof.records.bundle import Bundle, read_raw
-from selftest.project import SCHEMAS, Project, ticket
+from benchproof.records.bundle import Bundle
+from selftest.project import SCHEMAS, Project, read_raw, ticket
 
 CASES = [ticket(f"t{n}", label="tech" if n % 4 == 0 else "billing") for n in range(40)]
 RUN = ("--cases=t.jsonl", "--backend=mock", "--samples=2", "--thresholds=bars.toml")
