@@ -20,6 +20,7 @@ parity: .venv/.dev
 lint: .venv/.dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	PATH="$(CURDIR)/$(BIN):$$PATH" sh scripts/lint-imports
 	$(BIN)/mypy
 
 perf: .venv/.dev .peers/.ready sandbox llama-server

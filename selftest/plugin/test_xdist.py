@@ -87,6 +87,26 @@ def test_workers_give_one_bundle_with_the_scores_and_gates_of_one_process(projec
     assert project.benchproof("verify", spread.bundle.run_id).code == 0
 
 
+def test_remarks_are_summed_by_their_counts_and_never_by_their_wording(project):
+    counting = """
+        from benchproof.backends.mock import Mock
+        from benchproof.records import Remark
+        class Model(Mock):
+            asked = 0
+            def __init__(self, *_, **__):
+                pass
+            async def decide(self, request):
+                self.asked += 1
+                return await super().decide(request)
+            def remarks(self):
+                return [Remark.counting("asked {n} times", "asked", n=self.asked), "8 bits"]
+    """
+    prepare(project).write("model.py", counting)
+    manifest = project.run(*RUN, "-n2").manifest
+    assert len(manifest["workers"]) == 2
+    assert manifest["backend"]["remarks"] == ["asked 120 times", "8 bits"]
+
+
 def test_every_suite_has_the_same_figures_over_workers(project):
     words = ("--backend=oracle", "--limit=2", "--doom-seeds=0")
     alone, spread = project.run(*words), project.run(*words, "-n2")

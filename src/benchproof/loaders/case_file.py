@@ -104,6 +104,3 @@ class CaseFile:
             raise BadInput(f"{self.path} holds no cases")
         self._cases.unread = self.unread.note()
         return self._cases
-
-
-Reading = CaseFile

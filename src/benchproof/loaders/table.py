@@ -1,1 +1,0 @@
-from benchproof.loaders.tabular import JSON_LINES, SPREADSHEETS, Table, read_table  # noqa: F401
