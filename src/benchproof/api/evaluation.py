@@ -28,7 +28,7 @@ from benchproof.records.bundle import Bundle
 
 # These would take over the process's streams, logging and hooks, or write to its folder.
 _LEFT_OUT = ("cacheprovider", "faulthandler", "logging", "threadexception", "unraisableexception")
-_BRIEF = ("-q", "--capture=no", "--tb=short", "-rN", "-Wignore::pytest.PytestAssertRewriteWarning")
+_BRIEF = ("-q", "--capture=no", "--tb=short", "-rN", "-Wignore::pytest.PytestWarning")
 _HOST_VARIABLES = ("PYTEST_ADDOPTS", "PYTEST_PLUGINS", "PYTEST_CURRENT_TEST")
 _LAST_EXCEPTION = ("last_type", "last_value", "last_traceback", "last_exc")
 # pytest has global state, so calls from several threads take turns.
