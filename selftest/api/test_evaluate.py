@@ -62,7 +62,7 @@ def test_the_commands_handle_its_evidence(capsys):
     ours, theirs = evaluate(route, ROWS, quiet=True), evaluate(first, ROWS, quiet=True)
     assert capsys.readouterr() == ("", "")
     assert main(["verify", ours.id]) == 0
-    assert re.search(r"(?m)^ *checked: .*data", capsys.readouterr().out)
+    assert re.search(r"(?m)^ *passed: .*data", capsys.readouterr().out)
     assert main(["compare", ours.id, theirs.id]) == 0
     assert main(["regrade", ours.id]) == 0
     assert main(["report", ours.id, theirs.id]) == 0

@@ -14,6 +14,7 @@ from benchproof.backends import create_backend
 from benchproof.backends.answerability import check_answerable
 from benchproof.backends.hf import vision
 from benchproof.backends.hf.checkpoint import Checkpoint
+from benchproof.backends.hf.spec import HfSettings
 from benchproof.backends.layouts import LETTERS, Layout
 from benchproof.core.chat import ChatRequest, Message
 from benchproof.core.decisions import DecisionRequest
@@ -298,7 +299,7 @@ def test_the_size_that_the_model_saw_is_recorded_if_it_saw_the_whole(saved, fami
 )
 def test_a_bad_image_option_is_refused(saved, option, cause):
     with pytest.raises(BadInput, match=cause):
-        create_backend(ModelSettings(model=str(saved("idefics3")), image_option=(option,)))
+        create_backend(HfSettings(model=str(saved("idefics3")), image_option=(option,)))
 
 
 def test_an_image_that_cannot_be_used_costs_only_its_own_case(saved):
