@@ -7,7 +7,7 @@ from benchproof.gates.matching import Comparison
 from benchproof.gates.option_names import OptionNames
 from benchproof.gates.parity import parity_gate
 from benchproof.gates.regression import regression_gates
-from benchproof.records import Gate, Manifest, Remark, as_row
+from benchproof.records import Gate, Manifest, Remark
 
 
 def judge(
@@ -17,11 +17,6 @@ def judge(
 
     `is_lenient` gives the verdicts of the first rules, to verify a run that they judged.
     """
-    manifest, given = Manifest.typed(manifest), read_rows
-
-    def read_rows():  # Until its callers give records.
-        return map(as_row, given())
-
     if (gating := manifest.gating) is None:
         return []
     compared = Comparison(manifest, read_rows(), baseline) if baseline else None

@@ -31,14 +31,13 @@ def awaiting_verdict(declared: Iterable[Suite], running: Collection[str]) -> lis
 
 def bars_of(manifest: Manifest) -> list[Bar]:
     terms = [
-        {key: value for key, value in each.items() if key in Bar.__struct_fields__}
-        for each in manifest.get("bars", ())
+        {key: value for key, value in each.to_json().items() if key in Bar.__struct_fields__}
+        for each in manifest.bars
     ]
     return msgspec.convert(terms, list[Bar])
 
 
 def with_verdicts(manifest: Manifest, bundle: Bundle, is_lenient: bool = False) -> Manifest:
     """The manifest, with its bars judged by its present figures."""
-    manifest = Manifest.typed(manifest)
     judged = [shown_bar(manifest, bundle.rows, bar, is_lenient) for bar in bars_of(manifest)]
     return manifest.replace(bars=judged)

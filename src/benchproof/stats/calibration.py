@@ -77,7 +77,6 @@ def older_coverage(stored: Metrics, today: Metrics) -> Metrics:
 
     Answers that were given with no confidence used to be left out of `n`.
     """
-    stored, today = ({k: Metric.typed(m) for k, m in each.items()} for each in (stored, today))
     older = {}
     for name in {f"coverage_at_{percent}" for percent in THRESHOLDS} & stored.keys() & today.keys():
         n, now = stored[name].n or 0, today[name]

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from benchproof.core.json_types import Json, encodable, storable
 from benchproof.core.masking import scrubbed
-from benchproof.records import OUTCOMES, Figures, Metric, Remark, Row, as_row
+from benchproof.records import Figures, Metric, Remark, Row
 from benchproof.suite import Reporter
 
 
@@ -19,7 +19,7 @@ def figures_of(
     kept = defaultdict(list)
 
     def keeping() -> Iterator[Row]:
-        for row in map(as_row, rows):
+        for row in rows:
             if row.suite in reporters:
                 kept[row.suite].append(row)
             yield row
@@ -35,26 +35,6 @@ def figures_of(
                 raise
             failed[name] = scrubbed(traceback.format_exc())
     return figures
-
-
-def built_in_reporters():  # Until its callers use the registry.
-    from benchproof import registry
-
-    return registry.reporters()
-
-
-def with_figures(plans, figures):  # Until its callers use SuiteResult.with_figures.
-    nothing = {
-        "counts": dict.fromkeys(("total", *OUTCOMES), 0),
-        "metrics": {"accuracy": {"value": None, "unit": "share"}},
-        "slices": {},
-        "reasons": {},
-    }
-    suites = {}
-    for name, plan in plans.items():
-        result = figures[name].to_json() if name in figures else nothing
-        suites[name] = plan | {"partial": result["counts"]["total"] < plan["available"]} | result
-    return suites
 
 
 def report_faults(failed: Iterable[str]) -> list[str]:

@@ -13,6 +13,3 @@ def mean(values: Iterable[float | None], unit: str = "number", **facts: Json) ->
     # fsum rounds only once, so the order of the rows cannot change the last bit.
     value = math.fsum(known) / len(known) if known else None
     return Metric(value=value, unit=unit, n=len(known), facts=facts)
-
-
-Metrics = dict[str, Metric]  # Until its callers import it from records.

@@ -8,17 +8,13 @@ from benchproof.records import Metric
 _TAIL = 0.025
 
 
-def quantile(
-    values: Iterable[float | None], share: float, unit: str = "number", fewest: int = 1
-) -> Metric:
+def quantile(values: Iterable[float | None], share: float, unit: str, fewest: int = 1) -> Metric:
     """Of the known values. An end of the interval is None where too few samples bound it.
 
     A sample known only to be slower than the rest is given as infinity; what rests on it is None.
     """
     ordered = sorted(value for value in values if value is not None)
     n = len(ordered)
-    if isinstance(unit, int):
-        unit, fewest = "number", unit
     low, high = (_rank(n, share), _rank(n, 1 - share)) if n >= fewest else (0, 0)
     return Metric.of(
         value=quantile_value(ordered, share, fewest),

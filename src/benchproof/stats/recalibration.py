@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from benchproof.core.json_types import derive_seed
-from benchproof.records import Metric, Row, as_row
+from benchproof.records import Metric, Row
 from benchproof.stats.answers import Answer, Item, answer_of, is_decision
 from benchproof.stats.calibration import ece, nll
 from benchproof.stats.intervals import Floats, proportion
@@ -69,7 +69,7 @@ def read_decided(rows: Iterable[Row]) -> list[Decided]:
     """The graded decisions among one suite's rows, in an order that does not follow theirs."""
     found = [
         (row.key, Decided(Item(row.id, row.group, None), answer_of(grade), grade.probabilities))
-        for row in map(as_row, rows)
+        for row in rows
         if row.outcome in GRADED
         for grade in filter(is_decision, row.grades)
     ]

@@ -43,8 +43,9 @@ def lean(row: Row) -> LeanRow:
         if call.error is None and not call.rotation
     ]
     score = None if only_times and is_noisy(row) else row.score
+    kept: JsonObject = structs.asdict(row) | _EMPTY_IN_ROW | {"calls": calls, "score": score}
     return LeanRow(
-        **structs.asdict(row) | _EMPTY_IN_ROW | {"calls": calls, "score": score},
+        **kept,
         item=Item.of(row),
         answers=answers_of(row),
         chance=_chance(row),
@@ -78,13 +79,3 @@ def _flips(calls: Sequence[Call]) -> tuple[bool, ...]:
             decisions[-1].append(call.chosen)
     # A model that answers in no order at all has not shown that it is steady.
     return tuple(len(set(answers)) > 1 for answers in decisions if answers[1:] and any(answers))
-
-
-def read_slices(row):  # Until the report reads records.
-    return row.get("slices", {})
-
-
-def read_row(row, task, option_sets):
-    from benchproof.records import as_row
-
-    return lean(as_row(row))

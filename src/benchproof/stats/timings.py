@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from benchproof.records import Call, Row, as_row
+from benchproof.records import Call, Row
 
 # In the `extra` of a call that only prepares for the timed ones.
 WARM_UP = "warm_up"
@@ -17,22 +17,16 @@ def is_timing(row: Row) -> bool:
 
 
 def is_noisy(row: Row) -> bool:
-    return (
-        bool(row.get("contention", {}).get("noisy"))
-        if isinstance(row, dict)
-        else row.contention is not None and row.contention.noisy
-    )
+    return row.contention is not None and row.contention.noisy
 
 
 def quiet(rows: Iterable[Row]) -> list[Row]:
     """Those that were measured, and not on a machine known to be busy."""
-    return [row for row in map(as_row, rows) if row.outcome == "measured" and not is_noisy(row)]
+    return [row for row in rows if row.outcome == "measured" and not is_noisy(row)]
 
 
 def samples(rows: Iterable[Row]) -> list[Call]:
-    return [
-        call for row in map(as_row, rows) for call in row.calls if WARM_UP not in (call.extra or ())
-    ]
+    return [call for row in rows for call in row.calls if WARM_UP not in (call.extra or ())]
 
 
 def is_cached(call: Call) -> bool:
@@ -41,7 +35,6 @@ def is_cached(call: Call) -> bool:
 
 
 def is_unrepresentative(call: Call) -> bool:
-    call = Call.typed({"verb": "chat", "request": {}} | call) if isinstance(call, dict) else call
     return WARM_UP in (call.extra or ()) or is_cached(call)
 
 
