@@ -75,10 +75,8 @@ def _checked(settings: ModelSettings) -> ModelSettings:
     name, kind = backend_name(settings), kind_of(settings)
     if settings.base_url:
         if not kind.is_served and name in registry.backends():
-            served = " and ".join(
-                each for each, spec in registry.backends().items() if spec.is_served
-            )
-            raise BadInput(f"--base-url is for the {served} backends, not for {name}")
+            served = [each for each, spec in registry.backends().items() if spec.is_served]
+            raise BadInput(f"--base-url is for the {' and '.join(served)} backends, not for {name}")
         check_url(settings.base_url)
     if settings.model and not kind.is_model and name != "replay":
         raise BadInput(f"the {name} backend takes no --model: its score is no model's")

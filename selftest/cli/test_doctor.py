@@ -11,6 +11,7 @@ from benchproof.backends.hf import spec as hf_spec
 from benchproof.backends.onnx import spec as onnx_spec
 from benchproof.cli import main
 from benchproof.fixtures.contention import gpus
+from benchproof.suite import Finding, Suite
 from selftest.backends.managed.parts import write_gguf
 from selftest.gguf_model import llama_server_binary
 from selftest.scripted_server import ScriptedServer
@@ -138,3 +139,13 @@ def test_each_profile_is_checked(examine, project):
     assert found["profile lost"].startswith("missing: there is no file")
     assert found["profile fixed"].startswith("broken: leave out --port")
     assert found["profile keyed"] == "missing: its key: set UNSET_KEY"
+
+
+def test_a_plug_ins_own_check_is_shown_and_one_that_raises_costs_no_other(examine, monkeypatch):
+    registry.run_table()  # It is kept, and must not be made from the suites below.
+    checks = {"raising": lambda: 1 / 0, "own": lambda: [Finding("missing", "engine", "install it")]}
+    suites = [Suite(name=name, about="", load=print, doctor=each) for name, each in checks.items()]
+    monkeypatch.setattr(registry, "suites", lambda: suites)
+    code, found = examine()
+    assert (code, found["engine"]) == (1, "missing: install it")
+    assert found["raising"].startswith("broken: its check raised ZeroDivisionError")

@@ -3,6 +3,7 @@
 from collections.abc import Generator
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -32,6 +33,7 @@ class Collection:
         self._load_faults: list[BenchError] = []
         self._loaded: dict[Suite, list[object]] = {}
         self._intros: list[str] = []
+        self._resolved = cache(Path.resolve)
         self._folders = {path.resolve(): each for path, each in registry.suite_folders().items()}
 
     def pytest_report_collectionfinish(self) -> list[str]:
@@ -39,7 +41,7 @@ class Collection:
 
     def pytest_ignore_collect(self, collection_path: Path) -> bool | None:
         """The tests of suites that are not selected are not even imported."""
-        suites = self._folders.get(collection_path.parent.resolve(), ())
+        suites = self._folders.get(self._resolved(collection_path.parent), ())
         # A fault in the options is reported when the suite is loaded.
         with suppress(BenchError):
             if suites and not any(suite.is_selected(self.bench.settings) for suite in suites):
