@@ -79,7 +79,7 @@ class Checkpoint:
         return [f"{self._quantisation['weights']} weights"] if self._quantisation else []
 
     def _described(self, weights: JsonObject, dtype: Any, device: torch.device) -> JsonObject:
-        precision = {"dtype": str(dtype).removeprefix("torch.")}
+        precision: JsonObject = {"dtype": str(dtype).removeprefix("torch.")}
         if quantised := self._quantisation:
             layers = quantised | {"other_layers": precision["dtype"]}
             precision = {"dtype": quantised["weights"], "quantisation": layers}

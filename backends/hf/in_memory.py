@@ -2,6 +2,7 @@
 
 import copy
 import hashlib
+from contextlib import ExitStack
 from typing import Any
 
 import torch
@@ -40,7 +41,7 @@ class LoadedCheckpoint(Checkpoint):
         self.has_vision = self.has_vision and hasattr(model, "get_image_features")
         weights = {"weights_sha256": _weights_sha256(model)} if hashed else {}
         self.identity = self._described(name | weights, model.dtype, model.device)
-        self._before: dict[Any, JsonObject] = {}
+        self._undo = ExitStack()
 
     def load_processor(self) -> tuple[Any, None]:
         if self._processor is None:
@@ -48,18 +49,22 @@ class LoadedCheckpoint(Checkpoint):
         return copy.deepcopy(self._processor), None
 
     def load(self, auto_class: Any) -> Any:
-        for layer in self._model.modules():
-            self._before[layer] = {k: vars(layer)[k] for k in _BORROWED if k in vars(layer)}
-            if _REPACKS in vars(layer):
+        model = self._model
+        for layer in model.modules():
+            before = {name: vars(layer)[name] for name in _BORROWED if name in vars(layer)}
+            self._undo.callback(vars(layer).update, before)
+            self._undo.callback(vars(layer).pop, "forward", None)
+            if _REPACKS in before:
                 setattr(layer, _REPACKS, False)
-        use_onednn(self._model.eval())
-        return self._model
+        # Mixed precision, the caller's or accelerate's, is not the dtype that is recorded.
+        self._undo.enter_context(torch.autocast(model.device.type, enabled=False))
+        if "_original_forward" in vars(model):
+            model.forward = model._original_forward
+        use_onednn(model.eval())
+        return model
 
     def unload(self) -> None:
-        while self._before:
-            layer, before = self._before.popitem()
-            vars(layer).pop("forward", None)
-            vars(layer).update(before)
+        self._undo.close()
 
 
 def _unwrapped(model: Any) -> Any:

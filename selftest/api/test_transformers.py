@@ -92,7 +92,10 @@ def test_a_classifier_in_a_pipeline(tmp_path):
     pipeline = transformers.pipeline("text-classification", str(folder))
     # As after a new head is put on a pretrained encoder.
     pipeline.model.config.architectures = ["BertForMaskedLM"]
-    assert odds(pipeline)[0] == odds(folder)[0]
+    with torch.autocast("cpu"):
+        ours = odds(pipeline)[0]
+        assert torch.is_autocast_enabled("cpu")
+    assert ours == odds(folder)[0]
 
 
 def test_a_vision_model_with_its_processor(tmp_path):

@@ -9,7 +9,7 @@ import io
 import os
 import re
 from collections.abc import Iterable, Mapping
-from datetime import date, datetime, time
+from datetime import date
 from decimal import Decimal
 from enum import Enum
 from numbers import Integral, Real
@@ -139,11 +139,10 @@ def _cell(value: Any) -> Json:
             raise ValueError("it is infinite: give a number, or None")
         return None if number.is_nan() else number
     if isinstance(value, date):
-        is_day = isinstance(value, datetime) and value.time() == time.min
-        return (value.date() if is_day else value).isoformat()
+        return value.isoformat().removesuffix("T00:00:00")
     if isinstance(value, Mapping):
         return {str(_cell(key)): _cell(each) for key, each in value.items()}
-    if isinstance(value, list | tuple) or getattr(value, "ndim", 0):
+    if isinstance(value, list | tuple) or getattr(value, "ndim", 0) > 0:
         return [_cell(each) for each in value]
     if hasattr(value, "item"):
         return _cell(value.item())
