@@ -167,7 +167,7 @@ class Bench:
         self.listeners: list[Callable[[Entry, Row], None]] = []
         self.tasks: dict[Entry, asyncio.Task[BaseException | None]] = {}
         # The gates that were asked for, as the manifest keeps them.
-        self.gating: JsonObject = {}
+        self.gating: Gating | None = None
         self.baseline: Baseline | None = None
 
     @property
