@@ -189,3 +189,13 @@ def test_gates_are_judged_again(project, capsys, monkeypatch):
     base.raw_path.unlink()
     code, output = command(capsys, "verify", gated.run_id)
     assert (code, "not checked: the gates on the baseline" in output) == (0, True)
+
+
+def test_a_report_that_now_raises_is_a_failure_and_no_crash(bundle, capsys, monkeypatch):
+    def report(rows):
+        raise RuntimeError("out of order")
+
+    edit_manifest(bundle, lambda manifest: manifest["suites"]["t"].update(has_report=True))
+    monkeypatch.setattr("benchproof.registry.reporters", lambda: {"t": report})
+    code, output = command(capsys, "verify", bundle.run_id)
+    assert (code, "its report raised RuntimeError: out of order" in output) == (1, True)
