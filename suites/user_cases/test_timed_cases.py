@@ -14,7 +14,7 @@ from benchproof.suites.user_cases.suite import TIMED_CASES
 async def test_latency(
     bench_model: BenchModel, bench_run: Run, pytestconfig: pytest.Config, case: LatencyCase
 ) -> None:
-    from benchproof.suites.speed import latency, rig
+    from benchproof.suites.speed import harness, latency
 
     own = case.work
     if (
@@ -23,5 +23,5 @@ async def test_latency(
         and not own.is_pinned_for(bench_run.names)
     ):
         pytest.skip(f"it is meant for {own.model}")
-    with rig.rigged(bench_model, bench_run, pytestconfig, case) as rigged:
-        await latency.measure(rigged, case)
+    with harness.timing(bench_model, bench_run, pytestconfig, case) as timed:
+        await latency.measure(timed, case)
