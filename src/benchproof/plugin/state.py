@@ -22,7 +22,7 @@ from benchproof.core.workload import Workload
 from benchproof.plugin.internals import PYTEST_PACKAGES, Exit
 from benchproof.plugin.loop import new_loop, run_until_done
 from benchproof.plugin.recorder import Recorder
-from benchproof.records import Remark, Row, StoppedEarly
+from benchproof.records import Gating, Remark, Row, StoppedEarly
 from benchproof.records.attempts import Attempt
 from benchproof.records.verdicts import Verdict
 from benchproof.suite import Suite
