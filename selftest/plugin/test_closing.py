@@ -10,10 +10,10 @@ import numpy
 import pytest
 
 from benchproof.audit.regrading import regraded_rows
-from benchproof.core.suite import Report
 from benchproof.records.bundle import Bundle
 from benchproof.records.raw import StoredRows
 from benchproof.stats.figures import figures_of
+from benchproof.suite import Report
 from selftest.backends.openai.chat_server import play, refusal, usual
 from selftest.bundles import command, item, store
 from selftest.project import ticket
@@ -93,7 +93,7 @@ def test_a_report_of_another_shape_costs_only_its_own_figures(report):
 
 def test_a_report_that_raises_leaves_a_run_that_a_resume_completes(project):
     tests = """
-        from benchproof.core.suite import Loaded, Report, Suite
+        from benchproof.suite import Loaded, Report, Suite
 
         def report(rows):
             return Report({{"mine": {{"value": {value}}}}})
