@@ -8,7 +8,9 @@ import pytest
 from markdown_it import MarkdownIt
 
 from benchproof.core.json_types import digest
+from benchproof.records import Metric
 from benchproof.stats.paired import paired_difference
+from benchproof.suite import Report
 from selftest.bundles import command, item, rewrite, store
 from selftest.stats.builders import call, guarded
 
@@ -301,3 +303,15 @@ def test_what_cannot_be_compared_is_explained(compare, capsys):
     assert "has changed since its run" in command(capsys, "compare", "main", "b")[1]
     second.raw_path.unlink()
     assert ".raw is missing" in compare("main", "b")["paired"][0]["reading"]
+
+
+def test_a_speed_report_sees_the_thinking_that_its_run_saw(capsys, monkeypatch):
+    def report(rows):
+        return Report({"seen": Metric(value=sum(bool(row.calls[0].reasoning) for row in rows))})
+
+    monkeypatch.setattr("benchproof.registry.reporters", lambda: {"s": report})
+    timed = {"timed": True, "facts": {"benchmark": {}}, "calls": [call(reasoning="Hm.")]}
+    for label in ("a", "b"):
+        store(Path(), label, [item(n, "measured", **timed) for n in range(3)])
+    [line] = json.loads(command(capsys, "compare", "a", "b", "--format=json")[1])["effort"]
+    assert (line["figure"], line["before"], line["after"]) == ("seen", 3, 3)

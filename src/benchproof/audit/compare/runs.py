@@ -50,12 +50,14 @@ class StoredRun:
         """By suite, without texts and grades. Only speed rows keep calls that do not count."""
         found, blank = defaultdict(list), Call(verb="chat", request={})
         for row in self.rows():
-            if not is_speed_row(row):
+            if not (is_speed := is_speed_row(row)):
                 row.calls, row.facts = counted_calls(row), blank.request
                 self.openings[row.suite][row.key] = _opening(row.calls)
             for call in row.calls:
                 call.request, call.tool_calls = blank.request, blank.tool_calls
-                call.prompt = call.sent = call.reply = call.reasoning = call.probabilities = None
+                call.prompt = call.sent = call.reply = call.probabilities = None
+                # A speed suite's report needs to know whether thinking was seen.
+                call.reasoning = call.reasoning if is_speed else None
             row.grades, row.slices, row.message = [], blank.request, None
             found[row.suite].append(row)
         return found
