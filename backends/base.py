@@ -98,10 +98,6 @@ class Backend:
         return BackendInfo.of(**named | self.identity() | given)
 
 
-def verb_of(request: Request) -> str:
-    return request.verb
-
-
 def _title(layer: JsonObject) -> str:
     name = f"{layer['name']}:{layer['argument']}" if "argument" in layer else layer["name"]
     version = f"v{layer['version']}" if "version" in layer else f"#{layer['source_sha256']:.8}"

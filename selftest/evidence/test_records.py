@@ -109,13 +109,13 @@ def test_format_1_gets_its_units_warnings_and_counts(tmp_path):
 
 
 def test_a_backends_odd_figure_is_kept_apart_and_verify_still_names_it(tmp_path):
-    row = copy.deepcopy(ROWS[0]) | {"slices": {"year": 2024}}
+    row = copy.deepcopy(ROWS[0]) | {"slices": {"year": 2024}, "wall_ms": -1}
     row["calls"][0] |= {"latency_ms": -1, "prompt_tokens": 12.5}
     (path := tmp_path / "run.raw").write_text(json.dumps(row) + "\n")
     [read] = read_rows(path)
     [call] = read.calls
     assert (call.latency_ms, call.extra, call.prompt_tokens) == (None, {"latency_ms": -1}, 12.5)
-    assert read.slices == {"year": "2024"}
+    assert (read.slices, read.wall_ms) == ({"year": "2024"}, None)
     assert "$.slices" in dict(checked_rows(path))[1]
 
 

@@ -4,7 +4,7 @@
 # ruff: noqa: RUF012
 
 from collections.abc import Mapping
-from typing import Annotated, Literal, Self
+from typing import Annotated, ClassVar, Literal, Self
 
 from msgspec import Meta
 
@@ -68,7 +68,7 @@ class Scores(Record, kw_only=True):
 class Figures(Scores, kw_only=True):
     """All that follows from a suite's rows."""
 
-    always = ("slices", "reasons", "findings")
+    always: ClassVar[tuple[str, ...]] = ("slices", "reasons", "findings")
 
     # By the slice's name, then by its value.
     slices: dict[str, dict[str, Scores]] = {}

@@ -92,7 +92,8 @@ def _mended(row: JsonObject) -> JsonObject:
     """A user's case or backend may give a value of another type. That must not cost the run."""
     slices = {name: str(each) for name, each in row.get("slices", {}).items() if each is not None}
     group = {"group": str(row["group"])} if row.get("group") is not None else {}
-    return row | group | {"slices": slices, "calls": list(map(_mended_call, row["calls"]))}
+    sums = {key: None for key in ("wall_ms", "cost") if (row.get(key) or 0) < 0}
+    return row | group | sums | {"slices": slices, "calls": list(map(_mended_call, row["calls"]))}
 
 
 def _mended_call(call: JsonObject) -> JsonObject:
@@ -110,7 +111,7 @@ def as_row(given: Row | Mapping[str, Json]) -> Row:
     """A user's dictionary needs only what figures are made of. Keys of its own are passed over."""
     if isinstance(given, Row):
         return given
-    row = {"sample": 0, "score": None, "item_sha256": "0" * 64} | _known(given, Row)
+    row: JsonObject = {"sample": 0, "score": None, "item_sha256": "0" * 64} | _known(given, Row)
     row["grades"] = [{"grader": "custom", **grade} for grade in row.get("grades", ())]
     row["calls"] = [
         {"verb": "decide", "request": {}} | _known(call, Call) for call in row.get("calls", ())

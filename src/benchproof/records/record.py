@@ -35,10 +35,6 @@ class Record(Struct, kw_only=True, omit_defaults=True, forbid_unknown_fields=Tru
         """Raises `msgspec.ValidationError`, which says where the data is wrong."""
         return msgspec.convert(_folded(cls, data), cls)
 
-    @classmethod
-    def typed(cls, given: Json) -> Self:
-        return given if isinstance(given, cls) else cls.from_json(_unfolded(given))
-
     def to_json(self) -> JsonObject:
         """As a bundle has it. Values that hold no record are not copied."""
         defaults, nested, remarks = _layout(type(self))
@@ -116,7 +112,7 @@ class OpenRecord(Record, kw_only=True):
 
     @classmethod
     def _sorted_out(cls, data: Mapping[str, Json]) -> JsonObject:
-        defaults, fields, facts = _layout(cls)[0], {}, {}
+        defaults, fields, facts = _layout(cls)[0], JsonObject(), JsonObject()
         for key, value in data.items():
             if key in defaults and (value is not None or defaults[key] is NODEFAULT):
                 (facts if key == "facts" else fields)[key] = value
