@@ -23,6 +23,7 @@ def _help(named: set[str]) -> str:
     parser = ArgumentParser(
         prog="benchproof run", usage="%(prog)s [--option=value ...]", add_help=False
     )
+    owners: list[tuple[str, set[str], type]]
     owners = [(f"--suite={s.family or s.name}", s.names, s.settings) for s in registry.suites()]
     owners += [(f"--backend={n}", {n}, spec.settings) for n, spec in registry.backends().items()]
     owners = [owner for owner in owners if registry.own_options(owner[2])]
