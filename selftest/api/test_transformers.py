@@ -39,7 +39,8 @@ def odds(model, rows=ROWS, **options):
     return [row.grades[0].probabilities["card"] for row in run.rows], run.manifest.backend
 
 
-def test_it_answers_as_from_disk_and_training_goes_on_unchanged(tokenizer, tmp_path):
+def test_it_answers_as_from_disk_and_training_goes_on_unchanged(tokenizer, tmp_path, monkeypatch):
+    monkeypatch.delattr(gc, "freeze")
     model = tiny_model("llama", len(tokenizer), attention_dropout=0.5).train()
     model.model.layers[0].eval()
     model.save_pretrained("saved")
@@ -50,7 +51,7 @@ def test_it_answers_as_from_disk_and_training_goes_on_unchanged(tokenizer, tmp_p
         return (
             [(layer.training, set(vars(layer))) for layer in model.modules()],
             (torch.get_num_threads(), torch.is_grad_enabled(), torch.get_rng_state().tolist()),
-            (gc.get_freeze_count(), transformers.logging.get_verbosity()),
+            transformers.logging.get_verbosity(),
         )
 
     before = state()

@@ -9,7 +9,7 @@ from safetensors.torch import load_file, save_file
 from benchproof import BadInput, DecisionRequest, Question, Unsupported
 from benchproof.backends import create_backend
 from benchproof.backends.hf import base_cache
-from benchproof.backends.hf.checkpoint import Checkpoint
+from benchproof.backends.hf.checkpoint import StoredCheckpoint
 from benchproof.backends.hf.lora import with_lora
 from benchproof.core.chat import ChatRequest, Message
 from benchproof.core.settings import ModelSettings
@@ -53,7 +53,7 @@ def adapter(base, tmp_path):
 @pytest.fixture
 def loads(monkeypatch):
     """Each model whose weights are read, from a start with none kept."""
-    models, read = [], Checkpoint._read_weights
+    models, read = [], StoredCheckpoint._read_weights
 
     def noted(*arguments):
         assert all(model.device.type == "meta" for model in models), "two bases are in memory"
@@ -61,7 +61,7 @@ def loads(monkeypatch):
         return models[-1]
 
     base_cache.release()
-    monkeypatch.setattr(Checkpoint, "_read_weights", noted)
+    monkeypatch.setattr(StoredCheckpoint, "_read_weights", noted)
     return models
 
 
