@@ -95,7 +95,7 @@ def _missed_bars(in_english: Metrics) -> list[str]:
         floor = floors[test, name]
         if why := metric.facts.get("why"):
             missed.append(f"{test} ({name} is not valid: {why})")
-        elif value is not None and round(value, _DIGITS) < floor:
+        elif value is not None and floor and round(value, _DIGITS) < floor:
             missed.append(f"{test} ({name} {value:.1%}, under {floor:.0%})")
     return missed
 

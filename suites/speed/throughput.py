@@ -151,12 +151,12 @@ def _why_no_rate(rows: Sequence[Row]) -> str | None:
     return next((cause for cause, applies in causes.items() if applies), None)
 
 
-def _dollars(prices: JsonObject, read: int, written: int, seconds: float) -> Metric:
+def _dollars(prices: JsonObject, read: float, written: float, seconds: float) -> Metric:
     """For a million tokens at this mix of prompt and reply. Of two prices, the hourly one leads."""
     hourly = prices["hourly_price"]
     spent = {
         "by_hourly_price": None if hourly is None else hourly * seconds / 3600,
-        "by_token_prices": ModelSettings(**prices).cost(read, written),
+        "by_token_prices": ModelSettings(**prices).cost(round(read), round(written)),
     }
     each = {by: cost / (read + written) * 1e6 for by, cost in spent.items() if cost is not None}
     return Metric.of(value=next(iter(each.values()), None), unit="dollars", **each)

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 
 from benchproof.core.chat import Hints
-from benchproof.core.json_types import Json
+from benchproof.core.json_types import Json, JsonObject
 from benchproof.graders.cited_answer import CITED_SCHEMA, assert_cited_answer
 from benchproof.records import Metric, Remark, Row
 from benchproof.suite import Loaded, Report
@@ -46,7 +46,7 @@ def make_case(
     id: str, asked: Asked, *, suite: str = "questions", slices: Mapping[str, str] | None = None
 ) -> DocumentCase:
     document = "\n\n".join(f"[{name}] {text}" for name, text in asked.passages.items())
-    gold = {"answer": asked.answer, "passage": asked.passage}
+    gold: JsonObject = {"answer": asked.answer, "passage": asked.passage}
     rivals = [value for value, _ in asked.rivals]
     wrong: list[Json] = [{"answer": value, "passage": name} for value, name in asked.rivals[:1]]
     if asked.answer is not None:
