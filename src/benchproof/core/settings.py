@@ -298,7 +298,10 @@ class ModelSettings:
         return min(own or self.max_tokens, self.max_tokens)
 
     def cost(
-        self, prompt_tokens: int | None, output_tokens: int | None, cached_tokens: int | None = None
+        self,
+        prompt_tokens: float | None,
+        output_tokens: float | None,
+        cached_tokens: float | None = None,
     ) -> float | None:
         """In dollars; None if a price or a count that matters is unknown.
 
