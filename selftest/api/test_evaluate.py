@@ -20,6 +20,7 @@ from benchproof.audit.compare.repeats import repeats
 from benchproof.audit.compare.runs import StoredRun
 from benchproof.cli import main
 from benchproof.core.errors import BenchError
+from benchproof.plugin.recorder import Recorder
 from selftest.project import ROOT, ticket
 
 TEXTS = ["a refund, please", "it crashes", "another refund", "the\nscreen is black"]
@@ -208,6 +209,19 @@ def test_inside_an_event_loop_and_from_threads():
     assert asyncio.run(cell()) == 0.75
     with ThreadPoolExecutor(3) as threads:
         assert [*threads.map(accuracy, [route, first, slowly])] == [0.75, 0.25, 0.75]
+
+
+def test_an_interruption_while_the_run_closes_is_raised_afterwards(monkeypatch):
+    close = Recorder.close
+
+    def interrupted(*arguments, **keywords):
+        signal.raise_signal(signal.SIGINT)
+        close(*arguments, **keywords)
+
+    monkeypatch.setattr(Recorder, "close", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        evaluate(route, ROWS, label="closing")
+    assert read_run("closing").passed
 
 
 def _sigint():

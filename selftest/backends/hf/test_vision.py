@@ -13,7 +13,7 @@ import transformers
 from benchproof.backends import create_backend
 from benchproof.backends.answerability import check_answerable
 from benchproof.backends.hf import vision
-from benchproof.backends.hf.checkpoint import Checkpoint
+from benchproof.backends.hf.checkpoint import StoredCheckpoint
 from benchproof.backends.hf.spec import HfSettings
 from benchproof.backends.layouts import LETTERS, Layout
 from benchproof.core.chat import ChatRequest, Message
@@ -80,14 +80,14 @@ def qwen_loads(monkeypatch):
 @pytest.fixture
 def tower_calls(monkeypatch):
     """A note for each pass through the vision tower of a model that the backend loads."""
-    calls, read = [], Checkpoint._read_weights
+    calls, read = [], StoredCheckpoint._read_weights
 
     def watched(*arguments):
         model = read(*arguments)
         model.get_encoder("image").register_forward_hook(lambda *_: calls.append(None))
         return model
 
-    monkeypatch.setattr(Checkpoint, "_read_weights", watched)
+    monkeypatch.setattr(StoredCheckpoint, "_read_weights", watched)
     return calls
 
 
@@ -183,7 +183,7 @@ def test_smolvlm_equals_a_plain_pass(tower_calls):
 
 
 def test_smolvlm_splits_by_default_and_is_counted_with_no_weights(monkeypatch):
-    monkeypatch.delattr(Checkpoint, "_read_weights")
+    monkeypatch.delattr(StoredCheckpoint, "_read_weights")
     backend = create_backend(ModelSettings(model=SMOL_VLM, context=1000))
     assert backend.identity()["image_processor"]["do_image_splitting"] is True
     request = chat("<image><row_1_col_1>", noise(0, (64, 64)))

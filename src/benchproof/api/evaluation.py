@@ -84,7 +84,9 @@ class _Call:
         pytest.main([*own_arguments(), *left_out, *_BRIEF, *arguments], plugins=[self])
         raised, bench = self._raised, self._bench
         self._raised = self._bench = self._build = None
-        recorder = bench.runs[0].recorder if bench else None
+        recorder = bench.runs[0].recorder if bench and bench.runs else None
+        if bench and bench.has_deferred_signal:
+            raised = raised or KeyboardInterrupt()
         if raised and recorder:
             raised.add_note(f"The cases so far are in the run {recorder.bundle.run_id}")
         if raised:

@@ -39,8 +39,12 @@ class Signals:
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_sessionfinish(self) -> Generator[None]:
         """Closing takes moments, and saves the run; a second interruption still ends it."""
-        impatient = partial(self._handle_with, signal.default_int_handler, _do_nothing)
-        self._handle_with(lambda *_: impatient(), hang_up=_do_nothing)
+
+        def put_off(*_: object) -> None:
+            self.bench.has_deferred_signal = True
+            self._handle_with(signal.default_int_handler, hang_up=_do_nothing)
+
+        self._handle_with(put_off, hang_up=_do_nothing)
         # A failed write would cost the report and the job summary.
         internals.mute_closed_terminal(self.bench.config)
         return (yield)

@@ -158,6 +158,8 @@ class Bench:
         self.is_worker = False
         # True under `evaluate`.
         self.is_embedded = False
+        # An interruption came while the run was closing, and was not acted on.
+        self.has_deferred_signal = False
         self.declared: list[Suite] = []
         self.suites: dict[str, Collected] = {}
         self.before_sharding: list[Entry] = []
