@@ -10,6 +10,7 @@ import numpy
 import pytest
 
 from benchproof.audit.regrading import regraded_rows
+from benchproof.records import as_row
 from benchproof.records.bundle import Bundle
 from benchproof.records.raw import StoredRows
 from benchproof.stats.figures import figures_of
@@ -75,8 +76,8 @@ def test_a_suites_own_metric_may_be_any_kind_of_number():
         "exact": {"value": Decimal("1.5")},
         "all": {"value": numpy.True_},
     }
-    figures = figures_of([item(1)], {"s": lambda rows: Report(metrics)})["s"]["metrics"]
-    assert {name: figures[name] for name in metrics} == {
+    figures = figures_of([as_row(item(1))], {"s": lambda rows: Report(metrics)})["s"]["metrics"]
+    assert {name: figures[name].to_json() for name in metrics} == {
         "share": {"value": 0.5, "n": 2},
         "empty": {"value": None, "by": {"1": [0, 1]}},
         "exact": {"value": 1.5},
@@ -87,7 +88,7 @@ def test_a_suites_own_metric_may_be_any_kind_of_number():
 @pytest.mark.parametrize("report", [None, Report({"a": 0.5}), Report({"a": {"value": "high"}})])
 def test_a_report_of_another_shape_costs_only_its_own_figures(report):
     failed = {}
-    figures = figures_of([item(1)], {"s": lambda rows: report}, failed)["s"]
+    figures = figures_of([as_row(item(1))], {"s": lambda rows: report}, failed)["s"]
     assert (list(failed), figures["metrics"]["accuracy"]["value"]) == (["s"], 1)
 
 
@@ -169,7 +170,7 @@ def test_a_file_name_that_is_not_utf_8_is_scored_and_found_again(project, capsys
 
 
 def test_regrading_holds_one_row_at_a_time(tmp_path):
-    bundle = store(tmp_path, "m", [item(n, facts={"text": "x" * 50_000}) for n in range(100)])
+    bundle = store(tmp_path, "m", [item(n, facts={"text": f"{n:02}" * 25_000}) for n in range(100)])
     tracemalloc.start()
     rows = StoredRows(bundle.raw_path)
     count = sum(1 for _ in regraded_rows(rows, rows, {}))
