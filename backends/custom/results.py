@@ -3,6 +3,7 @@
 import reprlib
 from collections.abc import Mapping
 from dataclasses import replace
+from typing import Any
 
 from benchproof.backends.systemone.answers import by_option, nearest_level, read_answer
 from benchproof.backends.systemone.values import number, plain
@@ -33,7 +34,7 @@ def as_decision(result: object, question: Question) -> Decision:
             confidence=_unbatched(plain(result.confidence)),
             trace=_plain_trace(result.trace),
         )
-    value = _unbatched(plain(result))
+    value = _unbatched(plain(_with_names(result)))
     # `plain` shows an object that it does not know as text, which is no label.
     is_unknown = isinstance(value, str) and value == repr(result)
     if is_unknown or (decision := _from_value(value, question)) is None:
@@ -86,6 +87,18 @@ def _from_mapping(value: dict[str, Json], question: Question) -> Decision | None
     if not value.keys() & _ANSWER_KEYS:
         return None
     return ended_with(read_answer(value, question), value.get("finish_reason"))
+
+
+def _with_names(result: Any) -> object:
+    """A pandas Series or a named tuple names its numbers, and as a list it would lose the names."""
+    if isinstance(result, list | tuple) and len(result) == 1:
+        return _with_names(result[0])
+    if hasattr(result, "_asdict"):
+        return result._asdict()
+    is_series = hasattr(result, "items") and hasattr(result, "tolist")
+    if is_series and len(result) > 1 and list(result.index) != list(range(len(result))):
+        return dict(result.items())
+    return result
 
 
 def _keyed(probabilities: object, question: Question) -> dict[str, Json] | None:

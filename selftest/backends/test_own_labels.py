@@ -1,7 +1,9 @@
 """Models whose labels are not quite a file's: more of them, or in another order."""
 
 import asyncio
+from collections import namedtuple
 
+import pandas
 import pytest
 
 from benchproof import CallFailed, Decision, DecisionRequest, Question
@@ -70,3 +72,13 @@ def test_a_vote_keeps_a_further_labels_share():
     question, given = Question.choice("?", "ab"), {"a": 0.25, "b": 0.25, "c": 0.5}
     tallied = _tally(DecisionRequest("", question), [Decision(question, given)] * 2)
     assert (tallied.answer, tallied.distribution) == ("c", given)
+
+
+def test_probabilities_that_carry_names_are_read_by_them():
+    question = Question.choice("?", ["billing", "sales", "tech"])
+    series = pandas.Series({"tech": 0.7, "billing": 0.2, "sales": 0.1})
+    named = namedtuple("Named", series.index)(*series)
+    for result in (series, [series], named):
+        assert as_decision(result, question).probabilities == series.to_dict()
+    assert as_decision(pandas.Series([0.7, 0.2, 0.1]), question).answer == "billing"
+    assert as_decision(pandas.Series({41: "sales"}), question).answer == "sales"
