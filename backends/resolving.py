@@ -78,7 +78,7 @@ def _checked(settings: ModelSettings) -> ModelSettings:
             served = [each for each, spec in registry.backends().items() if spec.is_served]
             raise BadInput(f"--base-url is for the {' and '.join(served)} backends, not for {name}")
         check_url(settings.base_url)
-    if settings.model and not kind.is_model and name != "replay":
+    if settings.model and not (kind.is_model or kind.reads):
         raise BadInput(f"the {name} backend takes no --model: its score is no model's")
     if (settings.server_arg or settings.mmproj) and not needs_managed_server(settings):
         raise BadInput("--server-arg and --mmproj are for a server that benchproof starts")

@@ -2,7 +2,12 @@
 
 from benchproof.registry import BackendSpec
 
-MOCK, RANDOM, ORACLE, DECOY, REPLAY = (
+MOCK, RANDOM, ORACLE, DECOY = (
     BackendSpec(f"benchproof.backends.{name}:create", is_model=False)
-    for name in ("mock", "random", "oracle", "decoy", "replay")
+    for name in ("mock", "random", "oracle", "decoy")
+)
+REPLAY = BackendSpec(
+    "benchproof.backends.replay:create",
+    is_model=False,
+    reads=lambda path: path.suffix.lower() in (".raw", ".jsonl", ".xlsx", ".csv", ".tsv"),
 )

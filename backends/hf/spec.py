@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from benchproof.backends.extras import check_extra, how_to_install
+from benchproof.backends.hf import base_cache
 from benchproof.core.options import option
 from benchproof.core.settings import ModelSettings
 from benchproof.registry import BackendSpec
@@ -33,6 +34,8 @@ def _torch_devices() -> list[str]:
 BACKEND = BackendSpec(
     "benchproof.backends.hf:create",
     HfSettings,
+    is_default=True,
+    release=base_cache.release,
     install=how_to_install("hf"),
     doctor=lambda: [check_extra("hf", ["torch", "transformers", "peft"], _torch_devices)],
 )

@@ -12,12 +12,12 @@ from typing import Any
 
 import pytest
 
+from benchproof import registry
 from benchproof.api.models import Builder, model_options
 from benchproof.api.options import as_arguments, in_python
 from benchproof.api.result import RunResult, read_run
 from benchproof.api.tables import with_cases
 from benchproof.backends.custom.loading import FILE_MODULE
-from benchproof.backends.hf import base_cache
 from benchproof.core.errors import BadInput
 from benchproof.core.json_types import JsonObject
 from benchproof.plugin.loop import outer_loop_paused
@@ -144,7 +144,7 @@ def _isolated(*, imports_models: bool) -> Iterator[None]:
         finally:
             for name in _LAST_EXCEPTION:
                 setattr(sys, name, None)
-            base_cache.release()
+            registry.release_backends()
             sys.path[:] = path
             # The next call must run the code whose hash it records, which may have been edited.
             for name in sys.modules.keys() - modules:

@@ -46,6 +46,11 @@ def backends() -> Mapping[str, BackendSpec]:
     return installed().backends
 
 
+def release_backends(but: str | None = None) -> None:
+    for name in backends().keys() - {but}:
+        backends()[name].release()
+
+
 def faults() -> list[str]:
     """Why each plug-in that was left out cannot be used."""
     return installed().faults

@@ -35,6 +35,12 @@ class BackendSpec:
     is_model: bool = True
     # It takes `--base-url`.
     is_served: bool = False
+    # Whether a `--model` path is its kind of file, which then needs no `--backend`.
+    reads: Callable[[Path], bool] | None = None
+    # It gets any other model: one backend does so for servers, and one for the rest.
+    is_default: bool = False
+    # Frees what it keeps loaded from one run for the next.
+    release: Callable[[], object] = tuple
     # What to do if a module that it imports is missing.
     install: str | None = None
     doctor: Callable[[], Iterable[Finding]] = tuple
