@@ -156,10 +156,7 @@ class ChatServerModel(Backend):
         remarks += self._gateway_remarks(used.values())
         if self._takes_thinking is False:
             remarks.append("thinking not taken back")
-        for feature in ("tools", "images"):
-            if cause := self._tried.get(feature):
-                said = cause.removeprefix(f"the model takes no {feature}: ")
-                remarks.append(f"no {feature}: {said}")
+        remarks += [f"no {f}: {why}" for f in ("tools", "images") if (why := self._tried.get(f))]
         if self._tried.get("schema") in ("ignored", "refused"):
             remarks.append("schema not enforced")
         counts = sum((generator.counts for generator in used.values()), Counter[str]())

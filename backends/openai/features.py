@@ -1,6 +1,7 @@
 """Real requests that show whether images, tools and a schema reach the model."""
 
 import io
+import re
 from dataclasses import replace
 
 from benchproof.backends.http import Refused
@@ -14,6 +15,8 @@ from benchproof.core.chat import Message, Tool
 from benchproof.core.errors import Unsupported
 from benchproof.core.images import Image
 from benchproof.core.json_types import JsonObject
+from benchproof.core.masking import scrubbed
+from benchproof.core.notices import notice
 from benchproof.parsing.call_markup import find_call_markup
 
 # Any image or tool list takes more; a placeholder such as "[img-0]" takes fewer.
@@ -26,6 +29,9 @@ _WEATHER = Tool(
     {"type": "object", "properties": {"city": {"type": "string"}}, "required": ["city"]},
 )
 _ABOUT_WEATHER = ("What is the weather in Oslo?", "Use your tool to look up the weather in Oslo.")
+# The call in any markup, even with its special tokens stripped: the name, then its argument as a
+# key, with no sentence between them.
+_WEATHER_CALL = re.compile(r"""get_weather(?:(?! [a-z]+ ).){0,80}?city["'<>:=].{0,40}Oslo""", re.S)
 _PARSER_OPTIONS: dict[str | None, str] = {
     SGLANG: "--tool-call-parser",
     VLLM: "the --tool-call-parser that fits this model",
@@ -50,7 +56,7 @@ async def why_no_images(endpoint: Endpoint) -> str | None:
         endpoint, greeting(endpoint, messages=[message.wire()]), "image"
     )
     if isinstance(reply, str):
-        return reply
+        return _told(reply, "an image")
     if "green" not in reply.text.lower() and await _was_dropped(endpoint, text, reply):
         return "the server leaves images out of the prompt"
     return None
@@ -98,16 +104,24 @@ def _holds_call(reply: Completion) -> bool:
     text = reply.text
     is_whole = reply.finish_reason != "length" and text.count("{") == text.count("}")
     is_named = _WEATHER.name in text and "Oslo" in text
-    return is_whole and is_named and find_call_markup(text, [_WEATHER.name]) is not None
+    found = _WEATHER_CALL.search(text) or find_call_markup(text, [_WEATHER.name])
+    return is_whole and is_named and found is not None
 
 
 async def _with_cure(endpoint: Endpoint, ask: Ask, refusal: str) -> str:
     """Some models take tools only while they do not think."""
     if endpoint.settings.thinking != "off" and not endpoint.server.is_engine:
         unthinking = replace(ask, optional=ask.optional | {"reasoning_effort": "none"})
-        if not isinstance(await _reply_or_refusal(endpoint, unthinking, "tool"), str):
+        if isinstance(await _reply_or_refusal(endpoint, unthinking, "tool"), Completion):
             return "it takes them only with thinking off; give --thinking=off"
-    return refusal
+    return _told(refusal, "tools")
+
+
+def _told(refusal: str, feature: str) -> str:
+    """A server's words go to the terminal. A manifest gets only the options that they name."""
+    notice(f"a trial request with {feature} was refused: {scrubbed(refusal)}")
+    options = dict.fromkeys(re.findall(r"(?<![\w-])--[a-z]+(?:-[a-z]+)*\b", refusal))
+    return "the server refuses them" + f", and names {' and '.join(options)}" * bool(options)
 
 
 async def schema_support(endpoint: Endpoint) -> str:

@@ -42,6 +42,17 @@ def with_tools(answer):
         '[TOOL_CALLS]get_weather[ARGS]{"city": "Oslo"}',
         '[get_weather(city="Oslo")]',
         '{"name": "get_weather", "parameters": {"city": "Oslo"}}',
+        "get_weather\n<arg_key>city</arg_key>\n<arg_value>Oslo</arg_value>",
+        'functionget_weather\n```json\n{"city":"Oslo"}\n```',
+        '<|DSML|invoke name="get_weather">\n<|DSML|parameter name="city" string="true">Oslo',
+        'functions.get_weather:0{"city":"Oslo"}',
+        "call:get_weather{city:Oslo}",
+        'Let me check.get_weather{"city": "Oslo"}',
+        '<|python_start|>[get_weather(city="Oslo")]<|python_end|>',
+        'Action: get_weather\nAction Input: {"city": "Oslo"}',
+        '<|tools_prefix|>[{"get_weather": {"city": "Oslo"}}]<|tools_suffix|>',
+        "<get_weather>\n<city>Oslo</city>\n</get_weather>",
+        "{'name': 'get_weather', 'arguments': {'city': 'Oslo'}}",
     ],
 )
 def test_calls_left_as_text_fail_the_opening_check(server, text):
@@ -67,9 +78,10 @@ def test_the_check_waits_for_a_model_that_thinks_first(server, opening):
         [(HERMES, "stop"), (CALL, "tool_calls")],
         [(HERMES.replace("}}", "}"), "stop")] * 2,
         [("I could use get_weather for Oslo.", "stop")] * 2,
+        [('I would call get_weather with city="Oslo".', "stop")] * 2,
         [refusal("error parsing tool call: raw='{'", 500)],
     ],
-    ids=["one slip", "broken calls", "no call", "rejected call"],
+    ids=["one slip", "broken calls", "no call", "talk of a call", "rejected call"],
 )
 def test_a_model_that_calls_badly_is_not_excused(server, steps):
     steps = iter(steps)
@@ -102,10 +114,16 @@ def test_tools_that_need_thinking_off_are_said_to(server, project):
     assert run(server.url, chat(tools=TOOLS), thinking="off")[1].text == "Hello"
 
 
-def test_any_other_refusal_of_tools_is_told_in_the_servers_words(server):
-    words = '"auto" tool choice requires --enable-auto-tool-choice'
+def test_any_other_refusal_of_tools_is_quoted_only_in_the_terminal(server, project):
+    words = "tool choice for org-acme requires --enable-auto-tool-choice and --tool-call-parser"
     play(server, check=with_tools(lambda body: refusal(words)))
-    assert run(server.url, chat(tools=TOOLS))[0].remarks()[-1].endswith(words)
+    summary = project.folder / "summary.md"
+    options = [f"--base-url={server.url}", f"--job-summary={summary}"]
+    result = project.run("--suite=agent", "-k", "chained", *options)
+    assert words in result.output
+    for public in (str(result.manifest), summary.read_text()):
+        assert "and names --enable-auto-tool-choice and --tool-call-parser" in public
+        assert "org-acme" not in public
 
 
 def second_turn(server, pieces, tools=TOOLS, then=usual):
