@@ -13,7 +13,6 @@ from benchproof.core.errors import BackendDown, BenchError, CallFailed, Unsuppor
 from benchproof.core.json_types import Json, as_text
 
 _LONGEST_TEXT = 600
-_ERRORS = range(400, 600)
 # A phrase is a quotation if the request has it with this many characters on one side.
 _NEIGHBOURS = 12
 
@@ -85,7 +84,8 @@ def explain(
 
     stated: int | None = status
     if status < 300:
-        stated = next((c for c in _values(body, ("code", "status_code")) if c in _ERRORS), None)
+        given = map(str, _values(body, ("code", "status_code")))
+        stated = next((int(each) for each in given if re.fullmatch(r"[45]\d\d", each)), None)
         status = stated or 500
     if status < 400:
         target = key.scrub_error(headers.get("Location", "another address"))[:_LONGEST_TEXT]

@@ -49,11 +49,11 @@ def limit_of_refusal(
     return None
 
 
-def _not_implemented(text: str, request: DecisionRequest) -> Unsupported:
-    """better-jev-for-all has this one status for all that its checkpoint cannot do."""
+def _not_implemented(text: str, request: DecisionRequest) -> Unsupported | None:
+    """better-jev-for-all declines these two so. Any other 501 may be a fault, or a gateway's."""
     question, message = request.question, f"the model does not take this question: {text}"
     if request.images and re.search("image|vision", text, re.IGNORECASE):
         return Unsupported("image", message)
     if len(question.options) > _CODES_OF_ONE_LETTER:
         return Unsupported("option count", message)
-    return Unsupported("labels" if question.type == "choice" else "type", message)
+    return None

@@ -65,6 +65,11 @@ def test_other_limits_stay_errors(text):
     assert type(explained(400, text)) is Refused
 
 
+@pytest.mark.parametrize("code", [503, "503"])
+def test_a_5xx_inside_a_stream_is_never_unsupported(code):
+    assert explained(200, "prompt is too long", code=code).status == 503
+
+
 def test_a_gateway_passes_on_its_providers_words():
     raw = json.dumps({"error": {"message": "prompt is too long"}})
     assert type(explained(400, "Provider returned error", metadata={"raw": raw})) is Unsupported

@@ -116,6 +116,13 @@ def test_better_jev_is_found_and_answers_every_type(server):
     assert "model" not in server.requests[-1].body
 
 
+@pytest.mark.parametrize("question", [many(3), NOUL])
+def test_a_501_to_a_question_that_every_better_jev_takes_is_an_error(server, question):
+    server.on(ROUTE, better_jev, Response({"detail": "Not Implemented"}, 501))
+    with opened(server, dialect="better-jev") as model, pytest.raises(CallFailed, match="501"):
+        model.ask("x", question)
+
+
 @pytest.mark.parametrize("dialect", [None, "better-jev"])
 def test_better_jevs_encoder_attempts_only_short_entailment_items(server, dialect):
     server.on(ROUTE, partial(better_jev, is_encoder=True))
