@@ -30,6 +30,16 @@ _REFERENCE = {
 }
 # Where else a reference may stand, any JSON may.
 _MAY_REFER = {"Call": ["prompt"], "Grade": ["options", "probabilities", "gold_probabilities"]}
+# What `accept` keeps to. The types are wider, as a whole run can serve as a baseline too.
+_BASELINE_BOUNDS = {
+    "Header": {"baseline_format": {"minimum": 1}},
+    "SuiteHeader": {"rows": {"minimum": 1}, "scorer_version": {"minimum": 0}},
+    "BaselineRow": {
+        "sample": {"minimum": 0},
+        "outcome": {"enum": [each for each in records.OUTCOMES if each != "error"]},
+        "item_sha256": {"pattern": "^[0-9a-f]{64}$"},
+    },
+}
 
 
 def _as_stored(root):
@@ -80,6 +90,10 @@ def _baseline():
     lines, defined = msgspec.json.schema_components([Header, BaselineRow])
     for described in defined.values():
         del described["title"]
+    for name, bounds in _BASELINE_BOUNDS.items():
+        for key, bound in bounds.items():
+            defined[name]["properties"][key] |= bound
+    defined["Header"]["additionalProperties"] = False
     about = "One line of a baseline: the header, then rows sorted by suite, id and sample."
     return _DIALECT | {"description": about, "oneOf": list(lines), "$defs": defined}
 

@@ -69,7 +69,7 @@ def test_a_pipe_is_written_to_and_not_replaced():
     os.close(into)
 
 
-@pytest.mark.parametrize("own_rules", [None, "build/"])
+@pytest.mark.parametrize("own_rules", [None, "build/", "build/\n/scans/*.raw"])
 def test_git_sees_a_runs_manifest_and_the_users_files_alone(tmp_path, own_rules):
     if own_rules:
         (tmp_path / ".gitignore").write_text(own_rules)
@@ -87,3 +87,9 @@ def test_git_sees_a_runs_manifest_and_the_users_files_alone(tmp_path, own_rules)
     rules = (tmp_path / ".gitignore").read_text()
     with bundle.claimed():
         assert (tmp_path / ".gitignore").read_text() == rules
+
+
+def test_a_gitignore_that_asks_for_raw_files_is_left_alone(tmp_path):
+    (tmp_path / ".gitignore").write_text("!*.raw\n")
+    with Bundle.new(tmp_path, "m").claimed():
+        assert (tmp_path / ".gitignore").read_text() == "!*.raw\n"

@@ -37,16 +37,18 @@ class Unsupported(BenchError):
 
     def __init__(self, reason: UnsupportedReason, message: str) -> None:
         super().__init__(message)
-        self.reason = reason
+        # A user's code may give anything, and a row that cannot be read would cost the run.
+        self.reason = str(reason)
 
 
 class WrongAnswer(AssertionError):
     """A grader's verdict against an answer, with any partial credit as `score`."""
 
     def __init__(self, reason: WrongReason, message: str, score: float = 0.0) -> None:
+        if not 0 <= score <= 1:
+            raise ValueError(f"partial credit is from 0 to 1, not {score}")
         super().__init__(message)
-        self.reason = reason
-        self.score = score
+        self.reason, self.score = str(reason), float(score)
 
 
 class ParityMismatch(AssertionError):

@@ -3,7 +3,7 @@
 import time
 
 from benchproof.core.errors import BadInput
-from benchproof.plugin.state import Bench, Entry, usage_errors
+from benchproof.plugin.state import Bench, Entry
 from benchproof.records import Row
 
 
@@ -19,10 +19,9 @@ class Budget:
         if bench.settings.max_cost is not None:
             models = (run.model for run in bench.runs)
             if any(each.hourly_price is None and each.cost(1, 1) is None for each in models):
-                with usage_errors():
-                    raise BadInput(
-                        "--max-cost needs --input-price and --output-price, or --hourly-price"
-                    )
+                raise BadInput(
+                    "--max-cost needs --input-price and --output-price, or --hourly-price"
+                )
             bench.listeners.append(self._check_cost)
             self._stop_if_spent()
 

@@ -5,7 +5,6 @@ from collections import Counter, defaultdict
 from collections.abc import Generator, Iterable
 from contextlib import ExitStack
 from functools import partial
-from pathlib import Path
 
 import pytest
 
@@ -56,7 +55,7 @@ class Evidence:
         # What went wrong while the run was closing, for the terminal.
         self._tracebacks: dict[str, str] = {}
         if junit := bench.config.getoption("xmlpath", None):
-            check_output(bench.config.invocation_params.dir / Path(junit).expanduser(), JUNIT)
+            check_output(bench.path(junit), JUNIT)
         named = " ".join(map(str, (*bench.config.invocation_params.args, bench.results_dir)))
         if bench.config.getoption("tx", None) and encodable(named) != named:
             raise BadInput("xdist cannot pass on a name that is not UTF-8: rename it, or drop -n")

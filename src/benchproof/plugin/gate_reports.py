@@ -10,7 +10,7 @@ from benchproof.core.terminal import printable
 from benchproof.gates.gate import gate
 from benchproof.gates.judging import judge
 from benchproof.plugin import internals
-from benchproof.plugin.state import Bench, Run
+from benchproof.plugin.state import Bench, Run, fail
 from benchproof.records import Gate, Gating, Manifest
 from benchproof.records.bundle import Bundle
 from benchproof.render.job_summary import NOT_GATED, append_job_summary, awaits_merge
@@ -69,7 +69,7 @@ def report_gates(bench: Bench, session: pytest.Session) -> None:
             append_job_summary(bench.settings.job_summary, folder, manifest, run.model.name, gates)
         except BadInput as fault:
             session.config.get_terminal_writer().line(printable(f"\nbenchproof: {fault}"), red=True)
-            _fail(session)
+            fail(session)
 
 
 def _report(session: pytest.Session, name: str, gate: Gate) -> None:
@@ -79,7 +79,7 @@ def _report(session: pytest.Session, name: str, gate: Gate) -> None:
     call = pytest.TestReport(nodeid, location, {}, "passed", None, "call")
     if gate.verdict != "pass":
         call.outcome, call.longrepr = "failed", text
-        _fail(session)
+        fail(session)
     closing = pytest.TestReport(nodeid, location, {}, "passed", None, "teardown")
     closing.user_properties += [("verdict", gate.verdict), ("summary", gate.summary)]
     closing.user_properties += [("note", note.text) for note in gate.notes]
@@ -92,8 +92,3 @@ def _report(session: pytest.Session, name: str, gate: Gate) -> None:
     # --lf cannot select a gate, so it must not remember one.
     if len(last_failed) > known:
         last_failed.popitem()
-
-
-def _fail(session: pytest.Session) -> None:
-    if session.exitstatus in (pytest.ExitCode.OK, pytest.ExitCode.NO_TESTS_COLLECTED):
-        session.exitstatus = pytest.ExitCode.TESTS_FAILED

@@ -1,7 +1,6 @@
 """`--baseline`, `--margin` and `--thresholds`: reads and checks them before the first case."""
 
 import hashlib
-import subprocess
 from collections import defaultdict
 from collections.abc import Generator, Mapping
 from pathlib import Path
@@ -15,6 +14,7 @@ from benchproof.gates.baseline import load_baseline
 from benchproof.gates.shipped import shipped_with
 from benchproof.gates.thresholds import BUILT_IN, Bar, read_bars
 from benchproof.plugin.state import ENTRY, Bench, usage_errors
+from benchproof.records.environment import output_of
 from benchproof.stats.summary import standard_units
 
 
@@ -31,7 +31,7 @@ class Gating:
             margin=settings.margin, tolerance=settings.tolerance
         )
         if settings.baseline is not None:
-            bench.baseline = baseline = load_baseline(self._path(settings.baseline))
+            bench.baseline = baseline = load_baseline(bench.path(settings.baseline))
             self._terms.baseline = records.BaselineFile(
                 path=settings.baseline,
                 sha256=baseline.sha256,
@@ -69,11 +69,8 @@ class Gating:
         if settings.stop_early and settings.shard:
             raise BadInput("--stop-early reads all cases in one order, so it cannot take --shard")
 
-    def _path(self, given: str) -> Path:
-        return self.bench.config.invocation_params.dir / Path(given).expanduser()
-
     def _read_thresholds(self, given: str) -> records.ThresholdsFile:
-        path = self._path(given).resolve()
+        path = self.bench.path(given).resolve()
         try:
             content = path.read_bytes()
         except OSError as fault:
@@ -148,9 +145,4 @@ class Gating:
 
 def _git(path: Path, *words: str) -> str:
     """What git says about one file; nothing outside a repository."""
-    command = ["git", "--literal-pathspecs", "-C", str(path.parent), *words, "--", path.name]
-    try:
-        done = subprocess.run(command, capture_output=True, text=True, timeout=60, check=True)
-    except (OSError, subprocess.SubprocessError):
-        return ""
-    return done.stdout.strip()
+    return output_of("git", "--literal-pathspecs", "-C", str(path.parent), *words, "--", path.name)

@@ -80,7 +80,7 @@ class InvalidAnswers:
                 tally.possible += 1
                 if tally.possible <= _OPENING:
                     tally.opening.add(entry)
-        restored = {(e.suite, e.id, e.sample): e for e in run.entries if e.restored}
+        restored = {entry.key: entry for entry in run.entries if entry.restored}
         if restored and run.recorder:
             for row in run.recorder.bundle.rows():
                 if row.key in restored:

@@ -5,13 +5,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from benchproof.audit.resuming import check_same_model
-from benchproof.records import (
-    BackendInfo,
-    Manifest,
-    Remark,
-    Row,
-    StoppedEarly,
-)
+from benchproof.records import BackendInfo, Manifest, Remark, Row, StoppedEarly
 from benchproof.records.bundle import Bundle
 from benchproof.records.environment import git_state, hardware, loaded_packages
 from benchproof.records.raw import RawWriter

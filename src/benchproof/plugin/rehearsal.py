@@ -39,7 +39,7 @@ class _Answers(RawReplay):
         self._left = 0
 
     def begin(self, entry: Entry) -> None:
-        self._entry, self._left = entry, len(_stored(entry, self).asked_calls)
+        self._entry, self._left = entry, len(self.rows[entry.key].asked_calls)
         self.used.clear()
 
     def find(self, attempt: Attempt, request: Request) -> JsonObject:
@@ -91,17 +91,13 @@ def check_same_requests(
         return
     with _standing_in(bench, run, answers, _Listener(bundle, plan.replace())) as stand_in:
         for entry, following in zip(entries, [*entries[1:], None], strict=True):
-            stored, today = _stored(entry, answers), _rehearse(entry, following, stand_in)
+            stored, today = answers.rows[entry.key], _rehearse(entry, following, stand_in)
             change = today and _change(stored, today, entry.suite in edited)
             if today and change:
                 # A prompt with a random value never repeats, so only its code can be compared.
                 again = None if entry.suite in edited else _rehearse(entry, following, stand_in)
                 if again is None or _requests(again) == _requests(today):
                     refuse(earlier, [f"{entry.suite} {entry.id} {change}. {_ADVICE}"])
-
-
-def _stored(entry: Entry, answers: _Answers) -> Row:
-    return answers.rows[entry.suite, entry.id, entry.sample]
 
 
 def _requests(row: Row) -> Counter[str]:
@@ -113,7 +109,7 @@ def _doubtful(entries: list[Entry], answers: _Answers) -> Iterator[Entry]:
     """A built-in test sends its case as it is, so one case shows that the test is unchanged."""
     rehearsed = set()
     for entry in entries:
-        stored = _stored(entry, answers)
+        stored = answers.rows[entry.key]
         if entry.timed or not stored.asked_calls:
             continue
         if not is_built_in(entry.item.path):

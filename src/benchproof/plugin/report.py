@@ -1,7 +1,6 @@
 """`--report`: the session's runs as one HTML file, once their bundles are closed."""
 
 from collections.abc import Generator
-from pathlib import Path
 
 import pytest
 
@@ -9,7 +8,7 @@ from benchproof.audit.compare.candidates import find_candidates
 from benchproof.core.errors import BadInput
 from benchproof.core.outputs import REPORT, check_output
 from benchproof.core.terminal import printable
-from benchproof.plugin.state import Bench
+from benchproof.plugin.state import Bench, fail
 from benchproof.render.report.page import write_report
 
 
@@ -17,7 +16,7 @@ class HtmlReport:
     def __init__(self, bench: Bench) -> None:
         self.bench = bench
         self._name = str(bench.settings.report)
-        self._path = bench.config.invocation_params.dir / Path(self._name).expanduser()
+        self._path = bench.path(self._name)
         self._said: str | None = None
         check_output(self._path, REPORT)
 
@@ -32,8 +31,7 @@ class HtmlReport:
             self._said = f"report: {self._name}"
         except BadInput as fault:
             self._said = f"benchproof: {fault}; `benchproof report` makes it from the evidence"
-            if session.exitstatus == pytest.ExitCode.OK:
-                session.exitstatus = pytest.ExitCode.TESTS_FAILED
+            fail(session)
 
     # Registered after the summary, so it wraps it, and this line comes last.
     @pytest.hookimpl(wrapper=True, tryfirst=True)

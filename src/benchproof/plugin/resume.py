@@ -2,13 +2,10 @@
 
 import shlex
 import sys
+from itertools import pairwise
 from pathlib import Path
 
-from benchproof.audit.resuming import (
-    carry_gates_over,
-    check_rows_unaltered,
-    check_same_work,
-)
+from benchproof.audit.resuming import carry_gates_over, check_rows_unaltered, check_same_work
 from benchproof.core.errors import BadInput
 from benchproof.core.masking import shown_arguments
 from benchproof.plugin.state import Bench, Run
@@ -25,7 +22,7 @@ def restore(run: Run, bundle: Bundle, plan: Manifest) -> Manifest:
     check_same_work(earlier, plan.settings, plan.suites)
     carry_gates_over(earlier, plan)
     check_rows_unaltered(bundle, earlier)
-    entries = {(entry.suite, entry.id, entry.sample): entry for entry in run.entries}
+    entries = {entry.key: entry for entry in run.entries}
     for row in bundle.rows():
         entry = entries.pop(row.key, None)
         if entry is None or entry.sha256 != row.item_sha256:
@@ -44,11 +41,11 @@ def resume_command(bench: Bench) -> str:
         return f"call evaluate again with resume={ids!r}"
     is_module = Path(sys.argv[0]).name == "__main__.py"
     words = sys.orig_argv if is_module else sys.argv
-    is_short = bench.config.pluginmanager.has_plugin("benchproof.plugin.standalone")
-    named_before = ",".join(bench.settings.resume or ())
+    flags = ("--resume", "--bench-resume")
     kept = [
         word
-        for word in words
-        if word.partition("=")[0] not in ("--resume", "--bench-resume") and word != named_before
+        for before, word in pairwise(["", *words])
+        if word.partition("=")[0] not in flags and (before not in flags or word.startswith("-"))
     ]
-    return shlex.join([*shown_arguments(kept), f"--{'' if is_short else 'bench-'}resume={ids}"])
+    flag = "--resume" if bench.is_standalone else "--bench-resume"
+    return shlex.join([*shown_arguments(kept), f"{flag}={ids}"])

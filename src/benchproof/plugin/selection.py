@@ -1,4 +1,4 @@
-"""`--suite` and `--limit`, and the skips of a guest that was given no model."""
+"""`--suite`, `--limit` and `--shard`, and the skips of a guest that was given no model."""
 
 from collections import defaultdict
 
@@ -8,7 +8,6 @@ from benchproof.core.errors import BadInput
 from benchproof.core.options import flag_of, options_with
 from benchproof.core.sampling import stratified_sample
 from benchproof.loaders.conventions import check_case_options
-from benchproof.plugin.sharding import in_shard
 from benchproof.plugin.state import ENTRY, Bench, Entry, usage_errors
 from benchproof.registry import check_suite_names, suites
 
@@ -22,15 +21,13 @@ class Selection:
     def pytest_collection_modifyitems(
         self, session: pytest.Session, config: pytest.Config, items: list[pytest.Item]
     ) -> None:
+        entries = [item.stash[ENTRY] for item in items if ENTRY in item.stash]
         with usage_errors():
             self._check_options(bool(session.testsfailed))
-        entries = [item.stash[ENTRY] for item in items if ENTRY in item.stash]
-        kept = self._limited([entry for entry in entries if self._is_selected(entry)])
-        with usage_errors():
+            kept = self._limited([entry for entry in entries if self._is_selected(entry)])
             self._check_used(kept)
-        if shard := self.bench.settings.shard:
-            self.bench.before_sharding = kept
-            with usage_errors():
+            if shard := self.bench.settings.shard:
+                self.bench.before_sharding = kept
                 kept = in_shard(kept, *shard) if kept else []
         if len(kept) < len(entries):
             dropped = {entry.item for entry in entries} - {entry.item for entry in kept}
@@ -85,3 +82,16 @@ class Selection:
             members[entry.suite].append((entry.id, task, entry.group or entry.id))
         chosen = {suite: stratified_sample(each, limit, seed) for suite, each in members.items()}
         return [entry for entry in entries if entry.id in chosen[entry.suite]]
+
+
+def in_shard(entries: list[Entry], index: int, count: int) -> list[Entry]:
+    """Cases are dealt out in turn, a group as one. The first shard has all that are timed."""
+    hands = sorted({_hand(entry) for entry in entries if not entry.timed})
+    shard_of = {hand: place % count + 1 for place, hand in enumerate(hands)}
+    if count > max(len(hands), 1):
+        raise BadInput(f"there are cases for {max(len(hands), 1)} shards at most, not for {count}")
+    return [entry for entry in entries if index == (1 if entry.timed else shard_of[_hand(entry)])]
+
+
+def _hand(entry: Entry) -> tuple[str, str]:
+    return entry.suite, entry.group or entry.id

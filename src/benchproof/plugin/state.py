@@ -22,7 +22,7 @@ from benchproof.core.workload import Workload
 from benchproof.plugin.internals import PYTEST_PACKAGES, Exit
 from benchproof.plugin.loop import new_loop, run_until_done
 from benchproof.plugin.recorder import Recorder
-from benchproof.records import Gating, Remark, Row, StoppedEarly
+from benchproof.records import Gating, Remark, Row, RowKey, StoppedEarly
 from benchproof.records.attempts import Attempt
 from benchproof.records.verdicts import Verdict
 from benchproof.suite import Suite
@@ -139,6 +139,10 @@ class Entry:
     # --stop-early has no need of it.
     dropped: bool = False
 
+    @property
+    def key(self) -> RowKey:
+        return self.suite, self.id, self.sample
+
 
 @dataclass
 class Collected:
@@ -155,6 +159,7 @@ class Bench:
         self.config = config
         self.settings = settings
         self.runs = runs
+        self.is_standalone = config.pluginmanager.has_plugin("benchproof.plugin.standalone")
         self.is_worker = False
         # True under `evaluate`.
         self.is_embedded = False
@@ -175,8 +180,7 @@ class Bench:
     @property
     def owns_process(self) -> bool:
         """False in a project's own tests and under `evaluate`, whose process goes on afterwards."""
-        is_standalone = self.config.pluginmanager.has_plugin("benchproof.plugin.standalone")
-        return is_standalone and not self.is_embedded
+        return self.is_standalone and not self.is_embedded
 
     @cached_property
     def narrowed_by(self) -> list[str]:
@@ -231,7 +235,11 @@ class Bench:
 
     @property
     def results_dir(self) -> Path:
-        return self.config.invocation_params.dir / self.settings.results_folder
+        return self.path(self.settings.results_dir)
+
+    def path(self, given: str) -> Path:
+        """What an option names, even if a test has changed the working folder."""
+        return self.config.invocation_params.dir / Path(given).expanduser()
 
     @contextmanager
     def starting(self, run: Run) -> Iterator[None]:
@@ -281,6 +289,12 @@ class Bench:
         if tasks:
             self.wait(asyncio.wait(tasks, timeout=_CANCEL_PATIENCE_S))
         self.tasks.clear()
+
+
+def fail(session: pytest.Session) -> None:
+    """For a fault that no test has reported. A worse exit code stands."""
+    if session.exitstatus in (pytest.ExitCode.OK, pytest.ExitCode.NO_TESTS_COLLECTED):
+        session.exitstatus = pytest.ExitCode.TESTS_FAILED
 
 
 class CannotStart(Exit):

@@ -2,11 +2,11 @@
 
 import os
 from collections.abc import Generator, Iterator
-from pathlib import Path
 
 import pytest
 
 from benchproof.core.masking import MASK
+from benchproof.core.outputs import check_appendable
 from benchproof.core.terminal import one_line, printable
 from benchproof.plugin.recorder import Recorder
 from benchproof.plugin.resume import resume_command
@@ -19,9 +19,7 @@ class Summary:
     def __init__(self, bench: Bench) -> None:
         self.bench = bench
         if given := bench.settings.job_summary:
-            from benchproof.core.outputs import check_appendable
-
-            check_appendable(bench.config.invocation_params.dir / Path(given).expanduser())
+            check_appendable(bench.path(given))
 
     def pytest_report_header(self) -> str:
         return one_line(f"benchproof: {', '.join(run.model.name for run in self.bench.runs)}")

@@ -1,5 +1,9 @@
 """The evidence bundle: `RUN_ID.manifest.json`, and one row a case in `RUN_ID.raw`."""
 
+# Every name that is imported here is for others to import.
+# mypy: implicit-reexport
+# ruff: noqa: F401
+
 from benchproof.records.manifest import (
     FORMAT,
     BackendInfo,
@@ -36,39 +40,3 @@ from benchproof.records.rows import (
     Row,
     RowKey,
 )
-
-__all__ = [
-    "FORMAT",
-    "OUTCOMES",
-    "BackendInfo",
-    "BaselineFile",
-    "Call",
-    "Contention",
-    "Counts",
-    "Figures",
-    "Gate",
-    "GateVerdict",
-    "Gating",
-    "Git",
-    "Grade",
-    "Manifest",
-    "MergedShard",
-    "Metric",
-    "Metrics",
-    "Outcome",
-    "Parity",
-    "Reading",
-    "Remark",
-    "Row",
-    "RowKey",
-    "Scores",
-    "Selected",
-    "Selection",
-    "Shard",
-    "StoppedEarly",
-    "SuiteResult",
-    "ThresholdsFile",
-    "Unit",
-    "added_up",
-    "as_row",
-]

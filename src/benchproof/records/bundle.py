@@ -24,6 +24,8 @@ from benchproof.records.raw import read_rows
 from benchproof.records.rows import Row
 
 _MANIFEST = ".manifest.json"
+# With a time of day it is taken for an id, so that no other manifest need be readable.
+_START_OF_ID = re.compile(r"\d{8}-\d{6}")
 
 
 @dataclass(frozen=True)
@@ -61,14 +63,16 @@ class Bundle:
 
     @classmethod
     def matching(cls, run: str, folder: Path) -> list["Bundle"]:
-        """From the path of either file, from a run's id or the start of one, or from a label."""
+        """From the path of either file or a run's id, else a label, else the start of an id."""
         path = Path(run).expanduser()
         run_id = path.name.removesuffix(_MANIFEST).removesuffix(".raw")
         for bundle in (cls(path.parent, run_id), cls(folder, run_id)):
             if bundle.manifest_path.is_file():
                 return [bundle]
         alike = [bundle for bundle in cls.all_in(folder) if bundle.run_id.startswith(run)]
-        alike = alike or cls.by_label(folder).get(encodable(run), [])
+        # A label such as "2" also starts every id.
+        if not alike or not _START_OF_ID.match(run):
+            alike = cls.by_label(folder).get(encodable(run), alike)
         if not alike:
             raise BadInput(f"no runs in {folder} match {run!r}")
         return alike

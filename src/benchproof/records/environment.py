@@ -31,7 +31,7 @@ def loaded_packages() -> dict[str, str]:
 
 
 def git_state(folder: Path) -> Git | None:
-    described = _output(
+    described = output_of(
         "git", "-C", str(folder), "describe", "--always", "--dirty", "--abbrev=40", "--exclude=*"
     )
     if not described:
@@ -45,27 +45,24 @@ def hardware() -> JsonObject:
         "machine": platform.machine(),
         "python": platform.python_version(),
         "cpu": _cpu_name(),
-        "cores": usable_cores(),
+        "cores": len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1,
         "memory_gib": round(os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") / 2**30, 1),
     }
 
 
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
 def _cpu_name() -> str | None:
     if platform.system() == "Darwin":
-        return _output("sysctl", "-n", "machdep.cpu.brand_string")
+        return output_of("sysctl", "-n", "machdep.cpu.brand_string") or None
     with suppress(OSError):
         if found := re.search(r"model name\s*: (.+)", Path("/proc/cpuinfo").read_text()):
             return found[1]
     return None
 
 
-def _output(*command: str) -> str | None:
+def output_of(*command: str) -> str:
+    """Empty if the command fails or is not installed."""
     try:
-        done = subprocess.run(command, capture_output=True, text=True, timeout=10, check=True)
+        done = subprocess.run(command, capture_output=True, text=True, timeout=60, check=True)
     except (OSError, subprocess.SubprocessError):
-        return None
+        return ""
     return done.stdout.strip()

@@ -1,7 +1,5 @@
 """What all records share: the way to and from the JSON of a bundle."""
 
-# msgspec gives each record its own copy of an empty default.
-
 from collections.abc import Callable, ItemsView, KeysView, Mapping, ValuesView
 from functools import cache
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Self, get_args, get_origin
@@ -66,7 +64,7 @@ class Record(Struct, kw_only=True, omit_defaults=True, forbid_unknown_fields=Tru
             raise KeyError(key)
         return _each(str, value) if key in remarks else value
 
-    # Users' code reads a record as the dictionary that the bundle holds. Ours must not.
+    # A notebook may read a record as the dictionary that the bundle holds. Our code must not.
     if not TYPE_CHECKING:
 
         def __getitem__(self, key):
@@ -97,6 +95,18 @@ class Record(Struct, kw_only=True, omit_defaults=True, forbid_unknown_fields=Tru
 
 
 Mapping.register(Record)
+
+
+class RecordDict(JsonObject):
+    """A record for a user's code: a real dictionary of its JSON, with its fields as attributes."""
+
+    def __init__(self, record: Record) -> None:
+        super().__init__(record.to_json())
+        self._record = record
+
+    def __getattr__(self, name: str) -> Json:
+        # A copy has no record until it has been filled.
+        return getattr(self.__getattribute__("_record"), name)
 
 
 class OpenRecord(Record, kw_only=True):

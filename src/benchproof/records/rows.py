@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Literal, Self, get_args
 import msgspec
 from msgspec import UNSET, Meta, UnsetType
 
+from benchproof.core.errors import UnsupportedReason, WrongReason
 from benchproof.core.json_types import Json, JsonObject
 from benchproof.records.record import Amount, Count, Number, OpenRecord, Record, Sha256, Share
 
@@ -19,6 +20,11 @@ Outcome = Literal["correct", "wrong", "measured", "unsupported", "error"]
 OUTCOMES: tuple[Outcome, ...] = get_args(Outcome)
 # A suite, an id and a sample.
 RowKey = tuple[str, str, int]
+
+_REASON = Meta(
+    description="One of the examples, unless a user's code raised a reason of its own.",
+    examples=[*get_args(WrongReason), *get_args(UnsupportedReason)],
+)
 
 # Under this key a row's `facts` list what the test asked its layers, and what they answered.
 LAYERED = "layered"
@@ -141,7 +147,7 @@ class Row(Record, kw_only=True):
     outcome: Outcome
     score: Number | None
     item_sha256: Sha256
-    reason: str | None = None
+    reason: Annotated[str | None, _REASON] = None
     message: str | None = None
     group: str | None = None
     slices: dict[str, str] = {}

@@ -98,7 +98,7 @@ class Sharer:
         """A reference, if the value is long and an earlier row had it."""
         if len(encoded := encode(value)) < LONG:
             return None
-        name = hashlib.sha256(encoded).hexdigest()[:8]
+        name = _name_of(encoded)
         if name not in self._written:
             if self._size > MOST_SHARED:
                 return None
@@ -132,6 +132,10 @@ class Sharer:
         return [*starts, text, *reversed(ends)]
 
 
+def _name_of(encoded: bytes) -> str:
+    return hashlib.sha256(encoded).hexdigest()[:8]
+
+
 def _own(distribution: JsonObject) -> JsonObject:
     """The likeliest by name. The rest are 11 characters each as doubles, and 22 as digits."""
     values = list(distribution.values())
@@ -153,7 +157,7 @@ def _distribution(names: list[str], own: JsonObject) -> JsonObject:
 def unpacked(row: Json, shared: JsonObject) -> Json:
     """A line's JSON with every value in its place. `shared` gathers what the lines so far list.
 
-    Raises `ValueError` if it refers to what no line has listed.
+    Raises `ValueError` if it refers to what no line has listed, or lists an edited value.
     """
     if not (isinstance(row, dict) and "shared" in row):
         return row
@@ -175,8 +179,12 @@ def unpacked(row: Json, shared: JsonObject) -> Json:
         return _distribution(found, value) if len(value) > 1 else found
 
     try:
-        shared |= row.pop("shared")
+        for name, value in row.pop("shared").items():
+            # One edit would otherwise change every row that refers to it.
+            if name != _name_of(encode(value)):
+                raise ValueError(f"the shared value {name} has been edited")
+            shared[name] = value
         calls += whole(row["calls"])
         return {key: calls if key == "calls" else whole(value) for key, value in row.items()}
-    except (LookupError, TypeError, struct.error):
+    except (AttributeError, LookupError, TypeError, struct.error):
         raise ValueError("it refers to a shared value that no line before it lists") from None

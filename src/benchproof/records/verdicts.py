@@ -31,7 +31,7 @@ def judge(attempt: Attempt, raised: BaseException | None, *, scored: bool) -> Ve
         return _error(attempt.fault or raised)
     fault = attempt.fault or (raised if isinstance(raised, BenchError) else None)
     if isinstance(fault, Unsupported):
-        return Verdict("unsupported", reason=fault.reason, message=str(fault))
+        return Verdict("unsupported", reason=fault.reason, message=scrubbed(str(fault)))
     if fault is not None:
         return _error(fault)
 
