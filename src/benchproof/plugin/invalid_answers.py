@@ -114,7 +114,7 @@ class InvalidAnswers:
 
 def _is_watched(run: Run) -> bool:
     """Stand-ins are meant to be bad, and a stored run is graded again as it was."""
-    is_from_file = run.model.backend == "replay" and not str(run.model.model).endswith(".raw")
+    is_from_file = bool(run.model.model) and not str(run.model.model).endswith(".raw")
     return run.is_model or is_from_file
 
 

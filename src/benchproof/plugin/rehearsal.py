@@ -164,7 +164,7 @@ def _rehearse(entry: Entry, following: Entry | None, stand_in: Run) -> Row | Non
 @contextmanager
 def _standing_in(bench: Bench, run: Run, answers: _Answers, listener: _Listener) -> Iterator[Run]:
     stand_in = Run(
-        ModelSettings(backend="replay"),
+        ModelSettings(backend=answers.name),
         is_model=False,
         entries=run.entries,
         needs=replace(run.needs, concurrency=1),
