@@ -9,7 +9,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from benchproof.graders.sandbox import inside
-from benchproof.graders.sandbox.inside.wire import NOBODY
+from benchproof.graders.sandbox.inside.wire import NOBODY, STREAMS
 from benchproof.graders.sandbox.limits import MAX_FILES, MIB, Limits
 
 _NAMESPACES = ("user", "pid", "net", "ipc", "uts", "cgroup-try")
@@ -97,4 +97,6 @@ def _files() -> tuple[str, ...]:
     words += ["--dir", str(package), "--ro-bind", str(Path(inside.__file__).parent), str(package)]
     for device in ("/dev/null", "/dev/urandom"):
         words += ["--dev-bind", device, device]
-    return (*words, "--symlink", "/tmp", "/dev/shm")
+    for link, target in {"/dev/shm": "/tmp", **STREAMS}.items():
+        words += ["--symlink", target, link]
+    return tuple(words)

@@ -7,6 +7,7 @@ from benchproof.core.errors import BadInput, WrongAnswer
 from benchproof.graders.code import assert_code
 
 ROW = {"id": "double", "prompt": "Write double(n).", "tests": "assert double(4) == 8"}
+UNIT = "import unittest\nclass It(unittest.TestCase):\n "
 RUN = {"input": "4\n", "output": "8\n"}
 STARTER = '''from math import isqrt
 
@@ -79,6 +80,9 @@ def test_a_program_row(load, bench_sandbox, run):
         (ROW | {"tests": "import pytest\nassert double(4)"}, "import `pytest`"),
         (ROW | {"tests": "import tracemalloc\nassert double(4)"}, "cannot see the solution"),
         (ROW | {"tests": "class TestIt:\n def test(self): assert double(4)"}, "never run"),
+        (ROW | {"tests": UNIT + "def check(s): assert double(4)"}, "never run: begin"),
+        (ROW | {"tests": UNIT + "async def test(s): assert double(4)"}, "never run: extend"),
+        (ROW | {"tests": "import doctest\nassert doctest.testmod(double)"}, "`testmod`"),
         (ROW | {"tests": [{"input": "1"}]}, "just `input` and `output`, not `input`"),
         (ROW | {"tests": [RUN | {"args": "-v"}]}, "`args`"),
         (ROW | {"tests": [RUN, "assert double(4)"]}, "just `input` and `output`"),

@@ -12,12 +12,10 @@ from contextlib import suppress
 from json import dumps, loads
 from typing import Any, NoReturn
 
-from benchproof.graders.sandbox.inside.refusals import refusal_in
+from benchproof.graders.sandbox.inside.refusals import CODE_FILE, refusal_in
 from benchproof.graders.sandbox.inside.solution import new_module
 from benchproof.graders.sandbox.inside.values import core_of
-from benchproof.graders.sandbox.inside.wire import KILLED, Channel, Packer, Unpacker
-
-_FILE = "solution.py"
+from benchproof.graders.sandbox.inside.wire import KILLED, STREAMS, Channel, Packer, Unpacker
 
 
 def _pack_other(packer: Packer, value: Any) -> object:
@@ -38,13 +36,10 @@ def _describe(exception: BaseException) -> list[object]:
     return ["raised", Packer([], _pack_other).pack((kind.__name__, base.__name__, args))]
 
 
-def _unnamed_file() -> int:
-    return os.open("/tmp", os.O_TMPFILE | os.O_RDWR, 0o600)
-
-
 def _run_program(source: str, text: str) -> list[object]:
-    """In a process of its own, with real standard streams."""
-    given, printed, report = _unnamed_file(), _unnamed_file(), _unnamed_file()
+    """In a process of its own, with real standard streams, to which /dev has links."""
+    streams = [os.open(path, os.O_CREAT | os.O_TRUNC | os.O_RDWR) for path in STREAMS.values()]
+    given, printed, report = *streams, os.open("/tmp", os.O_TMPFILE | os.O_RDWR, 0o600)
     os.pwrite(given, text.encode(), 0)
     if (pid := os.fork()) == 0:
         _be_program(source, given, printed, report)
@@ -66,12 +61,12 @@ def _be_program(source: str, given: int, printed: int, report: int) -> NoReturn:
         os.dup2(printed, 1)
         sys.stdin = sys.__stdin__ = open(0, closefd=False)  # type: ignore[misc]  # noqa: SIM115
         sys.stdout = sys.__stdout__ = open(1, "w", closefd=False)  # type: ignore[misc]  # noqa: SIM115
-        sys.argv = [_FILE]
+        sys.argv = [CODE_FILE]
         random.seed(0)
         names = new_module("__main__")
-        names["__file__"] = _FILE
+        names["__file__"] = CODE_FILE
         try:
-            exec(compile(source, _FILE, "exec"), names)
+            exec(compile(source, CODE_FILE, "exec"), names)
             status = 0
         except SystemExit as leaving:
             status = (
@@ -101,7 +96,7 @@ def serve(channel: Channel) -> None:
 
     def load(*sources: str) -> None:
         for source in sources:
-            exec(compile(source, _FILE, "exec"), names)
+            exec(compile(source, CODE_FILE, "exec"), names)
 
     operations: dict[str, Callable[..., object]] = {
         "load": load,

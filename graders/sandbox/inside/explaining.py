@@ -1,9 +1,10 @@
 """Says whose fault it is that the tests raised, and what went wrong."""
 
-from typing import Any, NamedTuple
+from types import TracebackType
+from typing import Any
 
 from benchproof.graders.sandbox.inside import values
-from benchproof.graders.sandbox.inside.refusals import refusal_in
+from benchproof.graders.sandbox.inside.refusals import refusal_in, steps_of
 from benchproof.graders.sandbox.inside.remote import STUMBLED, Failed
 from benchproof.graders.sandbox.inside.showing import show, show_exception, show_mismatch
 from benchproof.graders.sandbox.inside.solution import MODULE
@@ -11,27 +12,24 @@ from benchproof.graders.sandbox.inside.solution import MODULE
 FILE = "tests.py"
 
 
-class Last(NamedTuple):
-    """What came of the last thing that the tests asked of the solution."""
-
-    got: object
-    raised: BaseException | None
-
-
-def explain(exception: BaseException, last: Last | None, sides: list[object]) -> Failed:
-    """`last` is None if the tests have not used the solution. `sides` are those of an `==`."""
+def explain(
+    exception: BaseException, last: tuple[object, BaseException | None] | None, sides: list[object]
+) -> Failed:
+    """`last` is what the solution last gave or raised, if it was used. `sides` are of an `==`."""
     text, (got, raised) = shown(exception), last or (None, None)
     if exception is raised:
         return Failed("mismatch", f"raised {text}")
     if isinstance(exception, ImportError) and exception.name == MODULE:
         return Failed("invalid", f"the tests raised {text}")
-    is_own = isinstance(exception, ImportError | SystemExit | MemoryError)
+    # With any other status, the tests say that the code has failed.
+    ends_early = isinstance(exception, SystemExit) and not exception.code
+    is_own = ends_early or isinstance(exception, ImportError | MemoryError)
     if last is None or is_own or refusal_in(exception):
         return Failed("tests", f"they raised {text}")
     outcome = f"raised {shown(raised)}" if raised else f"got {show(got)}"
     if not isinstance(exception, AssertionError):
         return Failed(STUMBLED, f"{outcome}, and then the tests raised {text}")
-    if len(sides) != 2 or _frames(exception)[-1][0] != FILE:
+    if len(sides) != 2 or not _is_in_tests(steps_of(exception)[-1]):
         said = f": {str(exception).partition(chr(10))[0][:300]}" if exception.args else ""
         return Failed("mismatch", f"{outcome}, which fails an assert{said}")
     if _are_copies(*sides):
@@ -52,12 +50,8 @@ def _are_copies(one: object, other: object) -> bool:
 
 
 def line_of(exception: BaseException) -> int | None:
-    return next((line for file, line in reversed(_frames(exception)) if file == FILE), None)
+    return next((step.tb_lineno for step in steps_of(exception)[::-1] if _is_in_tests(step)), None)
 
 
-def _frames(exception: BaseException) -> list[tuple[str, int]]:
-    frames, step = [], exception.__traceback__
-    while step:
-        frames.append((step.tb_frame.f_code.co_filename, step.tb_lineno))
-        step = step.tb_next
-    return frames
+def _is_in_tests(step: TracebackType) -> bool:
+    return step.tb_frame.f_code.co_filename == FILE

@@ -10,7 +10,7 @@ from os import _exit
 from typing import Any, NoReturn
 
 from benchproof.graders.sandbox.inside import lending, names, sharing
-from benchproof.graders.sandbox.inside.explaining import Last, explain, line_of, shown
+from benchproof.graders.sandbox.inside.explaining import explain, line_of, shown
 from benchproof.graders.sandbox.inside.link import RAISED, Link, Unsendable
 from benchproof.graders.sandbox.inside.proxy import ORIGINS, Mirror, is_proxy
 from benchproof.graders.sandbox.inside.remote import (
@@ -98,6 +98,8 @@ class Judge(Link):
                 sys.modules[name] = names.module(name, scope, self._look_up, self._change)
         if self._job["draws_with_numpy"]:
             import_module("numpy.random").seed(0)
+        if "threading" in self._job["modules"]:
+            import_module("threading").excepthook = self._fail_in_thread  # type: ignore[attr-defined]
         if not self._job["has_units"]:
             return lambda: None
         from benchproof.graders.sandbox.inside.units import Units
@@ -106,8 +108,13 @@ class Judge(Link):
 
     def _fail(self, exception: BaseException) -> NoReturn:
         call = self._last_call()
-        last = Last(self._got, self._raised) if self._asked else None
+        last = (self._got, self._raised) if self._asked else None
         self.end(explain(exception, last, self._sides[:]), line_of(exception), call)
+
+    def _fail_in_thread(self, raised: Any) -> None:
+        """Python would only print a failed assert, and the tests would pass."""
+        if isinstance(raised.exc_value, AssertionError):
+            self._fail(raised.exc_value)
 
     def end(
         self, failed: Failed | None, line: int | None = None, call: str | None = None

@@ -5,6 +5,7 @@ that `isinstance`, `except`, `with` and the operators choose as they would in on
 """
 
 from collections.abc import Callable
+from contextlib import suppress
 from types import FunctionType, MethodType
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -166,11 +167,15 @@ def mirror(
         names["__ne__"] = _differs
     if twin is FunctionType:
         names["__get__"] = _bound
+    names |= {**_EVERY_PROXY, "__module__": module}
+    kind = None
     # So that `isinstance(x, Enum)` holds, and `except` catches a class of the same name.
     is_marker = is_standard and module in ("enum", "abc", "collections.abc", "numbers")
     if twin and (is_marker or issubclass(twin, Exception)) and not core_of(twin):
-        names["_also_"] = (twin,)
-    kind = type.__new__(Mirror, name, bases, {**names, **_EVERY_PROXY, "__module__": module})
+        # Python refuses a twin whose instances have slots of their own.
+        with suppress(TypeError):
+            kind = type.__new__(Mirror, name, bases, {**names, "_also_": (twin,)})
+    kind = kind or type.__new__(Mirror, name, bases, names)
     own = frozenset(defined).union(*(ORIGINS[base].own for base in bases if base in ORIGINS))
     real = (base for base in kind.__mro__[:-1] if core_of(base) or issubclass(base, BaseException))
     inherited = {each for base in real if type(base) is not Mirror for each in vars(base)}

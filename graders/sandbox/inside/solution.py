@@ -11,9 +11,9 @@ from types import CodeType, FunctionType, ModuleType
 from typing import Any, NoReturn
 
 from benchproof.graders.sandbox.inside import sharing
-from benchproof.graders.sandbox.inside.link import RAISED, RETURNED, Link, Unsendable
+from benchproof.graders.sandbox.inside.link import RAISED, Link, Unsendable
 from benchproof.graders.sandbox.inside.proxy import is_proxy
-from benchproof.graders.sandbox.inside.refusals import refusal_in
+from benchproof.graders.sandbox.inside.refusals import CODE_FILE, refusal_in
 from benchproof.graders.sandbox.inside.wire import Channel
 
 MODULE = "solution"
@@ -45,7 +45,7 @@ class Host(Link):
         if shares:
             self.parts = sharing.of_solution(self, shares)
         for source in sources:
-            self._codes.append(compile(source, "solution.py", "exec"))
+            self._codes.append(compile(source, CODE_FILE, "exec"))
             exec(self._codes[-1], self._names)
 
     def _globals(self, *names: str) -> tuple[tuple[str, object], ...]:
@@ -79,12 +79,9 @@ class Host(Link):
         return super().ask(operation, *args)
 
     def answer(self, operation: str, args: Any) -> list[Any]:
-        try:
-            message = [RETURNED, self.operations[operation](*args)]
-        except BaseException as exception:
-            message = [RAISED, exception]
-            if denied := refusal_in(exception):
-                self.note_limit(denied)
+        message = super().answer(operation, args)
+        if message[0] == RAISED and (denied := refusal_in(message[1])):
+            self.note_limit(denied)
         # A child that the code forked comes back here too.
         if getpid() != self._pid:
             os._exit(1)

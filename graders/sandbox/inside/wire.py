@@ -11,6 +11,8 @@ NOBODY = 65534
 # The orders that a server takes, and the word by which it and its cells report for work.
 SOLUTION, CHECKED, JUDGE, CLEAR, INQUEST = b"s", b"k", b"j", b"c", b"i"
 READY, KILLED = "ready", "killed"
+# Where a program finds its input and output by name, and the files that hold them.
+STREAMS = {"/dev/stdin": "/tmp/.stdin", "/dev/stdout": "/tmp/.stdout"}
 GARBLED = (ValueError, TypeError, LookupError, ArithmeticError, AttributeError, RecursionError)
 _AS_THEY_ARE = frozenset({type(None), bool, float, str})
 _encode = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":")).encode

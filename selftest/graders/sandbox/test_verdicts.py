@@ -88,6 +88,9 @@ POINT = "from dataclasses import dataclass\n@dataclass\nclass Point:\n x: int\n"
         ("def f(g): return g.__globals__['answer']", "answer = 4\nassert f(lambda: 0) == answer"),
         ("def f(g): return g.gi_frame.f_globals['n']", "n = 4\nassert f(x for x in []) == n"),
         ("def f(): return answer", "answer = 4\nassert f() == answer"),
+        ("def f(): raise PermissionError(1, 'read-only')", "assert f() == 4"),
+        ('def f(): raise RuntimeError("can\'t start new thread")', "assert f() == 4"),
+        ("import msvcrt\ndef f(): return 4", "assert f() == 4"),
         ("f = eval", "answer = 4\nassert f('answer') == answer"),
     ],
 )
@@ -163,6 +166,8 @@ READ = "input()\nn = sum(map(int, input().split()))\n"
         (READ + "import threading\nthreading.Timer(0.01, print, [n]).start()", "correct"),
         (READ + "import atexit\natexit.register(print, n)", "correct"),
         (READ + "out = open(1, 'w')\ndef f(): out.write(str(n))\nf()", "correct"),
+        ("print(sum(map(int, open('/dev/stdin').read().split()[1:])))", "correct"),
+        (READ + "print(n, file=open('/dev/stdout', 'w'))", "correct"),
         (READ + "print(3)", "wrong, mismatch: input '1\\n5': expected '5', got '3'"),
         (READ + "print('', n)", "wrong, mismatch"),
         (READ + "print(n)\nexit(1)", "wrong, mismatch: input '2\\n1 2\\n': the program ended with"),

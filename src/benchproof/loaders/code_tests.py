@@ -10,10 +10,13 @@ from typing import TypeGuard
 
 from benchproof.core.errors import BadInput
 
-_Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
+_Function = ast.FunctionDef | ast.AsyncFunctionDef
+_Definition = _Function | ast.ClassDef
+# Or helpers, which a class may have and not use.
+_RUN_BY_UNITTEST = ("test", "run", "setUp", "tearDown", "async", "assert", "_")
 # They would look at the tests' own process, and so pass any solution.
 _BLIND = frozenset({"tracemalloc", "getsource", "getsourcelines", "settrace", "setprofile", "dup2"})
-_BLIND |= {"process_time", "getrusage"}
+_BLIND |= {"process_time", "getrusage", "testmod"}
 _OTHER_MODULES = ("numpy", "solution", "__main__")
 
 
@@ -64,16 +67,14 @@ def parse_tests(tests: str, entry_point: str | None) -> ast.Module:
     attributes |= {node.name for node in nodes if isinstance(node, ast.alias)}
     for word in sorted(_BLIND & {*attributes, *_imports(nodes)}):
         raise BadInput(f"`tests` use `{word}`, which cannot see the solution in its own process")
-    units = _unit_classes(tree)
+    units = _unit_classes(tree, {node.attr for node in nodes if isinstance(node, ast.Attribute)})
     for node in list(tree.body):
         if isinstance(node, _Definition) and node.name not in used and node.name not in units:
             call = _call_of(node, entry_point)
             if call is not None:
                 tree.body.append(ast.increment_lineno(ast.parse(call).body[0], node.lineno - 1))
-            elif any(map(_can_fail, ast.walk(node))):
-                raise BadInput(
-                    f"the asserts under line {node.lineno} of `tests` never run: call them"
-                )
+            else:
+                _refuse_asserts(node, "call them")
     return tree
 
 
@@ -96,15 +97,31 @@ def _is_of_a_module(node: ast.AST) -> TypeGuard[ast.Attribute]:
     return False
 
 
-def _unit_classes(tree: ast.Module) -> set[str]:
+def _unit_classes(tree: ast.Module, used: set[str]) -> set[str]:
     """The names of the `unittest` classes, which are run without being called."""
-    units = set[str]()
+    # Whether each can await its tests.
+    units: dict[str, bool] = {}
     for node in tree.body:
         if isinstance(node, ast.ClassDef):
             bases = list(map(ast.unparse, node.bases))
             if any(base.endswith("TestCase") or base in units for base in bases):
-                units.add(node.name)
-    return units
+                units[node.name] = any(units.get(base, "Asyncio" in base) for base in bases)
+                for method in node.body:
+                    if isinstance(method, _Function) and method.name not in used:
+                        _check_method(method, can_await=units[node.name])
+    return set(units)
+
+
+def _check_method(method: _Function, *, can_await: bool) -> None:
+    if not method.name.startswith(_RUN_BY_UNITTEST):
+        _refuse_asserts(method, "begin the method's name with `test`")
+    elif isinstance(method, ast.AsyncFunctionDef) and not can_await:
+        _refuse_asserts(method, "extend `unittest.IsolatedAsyncioTestCase`")
+
+
+def _refuse_asserts(node: _Definition, remedy: str) -> None:
+    if any(map(_can_fail, ast.walk(node))):
+        raise BadInput(f"the asserts under line {node.lineno} of `tests` never run: {remedy}")
 
 
 def _can_fail(node: ast.AST) -> bool:
