@@ -4,8 +4,10 @@ import pytest
 
 from benchproof.gates.covering import Part, coverage
 from benchproof.records import Metric, as_row
+from benchproof.stats.figures import figures_of
 from benchproof.stats.recalibration import fit_threshold, read_decided
 from benchproof.stats.summary import standard_figures, standard_units
+from benchproof.suite import Report
 from benchproof.suites.vizdoom.suite import DEFEND
 from selftest.gates.judged import gates, thresholds
 from selftest.stats.builders import call, decided, guarded, invalid, metrics, noul, row, stated
@@ -117,13 +119,43 @@ def test_a_pooled_bar_counts_the_cases_of_every_suite(tmp_path):
     assert pooled([], skipped={"t": "no sandbox"}) == "invalid"
 
 
+ROWS = [
+    as_row(decided(item, ODDS, gold, sample=s)) for item, gold in enumerate("aaab") for s in (0, 1)
+]
+
+
+def _recall(rows):
+    return sum(row.grades[0].gold == "b" for row in rows)
+
+
 @pytest.mark.parametrize(
-    ("n", "share"), [(8, 1), (4, 1), (30, 1), (7, 0.875), (2, 1), (3, 1), (5, 0.625), (None, 1)]
+    ("count", "share"),
+    [
+        (len, 1),
+        (lambda rows: 30, 1),
+        (lambda rows: None, 1),
+        (lambda rows: len({row.id for row in rows}), 1),
+        (_recall, 1),
+        (lambda rows: len({row.id for row in rows if row.grades[0].gold == "a"}), 1),
+        (lambda rows: len(rows) - 1, 0.875),
+        # Each is as large as a label, or as the number of cases, by chance.
+        (lambda rows: sum(row.id == min(row.id for row in ROWS) for row in rows), 0.25),
+        (lambda rows: sum(row.id > min(row.id for row in ROWS) for row in rows), 0.75),
+        (lambda rows: sum(row.key in [each.key for each in ROWS[:4]] for row in rows), 0.5),
+        (lambda rows: 2 // (len(rows) == 8), 0.25),
+    ],
 )
-def test_a_suites_own_metric_is_read_by_its_n(n, share):
-    rows = [decided(item, ODDS, gold, sample=s) for item, gold in enumerate("aaab") for s in (0, 1)]
-    found = coverage("own", {"s": part(rows, {"own": Metric(value=1, n=n)})}, is_pooled=False)
-    assert (found.share, bool(found.notes)) == (share, n is None)
+def test_a_suites_own_metric_covers_what_it_counts(count, share):
+    given = []
+
+    def report(rows):
+        given.append(len(rows))
+        return Report({"own": {"value": 1, "n": count(rows)}})
+
+    [figures] = figures_of(ROWS, {ROWS[0].suite: report}).values()
+    found = coverage("own", {"s": Part(figures, 0, lambda: ROWS)}, is_pooled=False)
+    assert (found.share, bool(found.notes)) == (share, count(ROWS) is None)
+    assert given[-1] == len(ROWS)
 
 
 def test_no_metric_of_every_suite_is_judged_by_its_n_alone():

@@ -6,13 +6,14 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Sequence
 
 from benchproof.audit.compare.candidates import Candidate, find_candidates, suites_of
+from benchproof.audit.compare.results import TABLES
 from benchproof.audit.compare.tables import Comparison
 from benchproof.audit.faults import APPLIES, read_faults
 from benchproof.core.errors import BadInput, suggestion
 from benchproof.core.options import add_options, amount, count, names
 from benchproof.core.settings import RunSettings, run_settings
 from benchproof.core.terminal import printable
-from benchproof.render.comparison import FORMATS, LAYOUTS, as_csv, as_json, as_lines
+from benchproof.render.comparison import FORMATS, as_csv, as_json, as_lines
 
 _LONG_TABLES = ("items", "samples")
 
@@ -22,7 +23,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("runs", nargs="+", metavar="RUN_OR_LABEL", help="the others are held to the first")
     add_options(add, RunSettings, only=("results_dir",))
     add("--format", choices=FORMATS, default="table")
-    add("--table", type=names, action="extend", help=f"only these: {', '.join(LAYOUTS)}")
+    add("--table", type=names, action="extend", help=f"only these: {', '.join(TABLES)}")
     add("--bar", type=_percent, metavar="PERCENT", help="the accuracy that a series must meet")
     add("--volume", type=count, metavar="N", help="cases a month, for the monthly cost")
     add(
@@ -67,7 +68,7 @@ def main(arguments: Namespace) -> int:
             if fault.state != APPLIES:
                 said = f"{arguments.faults}: {fault.suite} {fault.id} {fault.state}"
                 print(printable(said), file=sys.stderr)
-    if not any("marks" in LAYOUTS[name].remarks and tables[name] for name in wanted):
+    if not any("marks" in TABLES[name].__struct_fields__ and tables[name] for name in wanted):
         for suite, having in suites_of(candidates).items():
             for mark in (mark for candidate in having for mark in candidate.marks(suite)):
                 print(printable(f"{suite}: {mark}"), file=sys.stderr)
@@ -84,11 +85,11 @@ def main(arguments: Namespace) -> int:
 
 def _tables(asked: list[str] | None, form: str) -> list[str]:
     for name in asked or ():
-        if name not in LAYOUTS:
-            hint = suggestion(name, LAYOUTS)
-            raise BadInput(f"there is no table {name!r}. {hint}Tables: {', '.join(LAYOUTS)}")
+        if name not in TABLES:
+            hint = suggestion(name, TABLES)
+            raise BadInput(f"there is no table {name!r}. {hint}Tables: {', '.join(TABLES)}")
     if form != "csv":
-        return asked or [name for name in LAYOUTS if name not in _LONG_TABLES]
+        return asked or [name for name in TABLES if name not in _LONG_TABLES]
     if asked and len(asked) > 1:
         raise BadInput("a CSV file holds one table: name one with --table")
     return asked or ["paired"]

@@ -3,11 +3,17 @@
 import traceback
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 
+from benchproof import registry
 from benchproof.core.json_types import Json, encodable, storable
 from benchproof.core.masking import scrubbed
-from benchproof.records import Figures, Metric, Remark, Row
-from benchproof.suite import Reporter
+from benchproof.records import Figures, Metric, Metrics, Remark, Row
+from benchproof.stats.rows import attempted
+from benchproof.suite import Report, Reporter, Suite
+
+# Among a metric's facts: it counts every case of one slice or gold label, as a recall does.
+OF_A_KIND = "of_a_kind"
 
 
 def figures_of(
@@ -43,11 +49,42 @@ def report_faults(failed: Iterable[str]) -> list[str]:
 
 
 def _with_report(figures: Figures, reporter: Reporter, rows: list[Row]) -> Figures:
-    report = reporter(sorted(rows, key=lambda row: row.key))
-    own = {encodable(str(name)): _checked(name, m) for name, m in dict(report.metrics).items()}
+    rows.sort(key=lambda row: row.key)
+    own, whole = _metrics(report := reporter([*rows])), []
+    kinds = _kinds(rows, {metric.n for metric in own.values()})
+    for kind in kinds:
+        # An `n` may equal a kind's size by chance. Then the report finds fewer in that kind alone.
+        with suppress(Exception):
+            alone = _metrics(reporter([*kind]))
+            whole += [k for k in own.keys() & alone if own[k].n == alone[k].n == len(kind)]
+    for name in whole:
+        own[name].facts[OF_A_KIND] = True
+    if kinds:
+        # What a report writes to a file of its own must be of all the rows.
+        reporter(rows)
     said = [report.findings] if isinstance(report.findings, str | Remark) else report.findings
     findings = list(map(Remark.of, said))
     return figures.replace(metrics=figures.metrics | own, findings=findings, has_report=True)
+
+
+def _kinds(rows: list[Row], sizes: set[int | None]) -> list[list[Row]]:
+    """The rows of each gold label and slice, and one for each of its cases, if of such a size."""
+    # A suite with a `left_out` says for itself what its metrics cover.
+    installed = (suite for suite in registry.suites() if suite.name == rows[0].suite)
+    if any(suite.left_out is not Suite.left_out for suite in installed):
+        return []
+    kinds: dict[tuple[object, ...], list[Row]] = defaultdict(list)
+    for row in (counted := attempted(rows)):
+        labels = [(str(grade.gold),) for grade in row.grades if grade.options]
+        for kind in {(), *labels, *row.slices.items()}:
+            kinds[kind].append(row)
+    firsts = ([*{row.id: row for row in kind}.values()] for kind in kinds.values())
+    found = {tuple(row.key for row in kind): kind for kind in (*kinds.values(), *firsts)}
+    return [kind for kind in found.values() if len(kind) in sizes - {len(counted)}]
+
+
+def _metrics(report: Report) -> Metrics:
+    return {encodable(str(name)): _checked(name, m) for name, m in dict(report.metrics).items()}
 
 
 def _checked(name: str, given: Json) -> Metric:

@@ -1,12 +1,13 @@
 """Which of the attempted cases a metric leaves out, and why."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Iterable
 
-from benchproof.records import Call, Figures, Row
+from benchproof.records import Call, Figures, Metric, Row
 from benchproof.stats.calibration import THRESHOLDS
 from benchproof.stats.consistency import paraphrases
 from benchproof.stats.fields import field_metrics, read_fields
+from benchproof.stats.figures import OF_A_KIND
 from benchproof.stats.rows import ATTEMPTED, LeanRow, lean
 from benchproof.stats.timings import is_noisy, is_timed
 
@@ -40,20 +41,11 @@ def left_out(name: str, result: Figures, rows: Iterable[Row]) -> Tally | None:
         paired = sum(times for times in asked.values() if times > 1)
         return _all_but(attempted - paired, attempted, "with no answered paraphrase")
     # Of a suite's own metric only `n` is known.
-    if (n := result.metrics[name].n if name in result.metrics else 0) is None:
+    metric = result.metrics.get(name, Metric(value=None, n=0))
+    if metric.n is None:
         return None
-    is_whole = n >= attempted or n in _sizes_of_kinds(given)
-    return _all_but(0 if is_whole else attempted - n, attempted, "not in its n")
-
-
-def _sizes_of_kinds(rows: Iterable[Row]) -> set[int]:
-    """The rows, and the cases, of the whole and of each label and slice: no model moves these."""
-    kinds: dict[tuple[str, ...], list[str]] = defaultdict(list)
-    for row in rows:
-        labels = [(str(grade.gold),) for grade in row.grades if grade.options]
-        for kind in {(), *labels, *row.slices.items()}:
-            kinds[kind].append(row.id)
-    return {size for ids in kinds.values() for size in (len(ids), len(set(ids)))}
+    is_whole = metric.n >= attempted or metric.facts.get(OF_A_KIND)
+    return _all_but(0 if is_whole else attempted - metric.n, attempted, "not in its n")
 
 
 def _all_but(count: int, total: int, why: str) -> Tally:

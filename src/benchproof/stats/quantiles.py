@@ -27,7 +27,7 @@ def quantile(values: Iterable[float | None], share: float, unit: str, fewest: in
 
 def quantile_value(values: Iterable[float | None], share: float, fewest: int = 1) -> float | None:
     """As `quantile`, without the interval."""
-    ordered = sorted(value for value in values if value is not None)
+    ordered = sorted([value for value in values if value is not None])
     if len(ordered) < fewest:
         return None
     position = (len(ordered) - 1) * share

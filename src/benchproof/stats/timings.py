@@ -49,4 +49,5 @@ def sound(rows: Iterable[Row]) -> list[Call]:
 
 def is_timed(row: Row, call: Call) -> bool:
     """False where its timings hold a wait for a batch or a retry."""
-    return not (call.batched or retries(call) or (is_timing(row) and is_unrepresentative(call)))
+    is_spoilt = row.timed and is_timing(row) and is_unrepresentative(call)
+    return not (call.batched or is_spoilt or (call.attempts and retries(call)))

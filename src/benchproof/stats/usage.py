@@ -6,6 +6,7 @@ Every call of these rows counts, so they must have none that failed or was a rot
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from operator import attrgetter
 
 from msgspec import UNSET
 
@@ -23,11 +24,12 @@ TOKEN_COUNTS = ("prompt_tokens", "output_tokens", "reasoning_tokens")
 def timings(rows: Sequence[Row], *, noisy: bool = False) -> Metrics:
     """Without the samples that the guard called noisy, or of those alone."""
     rows = [row for row in attempted(rows) if is_noisy(row) == noisy]
-    calls = [call for row in rows for call in row.calls if is_timed(row, call)]
+    timed = [(row, call) for row in rows for call in row.calls if is_timed(row, call)]
+    calls = [call for _, call in timed]
     # A later turn finds its prompt in the server's cache, so it would time something else.
-    openings = [call for row in rows for call in row.calls[:1] if is_timed(row, call)]
+    openings = [call for row, call in timed if call is row.calls[0]]
     whole = [row for row in rows if row.wall_ms is not None]
-    most = max((call.concurrency or 1 for row in whole for call in row.calls), default=1)
+    most = most_in_flight(whole)
     overlap = {"concurrency": most} if most > 1 else {}
     return {
         "latency_p50_ms": _percentile(calls, "latency_ms", "ms"),
@@ -37,6 +39,10 @@ def timings(rows: Sequence[Row], *, noisy: bool = False) -> Metrics:
         "decode_tokens_per_s": _percentile(calls, "decode_tokens_per_s", "tokens/s"),
         "mean_wall_ms": mean((row.wall_ms for row in whole), "ms", **overlap),
     }
+
+
+def most_in_flight(rows: Sequence[Row]) -> int:
+    return max({call.concurrency or 1 for row in rows for call in row.calls}, default=1)
 
 
 def contention(rows: Sequence[Row]) -> Metrics:
@@ -56,10 +62,10 @@ def contention(rows: Sequence[Row]) -> Metrics:
 
 def tokens(rows: Sequence[Row]) -> Metrics:
     cases = [row.calls for row in attempted(rows) if row.calls]
-    metrics = {}
+    calls, metrics = [call for each in cases for call in each], {}
     for field in TOKEN_COUNTS:
-        counts = [getattr(call, field) for calls in cases for call in calls]
-        n, total = len(cases) if any(each is not None for each in counts) else 0, total_of(counts)
+        counts = list(map(attrgetter(field), calls))
+        n, total = len(cases) if counts.count(None) < len(counts) else 0, total_of(counts)
         metrics[f"mean_{field}"] = Metric(value=total and total / n, unit="tokens", n=n)
     return metrics
 
@@ -67,7 +73,7 @@ def tokens(rows: Sequence[Row]) -> Metrics:
 def cost(rows: Sequence[Row]) -> Metrics:
     """A case that ended in an error still paid for the calls that it got through."""
     paid = [r.cost for r in rows if r.calls or r.outcome in ATTEMPTED or r.cost is not UNSET]
-    n = len(paid) if any(part is not UNSET for part in paid) else 0
+    n = len(paid) if paid.count(UNSET) < len(paid) else 0
     total = total_of([None if part is UNSET else part for part in paid])
     return {
         "cost": Metric(value=total, unit="dollars", n=n),
@@ -108,7 +114,8 @@ def _counted(hits: Sequence[bool], sources: Iterable[Iterable[str]]) -> Metric:
 def _percentile(
     calls: Sequence[Call], field: str, unit: str, share: float = 0.5, fewest: int = 1
 ) -> Metric:
-    used = [call for call in calls if getattr(call, field) is not None]
-    value = quantile_value((getattr(call, field) for call in used), share, fewest)
-    concurrency = max((call.concurrency for call in used if call.concurrency), default=None)
+    values = list(map(attrgetter(field), calls))
+    used = [call for call, value in zip(calls, values, strict=True) if value is not None]
+    value = quantile_value(values, share, fewest)
+    concurrency = max({call.concurrency for call in used if call.concurrency}, default=None)
     return Metric.of(value=value, unit=unit, n=len(used), concurrency=concurrency)

@@ -7,9 +7,9 @@ from functools import cached_property
 from pathlib import Path
 
 from benchproof.audit.compare.repeats import repeats
-from benchproof.audit.compare.runs import Opening, StoredRun
+from benchproof.audit.compare.runs import StoredRun
 from benchproof.core.errors import BadInput, suggestion
-from benchproof.records import Row, RowKey
+from benchproof.records import Row
 from benchproof.records.bundle import Bundle
 from benchproof.stats.remarks import warnings
 
@@ -40,11 +40,6 @@ class Candidate:
                     items[row.id].append(row)
             self._items[suite] = dict(items)
         return self._items[suite]
-
-    def openings(self, suite: str) -> dict[RowKey, Opening]:
-        """Of the first run that has each row, once `items` has read them."""
-        runs = reversed(self.runs_of(suite))
-        return {key: opening for run in runs for key, opening in run.openings[suite].items()}
 
     def marks(self, suite: str) -> list[str]:
         if suite not in self._marks:

@@ -10,7 +10,6 @@ from benchproof.audit.compare.runs import is_speed_row
 from benchproof.records import Metric, Metrics, Row
 from benchproof.stats import usage
 from benchproof.stats.metric import mean
-from benchproof.stats.rows import ATTEMPTED
 from benchproof.stats.timings import is_noisy, sound
 
 # For each item, its attempted samples before and after.
@@ -21,19 +20,19 @@ _ALL_SPOILT = "every item was cached or retried on one side or the other: see `b
 
 def effort(pair: Pair) -> Iterator[Effort]:
     """A figure that a difference makes meaningless has no values, and says why in `refused`."""
-    every = _keeping(pair.attempted, lambda row: row.outcome in ATTEMPTED)
-    quiet = _keeping(every, lambda row: not is_noisy(row))
+    every = pair.attempted
+    quiet = _without_noisy(every)
     before, after = _samples(every)
-    if any(map(is_speed_row, before)):
+    timed = [row for row in before if row.timed]
+    if any(map(is_speed_row, timed)):
         yield from _speed_lines(pair, every, quiet)
         return
-    in_flight = [_most_in_flight(rows) for rows in (before, after)]
+    in_flight = [usage.most_in_flight(rows) for rows in (before, after)]
     why_not_scores = (
         _why_not_pooled(pair) or pair.why_not_scores or why_not_measurements(pair.runs, in_flight)
     )
     # A measured score may be a timing, and that of a timed case is.
-    is_timed = any(row.timed for row in before)
-    yield from _lines(pair, _scores, quiet if is_timed else every, why_not_scores)
+    yield from _lines(pair, _scores, quiet if timed else every, why_not_scores)
     yield from _lines(pair, _amounts, every)
     # By the hour, a cost is a timing too.
     is_hourly = any(run.manifest.settings.get("hourly_price") for run in pair.runs)
@@ -86,20 +85,16 @@ def _lines(
         yield Effort(*pair.names, name, len(items), was, now, difference, concurrency, refused)
 
 
-def _keeping(items: _Items, is_kept: Callable[[Row], bool]) -> _Items:
-    """These samples, without the items that this leaves to one candidate only."""
-    if all(all(map(is_kept, rows)) for rows in _samples(items)):
+def _without_noisy(items: _Items) -> _Items:
+    """Nor the items that this leaves to one candidate only."""
+    if not any(map(noisy_samples, _samples(items))):
         return items
-    kept = ([list(filter(is_kept, rows)) for rows in item] for item in items)
+    kept = ([[row for row in rows if not is_noisy(row)] for rows in item] for item in items)
     return [item for item in kept if all(item)]
 
 
 def _samples(items: _Items) -> list[list[Row]]:
     return [[row for item in items for row in item[place]] for place in (0, 1)]
-
-
-def _most_in_flight(rows: Sequence[Row]) -> int:
-    return max((call.concurrency or 1 for row in rows for call in row.calls), default=1)
 
 
 def _why_not_pooled(pair: Pair) -> str | None:
@@ -111,11 +106,11 @@ def _why_not_pooled(pair: Pair) -> str | None:
 
 
 def _scores(rows: Sequence[Row]) -> Metrics:
-    return {"measured_score": mean((r.score for r in rows if r.outcome == "measured"), "number")}
+    return {"measured_score": mean(r.score for r in rows if r.outcome == "measured")}
 
 
 def _amounts(rows: Sequence[Row]) -> Metrics:
-    calls = sum(len(row.calls) for row in rows)
+    calls = sum(map(len, [row.calls for row in rows]))
     mean_calls = Metric(value=calls / len(rows) if calls else None, unit="count")
     return {"mean_calls": mean_calls} | usage.tokens(rows) | _noisy(rows)
 
@@ -125,7 +120,8 @@ def _noisy(rows: Sequence[Row]) -> Metrics:
 
 
 def noisy_samples(rows: Sequence[Row]) -> int | None:
-    return sum(map(is_noisy, rows)) if any(row.contention for row in rows) else None
+    watched = [row for row in rows if row.contention]
+    return sum(map(is_noisy, watched)) if watched else None
 
 
 def _cost(rows: Sequence[Row]) -> Metrics:

@@ -6,7 +6,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from msgspec.structs import replace
 
 from benchproof.audit.compare.candidates import Candidate
-from benchproof.audit.compare.pairing import is_attempted
 from benchproof.audit.compare.results import Month
 from benchproof.audit.compare.runs import is_speed_row
 from benchproof.records import Row
@@ -34,7 +33,7 @@ def monthly(
     }
     for candidate, rows in samples.items():
         name = candidate.name
-        found = [line := Month(suite, name, len(common), volume)]
+        found = [line := Month(suite=suite, run=name, items=len(common), volume=volume)]
         if not common:
             line.note = "no item was attempted by every side, with its rows at hand"
         elif any(map(is_speed_row, rows)):
@@ -55,7 +54,7 @@ def _attempted_by_all(suite: str, candidates: Sequence[Candidate]) -> list[str]:
     if not all(candidate.has_rows for candidate in candidates):
         return []
     each = [
-        {(item, rows[0].item_sha256) for item, rows in c.items(suite).items() if is_attempted(rows)}
+        {(item, rows[0].item_sha256) for item, rows in c.items(suite).items() if attempted(rows)}
         for c in candidates
     ]
     return [item for item, _ in set.intersection(*each)]

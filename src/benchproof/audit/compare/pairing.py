@@ -11,11 +11,11 @@ from msgspec.structs import replace
 from benchproof.audit.compare.candidates import Candidate
 from benchproof.audit.compare.differences import why_not_scores
 from benchproof.audit.compare.results import Change, Difference, Overlap, Paired
-from benchproof.audit.compare.runs import StoredRun
+from benchproof.audit.compare.runs import OPENING, StoredRun
 from benchproof.audit.faults import LabelFaults, reason_for
 from benchproof.records import Row
 from benchproof.stats.paired import paired_difference
-from benchproof.stats.rows import ATTEMPTED
+from benchproof.stats.rows import attempted
 
 BOTH_GRADED = "graded on both sides"
 UNATTEMPTED_WRONG = "unattempted as wrong"
@@ -57,10 +57,6 @@ def tally(samples: Sequence[Row]) -> Tally:
     return Tally(correct, graded, unattempted)
 
 
-def is_attempted(samples: Sequence[Row]) -> bool:
-    return any(sample.outcome in ATTEMPTED for sample in samples)
-
-
 @dataclass(frozen=True, eq=False)
 class Pair:
     suite: str
@@ -97,19 +93,19 @@ class Pair:
             first, others = samples[0], after.get(item)
             if others and others[0].item_sha256 == first.item_sha256:
                 cluster = f"group {first.group}" if first.group else f"item {item}"
-                fault = reason_for(self.faults, self.suite, item, first.item_sha256)
-                found.append(Shared(item, cluster, tally(samples), tally(others), fault))
+                fault = self.faults and reason_for(self.faults, self.suite, item, first.item_sha256)
+                found.append(Shared(item, cluster, tally(samples), tally(others), fault or None))
         return found
 
     @cached_property
     def attempted(self) -> list[tuple[list[Row], list[Row]]]:
-        """For each item that both attempted, its samples before and after."""
+        """For each item that both attempted, those samples before and after."""
         before, after = self.before.items(self.suite), self.after.items(self.suite)
         return [
-            (before[item.id], after[item.id])
-            for item in self.shared
-            if (item.before.graded or is_attempted(before[item.id]))
-            and (item.after.graded or is_attempted(after[item.id]))
+            (was, now)
+            for item, _, ours, theirs, _ in self.shared
+            if (was := attempted(before[item]) if ours.unattempted else before[item])
+            and (now := attempted(after[item]) if theirs.unattempted else after[item])
         ]
 
     def overlap(self) -> Overlap:
@@ -121,20 +117,21 @@ class Pair:
             changed=same_id - len(self.shared),
             only_base=len(before) - same_id,
             only_run=len(after) - same_id,
-            unattempted_base=sum(item.before.unattempted > 0 for item in self.shared),
-            unattempted_run=sum(item.after.unattempted > 0 for item in self.shared),
+            unattempted_base=len([item for item in self.shared if item.before.unattempted]),
+            unattempted_run=len([item for item in self.shared if item.after.unattempted]),
             marks=self.marks,
         )
 
     def reworded(self) -> Iterator[Difference]:
         """How many shared items opened with another request, and with another rendered prompt."""
-        keys = [
-            ours[0].key for ours, theirs in self.attempted if ours[0].sample == theirs[0].sample
+        both = [
+            (ours[0].facts, theirs[0].facts)
+            for ours, theirs in self.attempted
+            if ours[0].sample == theirs[0].sample
         ]
-        before, after = self.before.openings(self.suite), self.after.openings(self.suite)
-        both = [(before[key], after[key]) for key in keys if key in before and key in after]
-        for part, what in enumerate(("first request", "rendered prompt")):
-            if count := sum(a[part] != b[part] and None not in (a[part], b[part]) for a, b in both):
+        for what in OPENING:
+            hashes = [(a[what], b[what]) for a, b in both if what in a and what in b]
+            if count := len([a for a, b in hashes if a != b]):
                 said = f"{self.suite} {what}", None, f"differs on {count} items"
                 yield Difference(self.before.name, self.after.name, "prompts", *said)
 

@@ -1,42 +1,63 @@
-"""A line of each of a comparison's tables. Accuracy is a share; None is unknown or refused."""
+"""A line of each of a comparison's tables. None is unknown or refused.
+
+A table's columns are its line's fields: names, then figures with their formats, then remarks.
+"""
+
+from typing import Annotated, ClassVar
 
 from msgspec import Struct
 
 from benchproof.core.json_types import Json
 
+_Count = Annotated[int | None, ","]
+_Amount = Annotated[float | None, ",.6g"]
+# Both are kept from 0 to 1.
+_Share = Annotated[float | None, ".2%"]
+_Points = Annotated[float | None, "+.2%"]
 
-class Total(Struct):
+
+class Line(Struct):
+    title: ClassVar[str]
+
+
+class Total(Line):
+    title = "Totals: each run on its own items, so not a comparison"
+
     suite: str
     run: str
     run_id: str
-    graded: int
-    accuracy: float | None
-    low: float | None
-    high: float | None
-    without_faults: float | None
-    brier: float | None
-    ece: float | None
-    measured: int
-    unsupported: int
-    error: int
+    graded: _Count
+    accuracy: _Share
+    low: _Share
+    high: _Share
+    without_faults: _Share
+    brier: Annotated[float | None, ".3f"]
+    ece: Annotated[float | None, ".3f"]
+    measured: _Count
+    unsupported: _Count
+    error: _Count
     marks: str
 
 
-class Series(Struct):
+class Series(Line):
+    title = "Series: accuracy over repeated runs, judged by the median"
+
     suite: str
     series: str
-    runs: int
-    marks: str
-    median: float | None = None
-    lowest: float | None = None
-    highest: float | None = None
-    bar: float | None = None
-    met: int | None = None
-    below: int | None = None
+    runs: _Count
+    median: _Share = None
+    lowest: _Share = None
+    highest: _Share = None
+    bar: _Share = None
+    met: _Count = None
+    below: _Count = None
     verdict: str | None = None
+    marks: str = ""
 
 
-class Difference(Struct):
+class Difference(Line):
+    title = "Differences between the runs"
+
     base: str
     run: str
     kind: str
@@ -45,101 +66,135 @@ class Difference(Struct):
     after: Json
 
 
-class _OfPair(Struct):
+class _OfPair(Line):
     suite: str
     base: str
     run: str
 
 
 class Overlap(_OfPair):
-    shared: int
-    changed: int
-    only_base: int
-    only_run: int
-    unattempted_base: int
-    unattempted_run: int
+    title = "Items in common"
+
+    shared: _Count
+    changed: _Count
+    only_base: _Count
+    only_run: _Count
+    unattempted_base: _Count
+    unattempted_run: _Count
     marks: str
 
 
-class Paired(_OfPair):
+class Paired(_OfPair, kw_only=True):
+    title = "Accuracy on shared items, with the 95% interval of the paired difference"
+
+    basis: str | None = None
+    items: _Count = None
+    before: _Share = None
+    after: _Share = None
+    difference: _Points = None
+    low: _Points = None
+    high: _Points = None
+    fixed: _Count = None
+    broken: _Count = None
     reading: str
     marks: str
-    basis: str | None = None
-    items: int | None = None
-    before: float | None = None
-    after: float | None = None
-    difference: float | None = None
-    low: float | None = None
-    high: float | None = None
-    fixed: int | None = None
-    broken: int | None = None
 
 
 class Effort(_OfPair):
+    title = "Tokens, time and cost, on the items that both attempted"
+
     figure: str
-    items: int
-    before: float | None
-    after: float | None
-    difference: float | None
-    concurrency: int | None
+    items: _Count
+    before: _Amount
+    after: _Amount
+    difference: Annotated[float | None, "+,.6g"]
+    concurrency: _Count
     refused: str | None
 
 
+class Month(Line, kw_only=True):
+    title = "A month at this volume of cases"
+
+    suite: str
+    run: str
+    paid_by: str | None = None
+    against: str | None = None
+    items: _Count
+    volume: Annotated[int, ","]
+    dollars: Annotated[float | None, ",.2f"] = None
+    machines: _Count = None
+    busy_hours: Annotated[float | None, ",.1f"] = None
+    idle_hours: Annotated[float | None, ",.1f"] = None
+    break_even: _Count = None
+    note: str = ""
+
+
 class Change(_OfPair):
+    title = "Items fixed and broken"
+
     id: str
     change: str
-    before: float | None
-    after: float | None
+    before: Annotated[float | None, ".0%"]
+    after: Annotated[float | None, ".0%"]
     label_fault: str | None
 
 
-class Month(Struct):
-    suite: str
-    run: str
-    items: int
-    volume: int
-    note: str = ""
-    paid_by: str | None = None
-    dollars: float | None = None
-    machines: int | None = None
-    busy_hours: float | None = None
-    idle_hours: float | None = None
-    against: str | None = None
-    break_even: int | None = None
+class Fault(Line):
+    title = "Known label faults"
 
-
-class Fault(Struct):
     suite: str
     id: str
     state: str
     reason: str
 
 
-class _OfSamples(Struct):
-    """Means for a sample, with what else had the machine while they were taken."""
+class _Means(Line, kw_only=True):
+    """For a sample, with what else had the machine. Being keywords, they follow a line's own."""
+
+    score: _Amount
+    prompt_tokens: _Amount
+    output_tokens: _Amount
+    wall_ms: _Amount
+    cost: _Amount
+    concurrency: _Count
+    noisy: _Count
+    label_fault: str | None
+
+
+class Item(_Means):
+    title = "Each item"
 
     suite: str
     id: str
     run: str
     item_sha256: str
-    label_fault: str | None
-    score: float | None
-    prompt_tokens: float | None
-    output_tokens: float | None
-    wall_ms: float | None
-    cost: float | None
-    concurrency: int | None
-    noisy: int | None
+    correct: _Count
+    graded: _Count
+    unattempted: _Count
 
 
-class Item(_OfSamples):
-    correct: int
-    graded: int
-    unattempted: int
+class Sample(_Means):
+    title = "Each sample"
 
-
-class Sample(_OfSamples):
+    suite: str
+    id: str
+    run: str
     run_id: str
-    sample: int
     outcome: str
     reason: str | None
+    sample: _Count
+
+
+TABLES: dict[str, type[Line]] = {
+    "totals": Total,
+    "series": Series,
+    "differences": Difference,
+    "overlap": Overlap,
+    "paired": Paired,
+    "effort": Effort,
+    "monthly": Month,
+    "changes": Change,
+    "faults": Fault,
+    "items": Item,
+    "samples": Sample,
+}

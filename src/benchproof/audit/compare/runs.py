@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 
 from msgspec.json import encode
@@ -10,20 +10,18 @@ from msgspec.json import encode
 from benchproof import registry
 from benchproof.audit.regrading import origin_of
 from benchproof.audit.stored import check_unchanged, current_manifest
-from benchproof.records import Call, Manifest, Row, RowKey
+from benchproof.records import Call, Manifest, Row
 from benchproof.records.bundle import Bundle
 from benchproof.stats.timings import is_timing, is_unrepresentative
 
-# Hashes of a row's first request, and of the text that this was rendered as.
-Opening = tuple[int | None, int | None]
+# The facts of a sample: hashes of its first request, and of the text that this was rendered as.
+OPENING = _REQUEST, _PROMPT = "first request", "rendered prompt"
 
 
 @dataclass(frozen=True, eq=False)
 class StoredRun:
     bundle: Bundle
     manifest: Manifest
-    # By suite, of the rows that `samples` has read.
-    openings: dict[str, dict[RowKey, Opening]] = field(default_factory=lambda: defaultdict(dict))
 
     @classmethod
     def read(cls, bundle: Bundle) -> "StoredRun":
@@ -50,9 +48,9 @@ class StoredRun:
         """By suite, without texts and grades. Only speed rows keep calls that do not count."""
         found, blank = defaultdict(list), Call(verb="chat", request={})
         for row in self.rows():
-            if not (is_speed := is_speed_row(row)):
-                row.calls, row.facts = counted_calls(row), blank.request
-                self.openings[row.suite][row.key] = _opening(row.calls)
+            if not (is_speed := row.timed and is_speed_row(row)):
+                row.calls = counted_calls(row)
+                row.facts = _opening(row.calls)
             for call in row.calls:
                 call.request, call.tool_calls = blank.request, blank.tool_calls
                 call.prompt = call.sent = call.reply = call.probabilities = None
@@ -69,7 +67,7 @@ class StoredRun:
         return {
             f"{row.suite} {row.id} {row.sample} {seed}": asked
             for row in (self.rows() if self.has_rows else ())
-            if not is_speed_row(row) and (asked := _opening(counted_calls(row))[0])
+            if not is_speed_row(row) and (asked := _opening(counted_calls(row)).get(_REQUEST))
         }
 
 
@@ -81,10 +79,10 @@ def is_speed_row(row: Row) -> bool:
 def counted_calls(row: Row) -> list[Call]:
     """Those that the case itself made, and that succeeded."""
     calls = [call for call in row.calls if call.error is None and not call.rotation]
-    return [call for call in calls if not is_unrepresentative(call)] if is_timing(row) else calls
+    only_times = row.timed and is_timing(row)
+    return [call for call in calls if not is_unrepresentative(call)] if only_times else calls
 
 
-def _opening(calls: list[Call]) -> Opening:
-    if not calls:
-        return None, None
-    return hash(encode(calls[0].request)), hash(calls[0].prompt) if calls[0].prompt else None
+def _opening(calls: list[Call]) -> dict[str, int]:
+    asked = {_REQUEST: hash(encode(calls[0].request))} if calls else {}
+    return asked | {_PROMPT: hash(calls[0].prompt)} if calls and calls[0].prompt else asked

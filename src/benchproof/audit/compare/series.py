@@ -41,7 +41,7 @@ def _line(suite: str, name: str, runs: Sequence[StoredRun], bar: float | None) -
         notes.append(f"{left_out} INCOMPLETE, stopped early or unscored, left out")
     if declined := max(run.manifest.suites[suite].counts.unsupported for run in runs):
         notes.append(f"up to {declined} unsupported")
-    line = Series(suite, name, len(scores), "; ".join(notes), bar=bar)
+    line = Series(suite, name, len(scores), marks="; ".join(notes), bar=bar)
     if scores:
         line.median, line.lowest, line.highest = statistics.median(scores), min(scores), max(scores)
     if bar is not None:

@@ -94,7 +94,7 @@ class Comparison:
     def paired(self) -> Iterator[results.Paired]:
         for pair in self._pairs:
             if why := pair.why_not_scores:
-                yield results.Paired(*pair.names, f"refused: {why}", pair.marks)
+                yield results.Paired(*pair.names, reading=f"refused: {why}", marks=pair.marks)
             else:
                 yield from pair.differences()
 
@@ -124,33 +124,26 @@ class Comparison:
             for item in sorted({item for items in held.values() for item in items}):
                 for name, items in held.items():
                     if rows := items.get(item):
-                        yield results.Item(**self._means(name, rows), **tally(rows)._asdict())
+                        names = suite, item, name, rows[0].item_sha256
+                        yield results.Item(*names, *tally(rows), **self._means(rows))
 
     def samples(self) -> Iterator[results.Sample]:
         found = [
             results.Sample(
-                **self._means(name, [row]),
-                run_id=run.id,
-                sample=row.sample,
-                outcome=row.outcome,
-                reason=row.reason,
+                suite, r.id, name, run.id, r.outcome, r.reason, r.sample, **self._means([r])
             )
             for suite, name, run in self._runs()
             if run.has_rows
-            for row in run.samples[suite]
+            for r in run.samples[suite]
         ]
         return iter(sorted(found, key=lambda line: (line.suite, line.id, line.sample)))
 
-    def _means(self, name: str, rows: Sequence[Row]) -> dict[str, Any]:
+    def _means(self, rows: Sequence[Row]) -> dict[str, Any]:
         """The columns that an item and a sample share."""
-        first, calls = rows[0], [call for row in rows for call in counted_calls(row)]
+        calls = [call for row in rows for call in counted_calls(row)]
         scores = [row.score for row in rows if row.score is not None]
         return {
-            "suite": first.suite,
-            "id": first.id,
-            "run": name,
-            "item_sha256": first.item_sha256,
-            "label_fault": self._fault(first),
+            "label_fault": self._fault(rows[0]),
             "score": _mean(scores, len(scores)),
             "prompt_tokens": _mean([call.prompt_tokens for call in calls], len(rows)),
             "output_tokens": _mean([call.output_tokens for call in calls], len(rows)),

@@ -11,12 +11,13 @@ from markupsafe import Markup
 
 from benchproof.audit.compare.candidates import Candidate
 from benchproof.audit.compare.pairing import BOTH_GRADED
+from benchproof.audit.compare.results import TABLES
 from benchproof.audit.compare.tables import Comparison
 from benchproof.core.json_types import Json, JsonObject
 from benchproof.core.outputs import REPORT, writing
 from benchproof.core.terminal import visible
 from benchproof.records import Remark
-from benchproof.render.comparison import LAYOUTS, readable_table
+from benchproof.render.comparison import readable_table
 from benchproof.render.report import effort, verdict
 from benchproof.render.report.answers import MOST_MATRICES, Answers, confidence_charts
 from benchproof.render.report.cases import Cases, longest_text
@@ -70,7 +71,7 @@ def _content(candidates: Sequence[Candidate], with_cases: bool) -> JsonObject:
         "paired": paired,
         "paired_axis": Axis.covering("difference", [-reach, reach], is_share=True),
         "tables": {
-            LAYOUTS[name].title: readable_table(name, lines)
+            TABLES[name].title: readable_table(name, lines)
             for name in ("series", "overlap", "effort", "differences")
             if len(runs) > 1 and (lines := list(getattr(comparison, name)()))
         },

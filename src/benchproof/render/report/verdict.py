@@ -145,8 +145,9 @@ def _bars(run: Shown, suite: str) -> Iterator[Gate]:
 
 
 def _unit_of(metrics: Iterable[Metric]) -> str:
-    """Some of them may be absent, and have none."""
-    return next((each.unit for each in metrics if each.unit != ABSENT.unit), ABSENT.unit)
+    """Plain where runs disagree, so that 42 cannot become 4200%. Absent ones have no say."""
+    units = {each.unit for each in metrics if each.value is not None or each.unit != ABSENT.unit}
+    return units.pop() if len(units) == 1 else ABSENT.unit
 
 
 def _ends(bar: Gate) -> dict[str, float]:
