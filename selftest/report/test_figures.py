@@ -17,6 +17,7 @@ from benchproof.records.bundle import Bundle
 from benchproof.render.report import cases
 from benchproof.render.report.answers import Answers
 from benchproof.render.report.charts import Axis
+from benchproof.render.report.verdict import Line, Measure
 from benchproof.render.units import written
 from benchproof.suites.vizdoom import protocol
 from benchproof.suites.vizdoom.references import beside_scores
@@ -96,6 +97,20 @@ def test_a_metric_is_written_by_its_unit_and_not_by_its_name(tmp_path, report):
     said = words(report(with_metrics(store(tmp_path, "m", rows(9, 1)), **own)))
     assert "token_rate 42 " in said
     assert "kept 42.0% " in said
+
+
+def test_runs_that_disagree_on_a_unit_share_an_axis_of_plain_numbers(tmp_path, report):
+    def run(name, **metric):
+        return with_metrics(store(tmp_path, name, rows(9, 1)), x_rate=metric)
+
+    runs = [run("old", value=0.4, unit="share"), run("new", value=0.4), run("large", value=42)]
+    said = words(report(*runs))
+    assert all(f"x_rate {each} " in said for each in ("40.0%", "0.4", "42"))
+    lines = [
+        Line(None, Metric(value=0.4, unit="share"), [], []),
+        Line(None, Metric(value=42), [], []),
+    ]
+    assert not Measure("x_rate", lines).axis().is_share
 
 
 def test_the_commonest_confusions_stand_in_for_a_large_matrix(tmp_path, report):

@@ -86,9 +86,8 @@ def contradictions(row: Row, rules: Rules | None) -> Iterator[str]:
     if taken - Counter(row.steps):
         yield "it has calls that its steps do not count"
     for call in (*row.calls, *row.layered):
-        if call.answer is not UNSET and call.answer not in (
-            d.answer for d in _readings(call, rules)
-        ):
+        answers = (decision.answer for decision in _readings(call, rules))
+        if call.answer is not UNSET and call.answer not in answers:
             yield f"the answer {call.answer!r} does not follow from what the model gave"
     if (parity := row.parity) and parity.matches != _matches(parity):
         yield "its parity verdict does not follow from the two answers"

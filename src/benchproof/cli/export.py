@@ -1,27 +1,23 @@
 """`benchproof export`: a run's prompts and images, without gold, for a model that has no API."""
 
-import io
 import shlex
-import tempfile
 from argparse import ArgumentParser, Namespace
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
 
 import pytest
 
 from benchproof import registry
+from benchproof.cli.run import run_unseen
 from benchproof.core.errors import BadInput
 from benchproof.core.options import add_options, flag_of, given_options, options_with
 from benchproof.core.terminal import printable
 from benchproof.export.prompts import Prompt, why_not_exportable
 from benchproof.export.writing import TEMPLATES, prompt_count, scoring_text, write_export
-from benchproof.plugin.standalone import own_arguments
+from benchproof.gates.gate import some
 from benchproof.plugin.state import ENTRY, SKIPPED_SUITE, Entry
 from benchproof.render.table import Figures, Table, as_terminal
-
-_IDS_SHOWN = 5
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -49,7 +45,8 @@ def main(arguments: Namespace) -> int:
         elif entry.case:
             prompts.setdefault(Prompt.of(entry.case.first_request()), entry.suite)
             exported[entry.suite] += 1
-    notes = [*_left_out_lines(left_out), *selected.skipped]
+    notes = [f"not exported from {s}, as {why}: {some(ids)}" for (s, why), ids in left_out.items()]
+    notes += selected.skipped
     if not prompts:
         raise BadInput("\n".join(["no case that can be exported is selected", *notes]))
     commands = {name: _scoring_command(arguments, folder / name) for name in TEMPLATES}
@@ -71,16 +68,10 @@ class _Selected:
         self.skipped: list[str] = []
 
     def collect(self, arguments: Namespace) -> None:
-        words = [arguments.tests] if arguments.tests else own_arguments()
-        words += [*_selection(arguments, "bench-"), "--collect-only", "-qqq"]
-        with (
-            tempfile.TemporaryDirectory() as scratch,
-            redirect_stdout(io.StringIO()) as log,
-            redirect_stderr(log),
-        ):
-            code = pytest.main([*words, "-o", f"cache_dir={scratch}"], [self])
+        words = [*_selection(arguments, "bench-"), "--collect-only", "-qqq"]
+        code, log = run_unseen(arguments.tests, words, self)
         if code not in (pytest.ExitCode.OK, pytest.ExitCode.NO_TESTS_COLLECTED):
-            raise BadInput(log.getvalue().strip()[-4000:].removeprefix("ERROR: "))
+            raise BadInput(log[-4000:].removeprefix("ERROR: "))
 
     def pytest_collection_finish(self, session: pytest.Session) -> None:
         for item in session.items:
@@ -113,9 +104,3 @@ def _scoring_command(arguments: Namespace, answers: Path) -> str:
     start, prefix = (["pytest", tests], "bench-") if tests else (["benchproof", "run"], "")
     replay = [f"--{prefix}backend=replay", f"--{prefix}model={answers}"]
     return shlex.join([*start, *_selection(arguments, prefix), *replay])
-
-
-def _left_out_lines(left_out: dict[tuple[str, str], list[str]]) -> Iterator[str]:
-    for (suite, why), ids in left_out.items():
-        more = f" and {len(ids) - _IDS_SHOWN} more" if len(ids) > _IDS_SHOWN else ""
-        yield f"not exported from {suite}, as {why}: {', '.join(ids[:_IDS_SHOWN])}{more}"

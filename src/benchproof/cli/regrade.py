@@ -1,11 +1,9 @@
 """`benchproof regrade`: today's graders on a run's stored answers, into a new bundle."""
 
-import io
 import tempfile
 from argparse import ArgumentParser, Namespace
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import redirect_stderr, redirect_stdout
 from dataclasses import replace
 from pathlib import Path
 
@@ -20,10 +18,10 @@ from benchproof.audit.regrading import (
     write_regraded,
 )
 from benchproof.audit.stored import check_unchanged, current_manifest
+from benchproof.cli.run import run_unseen
 from benchproof.core.errors import BadInput
 from benchproof.core.options import add_options
 from benchproof.core.settings import RunSettings, run_settings
-from benchproof.plugin.standalone import own_arguments
 from benchproof.plugin.state import BENCH, ENTRY, SKIPPED_SUITE, Run
 from benchproof.records import Manifest, Row, RowKey
 from benchproof.records.bundle import Bundle
@@ -90,21 +88,11 @@ class _Replaying:
         self.cases: dict[RowKey, OfCase] = {}
 
     def run(self, source: Bundle, tests: str | None) -> Bundle:
-        words = [tests] if tests else own_arguments()
-        words += ["--bench-backend=replay", f"--bench-model={source.raw_path.resolve()}", "-qq"]
-        with (
-            pytest.MonkeyPatch.context() as patch,
-            redirect_stdout(io.StringIO()) as log,
-            redirect_stderr(log),
-        ):
-            # The replay is a step on the way, and has no place in a CI job's summary.
-            patch.delenv("GITHUB_STEP_SUMMARY", raising=False)
-            code = pytest.main(
-                [*words, "-o", f"cache_dir={self.settings.results_dir}/cache"], [self]
-            )
+        words = ["--bench-backend=replay", f"--bench-model={source.raw_path.resolve()}", "-qq"]
+        code, log = run_unseen(tests, words, self)
         bundles = Bundle.all_in(Path(self.settings.results_dir))
         if not bundles or code not in (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED):
-            said = log.getvalue().strip()[-2000:] or "none of its cases was found"
+            said = log[-2000:] or "none of its cases was found"
             raise BadInput(f"cannot regrade {source.run_id}: {said}\n{_ADVICE}")
         return bundles[0]
 

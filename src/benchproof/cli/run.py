@@ -1,7 +1,10 @@
 """`benchproof run ARGS`: `pytest suites/ ARGS`, from any folder."""
 
+import io
 import re
+import tempfile
 from argparse import ArgumentParser
+from contextlib import redirect_stderr, redirect_stdout
 
 import pytest
 
@@ -16,6 +19,20 @@ def main(words: list[str]) -> int:
         print(_help({name for word in words for name in re.split("[=,]", word)}))
         return 0
     return pytest.main([*own_arguments(), *words])
+
+
+def run_unseen(tests: str | None, words: list[str], plugin: object) -> tuple[int, str]:
+    """The suites or a user's tests, as a step of another command: the exit code and the output."""
+    with (
+        tempfile.TemporaryDirectory() as scratch,
+        pytest.MonkeyPatch.context() as patch,
+        redirect_stdout(io.StringIO()) as log,
+        redirect_stderr(log),
+    ):
+        patch.delenv("GITHUB_STEP_SUMMARY", raising=False)
+        start = [tests] if tests else own_arguments()
+        code = pytest.main([*start, *words, "-o", f"cache_dir={scratch}"], [plugin])
+    return code, log.getvalue().strip()
 
 
 def _help(named: set[str]) -> str:

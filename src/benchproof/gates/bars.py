@@ -46,10 +46,8 @@ def threshold_gates(
         else:
             each = [] if left_out.issuperset(bar.suites) else [bar]
         for one in each:
-            verdict, part = (
-                _judged(manifest, read_rows, one, is_lenient),
-                part_judged(manifest, one),
-            )
+            part = part_judged(manifest, one)
+            verdict = _judged(manifest, read_rows, one, is_lenient)
             narrowing = [narrowed(manifest, f"judged on {part}")] if part else []
             gates.append(verdict.replace(notes=notes + narrowing + verdict.notes))
     return gates or [gate("threshold", "invalid", "there is no case to judge", notes=notes)]

@@ -2,12 +2,14 @@
 
 import hashlib
 from codecs import BOM_UTF8
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
 import msgspec
 from msgspec.structs import replace
 
+from benchproof import registry
 from benchproof.core.errors import BadInput
 from benchproof.core.json_types import JsonObject
 from benchproof.core.masking import masked_run
@@ -68,10 +70,11 @@ class Baseline:
         return msgspec.json.Encoder().encode_lines([self.header, *records])
 
 
-def concealed_settings(settings: JsonObject) -> JsonObject:
+def concealed_settings(settings: JsonObject, suites: Iterable[str]) -> JsonObject:
+    """Only those that bear on these suites: once hashed, a default could not be told."""
     return {
         name: value if name in _PLAIN_SETTINGS or isinstance(value, int | float) else hashed(value)
-        for name, value in settings.items()
+        for name, value in registry.relevant(settings, suites).items()
     }
 
 
@@ -94,7 +97,7 @@ def baseline_of(bundle: Bundle, reason: str | None) -> Baseline:
         name: SuiteHeader(_rows(items), plans[name].scorer_version, plans[name].available)
         for name, items in suites.items()
     }
-    is_model, settings = bool(backend.pop("is_model")), concealed_settings(manifest.settings)
+    is_model, settings = bool(backend.pop("is_model")), concealed_settings(manifest.settings, plans)
     header = Header(FORMAT, reason, bundle.run_id, is_model, backend, settings, sizes)
     return Baseline(header, suites, str(manifest.raw_sha256))
 
@@ -148,7 +151,7 @@ def _header(path: Path, line: bytes) -> Header:
             return msgspec.convert(given, Header)
         if given["baseline_format"] == 1:
             header = msgspec.convert(masked_run(given), Header)
-            return replace(header, settings=concealed_settings(header.settings))
+            return replace(header, settings=concealed_settings(header.settings, header.suites))
     except ValueError:
         raise BadInput(f"{path} is not a baseline: `benchproof accept RUN` writes one") from None
     raise BadInput(f"{path} has format {given['baseline_format']}: upgrade benchproof")

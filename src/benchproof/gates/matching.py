@@ -12,6 +12,7 @@ from benchproof.gates.baseline_rows import BaselineRow, baseline_row, by_suite
 from benchproof.gates.gate import gating_of, is_left_out, narrowed, some
 from benchproof.gates.thresholds import Bar
 from benchproof.records import Manifest, Remark, Row
+from benchproof.records.model_files import FILES
 from benchproof.stats.remarks import NOT_A_MODEL
 
 # These choose cases or their order, and are reported in other ways.
@@ -141,14 +142,11 @@ class Comparison:
             notes.append(Remark(f"suites that are not in the baseline, so not judged: {some(new)}"))
         both = manifest.suites.keys() & header.suites.keys()
         then = registry.relevant(header.settings, both) | header.backend
-        now = registry.relevant(concealed_settings(manifest.settings), both)
-        now |= manifest.backend.identity
+        now = concealed_settings(manifest.settings, both) | manifest.backend.identity
         # The first baselines did not hash the model's files.
-        unknown = {"files_sha256"} - then.keys()
+        unknown = {FILES} - then.keys()
         keys = sorted({*then, *now} - {"is_model", *_SELECTING, *unknown})
-        if differing := [
-            key for key in keys if _identity(then.get(key)) != _identity(now.get(key))
-        ]:
+        if differing := [k for k in keys if _identity(then.get(k)) != _identity(now.get(k))]:
             notes.append(Remark(f"differs from the baseline in: {', '.join(differing)}"))
         return notes
 

@@ -46,12 +46,8 @@ def job_summary(manifest: Manifest | None, name: str, gates: list[Gate]) -> str:
         lines += ["", *Table(["gate", "verdict", ""], rows).markdown()]
     for gate in gates:
         if said := [*map(str, gate.notes), *details(gate, _DETAILS_SHOWN)]:
-            lines += [
-                "",
-                f"### {escape(gate.title())}",
-                "",
-                *(f"- {escape(each)}" for each in said),
-            ]
+            lines += ["", f"### {escape(gate.title())}", ""]
+            lines += [f"- {escape(each)}" for each in said]
     if manifest:
         lines += ["", *score_table(manifest.suites).markdown()]
         for suite, why in manifest.skipped.items():

@@ -4,11 +4,13 @@ import traceback
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
+from typing import cast
 
 from benchproof import registry
 from benchproof.core.json_types import Json, encodable, storable
 from benchproof.core.masking import scrubbed
 from benchproof.records import Figures, Metric, Metrics, Remark, Row
+from benchproof.records.record import RecordDict
 from benchproof.stats.rows import attempted
 from benchproof.suite import Report, Reporter, Suite
 
@@ -50,21 +52,27 @@ def report_faults(failed: Iterable[str]) -> list[str]:
 
 def _with_report(figures: Figures, reporter: Reporter, rows: list[Row]) -> Figures:
     rows.sort(key=lambda row: row.key)
-    own, whole = _metrics(report := reporter([*rows])), []
+    own, whole = _metrics(report := _report(reporter, rows)), []
     kinds = _kinds(rows, {metric.n for metric in own.values()})
     for kind in kinds:
         # An `n` may equal a kind's size by chance. Then the report finds fewer in that kind alone.
         with suppress(Exception):
-            alone = _metrics(reporter([*kind]))
+            alone = _metrics(_report(reporter, kind))
             whole += [k for k in own.keys() & alone if own[k].n == alone[k].n == len(kind)]
     for name in whole:
         own[name].facts[OF_A_KIND] = True
     if kinds:
         # What a report writes to a file of its own must be of all the rows.
-        reporter(rows)
+        _report(reporter, rows)
     said = [report.findings] if isinstance(report.findings, str | Remark) else report.findings
     findings = list(map(Remark.of, said))
     return figures.replace(metrics=figures.metrics | own, findings=findings, has_report=True)
+
+
+def _report(reporter: Reporter, rows: list[Row]) -> Report:
+    """A user's report may treat rows as dictionaries. Ours read fields, and are spared the copy."""
+    is_ours = str(getattr(reporter, "func", reporter).__module__).startswith("benchproof.")
+    return reporter(rows if is_ours else cast(list[Row], list(map(RecordDict, rows))))
 
 
 def _kinds(rows: list[Row], sizes: set[int | None]) -> list[list[Row]]:

@@ -10,6 +10,7 @@ from benchproof.stats.fields import field_metrics, read_fields
 from benchproof.stats.figures import OF_A_KIND
 from benchproof.stats.rows import ATTEMPTED, LeanRow, lean
 from benchproof.stats.timings import is_noisy, is_timed
+from benchproof.stats.usage import is_counted
 
 # How many were left out for each reason, and under None how many count.
 Tally = Counter[str | None]
@@ -115,7 +116,7 @@ def _rules() -> Iterable[tuple[tuple[str, ...], _Rule]]:
     has_wall = _unless(lambda row: row.wall_ms is not None, "not timed")
     yield ("mean_wall_ms",), lambda row: _NOISY if is_noisy(row) else has_wall(row)
     tokens = ("mean_prompt_tokens", "mean_output_tokens", "mean_reasoning_tokens")
-    yield tokens, _unless(lambda row: row.calls, "with no call")
+    yield tokens, _unless(lambda row: is_counted(row.calls), "with no token counts")
     guarded = ("noisy_samples", "unknown_contention", "mean_guard_wait_s")
     yield guarded, _unless(lambda row: row.contention, "not watched by the guard")
     yield ("option_mass",), _unless(lambda row: _all_have(row.calls, "option_mass"), no_odds)

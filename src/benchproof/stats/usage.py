@@ -61,13 +61,21 @@ def contention(rows: Sequence[Row]) -> Metrics:
 
 
 def tokens(rows: Sequence[Row]) -> Metrics:
-    cases = [row.calls for row in attempted(rows) if row.calls]
+    cases = [row.calls for row in attempted(rows) if is_counted(row.calls)]
     calls, metrics = [call for each in cases for call in each], {}
     for field in TOKEN_COUNTS:
         counts = list(map(attrgetter(field), calls))
         n, total = len(cases) if counts.count(None) < len(counts) else 0, total_of(counts)
         metrics[f"mean_{field}"] = Metric(value=total and total / n, unit="tokens", n=n)
     return metrics
+
+
+def is_counted(calls: Sequence[Call]) -> bool:
+    """A server gives no counts for a reply that it rejects, or breaks off for looping."""
+    for call in calls:
+        if call.output_tokens is None and call.finish_reason in ("malformed", "length"):
+            return False
+    return bool(calls)
 
 
 def cost(rows: Sequence[Row]) -> Metrics:

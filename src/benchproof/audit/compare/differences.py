@@ -14,7 +14,7 @@ Aspect = tuple[str, str]
 
 def identity(run: StoredRun) -> str:
     """Equal for repeats: runs of one model with the same settings, whatever their seeds."""
-    backend = dict(_leaves(run.manifest.backend.identity, leaving_out=NOT_IDENTITY))
+    backend = dict(leaves(run.manifest.backend.identity, leaving_out=NOT_IDENTITY))
     return digest([backend, registry.relevant(run.manifest.settings, ()) | {"seed": None}])
 
 
@@ -36,10 +36,10 @@ def aspects(run: StoredRun, shared_suites: Sequence[str]) -> dict[Aspect, Json]:
                 found["data", f"{suite} {key}"] = getattr(result, key)
             # Published figures stand beside a run, and say nothing about it.
             facts = {k: v for k, v in result.facts.items() if k != "references"}
-            found |= {("data", f"{suite} {k}"): v for k, v in _leaves(facts)}
+            found |= {("data", f"{suite} {k}"): v for k, v in leaves(facts)}
             found["prompts", f"{suite} source_sha256"] = result.source_sha256
             found["scorer", f"{suite} scorer_version"] = result.scorer_version
-    for name, value in _leaves(manifest.backend.to_json() | {"remarks_typed": None}):
+    for name, value in leaves(manifest.backend.to_json() | {"remarks_typed": None}):
         found[_backend_kind(name), name] = value
     how_run = {key: invocation.get(key) for key in ("concurrency", "timeout", "retries")}
     sections = {
@@ -49,7 +49,7 @@ def aspects(run: StoredRun, shared_suites: Sequence[str]) -> dict[Aspect, Json]:
         "software": manifest.packages | {"git": manifest.git and manifest.git.to_json()},
     }
     for kind, section in sections.items():
-        found |= {(kind, name): value for name, value in _leaves(section)}
+        found |= {(kind, name): value for name, value in leaves(section)}
     return found
 
 
@@ -97,13 +97,14 @@ def _backend_kind(name: str) -> str:
     return "prompts" if is_prompt else "backend"
 
 
-def _leaves(
+def leaves(
     value: JsonObject, prefix: str = "", leaving_out: Sequence[str] = ()
 ) -> Iterator[tuple[str, Json]]:
+    """Each value that is no object or null, under its dotted path."""
     for key, part in value.items():
         if key in leaving_out or part is None:
             continue
         if isinstance(part, dict):
-            yield from _leaves(part, f"{prefix}{key}.", leaving_out)
+            yield from leaves(part, f"{prefix}{key}.", leaving_out)
         else:
             yield f"{prefix}{key}", part

@@ -18,6 +18,7 @@ from benchproof.audit.compare.series import series
 from benchproof.audit.faults import LabelFaults, reason_for, standing
 from benchproof.core.json_types import Json, as_text
 from benchproof.records import Metric, Row
+from benchproof.records.model_files import FILES
 from benchproof.stats import usage
 from benchproof.stats.remarks import warnings
 
@@ -81,7 +82,11 @@ class Comparison:
                     was, now = ("ran" if each in having else "not run" for each in (base, other))
                     yield results.Difference(*names, "data", suite, was, now)
             ours, theirs = (described(each, tuple(shared)) for each in (base, other))
+            # Format 1 did not hash a model's files, so nothing shows that they differ.
+            is_old = any(each.runs[0].manifest.format == 1 for each in (base, other))
             for aspect in sorted({*ours, *theirs}):
+                if is_old and aspect[1].startswith(FILES):
+                    continue
                 if (before := ours.get(aspect)) != (after := theirs.get(aspect)):
                     yield results.Difference(*names, *aspect, before, after)
         for pair in self._pairs:

@@ -1,7 +1,6 @@
 """A manifest's account of what ran, and where, as lists of names and values."""
 
-from collections.abc import Iterator
-
+from benchproof.audit.compare.differences import leaves
 from benchproof.core.json_types import JsonObject, as_text
 from benchproof.core.masking import masked_record
 from benchproof.records import Manifest
@@ -27,14 +26,12 @@ def provenance(manifest: Manifest) -> dict[str, list[tuple[str, str]]]:
     for name, suite in manifest.suites.items():
         facts = {key: value for key, value in suite.facts.items() if key != "references"}
         tables[f"Suite {name}"] = {key: getattr(suite, key) for key in _DATA} | facts
-    return {title: list(_leaves(masked_record(table))) for title, table in tables.items()}
+    return {title: _lines(masked_record(table)) for title, table in tables.items()}
 
 
-def _leaves(table: JsonObject, prefix: str = "") -> Iterator[tuple[str, str]]:
-    for key, value in table.items():
-        if isinstance(value, dict):
-            yield from _leaves(value, f"{prefix}{key}.")
-        elif isinstance(value, list) and value:
-            yield f"{prefix}{key}", " ".join(map(as_text, value))
-        elif value not in (None, [], ""):
-            yield f"{prefix}{key}", as_text(value)
+def _lines(table: JsonObject) -> list[tuple[str, str]]:
+    return [
+        (name, " ".join(map(as_text, value if isinstance(value, list) else [value])))
+        for name, value in leaves(table)
+        if value not in ([], "")
+    ]
