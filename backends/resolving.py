@@ -14,6 +14,7 @@ from benchproof.backends.naming import backend_name, kind_of, needs_managed_serv
 from benchproof.backends.profiles import read_profiles
 from benchproof.core.errors import BadInput
 from benchproof.core.json_types import JsonObject
+from benchproof.core.options import flag_of
 from benchproof.core.settings import ModelSettings, RunSettings, chosen
 
 
@@ -39,7 +40,22 @@ def resolve_models(
             settings = replace(settings, layer=tuple(settings.layer))
             _check_layers(settings, chosen(arguments, RunSettings))
         models.append(_checked(_with_url_from_environment(settings)))
+    _check_own_options(models)
     return models
+
+
+def _check_own_options(models: list[ModelSettings]) -> None:
+    """A backend's option that reaches no model would seem to have had its effect on the score."""
+    table, known = registry.model_table(), registry.backends()
+    for name in registry.own_options(table):
+        given = [m.backend for m in models if getattr(m, name) != getattr(table, name)]
+        owners = [each for each, spec in known.items() if hasattr(spec.settings, name)]
+        # A stand-in tries out a real run's command, and a user's own factory may read anything.
+        if given and all(b in known and known[b].is_model and b not in owners for b in given):
+            raise BadInput(
+                f"{flag_of(name)} is for the {' and '.join(owners)} backend, and {given[0]} would "
+                "ignore it: leave it out, or give --backend"
+            )
 
 
 def _expand(pattern: str, profiles: dict[str, JsonObject]) -> list[str]:

@@ -147,3 +147,14 @@ def test_a_key_among_arguments_is_neither_shown_nor_stored(words):
     stored = masked_record(recorded(ModelSettings(server_arg=tuple(words)), "settings"))
     assert "CANARY" not in f"{shown}{stored}"
     assert shown[-3:] == ["--max-tokens=5", "--top-k", "3"]
+
+
+@pytest.mark.parametrize("option", ["--calibrated", "--image-option=max_pixels=9", "--dialect=von"])
+def test_an_option_that_no_models_backend_reads_is_refused(resolve, option):
+    with pytest.raises(BadInput, match=f"{option.partition('=')[0]} is for the .* openai would"):
+        resolve("--model=x.gguf", option)
+    assert resolve("--backend=own:factory", option)
+
+
+def test_an_option_need_be_for_only_one_of_the_models(resolve):
+    assert len(resolve("--model=x.gguf", "--model=org/name", "--image-option=max_pixels=9")) == 2
