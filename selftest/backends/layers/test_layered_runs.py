@@ -16,7 +16,7 @@ from benchproof.core.workload import Workload
 from benchproof.records.attempts import Attempt, running
 from selftest.backends.layers.speakers import Speaker, picture, prompt, text_of
 from selftest.gguf_model import llama_server
-from selftest.project import read_raw, ticket
+from selftest.project import ticket
 
 LAYERS = ("locate", "enlarge:1400", "vote", "chunk:8000", "guided")
 NARROW = """
@@ -51,15 +51,15 @@ def test_a_recovered_overflow_is_verified_regraded_and_replayed(project):
     assert "as answered behind chunk" in again.output
 
 
-def test_profiles_run_bare_and_layered_lanes_whose_rows_hold_together(project):
+def test_profiles_run_bare_and_layered_models_whose_rows_hold_together(project):
     project.write_rows("t.jsonl", [ticket(id) for id in "abcdef"])
     profiles = '[profiles.bare]\nbackend="random"\n[profiles.voted]\nbackend="random"\n'
     project.write("benchproof.toml", profiles + 'layer=["vote"]')
     both = project.run("--cases=t.jsonl", "--model=bare", "--model=voted")
     [voted] = [each for each in both.bundles if "layers" in each.read_manifest()["backend"]]
     assert len(both.bundles) == 2
-    for row in read_raw(voted.raw_path):
-        assert len(row["calls"]) == 2
+    for row in voted.rows():
+        assert len(row.calls) == 2
         assert [*contradictions(row, None), *departures(row, None)] == []
         assert list(contradictions(row | {"steps": {}}, None))
         assert list(departures(row | {"facts": {}}, None))
