@@ -98,6 +98,15 @@ class Backend:
         return BackendInfo.of(**named | self.identity() | given)
 
 
+class StandIn(Backend):
+    """It is no model, and so reads none of the settings that every factory is given."""
+
+    is_model = False
+    capabilities = Capabilities(images=True, chat=True, tools=True)
+
+    def __init__(self, settings: object = None) -> None: ...
+
+
 def _title(layer: JsonObject) -> str:
     name = f"{layer['name']}:{layer['argument']}" if "argument" in layer else layer["name"]
     version = f"v{layer['version']}" if "version" in layer else f"#{layer['source_sha256']:.8}"

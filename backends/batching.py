@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
@@ -84,6 +84,18 @@ class Batcher(Generic[Input, Output]):
                 self._patience_s = 0
                 return
             await asyncio.sleep(0.001)
+
+
+def like_lengths(lengths: Mapping[int, int], budget: int) -> Iterator[list[int]]:
+    """The keys in groups of like length, so that little is padding, of about `budget` tokens."""
+    group: list[int] = []
+    for index in sorted(lengths, key=lengths.__getitem__):
+        if group and lengths[index] * (len(group) + 1) > budget:
+            yield group
+            group = []
+        group.append(index)
+    if group:
+        yield group
 
 
 async def _settle() -> None:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from benchproof.backends.answerability import names_of
 from benchproof.backends.base import Backend, Capabilities
-from benchproof.backends.batching import Batcher
+from benchproof.backends.batching import Batcher, like_lengths
 from benchproof.core.cases import Case, DecisionCase
 from benchproof.core.decisions import Decision, DecisionRequest
 from benchproof.core.errors import BadInput, CallFailed, Unsupported
@@ -192,25 +192,14 @@ class Classifier(Backend):
         return bool(error <= self.tolerance * np.abs(alone).max())
 
     def _classify(self, batch: Sequence[Inputs]) -> Iterator[dict[int, list[float] | Exception]]:
-        for members in self._passes([len(inputs["input_ids"]) for inputs in batch]):
+        lengths = {index: len(inputs["input_ids"]) for index, inputs in enumerate(batch)}
+        for members in like_lengths(lengths, _TOKENS_A_PASS if self._pads else 0):
             rows = self._run([batch[index] for index in members]) / self._head.temperature
             self._paths["padded-batch" if self._pads else "one-at-a-time"] += len(members)
             yield {
                 index: _softmax(row) if np.isfinite(row).all() else CallFailed(_NOT_FINITE)
                 for index, row in zip(members, rows, strict=True)
             }
-
-    def _passes(self, lengths: list[int]) -> Iterator[list[int]]:
-        """Texts of like length, so that little is padding."""
-        budget = _TOKENS_A_PASS if self._pads else 0
-        members: list[int] = []
-        for index in sorted(range(len(lengths)), key=lengths.__getitem__):
-            if members and lengths[index] * (len(members) + 1) > budget:
-                yield members
-                members = []
-            members.append(index)
-        if members:
-            yield members
 
     def _run(self, batch: Sequence[Inputs]) -> NDArray[np.float64]:
         shape = len(batch), max(len(inputs["input_ids"]) for inputs in batch)

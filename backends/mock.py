@@ -4,18 +4,16 @@ import math
 import re
 from functools import lru_cache
 
-from benchproof.backends.base import Backend, Capabilities
+from benchproof.backends.base import Capabilities, StandIn
 from benchproof.core.chat import ChatRequest, Reply
 from benchproof.core.decisions import Decision, DecisionRequest
 from benchproof.core.json_types import JsonObject, as_text
-from benchproof.core.settings import ModelSettings
 
 _STEM = re.compile(r"([^\W\d_]{4,5})[^\W\d_]*")
 
 
-class Mock(Backend):
+class Mock(StandIn):
     name = "mock"
-    is_model = False
     capabilities = Capabilities(chat=True, tools=True)
 
     async def decide(self, request: DecisionRequest) -> Decision:
@@ -42,7 +40,3 @@ class Mock(Backend):
 def _stems(text: str) -> frozenset[str]:
     """Five letters stand in for a stem, and words under four carry too little meaning."""
     return frozenset(_STEM.findall(text.lower()))
-
-
-def create(settings: ModelSettings) -> Backend:
-    return Mock()

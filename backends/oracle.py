@@ -1,24 +1,21 @@
-"""Answers with the gold, to prove that a suite can be passed."""
+"""The oracle and the decoy, which prove that a suite can be passed and that it can be failed."""
 
 from typing import cast
 
-from benchproof.backends.base import Backend, Capabilities
+from benchproof.backends.base import StandIn
 from benchproof.core.cases import DecisionCase
 from benchproof.core.chat import ChatRequest, Reply
 from benchproof.core.chat_cases import ChatCase, Script
 from benchproof.core.decisions import Decision, DecisionRequest
 from benchproof.core.errors import Unsupported
 from benchproof.core.questions import Question
-from benchproof.core.settings import ModelSettings
 from benchproof.records.attempts import Attempt, running
 
 
-class Oracle(Backend):
+class Oracle(StandIn):
     """A request never holds the gold, so this backend reads it from the running case."""
 
     name = "oracle"
-    is_model = False
-    capabilities = Capabilities(images=True, chat=True, tools=True)
 
     async def decide(self, request: DecisionRequest) -> Decision:
         attempt, question = running.attempt(), request.question
@@ -48,10 +45,19 @@ class Oracle(Backend):
         return case.right
 
 
+class Decoy(Oracle):
+    """Gives each case's plausible wrong answers, one a sample."""
+
+    name = "decoy"
+
+    def option(self, attempt: Attempt, question: Question, gold: str) -> str:
+        others = sorted(option for option in question.options if option != gold)
+        return others[attempt.sample % len(others)]
+
+    def script(self, attempt: Attempt, case: ChatCase) -> Script:
+        return case.wrong[attempt.sample % len(case.wrong)] if case.wrong else ()
+
+
 def _known_answer(attempt: Attempt) -> str | float | None:
     case = attempt.case
     return (case.label or case.expected) if isinstance(case, DecisionCase) else attempt.gold
-
-
-def create(settings: ModelSettings) -> Backend:
-    return Oracle()

@@ -2,16 +2,13 @@
 
 import random
 
-from benchproof.backends.base import Backend, Capabilities
+from benchproof.backends.base import StandIn
 from benchproof.core.chat import ChatRequest, Reply
 from benchproof.core.decisions import Decision, DecisionRequest
-from benchproof.core.settings import ModelSettings
 
 
-class Random(Backend):
+class Random(StandIn):
     name = "random"
-    is_model = False
-    capabilities = Capabilities(images=True, chat=True, tools=True)
 
     async def decide(self, request: DecisionRequest) -> Decision:
         """Every distribution is equally likely, so every option is the answer equally often."""
@@ -22,7 +19,3 @@ class Random(Backend):
 
     async def chat(self, request: ChatRequest) -> Reply:
         return Reply(f"Final answer: {random.Random(request.seed).randrange(100)}")
-
-
-def create(settings: ModelSettings) -> Backend:
-    return Random()

@@ -4,10 +4,11 @@ import asyncio
 import copy
 import threading
 import time
-from collections.abc import Awaitable, Callable, Coroutine, Mapping, Sequence
+from collections.abc import Coroutine, Mapping, Sequence
 from concurrent.futures import Future, wait
 from contextlib import AbstractAsyncContextManager, nullcontext
 from dataclasses import replace
+from functools import partial
 from typing import Any, Protocol, TypeVar, cast
 
 from benchproof.backends.answerability import check_answerable
@@ -28,8 +29,6 @@ from benchproof.records.attempts import Attempt, running
 BLOCKED_LOOP_S = 60
 
 T = TypeVar("T")
-Asked = TypeVar("Asked", DecisionRequest, ChatRequest)
-Answered = TypeVar("Answered", Decision, Reply)
 
 
 class Guard(Protocol):
@@ -79,11 +78,7 @@ class BenchModel:
         # The row is written later, and the test may change its data meanwhile.
         state = state if isinstance(state, str) else copy.deepcopy(state)
         request = DecisionRequest(state, question, tuple(images), self._seed(attempt))
-        if "decide" in self._layered_verbs:
-            return cast(Decision, await self._on_own_loop(self._through_layers(attempt, request)))
-        if self._settings.rotate_options and question.type == "choice":
-            return await self._on_own_loop(self._decide_in_every_rotation(attempt, request))
-        return await self._on_own_loop(self._call(attempt, self.backend.decide, request))
+        return cast(Decision, await self._on_own_loop(self._answer(attempt, request)))
 
     async def chat(
         self,
@@ -101,9 +96,7 @@ class BenchModel:
         """As `chat`, for a request that is already put together."""
         attempt = _current_attempt()
         request = replace(request, seed=self._seed(attempt))
-        if "chat" in self._layered_verbs:
-            return cast(Reply, await self._on_own_loop(self._through_layers(attempt, request)))
-        return await self._on_own_loop(self._call(attempt, self.backend.chat, request))
+        return cast(Reply, await self._on_own_loop(self._answer(attempt, request)))
 
     def for_timing(self, at_once: int) -> "BenchModel":
         """The same model, with that many calls in flight and each question asked only once."""
@@ -124,16 +117,22 @@ class BenchModel:
         if self._guard and (attempt.is_timed or self._is_one_at_a_time):
             await self._guard.settle(attempt)
 
+    def _answer(self, attempt: Attempt, request: Request) -> Coroutine[Any, Any, Decision | Reply]:
+        if request.verb in self._layered_verbs:
+            return self._through_layers(attempt, request)
+        is_choice = isinstance(request, DecisionRequest) and request.question.type == "choice"
+        if is_choice and self._settings.rotate_options:
+            return self._decide_in_every_rotation(attempt, cast(DecisionRequest, request))
+        return self._call(attempt, request)
+
     async def _through_layers(self, attempt: Attempt, request: Request) -> Decision | Reply:
         from benchproof.backends.layers.recording import layered_answer
 
-        def call_model(inner: Any, call: Call) -> Awaitable[Any]:
-            ask: Any = getattr(self.backend, call.verb)
-            return self._call(attempt, ask, inner, call=call)
-
         try:
             await self._settle(attempt)
-            return await layered_answer(self.backend, attempt, request, call_model)
+            return await layered_answer(
+                self.backend, attempt, request, partial(self._call, attempt)
+            )
         except Exception as fault:
             _blame(attempt, fault)
             raise
@@ -144,7 +143,7 @@ class BenchModel:
         question, options = request.question, request.question.options
         rotated = [question.reordered(options[k:] + options[:k]) for k in range(len(options))]
         calls = [
-            self._call(attempt, self.backend.decide, replace(request, question=each), rotation)
+            self._call(attempt, replace(request, question=each), rotation=rotation)
             for rotation, each in enumerate(rotated)
         ]
         decisions = await asyncio.gather(*calls, return_exceptions=True)
@@ -155,13 +154,8 @@ class BenchModel:
         return decisions[0]
 
     async def _call(
-        self,
-        attempt: Attempt,
-        ask: Callable[[Asked], Awaitable[Answered]],
-        request: Asked,
-        rotation: int = 0,
-        call: Call | None = None,
-    ) -> Answered:
+        self, attempt: Attempt, request: Request, call: Call | None = None, rotation: int = 0
+    ) -> Decision | Reply:
         """A layer brings the record of its `call`, to be filled in."""
         call = call or Call.of(request)
         call.seed, call.rotation = request.seed, rotation
@@ -173,12 +167,12 @@ class BenchModel:
                 share_ms = self._share_ms(+1)
                 at_start, started = self._in_flight, time.perf_counter()
                 try:
-                    answer = await ask(request)
+                    given = await getattr(self.backend, request.verb)(request)
                     elapsed_ms = (time.perf_counter() - started) * 1000
                     call.concurrency = max(at_start, self._in_flight)
                 finally:
                     share_ms = self._share_ms(-1) - share_ms
-            answer = cast(Answered, _gradable(answer))
+            answer = _gradable(given)
             call.keep(answer.record())
         except Exception as fault:
             call.error = scrubbed(str(fault))

@@ -6,8 +6,9 @@ from functools import lru_cache
 from pathlib import Path
 from typing import cast
 
-from benchproof.backends.base import Backend, Capabilities
+from benchproof.backends.base import Backend, StandIn
 from benchproof.backends.systemone.answers import by_option
+from benchproof.backends.systemone.values import part
 from benchproof.core.chat import ChatRequest, Reply, ToolCall
 from benchproof.core.decisions import Decision, DecisionRequest
 from benchproof.core.downloads import file_sha256
@@ -33,10 +34,8 @@ _ROWS_AT_HAND = 16
 _ANSWER_KEYS = ("reply", "probabilities", "noul", "choice")
 
 
-class Replay(Backend):
+class Replay(StandIn):
     name = "replay"
-    is_model = False
-    capabilities = Capabilities(images=True, chat=True, tools=True)
 
     def __init__(self, file: str) -> None:
         self.model = file
@@ -180,15 +179,12 @@ def _attempt() -> Attempt:
 
 def _finish_reason(stored: JsonObject) -> str:
     """A decision that was read from a label has it in `extra`."""
-    extra = stored.get("extra")
-    of_label = extra.get("finish_reason") if isinstance(extra, dict) else None
-    return str(stored.get("finish_reason") or of_label or "stop")
+    return str(stored.get("finish_reason") or part(stored, "extra", "finish_reason") or "stop")
 
 
 def _trace(stored: JsonObject) -> Trace:
     # A point in the pixels of a resized image cannot be graded without its size.
-    extra = stored.get("extra")
-    sizes = extra.get("image_sizes") if isinstance(extra, dict) else None
+    sizes = part(stored, "extra", "image_sizes")
     figures: JsonObject = {name: stored.get(name) for name in _FIGURES}
     return Trace(**figures, extra={"replayed": True} | ({"image_sizes": sizes} if sizes else {}))
 

@@ -1,10 +1,10 @@
-"""The backends that are no model. Each is a module of this package, with a `create` function."""
+"""The backends that are no model."""
 
 from benchproof.registry import BackendSpec
 
 MOCK, RANDOM, ORACLE, DECOY = (
-    BackendSpec(f"benchproof.backends.{name}:create", is_model=False)
-    for name in ("mock", "random", "oracle", "decoy")
+    BackendSpec(f"benchproof.backends.{factory}", is_model=False)
+    for factory in ("mock:Mock", "random:Random", "oracle:Oracle", "oracle:Decoy")
 )
 REPLAY = BackendSpec(
     "benchproof.backends.replay:create",

@@ -33,12 +33,8 @@ class CustomBackend(Backend):
     ) -> None:
         """`code` joins the identity. A model that `is_borrowed` is the caller's to close."""
         self.name, self.model = str(settings.backend), settings.model
-        self._target, self._settings, self._code, self._is_borrowed = (
-            target,
-            settings,
-            code,
-            is_borrowed,
-        )
+        self._target, self._settings, self._code = target, settings, code
+        self._is_borrowed = is_borrowed
         self._inner = Backend()
 
     async def open(self, workload: Workload) -> None:

@@ -13,6 +13,7 @@ from typing import Any
 from benchproof.backends.base import Backend
 from benchproof.backends.custom.calling import Function, call, crashes_as, parameters, positional
 from benchproof.backends.custom.signatures import find_verbs
+from benchproof.core.downloads import file_sha256
 from benchproof.core.errors import BadInput, suggestion
 from benchproof.core.json_types import JsonObject, digest
 from benchproof.core.options import flag_of
@@ -42,6 +43,12 @@ def find_target(
                 )
             target = getattr(target, name)
     return module, target
+
+
+def source_identity(module: ModuleType) -> JsonObject:
+    """Ask at once: the file may be edited while the run goes on."""
+    file = Path(getattr(module, "__file__", None) or "")
+    return {"source_sha256": file_sha256(file)} if file.is_file() else {}
 
 
 async def load_model(target: Any, settings: ModelSettings) -> tuple[Any, JsonObject]:

@@ -13,10 +13,9 @@ from benchproof.backends.batching import Batcher
 from benchproof.backends.hf.better_jev import LAYOUT, JevManifest
 from benchproof.backends.hf.checkpoint import Checkpoint
 from benchproof.backends.hf.conversation import ChatPrompt, Conversation
-from benchproof.backends.hf.generation import Generation, Generator
+from benchproof.backends.hf.generation import Generation, Generator, sampler
 from benchproof.backends.hf.paths import NOT_FINITE
 from benchproof.backends.hf.routing import Router
-from benchproof.backends.hf.sampling import sampler
 from benchproof.backends.hf.spec import HfSettings
 from benchproof.backends.hf.tokens import Encoded, Encoder
 from benchproof.backends.layouts import Layout

@@ -6,14 +6,16 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import torch
+import transformers
 
 from benchproof.backends.hf.paths import NOT_FINITE, Tokens
 from benchproof.backends.hf.routing import is_cache_trusted, is_close, steady_length, trial_prompts
 from benchproof.core.errors import CallFailed
+from benchproof.core.settings import ModelSettings
 
 # Fixed, not taken from the memory that is free, so that the same command forms the same batches.
 _MAX_ROWS = {"cpu": 32, "cuda": 64, "mps": 32}
@@ -48,6 +50,29 @@ class Generation:
     @property
     def is_done(self) -> bool:
         return self.has_ended or len(self.reply) >= self.limit or self.fault is not None
+
+
+def sampler(
+    settings: ModelSettings, seed: int, device: torch.device
+) -> Callable[[torch.Tensor], int]:
+    """Each request draws from a generator of its own, so its batch has no say in its reply."""
+    if settings.temperature == 0:
+        return lambda logits: int(logits.argmax())
+    steps = [transformers.TemperatureLogitsWarper(float(settings.temperature))]
+    if settings.top_k:
+        steps.append(transformers.TopKLogitsWarper(settings.top_k))
+    if settings.top_p < 1:
+        steps.append(transformers.TopPLogitsWarper(settings.top_p))
+    if settings.min_p:
+        steps.append(transformers.MinPLogitsWarper(settings.min_p))
+    return partial(_sample, steps, torch.Generator(device).manual_seed(seed))
+
+
+def _sample(steps: list[Any], draws: torch.Generator, logits: torch.Tensor) -> int:
+    scores = logits[None]
+    for step in steps:
+        scores = step(None, scores)
+    return int(torch.multinomial(scores.softmax(dim=-1), 1, generator=draws))
 
 
 class Generator:

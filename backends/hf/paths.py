@@ -2,10 +2,13 @@
 
 import copy
 import inspect
-from collections.abc import Iterator, Sequence
-from typing import Any, Protocol
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar
 
 import torch
+
+from benchproof.backends.batching import like_lengths
 
 Tokens = tuple[int, ...]
 # The indices of some prompts, and a row of logits for each.
@@ -17,11 +20,20 @@ NOT_FINITE = "the logits are not finite; if the dtype is float16, try bfloat16"
 _PASS_OVERHEAD = 32
 
 
-class ForwardPath(Protocol):
-    name: str
+@dataclass(eq=False)
+class ForwardPath:
+    name: ClassVar[str]
+    model: Any
 
     def run(self, prompts: Sequence[Tokens], budget: int) -> Iterator[Scored]:
         """Score every prompt, in passes of about `budget` tokens."""
+        raise NotImplementedError
+
+
+def accepted(model: Any, **optional: Any) -> dict[str, Any]:
+    """Those of these inputs that the model's forward pass takes."""
+    known = inspect.signature(model.forward).parameters
+    return {name: value for name, value in optional.items() if name in known}
 
 
 def shared_length(first: Sequence[int], second: Sequence[int]) -> int:
@@ -42,36 +54,28 @@ def forward(model: Any, rows: Sequence[int], columns: Sequence[int], **inputs: A
         return model(**inputs)
 
 
-class OneAtATime:
+class OneAtATime(ForwardPath):
     """The definition of the right answer, against which the other paths are checked."""
 
     name = "one-at-a-time"
 
-    def __init__(self, model: Any) -> None:
-        self.model = model
-        can_trim = "logits_to_keep" in inspect.signature(model.forward).parameters
-        self._trim = {"logits_to_keep": 1} if can_trim else {}
-
     def run(self, prompts: Sequence[Tokens], budget: int) -> Iterator[Scored]:
+        trim = accepted(self.model, logits_to_keep=1)
         for index, prompt in enumerate(prompts):
             tokens = torch.tensor([prompt], device=self.model.device)
-            yield [index], self.model(input_ids=tokens, use_cache=False, **self._trim).logits[:, -1]
+            yield [index], self.model(input_ids=tokens, use_cache=False, **trim).logits[:, -1]
 
 
-class PaddedBatch:
+class PaddedBatch(ForwardPath):
     """Padding goes on the right, where it cannot reach a causal model's earlier positions."""
 
     name = "padded-batch"
 
-    def __init__(self, model: Any) -> None:
-        self.model = model
-
     def run(self, prompts: Sequence[Tokens], budget: int) -> Iterator[Scored]:
-        for batch in _batches(prompts, range(len(prompts)), 0, budget):
-            yield batch, _padded_pass(self.model, [prompts[i] for i in batch], use_cache=False)
+        return _from_start(self.model, prompts, range(len(prompts)), budget)
 
 
-class PrefixCache:
+class PrefixCache(ForwardPath):
     """Runs a shared prefix once, then continues from copies of the state that it left."""
 
     name = "prefix-cache"
@@ -88,15 +92,16 @@ class PrefixCache:
                 unshared += members
                 continue
             state = self._state_after(prompts[members[0]][:length])
-            for batch in _batches(prompts, members, length, budget):
+            # Copies of the state count for memory.
+            widths = {index: len(prompts[index]) - length + length // 16 for index in members}
+            for batch in like_lengths(widths, budget):
                 copies = copy.deepcopy(state)
                 copies.reorder_cache(
                     torch.zeros(len(batch), dtype=torch.long, device=self.model.device)
                 )
                 endings = [prompts[index][length:] for index in batch]
                 yield batch, _padded_pass(self.model, endings, cache=copies, use_cache=True)
-        for batch in _batches(prompts, unshared, 0, budget):
-            yield batch, _padded_pass(self.model, [prompts[i] for i in batch], use_cache=False)
+        yield from _from_start(self.model, prompts, unshared, budget)
 
     def _state_after(self, prefix: Tokens) -> Any:
         if self._kept[0] != prefix:
@@ -131,19 +136,11 @@ class PrefixCache:
         return groups[::-1]
 
 
-def _batches(
-    prompts: Sequence[Tokens], members: Sequence[int], cached: int, budget: int
-) -> Iterator[list[int]]:
-    """Prompts of like length, so that little is padding. Copies of a cache count for memory."""
-    batch: list[int] = []
-    for index in sorted(members, key=lambda index: len(prompts[index])):
-        width = len(prompts[index]) - cached + cached // 16
-        if batch and width * (len(batch) + 1) > budget:
-            yield batch
-            batch = []
-        batch.append(index)
-    if batch:
-        yield batch
+def _from_start(
+    model: Any, prompts: Sequence[Tokens], members: Iterable[int], budget: int
+) -> Iterator[Scored]:
+    for batch in like_lengths({index: len(prompts[index]) for index in members}, budget):
+        yield batch, _padded_pass(model, [prompts[index] for index in batch], use_cache=False)
 
 
 def _padded_pass(model: Any, rows: Sequence[Tokens], **inputs: Any) -> torch.Tensor:

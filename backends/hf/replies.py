@@ -98,6 +98,5 @@ def _parsed(plain: Parts, prefix: str, template: JsonObject, tools: Sequence[Too
 def _call(name: str, arguments: object, **_: object) -> tuple[str, str]:
     if not isinstance(name, str):
         raise TypeError("a tool's name is text")
-    return name, arguments if isinstance(arguments, str) else json.dumps(
-        arguments, ensure_ascii=False
-    )
+    text = arguments if isinstance(arguments, str) else json.dumps(arguments, ensure_ascii=False)
+    return name, text

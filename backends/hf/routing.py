@@ -51,8 +51,7 @@ class Router:
 
     def forget(self) -> None:
         """Drops whatever the path keeps of earlier prompts."""
-        new: Any = type(self.path)
-        self.path = new(self._model)
+        self.path = type(self.path)(self._model)
 
     def _first_exact_path(self) -> ForwardPath:
         """The configuration says which paths could be exact, and a trial shows whether they are."""

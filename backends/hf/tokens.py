@@ -50,9 +50,8 @@ class Encoder:
         self.has_chat = bool(tokenizer.chat_template)
         added = tokenizer.added_tokens_decoder.values()
         special = {t.content for t in added if t.special}
-        spellings = sorted(special.union(processor.placeholders if processor else ()), key=len)[
-            ::-1
-        ]
+        special.update(processor.placeholders if processor else ())
+        spellings = sorted(special, key=len, reverse=True)
         self._control = re.compile("|".join(map(re.escape, spellings)) or "(?!)")
         opening = tokenizer("a").input_ids[:1]
         self._start = opening if opening == [tokenizer.bos_token_id] else []

@@ -12,7 +12,7 @@ from typing import Any
 import torch
 from transformers import DynamicCache
 
-from benchproof.backends.hf.paths import Scored, Tokens, forward, shared_length
+from benchproof.backends.hf.paths import ForwardPath, Scored, Tokens, forward, shared_length
 
 
 @dataclass
@@ -38,7 +38,7 @@ class _Pass:
         self.branch, self.branch_tokens = [*ancestors, *range(start, end)], prompt
 
 
-class PrefixTree:
+class PrefixTree(ForwardPath):
     """The last branch stays cached between passes and batches, so no prefix is computed twice."""
 
     name = "prefix-tree"

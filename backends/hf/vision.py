@@ -1,13 +1,13 @@
 """Runs prompts that hold images, and does the work on an image once for all its questions."""
 
 import copy
-import inspect
 from collections import Counter, OrderedDict
 from contextlib import suppress
 from typing import Any
 
 import torch
 
+from benchproof.backends.hf.paths import accepted
 from benchproof.backends.hf.processor import ImagePrompt, Inputs, Processor, only_tokens
 from benchproof.backends.hf.routing import is_cache_trusted, is_close, steady_length
 
@@ -21,10 +21,10 @@ class ImageSequence:
 
     def __init__(self, model: Any, inputs: Inputs, cache: Any = None, cached: int = 0) -> None:
         self._model = model
-        self._inputs: Inputs = _on_device(model, inputs) | _last_logits_only(model)
+        self._inputs: Inputs = _on_device(model, inputs) | accepted(model, logits_to_keep=1)
         self._tokens = self._inputs.pop("input_ids")
         self.width: int = self._tokens.shape[1]
-        if "position_ids" in inspect.signature(model.forward).parameters:
+        if accepted(model, position_ids=None):
             self._inputs["position_ids"] = model._prepare_position_ids_for_generation(
                 self._tokens, self._inputs
             )
@@ -92,7 +92,7 @@ class ImageRunner:
 
     def _first_exact_path(self, prompt: ImagePrompt) -> str:
         """The trial is on a real prompt, whose image had to be encoded anyway."""
-        if "mm_encoder_outputs" not in inspect.signature(self._model.forward).parameters:
+        if not accepted(self._model, mm_encoder_outputs=None):
             return PLAIN
         output = self._plain_pass(prompt)
         if not self._keep_features(prompt, output):
@@ -110,7 +110,7 @@ class ImageRunner:
         model = self._model
         try:
             inputs = _on_device(model, self._with_pixels(prompt))
-            return model(**inputs, **_last_logits_only(model), use_cache=False)
+            return model(**inputs, **accepted(model, logits_to_keep=1), use_cache=False)
         finally:
             _forget_positions(model)
 
@@ -167,11 +167,6 @@ def _on_device(model: Any, inputs: Inputs) -> Inputs:
         else value
         for name, value in inputs.items()
     }
-
-
-def _last_logits_only(model: Any) -> Inputs:
-    can_trim = "logits_to_keep" in inspect.signature(model.forward).parameters
-    return {"logits_to_keep": 1} if can_trim else {}
 
 
 def _forget_positions(model: Any) -> None:

@@ -1,11 +1,9 @@
 """A layer of the user's own: `--layer=my_layers.py:name` or `--layer=package.module:name`."""
 
-import hashlib
 import inspect
-from pathlib import Path
 
 from benchproof.backends.custom.calling import Function, call, crashes_as, positional
-from benchproof.backends.custom.loading import find_target
+from benchproof.backends.custom.loading import find_target, source_identity
 from benchproof.backends.custom.results import as_decision, as_reply
 from benchproof.backends.layers.layer import Inner, Layer, refuse_argument
 from benchproof.core.chat import ChatRequest, Reply
@@ -33,24 +31,22 @@ class Own(Layer):
         self.verbs = tuple(self._functions)
         version = getattr(target, "version", None)
         self.version = None if version is None else str(version)
-        # Read now: the file may be edited while the run goes on.
-        file = Path(getattr(module, "__file__", None) or "")
-        self._sha256 = hashlib.sha256(file.read_bytes()).hexdigest() if file.is_file() else None
-        if self.version is None and self._sha256 is None:
+        self._source = source_identity(module)
+        if self.version is None and not self._source:
             raise BadInput(f"the layer {name} has no source file to hash: give it a `version`")
 
     async def chat(self, model: Inner, request: ChatRequest) -> Reply:
-        with crashes_as(CallFailed, f"the layer {self.name} failed"):
-            result = await call(self._functions["chat"], model, request, *self._arguments)
-        return as_reply(result)
+        return as_reply(await self._run(model, request))
 
     async def decide(self, model: Inner, request: DecisionRequest) -> Decision:
-        with crashes_as(CallFailed, f"the layer {self.name} failed"):
-            result = await call(self._functions["decide"], model, request, *self._arguments)
-        return as_decision(result, request.question)
+        return as_decision(await self._run(model, request), request.question)
 
     def identity(self) -> JsonObject:
-        return super().identity() | ({"source_sha256": self._sha256} if self._sha256 else {})
+        return super().identity() | self._source
+
+    async def _run(self, model: Inner, request: ChatRequest | DecisionRequest) -> object:
+        with crashes_as(CallFailed, f"the layer {self.name} failed"):
+            return await call(self._functions[request.verb], model, request, *self._arguments)
 
     def _check(self, function: Function) -> None:
         taken = positional(function) if callable(function) else []

@@ -5,8 +5,7 @@ import pytest
 import torch
 
 from benchproof.backends.hf import generation
-from benchproof.backends.hf.generation import Generation, Generator
-from benchproof.backends.hf.sampling import sampler
+from benchproof.backends.hf.generation import Generation, Generator, sampler
 from benchproof.core.settings import ModelSettings
 from selftest.tiny_models import FAMILIES, tiny_model
 
