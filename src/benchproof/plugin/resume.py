@@ -5,12 +5,18 @@ import sys
 from itertools import pairwise
 from pathlib import Path
 
-from benchproof.audit.resuming import carry_gates_over, check_rows_unaltered, check_same_work
+from benchproof.audit.resuming import (
+    carry_gates_over,
+    check_rows_unaltered,
+    check_same_work,
+    refuse,
+)
 from benchproof.core.errors import BadInput
 from benchproof.core.masking import shown_arguments
-from benchproof.plugin.state import Bench, Run
-from benchproof.records import Manifest
+from benchproof.plugin.state import Bench, Entry, Run
+from benchproof.records import Manifest, Row
 from benchproof.records.bundle import Bundle
+from benchproof.records.raw import decode_row, encode_row
 from benchproof.records.verdicts import Verdict
 
 
@@ -30,8 +36,21 @@ def restore(run: Run, bundle: Bundle, plan: Manifest) -> Manifest:
                 f"cannot resume {bundle.run_id}: its row {row.id!r} is not one of its cases"
             )
         if row.outcome != "error":
+            if _is_regrouped(entry, row):
+                refuse(earlier, [f"{row.suite} {row.id} now has another group or other slices"])
             entry.verdict, entry.restored = Verdict.of_row(row), True
     return earlier
+
+
+def _is_regrouped(entry: Entry, row: Row) -> bool:
+    """No hash covers these, yet intervals and the accuracy of each task rest on them."""
+    today = row.replace(
+        group=entry.group or None, slices=dict(entry.case.slices) if entry.case else {}
+    )
+    if (today.group, today.slices) != (row.group, row.slices):
+        # A value that is not text changes as it is stored.
+        today = decode_row(encode_row(today))
+    return (today.group, today.slices) != (row.group, row.slices)
 
 
 def resume_command(bench: Bench) -> str:

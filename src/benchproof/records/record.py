@@ -1,6 +1,6 @@
 """What all records share: the way to and from the JSON of a bundle."""
 
-from collections.abc import Callable, ItemsView, KeysView, Mapping, ValuesView
+from collections.abc import Callable, Mapping
 from functools import cache
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Self, get_args, get_origin
 
@@ -55,20 +55,11 @@ class Record(Struct, kw_only=True, omit_defaults=True, forbid_unknown_fields=Tru
     def replace(self, **changes: Json) -> Self:
         return structs.replace(self, **changes)
 
-    def _value_of(self, key: str) -> Json:
-        defaults, _, remarks = _layout(type(self))
-        if key not in defaults:
-            raise KeyError(key)
-        value, default = getattr(self, key), defaults[key]
-        if type(value) is type(default) and value == default:
-            raise KeyError(key)
-        return _each(str, value) if key in remarks else value
-
     # A notebook may read a record as the dictionary that the bundle holds. Our code must not.
     if not TYPE_CHECKING:
 
         def __getitem__(self, key):
-            return self._value_of(key)
+            return self.to_json()[key]
 
         def __iter__(self):
             return iter(self.to_json())
@@ -83,15 +74,10 @@ class Record(Struct, kw_only=True, omit_defaults=True, forbid_unknown_fields=Tru
             return self.to_json() | other
 
         get, __contains__ = Mapping.get, Mapping.__contains__
-
-        def keys(self):
-            return KeysView(self)
+        keys, values = Mapping.keys, Mapping.values
 
         def items(self):
-            return ItemsView(self.to_json())
-
-        def values(self):
-            return ValuesView(self.to_json())
+            return self.to_json().items()
 
 
 Mapping.register(Record)
@@ -135,12 +121,6 @@ class OpenRecord(Record, kw_only=True):
         for key, value in data.pop("facts", {}).items():
             data.setdefault(key, value)
         return data
-
-    def _value_of(self, key: str) -> Json:
-        try:
-            return self.facts[key] if key == "facts" else super()._value_of(key)
-        except KeyError:
-            return self.facts[key]
 
 
 @cache
