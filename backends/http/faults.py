@@ -5,6 +5,7 @@ import math
 import re
 import time
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from email.utils import parsedate_to_datetime
 
 from benchproof.backends.http import wordings
@@ -33,6 +34,11 @@ class Refused(CallFailed):
     def may_pass(self) -> bool:
         return self.status in (408, 429) or (self.status >= 500 and self.status != 501)
 
+    @property
+    def is_about_request(self) -> bool:
+        # OpenRouter, where `provider.require_parameters` is set.
+        return self.status in (400, 422) or "can handle the requested parameters" in self.text
+
 
 class Broken(CallFailed):
     """The connection or the stream ended before the answer did. Another try may succeed."""
@@ -52,7 +58,7 @@ class ErrorInReply(Exception):
 
 def holds_error(body: Json) -> bool:
     """Status 200 can carry one."""
-    body = _unwrapped(body)
+    body = body[0] if isinstance(body, list) and body else body
     return isinstance(body, dict) and bool(body.get("error") or body.get("object") == "error")
 
 
@@ -74,7 +80,8 @@ def explain(
     """The exception that an error reply calls for. `sent` is the request, which it may quote."""
     body = key.scrub(body)
     # A gateway's own message may say no more than that its provider failed.
-    said = ": ".join([error_text(body), *(error_text(_inner(r)) for r in _values(body, ("raw",)))])
+    inner = (parsed(str(raw).encode(errors="replace")) for raw in _values(body, ("raw",)))
+    said = ": ".join(map(error_text, [body, *inner]))
     text = " ".join(key.scrub_error(said).split())[:_LONGEST_TEXT] or "(no text)"
     codes = " ".join(map(str, _values(body, ("type", "code", "error_type", "reason"))))
 
@@ -128,10 +135,6 @@ def _is_quoted(found: re.Match[str], sent: str) -> bool:
     return any(len(side) > end - start + 3 and json.dumps(side)[1:-1] in sent for side in sides)
 
 
-def _inner(raw: Json) -> Json:
-    return parsed(str(raw).encode(errors="replace"))
-
-
 def parsed(raw: bytes | bytearray) -> Json:
     """JSON data, or else the text. Python's reader, as servers write NaN and half characters."""
     text = raw.decode(errors="replace")
@@ -139,10 +142,6 @@ def parsed(raw: bytes | bytearray) -> Json:
         return json.loads(text)
     except (ValueError, RecursionError):
         return text
-
-
-def _unwrapped(body: Json) -> Json:
-    return body[0] if isinstance(body, list) and body else body
 
 
 def _values(body: Json, names: tuple[str, ...]) -> Iterator[Json]:
@@ -164,10 +163,7 @@ def _asked_wait(headers: Mapping[str, str], body: Json) -> float | None:
         lambda: float(delay.removesuffix("s")),
     )
     for read in readings:
-        try:
-            seconds = read()
-        except (ValueError, OverflowError):
-            continue
-        if math.isfinite(seconds):
-            return max(seconds, 0.0)
+        with suppress(ValueError, OverflowError):
+            if math.isfinite(seconds := read()):
+                return max(seconds, 0.0)
     return None

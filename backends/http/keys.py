@@ -39,11 +39,9 @@ class Key:
             if os.environ.get(named, "").strip():
                 return cls(named)
             # What does not look like a variable's name may be the key itself.
-            shown = named if re.fullmatch(r"[A-Z_][A-Z0-9_]*", named) else "a variable that"
-            raise BadInput(
-                f"--key-env names {shown}{', which' if shown == named else ''} is not set: "
-                "export the key under that name"
-            )
+            is_a_name = re.fullmatch(r"[A-Z_][A-Z0-9_]*", named)
+            shown = f"{named}, which" if is_a_name else "a variable that"
+            raise BadInput(f"--key-env names {shown} is not set: export the key under that name")
         url = urlsplit(settings.base_url or "")
         fallback = fallbacks.get(url.hostname or "") if url.scheme == "https" else None
         names = (DEFAULT_VARIABLE, fallback)

@@ -1,8 +1,6 @@
 """The `openai` backend. Each feature is tried once before it is relied on."""
 
 import asyncio
-from collections import Counter
-from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
@@ -11,10 +9,9 @@ from benchproof.backends.base import Backend, Capabilities, context_remark, coun
 from benchproof.backends.http import Client, Refused
 from benchproof.backends.openai import features
 from benchproof.backends.openai.connecting import connect
-from benchproof.backends.openai.defaults import ollama_sampling
-from benchproof.backends.openai.discovery import OLLAMA, beside_api, file_name
+from benchproof.backends.openai.discovery import file_name
 from benchproof.backends.openai.endpoint import Endpoint
-from benchproof.backends.openai.fields import check_extra_body, is_about_request
+from benchproof.backends.openai.fields import check_extra_body
 from benchproof.backends.openai.generating import Generator
 from benchproof.backends.openai.thoughts import with_thinking
 from benchproof.backends.same_model import provider_remarks
@@ -29,8 +26,6 @@ from benchproof.records import Remark
 if TYPE_CHECKING:
     from benchproof.backends.layouts import Layout
     from benchproof.backends.openai.deciding import Decider
-
-_ENDINGS = (("looping", "cut off for looping"), ("malformed", "rejected as malformed"))
 
 
 class ChatServerModel(Backend):
@@ -66,7 +61,6 @@ class ChatServerModel(Backend):
         try:
             endpoint, hello = await connect(self._client, self._settings, is_managed=is_managed)
             self._endpoint = endpoint
-            endpoint.fields.fixed = await _fixed_sampling(endpoint)
             self._chat = Generator(endpoint, self._settings.thinking)
             self._chat.has_thought = hello.has_thought
             for request in needs.requests():
@@ -105,7 +99,7 @@ class ChatServerModel(Backend):
             reply = await generate(required | {"messages": [*map(with_thinking, request.messages)]})
         except Refused as fault:
             # Some servers refuse the very field that they write.
-            if self._takes_thinking or not is_about_request(fault):
+            if self._takes_thinking or not fault.is_about_request:
                 raise
             try:
                 reply = await generate(required)
@@ -142,8 +136,11 @@ class ChatServerModel(Backend):
     def remarks(self) -> list[str | Remark]:
         if self._endpoint is None or self._chat is None:
             return []
-        remarks = self._decider.remarks() if self._decider else []
-        used = {"decisions": self._decider.generator} if self._decider else {}
+        remarks: list[str | Remark] = []
+        used = {}
+        if self._decider:
+            remarks += [f"decided by {self._decider.by}", *_counted(self._decider.counts)]
+            used["decisions"] = self._decider.generator
         if "chat" in self._tried:
             used["chat"] = self._chat
         thinking = {verb: generator.thinking_remark() for verb, generator in used.items()}
@@ -153,24 +150,19 @@ class ChatServerModel(Backend):
             remarks += set(thinking.values())
         if "chat" in used or (self._decider and self._decider.by == "label"):
             remarks += self._endpoint.fields.remarks()
-        remarks += self._gateway_remarks(used.values())
+        routing = (self._settings.extra_body or {}).get("provider")
+        is_strict = isinstance(routing, dict) and routing.get("require_parameters")
+        if providers := self._endpoint.providers:
+            remarks += provider_remarks(providers)
+            remarks += [] if is_strict else ["providers may ignore sampling fields"]
         if self._takes_thinking is False:
             remarks.append("thinking not taken back")
         remarks += [f"no {f}: {why}" for f in ("tools", "images") if (why := self._tried.get(f))]
         if self._tried.get("schema") in ("ignored", "refused"):
             remarks.append("schema not enforced")
-        counts = sum((generator.counts for generator in used.values()), Counter[str]())
-        if counts["context_full"]:
-            remarks.append(context_remark(counts["context_full"]))
-        return [*remarks, *counted_remarks((counts[name], words) for name, words in _ENDINGS)]
-
-    def _gateway_remarks(self, used: Iterable[Generator]) -> list[str | Remark]:
-        providers = sum((generator.providers for generator in used), Counter[str]())
-        remarks: list[str | Remark] = [*provider_remarks(providers)]
-        routing = (self._settings.extra_body or {}).get("provider")
-        if providers and not (isinstance(routing, dict) and routing.get("require_parameters")):
-            remarks.append("providers may ignore sampling fields")
-        return remarks
+        if self._endpoint.context_full:
+            remarks.append(context_remark(self._endpoint.context_full))
+        return [*remarks, *_counted(self._endpoint.counts)]
 
     def _learnt(self) -> JsonObject:
         assert self._endpoint is not None
@@ -221,12 +213,8 @@ class ChatServerModel(Backend):
         return None
 
 
-async def _fixed_sampling(endpoint: Endpoint) -> dict[str, float]:
-    if endpoint.server.kind != OLLAMA:
-        return {}
-    route = beside_api(endpoint.client, "api/show")
-    shown = await endpoint.client.look(route, {"model": endpoint.name}) or {}
-    return ollama_sampling(endpoint.server.build or "", str(shown.get("parameters")))
+def _counted(calls: dict[str, int]) -> list[Remark]:
+    return counted_remarks((count, words) for words, count in sorted(calls.items()))
 
 
 def _served_by(endpoint: Endpoint, is_managed: bool) -> JsonObject:

@@ -2,15 +2,14 @@
 
 import itertools
 import time
+from collections import Counter
 from dataclasses import replace
 
-from benchproof.backends.base import counted_remarks
 from benchproof.backends.http import Refused
 from benchproof.backends.layouts import LETTERS, Layout, Prompt
 from benchproof.backends.openai.connecting import PROBE_TOKENS
 from benchproof.backends.openai.context import complete_whole
 from benchproof.backends.openai.endpoint import Endpoint
-from benchproof.backends.openai.fields import is_about_request
 from benchproof.backends.openai.generating import Generator
 from benchproof.backends.openai.logprobs import LIST_LENGTHS, OptionScorer, Reading, first_tokens
 from benchproof.backends.openai.stream import Completion
@@ -22,7 +21,6 @@ from benchproof.core.json_types import JsonObject
 from benchproof.core.questions import Question
 from benchproof.core.trace import Trace
 from benchproof.parsing.choice import read_choice
-from benchproof.records import Remark
 
 _PAIRS = tuple("".join(pair) for pair in itertools.product(LETTERS, repeat=2))
 # With less on the options of an easy question, the model opens its answers with something else.
@@ -41,6 +39,8 @@ class Decider:
         self._scorer = OptionScorer(endpoint)
         self.generator = Generator(endpoint, endpoint.settings.thinking or "off")
         self.by = "label"
+        # The decisions that were made otherwise, by the words for that.
+        self.counts: Counter[str] = Counter()
 
     async def open(self, example: DecisionRequest) -> None:
         """Chooses between logprobs and a label, with real requests."""
@@ -69,7 +69,7 @@ class Decider:
                 listed = first_tokens(await self._endpoint.complete(ask))
                 break
             except Refused as fault:
-                if not (is_about_request(fault) or "logprobs" in fault.text):
+                if not (fault.is_about_request or "logprobs" in fault.text):
                     raise
                 obstacle = f"the server refuses logprobs ({fault.text})"
         else:
@@ -86,13 +86,6 @@ class Decider:
         if self.by == "label":
             return await self._by_label(prompt, request)
         return await self._by_logprobs(prompt, request)
-
-    def remarks(self) -> list[str | Remark]:
-        counts = self.generator.counts
-        exceptions = counted_remarks(
-            [(counts["by_label"], "by label"), (counts["no_distribution"], "without probabilities")]
-        )
-        return [f"decided by {self.by}", *exceptions]
 
     async def _codes(self, options: int) -> tuple[str, ...]:
         if options <= len(LETTERS):
@@ -138,7 +131,7 @@ class Decider:
             )
             reading = reading.with_scores(scores)
         if not reading.mass and self._endpoint.settings.decide_by is None:
-            self.generator.counts["by_label"] += 1
+            self.counts["by label"] += 1
             return await self._by_label(prompt, request)
         option = dict(zip(prompt.codes, request.question.options, strict=True))
         if scores:
@@ -160,7 +153,7 @@ class Decider:
         if shares := reading.distribution():
             return Decision(request.question, {option[c]: shares[c] for c in option}, trace=trace)
         # The likeliest listed option still beats every unlisted one.
-        self.generator.counts["no_distribution"] += 1
+        self.counts["without probabilities"] += 1
         best = max(reading.known, key=reading.known.__getitem__) if reading.mass else None
         return Decision(request.question, choice=best and option[best], trace=trace)
 

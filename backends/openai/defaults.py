@@ -2,7 +2,7 @@
 
 import re
 
-from benchproof.backends.openai.discovery import LLAMA, OLLAMA, SGLANG, VLLM
+from benchproof.backends.openai.discovery import LLAMA, OLLAMA, SGLANG, VLLM, Server
 from benchproof.core.json_types import JsonObject
 
 _USUAL: JsonObject = {"presence_penalty": 0.0, "frequency_penalty": 0.0}
@@ -18,6 +18,7 @@ _BY_KIND: dict[str | None, JsonObject] = {
 }
 _OLLAMA_NEUTRAL = {"repeat_penalty": 1.0, "top_k": 0.0, "min_p": 0.0, "typical_p": 1.0}
 _OLLAMA_WITHOUT_PENALTY = (0, 32, 10)
+_PARAMETER = re.compile(r"(?m)^\s*(\w+)\s+(-?\d+(?:\.\d+)?(?:e-?\d+)?)\s*$")
 
 
 def switched_off(kind: str | None, extra_body: JsonObject) -> JsonObject:
@@ -26,19 +27,14 @@ def switched_off(kind: str | None, extra_body: JsonObject) -> JsonObject:
     return _USUAL | _BY_KIND.get(kind, spellings)
 
 
-def ollama_sampling(build: str, parameters: str) -> dict[str, float]:
-    """What no request to its chat route can change, out of a Modelfile's `parameters`."""
-    version = tuple(map(int, re.findall(r"\d+", build)[:3]))
+def ollama_remarks(server: Server, wanted: JsonObject) -> list[str]:
+    """What no request to its chat route can change, where that changes the run's replies."""
+    version = tuple(map(int, re.findall(r"\d+", server.build or "")[:3]))
     penalty = 1.1 if version < _OLLAMA_WITHOUT_PENALTY else 1.0
     applied = _OLLAMA_NEUTRAL | {"repeat_penalty": penalty, "top_k": 40.0}
-    for name, value in re.findall(r"(?m)^\s*(\w+)\s+(-?\d+(?:\.\d+)?(?:e-?\d+)?)\s*$", parameters):
-        if name in applied:
-            applied[name] = float(value)
-    return applied
-
-
-def unwanted(applied: dict[str, float], wanted: JsonObject) -> list[str]:
-    """The names of those that differ from the run's own, and so change its replies."""
-    names = ["repeat_penalty"] if not wanted["temperature"] else list(applied)
-    wanted = _OLLAMA_NEUTRAL | wanted
-    return [name for name in names if max(applied[name], 0) != wanted[name]]
+    applied |= {name: float(value) for name, value in _PARAMETER.findall(server.parameters)}
+    return [
+        f"the server applies {name} {applied[name]:g}"
+        for name in (_OLLAMA_NEUTRAL if wanted["temperature"] else ["repeat_penalty"])
+        if max(applied[name], 0) != wanted.get(name, _OLLAMA_NEUTRAL[name])
+    ]

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from urllib.parse import quote
 
 from benchproof.backends.http import Client
+from benchproof.backends.systemone.values import part
 from benchproof.core.json_types import Json, JsonObject
 
 LLAMA, OLLAMA, VLLM, SGLANG = "llama-server", "ollama", "vllm", "sglang"
@@ -35,6 +36,8 @@ class Server:
     # What tells these weights from others of the same name.
     weights: JsonObject | None = None
     chat_template_sha256: str | None = None
+    # Those of Ollama's Modelfile.
+    parameters: str = ""
 
     @property
     def concurrency(self) -> int:
@@ -68,7 +71,7 @@ async def listed_models(client: Client, root: str) -> list[JsonObject] | None:
     listing = await client.look(f"{root}/models") or {}
     if "data" not in listing:
         return None
-    return [each for each in _items(listing["data"]) if isinstance(_at(each, "id"), str)]
+    return [each for each in _items(listing["data"]) if isinstance(part(each, "id"), str)]
 
 
 def find_listed(name: str | None, models: list[JsonObject]) -> JsonObject | None:
@@ -93,7 +96,7 @@ async def describe_server(client: Client, name: str | None, models: list[JsonObj
     if kind is None and (found := await client.look(beside_api(client, "api/version"))):
         return await _ollama(client, str(entry.get("id", name)), str(found.get("version")))
     if kind == VLLM:
-        build = _at(await client.look(beside_api(client, "version")), "version")
+        build = part(await client.look(beside_api(client, "version")), "version")
         return replace(server, build=build and str(build))
     return server
 
@@ -101,46 +104,41 @@ async def describe_server(client: Client, name: str | None, models: list[JsonObj
 def _llama_server(props: JsonObject, entry: JsonObject) -> Server:
     weights = {
         "file": file_name(str(props.get("model_path") or "")),
-        "parameters": _at(entry, "meta", "n_params"),
-        "bytes": _at(entry, "meta", "size"),
+        "parameters": part(entry, "meta", "n_params"),
+        "bytes": part(entry, "meta", "size"),
     }
     return Server(
         kind=LLAMA,
         build=props.get("build_info"),
-        context=_size(_at(props, "default_generation_settings", "n_ctx")),
+        context=_size(part(props, "default_generation_settings", "n_ctx")),
         slots=_size(props.get("total_slots")),
-        images=_at(props, "modalities", "vision"),
-        tools=_at(props, "chat_template_caps", "supports_tools"),
+        images=part(props, "modalities", "vision"),
+        tools=part(props, "chat_template_caps", "supports_tools"),
         weights={key: value for key, value in weights.items() if value},
         chat_template_sha256=_sha256(props.get("chat_template")),
     )
 
 
 async def _ollama(client: Client, name: str, build: str) -> Server:
-    loaded = _items(_at(await client.look(beside_api(client, "api/ps")), "models"))
-    running = next((each for each in loaded if _at(each, "name") == name), None)
+    loaded = _items(part(await client.look(beside_api(client, "api/ps")), "models"))
+    running = next((each for each in loaded if part(each, "name") == name), None)
     shown = await client.look(beside_api(client, "api/show"), {"model": name})
-    abilities = _items(_at(shown, "capabilities"))
-    digest = _at(running, "digest")
+    abilities = _items(part(shown, "capabilities"))
+    digest = part(running, "digest")
     return Server(
         kind=OLLAMA,
         build=build,
-        context=_size(_at(running, "context_length")),
+        context=_size(part(running, "context_length")),
         images="vision" in abilities if abilities else None,
         tools="tools" in abilities if abilities else None,
         weights={"digest": digest} if digest else None,
-        chat_template_sha256=_sha256(_at(shown, "template")),
+        chat_template_sha256=_sha256(part(shown, "template")),
+        parameters=str(part(shown, "parameters")),
     )
 
 
 def file_name(path: str) -> str:
     return path.replace("\\", "/").rstrip("/").rpartition("/")[2]
-
-
-def _at(value: Json, *names: str) -> Json:
-    for name in names:
-        value = value.get(name) if isinstance(value, dict) else None
-    return value
 
 
 def _items(value: Json) -> list[Json]:

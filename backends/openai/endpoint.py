@@ -1,6 +1,8 @@
 """One model at one server: builds a request's body, and makes the call."""
 
 import asyncio
+from collections import Counter
+from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from functools import partial
 
@@ -50,6 +52,10 @@ class Endpoint:
         self._alone = asyncio.Lock()
         # The fields for timed calls that the server takes, once it has been asked.
         self.switches: set[str] | None = None
+        # Calls to tell of beside the score: by the words for them, and by a gateway's provider.
+        self.counts: Counter[str] = Counter()
+        self.providers: Counter[str] = Counter()
+        self.context_full = 0
         self._same_model = SameModel()
         self._new_reader = partial(CompletionReader, client.key)
 
@@ -76,14 +82,10 @@ class Endpoint:
 
     async def complete(self, ask: Ask) -> Completion:
         path = "completions" if "prompt" in ask.required else "chat/completions"
-        call = partial(self.client.stream, path, self.body(ask), self._new_reader)
         try:
-            if self.server.kind == LLAMA_PYTHON:
-                # It breaks a stream off when another request arrives.
-                async with self._alone:
-                    answer = await call()
-            else:
-                answer = await call()
+            # This one breaks a stream off when another request arrives.
+            async with self._alone if self.server.kind == LLAMA_PYTHON else nullcontext():
+                answer = await self.client.stream(path, self.body(ask), self._new_reader)
         except HiddenError:
             if not ask.required.get("stream"):
                 raise

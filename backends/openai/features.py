@@ -9,7 +9,6 @@ from benchproof.backends.openai.connecting import greeting
 from benchproof.backends.openai.context import complete_whole
 from benchproof.backends.openai.discovery import LLAMA, OLLAMA, SGLANG, VLLM
 from benchproof.backends.openai.endpoint import Ask, Endpoint
-from benchproof.backends.openai.fields import is_about_request
 from benchproof.backends.openai.stream import Completion
 from benchproof.core.chat import Message, Tool
 from benchproof.core.errors import Unsupported
@@ -145,7 +144,7 @@ async def _reply_or_refusal(endpoint: Endpoint, ask: Ask, feature: str) -> Compl
         return str(fault)
     except Refused as fault:
         is_named = fault.status == 404 and feature in fault.text.lower()
-        if is_about_request(fault) or fault.status == 415 or is_named:
+        if fault.is_about_request or fault.status == 415 or is_named:
             return str(fault)
         raise
 

@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable
 from typing import TypeVar
 
 from benchproof.backends.http import Refused
-from benchproof.backends.openai.defaults import switched_off, unwanted
+from benchproof.backends.openai.defaults import ollama_remarks, switched_off
 from benchproof.backends.openai.discovery import OLLAMA, SGLANG, Server
 from benchproof.core.errors import BadInput
 from benchproof.core.json_types import JsonObject
@@ -27,9 +27,14 @@ def check_extra_body(settings: ModelSettings) -> None:
         raise BadInput(f"extra_body cannot set {min(reserved)}: benchproof sets it for each call")
 
 
-def is_about_request(fault: Refused) -> bool:
-    # OpenRouter, where `provider.require_parameters` is set.
-    return fault.status in (400, 422) or "can handle the requested parameters" in fault.text
+async def unless_refused(call: Awaitable[T]) -> T | None:
+    """None where the server finds fault with the request. Any other fault is raised."""
+    try:
+        return await call
+    except Refused as fault:
+        if not fault.is_about_request:
+            raise
+        return None
 
 
 class Fields:
@@ -40,8 +45,6 @@ class Fields:
         self.dropped = set(_IGNORED.get(server.kind or "", ()))
         self.limit_name = "max_tokens"
         self._switched_off = switched_off(server.kind, self._extra)
-        # The sampling that the server applies whatever it is sent, where that is known.
-        self.fixed: dict[str, float] = {}
 
     @property
     def sampling(self) -> JsonObject:
@@ -73,9 +76,8 @@ class Fields:
     def remarks(self) -> list[str]:
         """Where the sampling is not, or may not be, what the run asks for."""
         wanted = self.sampling | self._extra
-        if self.fixed:
-            names = unwanted(self.fixed, wanted)
-            return [f"the server applies {name} {self.fixed[name]:g}" for name in names]
+        if self._server.kind == OLLAMA:
+            return ollama_remarks(self._server, wanted)
         missing = self.dropped - self._extra.keys()
         is_greedy = not wanted["temperature"] and "temperature" not in missing
         remarks = []
@@ -95,7 +97,7 @@ class Fields:
             try:
                 return await ask(optional)
             except Refused as fault:
-                if not is_about_request(fault):
+                if not fault.is_about_request:
                     raise
                 named = [name for name in sent if re.search(rf"\b{name}\b", fault.text)]
                 if "max_completion_tokens" in fault.text and self.limit_name == "max_tokens":
@@ -112,11 +114,8 @@ class Fields:
         taken: JsonObject = {}
         answer = await ask(taken)
         for name, value in optional.items():
-            try:
-                answer = await ask(taken | {name: value})
-                taken[name] = value
-            except Refused as fault:
-                if not is_about_request(fault):
-                    raise
+            if (found := await unless_refused(ask(taken | {name: value}))) is None:
                 self.dropped.add(name)
+            else:
+                answer, taken[name] = found, value
         return answer

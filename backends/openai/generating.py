@@ -1,6 +1,5 @@
 """Generated text, for chat and for decisions that are read from a label."""
 
-from collections import Counter
 from dataclasses import replace
 
 from benchproof.backends.openai.context import complete_whole, filled_context
@@ -16,15 +15,10 @@ from benchproof.core.trace import Trace
 
 
 class Generator:
-    """It counts what must be told beside the score."""
-
     def __init__(self, endpoint: Endpoint, thinking: str | None) -> None:
         self._endpoint = endpoint
         self.thinking = thinking
         self.has_thought = False
-        self.counts: Counter[str] = Counter()
-        # The calls that each provider behind a gateway answered.
-        self.providers: Counter[str] = Counter()
 
     async def generate(
         self, required: JsonObject, max_tokens: int, seed: int, *, runs_on: bool = False
@@ -45,15 +39,17 @@ class Generator:
             raise CallFailed(
                 "the server generated no token; some do that when the prompt is over their context"
             )
+        if done.finish_reason == "tool_calls" and not (done.tool_calls or done.text.strip()):
+            raise CallFailed("the server says that a tool was called, but sent no `tool_calls`")
         self.has_thought |= done.has_thought
         if done.timings:
             extra["server_timings"] = done.timings
         # They stay in the score: leaving out the replies that ramble would flatter the model.
         if done.given_finish_reason == LOOPING:
-            self.counts["looping"] += 1
+            endpoint.counts["cut off for looping"] += 1
         elif filled_context(endpoint, done) or _stopped_early(done, ask, max_tokens):
             extra["context_full"] = True
-            self.counts["context_full"] += 1
+            endpoint.context_full += 1
         # Counting them can take a further call, which would slow a timed burst down.
         thought = done.reasoning_tokens or None if runs_on else await self._reasoning_tokens(done)
         trace = Trace(
@@ -77,9 +73,9 @@ class Generator:
     def accept(self, done: Completion) -> JsonObject:
         """What to record of who answered, and how it ended. Raises unless it can be graded."""
         word = done.given_finish_reason
-        self.counts["malformed"] += gradable_finish(word) == "malformed"
+        self._endpoint.counts["rejected as malformed"] += gradable_finish(word) == "malformed"
         if done.provider:
-            self.providers[done.provider] += 1
+            self._endpoint.providers[done.provider] += 1
         facts = {
             "provider": done.provider,
             "given_finish_reason": word != done.finish_reason and word,

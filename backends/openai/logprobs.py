@@ -4,10 +4,9 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from benchproof.backends.http import Refused
 from benchproof.backends.openai.discovery import LLAMA, VLLM
 from benchproof.backends.openai.endpoint import Ask, Endpoint
-from benchproof.backends.openai.fields import NEUTRAL, is_about_request
+from benchproof.backends.openai.fields import NEUTRAL, unless_refused
 from benchproof.backends.openai.stream import Completion
 from benchproof.core.errors import CallFailed, Unsupported
 from benchproof.core.json_types import Json, JsonObject
@@ -130,13 +129,8 @@ class OptionScorer:
         if not ids:
             return {}, []
         picking = replace(ask, required=ask.required | {"logprob_token_ids": ids})
-        try:
-            call = await self._endpoint.complete(picking)
-        except Refused as fault:
-            if not is_about_request(fault):
-                raise
-            return {}, []
-        return Reading.of(first_tokens(call), missing).known, [call]
+        call = await unless_refused(self._endpoint.complete(picking))
+        return (Reading.of(first_tokens(call), missing).known, [call]) if call else ({}, [])
 
     async def _ids(self, codes: tuple[str, ...], *, spaced: bool = True) -> dict[str, list[int]]:
         """The tokens that spell each code alone, with or without a space before it."""

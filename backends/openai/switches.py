@@ -3,11 +3,10 @@
 import secrets
 from dataclasses import replace
 
-from benchproof.backends.http import Refused
 from benchproof.backends.openai.connecting import greeting
 from benchproof.backends.openai.discovery import OLLAMA, SGLANG, VLLM
 from benchproof.backends.openai.endpoint import Ask, Endpoint
-from benchproof.backends.openai.fields import is_about_request
+from benchproof.backends.openai.fields import unless_refused
 from benchproof.core.json_types import JsonObject
 from benchproof.core.workload import afresh
 
@@ -47,10 +46,5 @@ async def _is_taken(endpoint: Endpoint, name: str) -> bool:
     """Not by `negotiate`: what that drops is part of the model's identity, and these are not."""
     ask = replace(greeting(endpoint), max_tokens=2)
     switch = {name: _switches(ask, uncached=True, runs_on=True)[name]}
-    try:
-        await endpoint.complete(replace(ask, optional=ask.optional | switch))
-    except Refused as fault:
-        if not is_about_request(fault):
-            raise
-        return False
-    return True
+    trial = replace(ask, optional=ask.optional | switch)
+    return await unless_refused(endpoint.complete(trial)) is not None

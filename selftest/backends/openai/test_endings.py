@@ -121,6 +121,12 @@ def test_a_call_that_the_server_rejects_is_wrong_and_gets_no_second_try(server, 
     assert "1 rejected as malformed" in backend.describe().get("remarks", [])
 
 
+@pytest.mark.parametrize("word", ["tool_calls", "function_call"])
+def test_a_call_that_is_announced_and_never_sent_is_not_charged_to_the_model(server, word):
+    step = says(delta(function_call={"name": "f", "arguments": "{}"}), finish=word)
+    assert isinstance(ending(step, server, chat(tools=TOOLS))[1], CallFailed)
+
+
 def test_many_rejected_calls_do_not_stop_the_run(server):
     play(server, refusal("error parsing tool call: raw='{'", 500))
     replies = run(server.url, *[chat(tools=TOOLS)] * 25)[1:]
