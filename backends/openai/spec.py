@@ -35,4 +35,6 @@ def _llama_server() -> Iterator[Finding]:
     yield Finding("ok" if gpus else "missing", "GPU offload", "; ".join(gpus) or none)
 
 
-BACKEND = BackendSpec("benchproof.backends.openai:create", is_served=True, doctor=_llama_server)
+BACKEND = BackendSpec(
+    "benchproof.backends.openai:create", is_served=True, is_default=True, doctor=_llama_server
+)
