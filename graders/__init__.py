@@ -3,22 +3,24 @@
 import importlib
 from typing import TYPE_CHECKING
 
-from benchproof.graders.choice import assert_choice, assert_parity
+from benchproof.graders.choice import assert_choice, assert_option, assert_parity
 from benchproof.graders.code import assert_code
 from benchproof.graders.fields import assert_fields
 from benchproof.graders.json_reply import assert_json
 from benchproof.graders.number import assert_number
 from benchproof.graders.point import assert_point
-from benchproof.graders.text_choice import assert_option
 from benchproof.graders.tools import assert_tool_calls
 from benchproof.graders.verdict import assert_true, record_facts, record_score
 
 if TYPE_CHECKING:
-    from benchproof.graders.change import assert_change
-    from benchproof.graders.cited_answer import assert_cited_answer
     from benchproof.graders.labels import assert_labels
-    from benchproof.graders.short_answer import assert_short_answer
-    from benchproof.graders.sighting import assert_presence, assert_sighting
+    from benchproof.graders.short_answer import (
+        assert_change,
+        assert_cited_answer,
+        assert_presence,
+        assert_short_answer,
+        assert_sighting,
+    )
     from benchproof.graders.table import assert_table
     from benchproof.graders.transcript import assert_transcript
 
@@ -45,15 +47,9 @@ __all__ = [
     "record_score",
 ]
 # Imported on first use, since every run imports this package.
-_LAZY = {
-    "assert_change": "change",
-    "assert_cited_answer": "cited_answer",
-    "assert_labels": "labels",
-    "assert_presence": "sighting",
-    "assert_short_answer": "short_answer",
-    "assert_sighting": "sighting",
-    "assert_table": "table",
-    "assert_transcript": "transcript",
+_LAZY = {f"assert_{name}": name for name in ("labels", "table", "transcript")} | {
+    f"assert_{name}": "short_answer"
+    for name in ("change", "cited_answer", "presence", "short_answer", "sighting")
 }
 
 if not TYPE_CHECKING:  # Or mypy would take any misspelt name for a grader.

@@ -1,9 +1,11 @@
-"""Grades a decision against its label, or against the answer that was pinned for it."""
+"""Grades a choice against its label, or against the answer that was pinned for it."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
+from benchproof.core.chat import Reply
 from benchproof.core.decisions import Decision
-from benchproof.core.errors import ParityMismatch, WrongAnswer
+from benchproof.core.errors import BadInput, ParityMismatch, WrongAnswer
+from benchproof.graders.reply import answer_text, ending, grading
 from benchproof.graders.verdict import conclude
 from benchproof.records import Parity
 from benchproof.records.attempts import running
@@ -36,6 +38,29 @@ def assert_choice(
         confidence=decision.certainty,
         **gold_distribution,
     )
+
+
+def assert_option(reply: Reply | str, options: Collection[str], answer: str) -> None:
+    """The text must commit to `answer`, one of `options`. Naming two, as a hedge does, is none.
+
+    `options` is a list of labels, or a mapping of each label to its text, which a reply may give
+    instead.
+
+    This grades what `bench_model.chat` returns; `assert_choice` grades `bench_model.decide`.
+    """
+    from benchproof.parsing.choice import find_choice
+
+    __tracebackhide__ = True
+    if isinstance(options, str) or answer not in options:
+        raise BadInput(f"the answer {answer!r} must be in a list of options, not in {options!r}")
+    with grading("option", answer, gold=answer, chance=1 / len(set(options))) as facts:
+        text = answer_text(reply)
+        chosen = find_choice(text, options)
+        facts |= {"answer": chosen.value, "reading": chosen.reading}
+        if chosen.value is None:
+            raise WrongAnswer("no answer", f"the reply commits to no one option; {ending(text)}")
+        if chosen.value != answer:
+            raise WrongAnswer("mismatch", "the reply chose another option")
 
 
 def assert_parity(decision: Decision, expected: object) -> None:

@@ -97,8 +97,7 @@ def _by_field(answer: JsonObject, fields: Sequence[Field]) -> JsonObject:
 
 
 def _verdict(field: Field, gold: Json, answer: Json) -> tuple[str, str]:
-    from benchproof.graders.same_value import is_same_value
-    from benchproof.parsing.field_values import is_null
+    from benchproof.graders.same_value import is_null, is_same_value
 
     if gold is None:
         return "empty" if is_null(answer) else "invented", ""

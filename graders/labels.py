@@ -7,20 +7,16 @@ from collections.abc import Mapping, Sequence
 from benchproof.core.chat import Reply
 from benchproof.core.errors import WrongAnswer
 from benchproof.core.json_types import Json, JsonObject
-from benchproof.graders.structured import grading_object, read_object
-from benchproof.parsing.words import folded, in_us_spelling, normalised
+from benchproof.graders.structured import grading_object, object_schema, read_object
+from benchproof.graders.wording import in_us_spelling
+from benchproof.parsing.words import folded, normalised
 
 Options = Mapping[str, Sequence[str]]
 
 
 def labels_schema(options: Options, *, nullable: bool = False) -> JsonObject:
     none = [None] if nullable else []
-    return {
-        "type": "object",
-        "properties": {name: {"enum": [*labels, *none]} for name, labels in options.items()},
-        "required": list(options),
-        "additionalProperties": False,
-    }
+    return object_schema({name: {"enum": [*labels, *none]} for name, labels in options.items()})
 
 
 def assert_labels(

@@ -12,8 +12,9 @@ from benchproof.graders.contradictions import contradicts
 from benchproof.graders.names import without_title
 from benchproof.graders.swapped import telling
 from benchproof.graders.terms import closed_up, figures, terms, ungrouped
-from benchproof.parsing import words
+from benchproof.graders.wording import token_f1
 from benchproof.parsing.dates import date_readings
+from benchproof.parsing.words import folded
 
 LEAST_F1 = 0.6
 # A short answer has at most this many words beside the gold's.
@@ -32,7 +33,7 @@ def is_same_answer(
     days = [set(date_readings(text).values()) for text in (given, gold)]
     if len(days[0]) == len(days[1]) == 1:
         return days[0] == days[1]
-    if words.folded(given) == words.folded(gold):
+    if folded(given) == folded(gold):
         return True
     given, gold = ungrouped(without_title(given, gold), asked), ungrouped(gold, asked)
     given, gold = closed_up(given, set(terms(gold))), closed_up(gold, set(terms(given)))
@@ -66,4 +67,4 @@ def _names_rival(said: list[str], wanted: list[str], rival: list[str]) -> bool:
 
 
 def _f1(said: list[str], wanted: list[str]) -> float:
-    return words.token_f1(" ".join(said), " ".join(wanted))
+    return token_f1(" ".join(said), " ".join(wanted))

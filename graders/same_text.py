@@ -7,7 +7,8 @@ from benchproof.graders.names import name_in, swaps_a_name
 from benchproof.graders.same_answer import LEAST_F1
 from benchproof.graders.swapped import MOST_SHORT_WORDS, replaces_a_word, swaps_a_word
 from benchproof.graders.terms import closed_up, figures, terms
-from benchproof.parsing.words import folded, token_f1
+from benchproof.graders.wording import token_f1
+from benchproof.parsing.words import folded
 
 # Words around the name of a place that name no other one.
 _AROUND_A_PLACE = re.compile(
@@ -21,8 +22,11 @@ _AROUND_A_PLACE = re.compile(
 _COMPOUND = re.compile(r"(?<!\d)(\d++)[/-](\d++)")
 
 
-def is_same_text(given: str, gold: str) -> bool:
-    """Token F1 of at least 0.6, and no plain contradiction."""
+def is_same_text(given: str, gold: str, synonyms: int = 0) -> bool:
+    """Token F1 of at least 0.6, and no plain contradiction.
+
+    In a long text, up to `synonyms` ordinary words may be replaced. Names and numbers may not.
+    """
     if name_in(place := _AROUND_A_PLACE.sub("", gold)):
         given, gold = _AROUND_A_PLACE.sub("", given), place
     given, gold = closed_up(given, set(terms(gold))), closed_up(gold, set(terms(given)))
@@ -37,7 +41,7 @@ def is_same_text(given: str, gold: str) -> bool:
     if len(wanted) <= MOST_SHORT_WORDS:
         return not contradicts(given, gold)
     is_label = 2 * len(re.findall(r"\b[a-z]", gold)) < len(wanted)
-    if replaces_a_word(said, wanted, anywhere=is_label):
+    if replaces_a_word(said, wanted, anywhere=is_label, allowed=0 if is_label else synonyms):
         return False
     return not (
         swaps_a_word(said, wanted) or swaps_a_name(given, gold) or denies_a_shared_word(given, gold)

@@ -7,8 +7,10 @@ from benchproof.core.extraction import Field
 from benchproof.core.json_types import Json
 from benchproof.graders.companies import is_same_company, split_form
 from benchproof.graders.same_text import is_same_text
-from benchproof.parsing.amounts import is_another_currency, parse_amount
+from benchproof.parsing.amounts import parse_amount
 from benchproof.parsing.field_values import bare, items_of, read_value
+from benchproof.parsing.locales import currencies
+from benchproof.parsing.refusals import is_refusal
 
 AMOUNT_TOLERANCE = Fraction(1, 100)
 
@@ -42,9 +44,9 @@ def _is_same(field: Field, written: Json, answer: Json) -> bool:
     if kind in ("amount", "number"):
         currency = _currency(written) or field.currency
         is_near = abs(given - gold) <= AMOUNT_TOLERANCE * (kind == "amount")
-        return bool(is_near) and not is_another_currency(currency, _currency(answer))
+        return bool(is_near) and not _is_another_currency(currency, _currency(answer))
     if kind == "free":
-        return is_same_text(given, gold) or _differ_in_legal_form(field, gold, given)
+        return is_same_text(given, gold, field.extras) or _differ_in_legal_form(field, gold, given)
     if kind == "code":
         return _is_same_code(given, gold)
     if kind == "name":
@@ -71,6 +73,12 @@ def _differ_in_legal_form(field: Field, gold: str, given: str) -> bool:
     return bool(split_form(gold)[1] or split_form(given)[1]) and is_same_company(gold, given)
 
 
+def _is_another_currency(first: str, second: str) -> bool:
+    """`$` may be USD, and is never EUR."""
+    sides = [currencies(each) for each in (first, second)] if "" != first != second != "" else []
+    return bool(sides and all(sides) and sides[0].isdisjoint(sides[1]))
+
+
 def _currency(value: Json) -> str:
     [value] = value if isinstance(value, list) else [value]
     return parse_amount(bare(value)).currency if isinstance(value, str) else ""
@@ -92,3 +100,9 @@ def _can_pair(alike: list[list[int]], count: int) -> bool:
 
     misfits = [[n not in each for n in range(count)] for each in map(set, alike)]
     return not lapjv(np.array(misfits, float), extend_cost=True)[0]
+
+
+def is_null(value: Json) -> bool:
+    """null, and what models write for it: "", "N/A", [] and the like. Never 0 or false."""
+    items = value if isinstance(value, list) else [value]
+    return all(item is None or (isinstance(item, str) and is_refusal(bare(item))) for item in items)

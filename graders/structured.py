@@ -10,9 +10,20 @@ from benchproof.core.errors import WrongAnswer
 from benchproof.core.json_schema import first_breach
 from benchproof.core.json_types import Json, JsonObject
 from benchproof.graders.reply import answer_text, grading
-from benchproof.parsing.json_value import read_json
+from benchproof.parsing.json_value import parse_json, read_json
 
+TEXT = {"type": ["string", "null"]}
 _FENCED = re.compile(r"```(?:json)?\s*\n(.*)\n\s*```", re.DOTALL | re.IGNORECASE)
+
+
+def object_schema(properties: JsonObject) -> JsonObject:
+    """Of an object with all these keys and no other."""
+    return {
+        "type": "object",
+        "properties": properties,
+        "required": list(properties),
+        "additionalProperties": False,
+    }
 
 
 @contextmanager
@@ -39,16 +50,19 @@ def read_object(reply: Reply | str, facts: JsonObject) -> JsonObject:
     return value
 
 
+def required(given: JsonObject, name: str) -> Json:
+    __tracebackhide__ = True
+    if name not in given:
+        raise WrongAnswer("invalid", f'the object has no "{name}"')
+    return given[name]
+
+
 def is_well_formed(reply: Reply | str, schema: JsonObject) -> bool:
     """Whether a program could use the reply as it is: valid JSON alone, or in one code fence."""
     try:
         text = answer_text(reply).strip()
         fenced = _FENCED.fullmatch(text)
-        value = json.loads(fenced[1] if fenced else text, parse_constant=_refuse)
+        value = parse_json(fenced[1] if fenced else text)
         return first_breach(schema, value) is None
     except (WrongAnswer, ValueError, RecursionError):
         return False
-
-
-def _refuse(constant: str) -> None:
-    raise ValueError(f"JSON has no {constant}")

@@ -10,7 +10,7 @@ from benchproof.parsing.locales import calendar
 # In a longer gold, another word is more likely a paraphrase than another answer.
 MOST_SHORT_WORDS = 6
 ENDING = re.compile(r"(?<=\w{3})(?:e[ns]?|[ns])$")
-_INFLECTION = re.compile(r"(?<=\w{3})(?:ing|ions?|e[dns]?|[ns])$")
+_INFLECTION = re.compile(r"(?<=\w{3})(?:(?:at)?(?:ing|ions?|e[dns]?)|age|ments?|[ns])$")
 
 _LANGUAGES = ("en", "de", "es", "fr")
 # These are other words too, unless a number stands beside them.
@@ -74,10 +74,12 @@ def _calendar_names() -> dict[str, str]:
     return names
 
 
-def replaces_a_word(said: Sequence[str], wanted: Sequence[str], *, anywhere: bool) -> bool:
-    """Whether a new word or another number stands where the gold has one, in a text of any length.
+def replaces_a_word(
+    said: Sequence[str], wanted: Sequence[str], *, anywhere: bool, allowed: int
+) -> bool:
+    """Whether another number, or more new words than are `allowed`, stand where the gold has one.
 
-    In an address or a name, whose parts have no fixed order, the new word may stand `anywhere`.
+    In an address or a name, whose parts have no fixed order, a new word may stand `anywhere`.
     """
     changes = SequenceMatcher(None, wanted, said, autojunk=False).get_opcodes()
     pairs = [(wanted[a:b], said[c:d]) for change, a, b, c, d in changes if change == "replace"]
@@ -87,7 +89,7 @@ def replaces_a_word(said: Sequence[str], wanted: Sequence[str], *, anywhere: boo
     alike = [(a, b) for a in lost for b in gained if _is_alike(*sorted((a, b), key=len))]
     lost, gained = lost - {a for a, _ in alike}, gained - {b for _, b in alike}
     places = [(wanted, said)] if anywhere else pairs
-    return any(lost.intersection(old) and gained.intersection(new) for old, new in places)
+    return sum(min(len(lost & {*old}), len(gained & {*new})) for old, new in places) > allowed
 
 
 def _is_alike(short: str, long: str) -> bool:

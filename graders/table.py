@@ -9,18 +9,15 @@ from itertools import zip_longest
 from benchproof.core.chat import Reply
 from benchproof.core.errors import WrongAnswer
 from benchproof.core.json_types import Json, JsonObject, as_text
-from benchproof.graders.structured import grading_object, read_object
+from benchproof.graders.structured import TEXT, grading_object, object_schema, read_object
 from benchproof.parsing.numerals import digit_readings
 from benchproof.parsing.words import normalised
 
 Row = Sequence[str | None]
-_ROW_SCHEMA = {"type": "array", "items": {"type": ["string", "null"]}}
-TABLE_SCHEMA: JsonObject = {
-    "type": "object",
-    "properties": {"columns": _ROW_SCHEMA, "rows": {"type": "array", "items": _ROW_SCHEMA}},
-    "required": ["columns", "rows"],
-    "additionalProperties": False,
-}
+_ROW_SCHEMA = {"type": "array", "items": TEXT}
+TABLE_SCHEMA = object_schema(
+    {"columns": _ROW_SCHEMA, "rows": {"type": "array", "items": _ROW_SCHEMA}}
+)
 CELL_VERDICTS = ("right", "wrong", "missed", "invented", "extra")
 MAX_ROWS = 1000
 _SPACE_BY_A_SIGN = re.compile(r" (?!\w)|(?<!\w) |(?<=\d) (?=[^\W\d])")

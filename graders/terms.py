@@ -7,6 +7,7 @@ import re
 from collections.abc import Collection, Sequence
 
 from benchproof.graders.swapped import ENDING, with_calendar
+from benchproof.graders.wording import in_us_spelling
 from benchproof.parsing import words
 from benchproof.parsing.numerals import as_numeral, find_numerals, habit_of
 
@@ -42,7 +43,7 @@ _PRONOUN_ONE = re.compile(r"\b(the (?:\w+ )?)one\b(?! \w)")
 
 def terms(text: str) -> list[str]:
     """A number whose value is in doubt stays as it is written."""
-    text = words.in_us_spelling(words.folded(text))
+    text = in_us_spelling(words.folded(text))
     units = []
     for unit, spellings in _UNITS.items():
         text, found = spellings.subn(_KEPT.get(unit, ""), text)

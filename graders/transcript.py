@@ -5,11 +5,11 @@ import re
 from benchproof.core.chat import Reply
 from benchproof.core.errors import WrongAnswer
 from benchproof.core.json_types import as_text
-from benchproof.graders.short_answer import required, texts_schema
-from benchproof.graders.structured import grading_object, read_object
-from benchproof.parsing.words import normalised, token_f1
+from benchproof.graders.structured import TEXT, grading_object, object_schema, read_object, required
+from benchproof.graders.wording import token_f1
+from benchproof.parsing.words import normalised
 
-TRANSCRIPT_SCHEMA = texts_schema("text")
+TRANSCRIPT_SCHEMA = object_schema({"text": TEXT})
 # A mark that stands before a digit, and after no letter, is part of a number.
 _PUNCTUATION = re.compile(r"""[;!?"]|[.,:](?!\d)|(?<=[^\W\d])[.,:]""")
 _PIECE = re.compile(r"\d+|[^\W\d]+|\S")

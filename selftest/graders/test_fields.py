@@ -20,7 +20,8 @@ def grade(monkeypatch):
     grades = []
 
     def conclude(grader, wrong, **facts):
-        grades.append({"grader": grader, "score": wrong.score if wrong else 1, **facts})
+        score = wrong.score if wrong else 1
+        grades.append({"grader": grader, "correct": not wrong, "score": score, **facts})
 
     monkeypatch.setattr(reply, "conclude", conclude)
 

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from benchproof.core.chat import Reply
 from benchproof.core.errors import WrongAnswer
-from benchproof.graders.sighting import assert_presence, assert_sighting
+from benchproof.graders.short_answer import assert_presence, assert_sighting
 from benchproof.graders.table import MAX_ROWS, assert_table
 from benchproof.graders.transcript import assert_transcript
 from benchproof.records.attempts import Attempt, running

@@ -8,10 +8,8 @@ from hypothesis import strategies as st
 
 from benchproof import graders
 from benchproof.core.chat import Reply
-from benchproof.graders.change import assert_change
-from benchproof.graders.cited_answer import assert_cited_answer
 from benchproof.graders.same_answer import is_same_answer
-from benchproof.graders.short_answer import assert_short_answer
+from benchproof.graders.short_answer import assert_change, assert_cited_answer, assert_short_answer
 from selftest.suites.documents.playing import graded_by
 
 

@@ -11,6 +11,7 @@ from benchproof.graders import (
     assert_table,
     assert_transcript,
 )
+from benchproof.suites.documents import contracts
 from selftest.graders.test_image_answers import grade
 
 HIRE = "the hire of four electric forklifts for the Reno timber yard"
@@ -210,3 +211,32 @@ def test_a_refusal_is_null_unless_a_guess_follows(how, refusal):
     assert not passes(how, "Oslo", refusal)
     for guess in (", Oslo", " but probably Oslo", " (Oslo)", " - Oslo", ". Oslo", " 14 days"):
         assert not passes(how, None, refusal + guess)
+
+
+@pytest.mark.parametrize(
+    ("gold", "answer", "verdict"),
+    [
+        (HIRE, "renting four electric forklifts for the Reno timber yard", "right"),
+        (ROBOTS, "exploring if the Bremen warehouse can be automated using mobile robots", "right"),
+        (CAFE, "provision on loan of espresso machines to three cafes in Derby", "right"),
+        (CAFE, CAFE.replace("Derby", "Leeds"), "wrong"),
+        (CAFE, CAFE.replace("Derby", "leeds"), "wrong"),
+        (CAFE, CAFE.replace("three", "five"), "wrong"),
+        (HIRE, "the sale of four diesel trucks for the Reno steel yard", "wrong"),
+    ],
+)
+def test_the_purpose_of_a_contract_may_have_synonyms(gold, answer, verdict):
+    fields = [field for field in contracts.FIELDS if field.name == "purpose"]
+    found = grade(assert_fields, {"purpose": answer}, {"purpose": gold}, fields)
+    assert found["fields"] == {"purpose": verdict}
+
+
+def test_another_form_of_a_word_is_no_new_word():
+    gold = "storage and dispatch of online orders at a warehouse outside Reno"
+    assert passes("free", gold, gold.replace("storage", "storing"))
+    assert not passes("free", gold, gold.replace("storage", "disposal"))
+
+
+def test_bold_type_within_a_value_is_no_part_of_it():
+    assert passes("text", "Acme Foods", "**Acme** Foods")
+    assert not passes("code", "1234", "****1234**")

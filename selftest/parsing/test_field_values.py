@@ -5,10 +5,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from benchproof.graders.wording import token_f1
 from benchproof.parsing.amounts import amount_readings, read_amount
 from benchproof.parsing.dates import date_readings, read_date
 from benchproof.parsing.refusals import says_nothing
-from benchproof.parsing.words import normalised, token_f1
+from benchproof.parsing.words import normalised
 
 AMOUNTS = {
     "1234.56": [

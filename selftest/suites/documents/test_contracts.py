@@ -4,7 +4,7 @@ from random import Random
 from statistics import fmean
 
 from benchproof.core.json_types import digest
-from benchproof.parsing.words import token_f1
+from benchproof.graders.wording import token_f1
 from benchproof.suites.documents import contracts
 from benchproof.suites.documents.contracts.drafting import draft
 from benchproof.suites.documents.contracts.kinds import KINDS

@@ -70,10 +70,8 @@ def label_options(asked: QuestionOptions, column: str, labels: Iterable[str]) ->
 
     if kind == "noul":
         question = Question.noul(instructions)
-        if asked.options is not None and {_SIDES_OR_BITS.get(fold(n)) for n in names} != {
-            "yes",
-            "no",
-        }:
+        sides = {_SIDES_OR_BITS.get(fold(name)) for name in names}
+        if asked.options is not None and sides != {"yes", "no"}:
             raise BadInput("the options of a noul are yes and no: leave out --options")
         return _options_of(question, seen)
     if asked.options is None:

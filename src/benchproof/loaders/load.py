@@ -48,10 +48,8 @@ def load_cases(
     check_file(path)
     file = CaseFile(path, suite or path.stem, pdf)
     texts = (text_column,) if isinstance(text_column, str) else tuple(text_column or ())
-    wanted, asked = (
-        CaseColumns(texts, label_column),
-        QuestionOptions(question, options, question_type),
-    )
+    wanted = CaseColumns(texts, label_column)
+    asked = QuestionOptions(question, options, question_type)
     conventions = Conventions(field_types, date_order, blank, pdf)
     extension = path.suffix.lower()
     if extension in SPREADSHEETS:

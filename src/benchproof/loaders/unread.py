@@ -32,10 +32,14 @@ _ASKING_ALONE = frozenset({
     *("assert", "field", "contain", "not contain", "must contain", "icontain", "pattern", "match"),
     *("grader", "answer", "aliase", "accepted answer", "alternative", "incorrect answer"),
     *("wrong answer", "rel tol", "abs tol", "rtol", "atol", "claim", "evidence"),
-    *("response", "completion", "reply"),
+    *("response", "completion", "reply", "ctx", "kontext", "contexto", "contexte"),
 })  # fmt: skip
 # What only says in which form a thing is given, or which of several it is: `image_url`, `option_b`.
 _FORM = re.compile(r"(?: (?:text|url|uri|path|file|filename|list|json|base|bytes|\d+|[a-z]))+$")
+_REFERS_TO = (
+    r"\b(?:(?:according to|based on|read|in|from) th(?:e|is)|following|above|attached|given) {0}\b"
+    r"|\b{0} (?:above|below)\b"
+)
 _NO_FIELDS = ("prompt", "question", "system", "system prompt", "instruction", "context", "images")
 _PICTURE = re.compile(r"\.(?:png|jpe?g|tiff?|webp|gif|bmp)\s*$", re.IGNORECASE)
 
@@ -119,7 +123,12 @@ class Unread:
         if isinstance(first, str) and _PICTURE.search(first[-20:]):
             return os.path.isfile(self._faults.path.parent / first.strip().replace("\\", "/"))
         prompt = row.get("prompt")
-        if not isinstance(prompt, str) or "{" not in prompt:
+        if not isinstance(prompt, str):
             return False
+        name = words_of(key)
+        # A worked `solution` is a note, whatever a question of chemistry says.
+        is_mentioned = name not in ("", "solution") and name in prompt.lower()
+        if is_mentioned and re.search(_REFERS_TO.format(name), prompt, re.IGNORECASE):
+            return isinstance(first, str) and first.count(" ") > 3 and first.strip() not in prompt
         # Not LaTeX's \text{level} or x^{n}.
-        return re.search(rf"(?<![\w^}}])\{{ ?{re.escape(key)} ?\}}", prompt) is not None
+        return "{" in prompt and bool(re.search(rf"(?<![\w^}}])\{{ ?{re.escape(key)} ?\}}", prompt))

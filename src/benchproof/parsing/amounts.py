@@ -96,12 +96,6 @@ def read_amount(text: str, *, is_money: bool = True) -> Fraction:
     raise ValueError(f"it could be {float(small):g} or {large}")
 
 
-def is_another_currency(first: str, second: str) -> bool:
-    """`$` may be USD, and is never EUR."""
-    sides = [currencies(each) for each in (first, second)] if "" != first != second != "" else []
-    return bool(sides and all(sides) and sides[0].isdisjoint(sides[1]))
-
-
 def _is_currency(word: str) -> bool:
     is_sign = len(word) == 1 and unicodedata.category(word) == "Sc" and word != "¢"
     return is_sign or word in ("USD", "EUR", "GBP") or bool(currencies(word))

@@ -149,7 +149,7 @@ class _Choices(Mentions[str | None]):
         last, passage = standing[-1], self.passage
         if self._heads_a_line(standing[0]) and "\n" not in passage[standing[0].end :].strip():
             return standing[0]
-        before, written = self.before(last), passage[last.start : last.end]
+        before, written = self.before(last), self.written(last)
         is_sole = all(each.value == last.value for each in self._standing)
         is_final = not passage[max(end, last.end + 2) :].strip()
         is_result = is_final and self.is_stated(last)
@@ -171,7 +171,7 @@ class _Choices(Mentions[str | None]):
     def listed(self, first: _Named, second: _Named) -> bool:
         gap, after = self.passage[first.end : second.start], self.passage[second.end :]
         if (first in self._by_text) != (second in self._by_text):
-            return False
+            return first in self._by_text and gap == " (" and after.startswith(")")  # Bern (A)
         if gap.strip(". ") in ("\n", "?"):
             return not after.strip(".? \n")
         if _TEXT_THEN_LABEL.fullmatch(gap):

@@ -9,7 +9,6 @@ from benchproof.core.json_types import Json
 from benchproof.parsing.amounts import read_amount
 from benchproof.parsing.dates import read_date
 from benchproof.parsing.numerals import MAX_DIGITS
-from benchproof.parsing.refusals import is_refusal
 from benchproof.parsing.words import folded, normalised, tokens
 
 BOOLEANS = {
@@ -22,6 +21,7 @@ _SPECIAL_TOKEN = re.compile(r"<\|\w++\|>")
 _WRAPPED = re.compile(
     r"(\*{1,3}|`)([^*`]++)\1|\$?\\(?:boxed|text\w*)\{(.+)\}\$?|<(answer|b|i|em|strong|ref)>(.+)</\4>"
 )
+_BOLD = re.compile(r"(?<![\w*])\*\*(\w[^*]*+)\*\*(?![\w*])")
 _STOP = re.compile(r"(?<!\d)[.,]|[.,](?!\d)")
 _BETWEEN_LETTERS = re.compile(r"(?<=[^\W\d])[ -](?=[^\W\d])")
 _ROLE_WORDS = r"(?:the |as |hereinafter )*(?:[a-z]+ )?(?:[a-z]+(?:[eo]r|ee|[ae]nt)|party(?: \w)?)"
@@ -31,15 +31,9 @@ _ROLE = re.compile(
 _BESIDE_A_PREFIX = re.compile(r"(?<=[a-z])[-./](?=\d)|(?<=\d)[-./](?=[a-z])")
 
 
-def is_null(value: Json) -> bool:
-    """null, and what models write for it: "", "N/A", [] and the like. Never 0 or false."""
-    items = value if isinstance(value, list) else [value]
-    return all(item is None or (isinstance(item, str) and is_refusal(bare(item))) for item in items)
-
-
 def bare(text: str) -> str:
-    """Without a model's special tokens, and without markup around the whole of it."""
-    text = _SPECIAL_TOKEN.sub("", text).strip()
+    """Without a model's special tokens, bold type, or markup around the whole of it."""
+    text = _BOLD.sub(r"\1", _SPECIAL_TOKEN.sub("", text)).strip()
     while len(text) <= 1000 and (wrapped := _WRAPPED.fullmatch(text)):
         text = (wrapped[2] or wrapped[3] or wrapped[5]).strip()
     return text

@@ -175,6 +175,9 @@ class Mentions(Generic[T]):
     def before(self, mention: Mention[T]) -> str:
         return self.passage[max(0, mention.start - _REACH) : mention.start]
 
+    def written(self, mention: Mention[T]) -> str:
+        return self.passage[mention.start : mention.end]
+
     def is_hedged(self, chosen: Mention[T]) -> bool:
         """Whether the passage offers another answer beside `chosen`."""
         at = self.all.index(chosen)

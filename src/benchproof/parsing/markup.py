@@ -4,14 +4,13 @@ import re
 import unicodedata
 from collections.abc import Callable
 
+from benchproof.parsing.words import TYPOGRAPHY
+
 _RAISED = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺", "0123456789-+")
-_SIGNS = str.maketrans(
-    dict.fromkeys("\N{MINUS SIGN}\N{EN DASH}\N{HYPHEN}\N{FIGURE DASH}", "-")
-    | dict.fromkeys("\N{LEFT SINGLE QUOTATION MARK}\N{RIGHT SINGLE QUOTATION MARK}", "'")
-    | dict.fromkeys("\N{MULTIPLICATION SIGN}\N{MIDDLE DOT}\N{DOT OPERATOR}", "*")
+_SIGNS = TYPOGRAPHY | str.maketrans(
+    dict.fromkeys("\N{MIDDLE DOT}\N{DOT OPERATOR}", "*")
     | dict.fromkeys("\N{FRACTION SLASH}\N{DIVISION SLASH}", "/")
-    | dict.fromkeys("\N{ZERO WIDTH SPACE}\N{WORD JOINER}\ufeff\r", "")
-    | {"“": '"', "”": '"', "。": ". ", "、": ", ", "\t": " ", "≡": "="}
+    | {"。": ". ", "、": ", ", "\t": " ", "\r": "", "≡": "="}
 )
 _COMMANDS = {
     "times": " * ", "cdot": " * ", "div": " ÷ ", "over": "/", "approx": " ≈ ", "sim": " ≈ ",
@@ -37,8 +36,10 @@ _Rule = tuple[str, str | Callable[[re.Match[str]], str]]
 _BEFORE_NFKC: tuple[_Rule, ...] = (
     ("[⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺]+", lambda found: "^" + found[0].translate(_RAISED)),
     (r"(?m)^ *+(?:[-*•>]|#++) ++", ""),
+    (r"«\s([^«»\n]{1,80})\s»", r'"\1"'),
     ("[₀-₉]+", r"_\g<0>"),
     (r"(?<=\d)(?=[¼-¾⅐-⅞])", " "),
+    (" ?\N{MULTIPLICATION SIGN} ?", " * "),
 )
 _AFTER_NFKC: tuple[_Rule, ...] = (
     (r"</?(?:answer|final_answer|b|i|em|strong|code|p|u)>|<\|\w++\|>", " "),
@@ -76,7 +77,6 @@ def plain(passage: str) -> str:
     r"""`**\frac{3}{8}**` becomes `3/8`. A `*` that is left is a product, and `^` is a power."""
     for pattern, replacement in _BEFORE_NFKC:
         passage = re.sub(pattern, replacement, passage)
-    passage = re.sub(" ?\N{MULTIPLICATION SIGN} ?", " * ", passage)
     passage = unicodedata.normalize("NFKC", passage).translate(_SIGNS)
     for pattern, replacement in _AFTER_NFKC:
         passage = re.sub(pattern, replacement, passage)

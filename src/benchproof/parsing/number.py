@@ -26,7 +26,7 @@ _JOINED_AFTER = pattern(
 _JOINED_BEFORE = pattern(
     r"(?:[*^÷±√<≤≥≠+/]|(?<![-=])>|(?:[\d)]|\b[a-z]) ?-|[\d)] ?x|\d[:\]](?! )|[a-z\d](?=\()"
     r"|\b(?:sqrt|log|ln|sin|cos|tan|root of|plus|minus|menos|moins|not|nicht|pas|no es"
-    r"|(?:more|less|fewer|greater) than|at (?:least|most))|n't|\\[a-z]+"
+    r"|(?:more|less|fewer|greater) than|at (?:least|most))|n't|\\[a-z]+(?:\d+ )?"
     r"|(?:\bis|\bbe|:) (?:up to|under|below|above|over)) ?\(?\Z"
 )
 _LISTED = pattern(
@@ -140,20 +140,15 @@ class _Numerals(Mentions[Fraction | None]):
         """One value in two forms: 3/8 or 37.5%, 1/3 or 0.33, 90 minutes or 1.5 hours."""
         if first.value is None or second.value is None or first.value == second.value:
             return first.value == second.value
-        units = [_MEASURE.match(self.passage, each.end) for each in (first, second)]
+        pair = (first, second)
+        units = [_MEASURE.match(self.passage, each.end) for each in pair]
         names = [unit[1].lower().replace("percent", "%") if unit else "" for unit in units]
         if all(names):
             gap = self.passage[first.end : second.start]
             return names[0] != names[1] and bool(re.search(r"\bor\b|\(", gap))
         forms = [
-            (
-                self.passage[each.start : each.end],
-                value / 100 if name == "%" else value,
-                name == "%",
-            )
-            for each, value, name in zip(
-                (first, second), (first.value, second.value), names, strict=True
-            )
+            (self.written(each), value / (100 if name == "%" else 1), name == "%")
+            for each, value, name in zip(pair, (first.value, second.value), names, strict=True)
         ]
         for (fraction, exact, _), (decimal, rounded, is_percent) in (forms, forms[::-1]):
             places = len(decimal.partition(".")[2]) + 2 * is_percent
@@ -180,4 +175,4 @@ class _Numerals(Mentions[Fraction | None]):
         return before.count("(") > before.count(")")
 
     def _has_digit(self, numeral: _Numeral) -> bool:
-        return any(map(str.isdigit, self.passage[numeral.start : numeral.end]))
+        return any(map(str.isdigit, self.written(numeral)))

@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
 from fractions import Fraction
+from typing import NamedTuple
 
 from benchproof.parsing.claims import find_answer
 from benchproof.parsing.hedges import CHANGE_OF_MIND, Mention, Mentions
@@ -33,12 +33,10 @@ _SHAPE = re.compile(
     re.IGNORECASE | re.MULTILINE,
 )
 _TAGGED = re.compile(r"<(point|click|b?box)>([^<>]{1,200}+)</\1>", re.IGNORECASE)
-_CORNER_KEYS = (
-    ("x1", "y1", "x2", "y2"),
-    ("xmin", "ymin", "xmax", "ymax"),
-    ("left", "top", "right", "bottom"),
+_KEY_SETS = (
+    *("x y", "x1 y1", "x1 y1 x2 y2", "xmin ymin xmax ymax", "left top right bottom"),
+    *("x y width height", "left top width height"),
 )
-_SIZE_KEYS = (("x", "y", "width", "height"), ("left", "top", "width", "height"))
 _DENIED = re.compile(r"(?:\bnot|n't|\bnever)(?: (?:click|tap|be|at|on))*+ ?\Z", re.IGNORECASE)
 _CONCLUDING = re.compile(r"\b(?:so|therefore|thus|hence|cent(?:er|re)|click|tap)\b", re.IGNORECASE)
 _LIST_FILLER = re.compile(
@@ -49,8 +47,7 @@ _OTHERWISE = re.compile(r"\b(?:or|maybe|perhaps|possibly|alternatively|otherwise
 _REACH = 200
 
 
-@dataclass(frozen=True)
-class _Place:
+class _Place(NamedTuple):
     """A box by its corners. A point is a box with no size."""
 
     left: Fraction
@@ -62,13 +59,10 @@ class _Place:
     def centre(self) -> Point:
         return (self.left + self.right) / 2, (self.top + self.bottom) / 2
 
-    @property
-    def is_point(self) -> bool:
-        return self.left == self.right
-
     def holds(self, other: "_Place") -> bool:
         x, y = other.centre
-        return other.is_point and self.left <= x <= self.right and self.top <= y <= self.bottom
+        is_point = other.left == other.right
+        return is_point and self.left <= x <= self.right and self.top <= y <= self.bottom
 
 
 # None stands for numbers that look like a place and are none, such as a box turned inside out.
@@ -156,10 +150,10 @@ def _has_own_line(passage: str, found: _Found) -> bool:
 
 
 def _keyed_place(keyed: dict[str, Fraction]) -> _Place | None:
-    for keys in (("x", "y"), ("x1", "y1"), *_CORNER_KEYS, *_SIZE_KEYS):
+    for keys in map(str.split, _KEY_SETS):
         if keyed.keys() == set(keys):
             values = [keyed[key] for key in keys]
-            if keys in _SIZE_KEYS:
+            if "width" in keys:
                 values[2:] = values[0] + values[2], values[1] + values[3]
             return _place(values)
     return None
@@ -168,8 +162,8 @@ def _keyed_place(keyed: dict[str, Fraction]) -> _Place | None:
 def _place(values: list[Fraction]) -> _Place | None:
     if len(values) == 2:
         return _Place(*values, *values)
-    left, top, right, bottom = values
-    return _Place(*values) if left < right and top < bottom else None
+    box = _Place(*values)
+    return box if box.left < box.right and box.top < box.bottom else None
 
 
 def _numbers(text: str) -> list[Fraction]:

@@ -18,7 +18,8 @@ _WORD = re.compile(
 _MAY_SCALE = re.compile(
     r"(?!bill$)(?:[mb]|tr|quadr)il(?:l?[ijyh]{0,2}(?:o|a[ro]|un)|[ajl]?$|le$|lier)|tau?send|duiz"
     r"|tus[ei]n|tuhat|t[iy]si[ace]|ezer|ng[ah]i?n|trieu|ribu|juta|lakh|crore|hund(?:red|ert)|thous"
-    r"|(?:m[lr]?[dn]s?|mr|mi[aeio]|b(?:i[no]?|ln)|t(?:[iy]s|sd|ri?|[ny]|eur)|lacs?|cr|rb|jt)$"
+    r"|(?:m[lr]?[dn]s?|mr|mi[aeio]|b(?:i[no]?|ln)|t(?:[iy]s|sd|r[in]?|[ny]|eur)|lacs?|cr|rb|jt"
+    r"|cientos|centaines?)$"
 )
 # Attached to digits, any other letters may be a scale or a variable: 5k, 3B, 2t.
 _UNIT = re.compile(

@@ -15,7 +15,8 @@ SIZE = 50
 FIELDS = (
     # Whether a guarantor or an affiliate is a party is a matter of opinion.
     Field("parties", "names", "The full name of every party to it", extras=2),
-    Field("purpose", "free", "What it is for: copy the phrase that says so, and no more"),
+    # The other purposes in the text share few of its words, so a word that differs is a synonym.
+    Field("purpose", "free", "What it is for: copy the phrase that says so, and no more", extras=3),
     Field("effective_date", "date", "The day on which it takes effect, if the text settles that"),
     Field("term_months", "number", "Its initial term in months; null if it has no fixed term"),
     Field(

@@ -9,8 +9,12 @@ from functools import partial
 from benchproof.core.chat import Hints
 from benchproof.core.errors import BadInput
 from benchproof.core.images import Image
-from benchproof.graders.short_answer import ANSWER_SCHEMA
-from benchproof.graders.sighting import PRESENCE_SCHEMA, assert_presence, assert_sighting
+from benchproof.graders.short_answer import (
+    ANSWER_SCHEMA,
+    PRESENCE_SCHEMA,
+    assert_presence,
+    assert_sighting,
+)
 from benchproof.records import Remark, Row
 from benchproof.suite import Loaded, Report
 from benchproof.suites.documents.case import DocumentCase, asking, item_rng, script

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from benchproof.core.chat import Hints
-from benchproof.graders.change import CHANGE_SCHEMA, assert_change
+from benchproof.graders.short_answer import CHANGE_SCHEMA, assert_change
 from benchproof.records import Metric, Remark, Row
 from benchproof.suite import Loaded, Report
 from benchproof.suites.agent.logbook import estimate_tokens

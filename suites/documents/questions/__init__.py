@@ -6,7 +6,7 @@ from functools import partial
 
 from benchproof.core.chat import Hints
 from benchproof.core.json_types import Json, JsonObject
-from benchproof.graders.cited_answer import CITED_SCHEMA, assert_cited_answer
+from benchproof.graders.short_answer import CITED_SCHEMA, assert_cited_answer
 from benchproof.records import Metric, Remark, Row
 from benchproof.suite import Loaded, Report
 from benchproof.suites.documents.case import DocumentCase, item_rng, reply_as, script

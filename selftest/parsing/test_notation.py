@@ -1,0 +1,30 @@
+"""Typography changes no reading, and a notation that is not known is unread."""
+
+import pytest
+
+from benchproof.parsing.choice import read_choice
+from benchproof.parsing.number import read_number
+
+CITIES = {"A": "Oslo", "B": "Bern", "C": "Rome"}
+
+
+@pytest.mark.parametrize(
+    ("written", "value"),
+    [
+        ("1\N{SOFT HYPHEN}000", 1000),
+        ("5\N{LEFT-TO-RIGHT MARK}000", 5000),
+        ("-\N{RIGHT-TO-LEFT MARK}7", -7),
+        (r"\binom{5}{2}", None),
+        ("1.2 trn", None),
+        ("3 cientos", None),
+    ],
+)
+def test_a_number_is_itself_or_unread(written, value):
+    assert read_number(f"Final answer: {written}") == value
+
+
+@pytest.mark.parametrize(
+    ("written", "option"), [("«B»", "B"), ("« Bern »", "B"), ("Bern (B)", "B"), ("Bern (A)", None)]
+)
+def test_a_choice_is_itself_or_unread(written, option):
+    assert read_choice(f"Final answer: {written}", CITIES) == option
