@@ -6,6 +6,7 @@ from benchproof.core.errors import WrongAnswer
 from benchproof.core.json_types import Json
 from benchproof.records import Grade
 from benchproof.records.attempts import running
+from benchproof.records.rows import LAYERED, SHARED
 
 
 def conclude(grader: str, wrong: WrongAnswer | None, **facts: Json) -> None:
@@ -41,5 +42,7 @@ def record_score(score: float) -> None:
 
 def record_facts(**facts: Json) -> None:
     """Keep plain data in the case's row, for a suite's own report."""
+    if taken := facts.keys() & {LAYERED, SHARED}:
+        raise ValueError(f"a row keeps its own calls under {min(taken)}: choose another name")
     if attempt := running.attempt():
         attempt.facts |= facts
