@@ -78,7 +78,7 @@ def test_a_loop_on_ollama_is_cut_off_and_its_own_penalty_is_told():
         )
     assert (reply.cut_off, reply.trace.attempts) == (True, 1)
     assert too_long.reason == "context"
-    assert backend.remarks()[1:] == [
+    assert backend.describe().get("remarks", [])[1:] == [
         "the server applies repeat_penalty 1.1",
         "1 cut off for looping",
     ]
