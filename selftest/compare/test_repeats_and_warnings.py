@@ -9,6 +9,7 @@ from benchproof.gates.shipped import awaiting_verdict
 from benchproof.records import Remark
 from benchproof.registry import suites
 from benchproof.render.bar_table import bars_parts
+from benchproof.render.job_summary import job_summary
 from benchproof.render.scoreboard import models_parts
 from benchproof.render.table import as_terminal
 from selftest.bundles import command, item, store
@@ -78,3 +79,24 @@ def test_every_table_of_several_runs_keeps_the_warnings(capsys):
         for warning in ("LOW OPTION MASS in 4 calls", "no chat template", "OTHER COORDINATES?"):
             assert warning in text
     assert not any("4 points" in text for text in shown)
+
+
+def test_tokens_are_compared_on_the_items_that_both_have_counts_for(capsys):
+    def replies(*tokens):
+        ends = ["stop" if count else "length" for count in tokens]
+        calls = (call(output_tokens=n, finish_reason=e) for n, e in zip(tokens, ends, strict=True))
+        return [item(number, calls=[each]) for number, each in enumerate(calls)]
+
+    store(HERE, "steady", replies(10, 10, 1000))
+    store(HERE, "looping", replies(10, 10, None))
+    tables = json.loads(command(capsys, "compare", "steady", "looping", "--format=json")[1])
+    [line] = [line for line in tables["effort"] if line["figure"] == "mean_output_tokens"]
+    assert (line["items"], line["difference"]) == (2, 0)
+    assert tables["totals"][1]["marks"] == "cut off 33.3%; mean_output_tokens of ONLY 2"
+
+
+def test_a_job_summary_has_the_warnings_among_a_suites_findings():
+    manifest = store(HERE, "m", asked()).manifest()
+    manifest.suites["s"].findings = [Remark("in passing"), Remark.warning("OTHER COORDINATES")]
+    said = job_summary(manifest, "m", [])
+    assert ("OTHER COORDINATES" in said, "in passing" in said) == (True, False)

@@ -18,7 +18,7 @@ from benchproof.render.report import cases
 from benchproof.render.report.answers import Answers
 from benchproof.render.report.charts import Axis
 from benchproof.render.report.verdict import Line, Measure
-from benchproof.render.units import written
+from benchproof.render.table import written
 from benchproof.suites.vizdoom import protocol
 from benchproof.suites.vizdoom.references import beside_scores
 from selftest.bundles import command, item, rewrite, store

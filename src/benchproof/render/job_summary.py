@@ -6,7 +6,7 @@ from pathlib import Path
 from benchproof.core.errors import BadInput
 from benchproof.core.outputs import check_appendable
 from benchproof.records import Gate, Manifest
-from benchproof.render.scoreboard import details, score_table, title, why_incomplete
+from benchproof.render.scoreboard import details, score_table, title, why_incomplete, with_warnings
 from benchproof.render.table import Table
 from benchproof.render.table import escape_markdown as escape
 
@@ -49,7 +49,8 @@ def job_summary(manifest: Manifest | None, name: str, gates: list[Gate]) -> str:
             lines += ["", f"### {escape(gate.title())}", ""]
             lines += [f"- {escape(each)}" for each in said]
     if manifest:
-        lines += ["", *score_table(manifest.suites).markdown()]
+        results = {name: with_warnings(result) for name, result in manifest.suites.items()}
+        lines += ["", *score_table(results).markdown()]
         for suite, why in manifest.skipped.items():
             lines += ["", escape(f"Skipped {suite}: {why}")]
         reason = "" if manifest.is_complete else f": {why_incomplete(manifest)}"

@@ -3,9 +3,17 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from benchproof.core.terminal import one_line, percent_range
-from benchproof.records import BackendInfo, Gate, Manifest, Metric, Metrics, Remark, Scores
-from benchproof.render.table import Part, Table, figures
-from benchproof.render.units import written
+from benchproof.records import (
+    BackendInfo,
+    Gate,
+    Manifest,
+    Metric,
+    Metrics,
+    Remark,
+    Scores,
+    SuiteResult,
+)
+from benchproof.render.table import Part, Table, figures, written
 from benchproof.stats.remarks import backend_remarks, suite_remarks
 
 ABSENT = Metric(value=None)
@@ -43,9 +51,14 @@ def models_parts(manifests: Mapping[str, Manifest]) -> Iterator[Part]:
         results = {}
         for name, manifest in manifests.items():
             if result := manifest.suites.get(suite):
-                found = [each for each in result.findings if each.is_warning]
-                results[name] = result.replace(notes=[*_caveats(manifest), *result.notes, *found])
+                results[name] = with_warnings(result, *_caveats(manifest))
         yield from [score_table(results, suite), *_effort(results, suite), ""]
+
+
+def with_warnings(result: SuiteResult, *first: Remark) -> SuiteResult:
+    """For a table that its findings do not follow."""
+    found = [each for each in result.findings if each.is_warning]
+    return result.replace(notes=[*first, *result.notes, *found])
 
 
 def _caveats(manifest: Manifest) -> list[Remark]:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from benchproof.records import Metric, Metrics
 from benchproof.stats.answers import Item
 from benchproof.stats.intervals import proportion
-from benchproof.stats.metric import mean
+from benchproof.stats.quantiles import mean
 from benchproof.stats.rows import LeanRow, graded
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from benchproof.records import Metric, Metrics
 from benchproof.stats.answers import Answer
 from benchproof.stats.intervals import Floats, proportion
-from benchproof.stats.metric import mean
+from benchproof.stats.quantiles import mean
 from benchproof.stats.rows import LeanRow, graded
 
 BINS = 10

@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterable, Sequence
 
 from benchproof.records import Metric, Metrics
 from benchproof.stats.intervals import proportion
-from benchproof.stats.metric import mean
+from benchproof.stats.quantiles import mean
 from benchproof.stats.rows import LeanRow, attempted, graded
 
 

@@ -1,11 +1,20 @@
-"""Quantiles with 95% intervals that assume nothing about the shape of the distribution."""
+"""Means, and quantiles with 95% intervals that assume nothing about the distribution's shape."""
 
 import math
 from collections.abc import Iterable
 
+from benchproof.core.json_types import Json
 from benchproof.records import Metric
 
 _TAIL = 0.025
+
+
+def mean(values: Iterable[float | None], unit: str = "number", **facts: Json) -> Metric:
+    """The mean of the values that are known; None, never 0, if there are none."""
+    known = [value for value in values if value is not None]
+    # fsum rounds only once, so the order of the rows cannot change the last bit.
+    value = math.fsum(known) / len(known) if known else None
+    return Metric(value=value, unit=unit, n=len(known), facts=facts)
 
 
 def quantile(values: Iterable[float | None], share: float, unit: str, fewest: int = 1) -> Metric:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from benchproof.records import Metric, Metrics
 from benchproof.stats.answers import Answer
-from benchproof.stats.metric import mean
+from benchproof.stats.quantiles import mean
 
 
 def noul_metrics(answers: Sequence[Answer]) -> Metrics:

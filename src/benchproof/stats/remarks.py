@@ -76,7 +76,7 @@ def _of_figures(result: Scores) -> Iterator[Remark]:
     for name, words in [("pass_at_k", "pass@"), ("all_of_k", "all of ")]:
         if name in values:
             yield Remark(f"{words}{metrics[name].facts['k']} {values[name]:.1%}", "figure")
-    for name in ("brier", "ece"):
+    for name in ("brier", "ece", "mean_output_tokens"):
         if name in metrics and 0 < (n := metrics[name].n or 0) < counts.graded:
             yield Remark.warning(f"{name} of ONLY {n}", "few_answers")
     declined = result.reasons.get("unsupported", {}) if isinstance(result, Figures) else {}

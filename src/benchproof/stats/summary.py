@@ -8,7 +8,7 @@ from benchproof.records import Counts, Figures, Metrics, Row, Scores
 from benchproof.stats import accuracy, calibration, usage
 from benchproof.stats.consistency import consistency
 from benchproof.stats.fields import Graded, field_findings, field_metrics, read_fields
-from benchproof.stats.metric import mean
+from benchproof.stats.quantiles import mean
 from benchproof.stats.question_types import level_metrics, noul_metrics
 from benchproof.stats.rows import LeanRow, graded, lean
 

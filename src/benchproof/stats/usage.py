@@ -11,8 +11,7 @@ from operator import attrgetter
 from msgspec import UNSET
 
 from benchproof.records import Call, Metric, Metrics, Row
-from benchproof.stats.metric import mean
-from benchproof.stats.quantiles import quantile_value
+from benchproof.stats.quantiles import mean, quantile_value
 from benchproof.stats.rows import ATTEMPTED, attempted
 from benchproof.stats.timings import is_noisy, is_timed
 

@@ -9,7 +9,7 @@ from benchproof.audit.compare.results import Effort
 from benchproof.audit.compare.runs import is_speed_row
 from benchproof.records import Metric, Metrics, Row
 from benchproof.stats import usage
-from benchproof.stats.metric import mean
+from benchproof.stats.quantiles import mean
 from benchproof.stats.timings import is_noisy, sound
 
 # For each item, its attempted samples before and after.
@@ -21,8 +21,9 @@ _ALL_SPOILT = "every item was cached or retried on one side or the other: see `b
 def effort(pair: Pair) -> Iterator[Effort]:
     """A figure that a difference makes meaningless has no values, and says why in `refused`."""
     every = pair.attempted
-    quiet = _without_noisy(every)
     before, after = _samples(every)
+    has_noise = noisy_samples([*before, *after])
+    quiet = _keeping(every, lambda row: not is_noisy(row)) if has_noise else every
     timed = [row for row in before if row.timed]
     if any(map(is_speed_row, timed)):
         yield from _speed_lines(pair, every, quiet)
@@ -33,7 +34,11 @@ def effort(pair: Pair) -> Iterator[Effort]:
     )
     # A measured score may be a timing, and that of a timed case is.
     yield from _lines(pair, _scores, quiet if timed else every, why_not_scores)
-    yield from _lines(pair, _amounts, every)
+    yield from _lines(pair, _calls, every)
+    are_counted = usage.is_counted([call for row in (*before, *after) for call in row.calls])
+    counted = every if are_counted else _keeping(every, lambda row: usage.is_counted(row.calls))
+    yield from _lines(pair, usage.tokens, counted)
+    yield from _lines(pair, _noisy, every)
     # By the hour, a cost is a timing too.
     is_hourly = any(run.manifest.settings.get("hourly_price") for run in pair.runs)
     yield from _lines(pair, _cost, quiet if is_hourly else every)
@@ -85,11 +90,9 @@ def _lines(
         yield Effort(*pair.names, name, len(items), was, now, difference, concurrency, refused)
 
 
-def _without_noisy(items: _Items) -> _Items:
-    """Nor the items that this leaves to one candidate only."""
-    if not any(map(noisy_samples, _samples(items))):
-        return items
-    kept = ([[row for row in rows if not is_noisy(row)] for rows in item] for item in items)
+def _keeping(items: _Items, is_kept: Callable[[Row], bool]) -> _Items:
+    """These samples, without the items that this leaves to one candidate only."""
+    kept = ([list(filter(is_kept, rows)) for rows in item] for item in items)
     return [item for item in kept if all(item)]
 
 
@@ -109,10 +112,8 @@ def _scores(rows: Sequence[Row]) -> Metrics:
     return {"measured_score": mean(r.score for r in rows if r.outcome == "measured")}
 
 
-def _amounts(rows: Sequence[Row]) -> Metrics:
-    calls = sum(map(len, [row.calls for row in rows]))
-    mean_calls = Metric(value=calls / len(rows) if calls else None, unit="count")
-    return {"mean_calls": mean_calls} | usage.tokens(rows) | _noisy(rows)
+def _calls(rows: Sequence[Row]) -> Metrics:
+    return {"mean_calls": mean(map(len, [row.calls for row in rows]), "count")}
 
 
 def _noisy(rows: Sequence[Row]) -> Metrics:

@@ -11,8 +11,7 @@ from operator import itemgetter
 from benchproof.records import Row
 from benchproof.render.report.charts import Axis, Chart, Point, Series, shared_chance
 from benchproof.render.report.runs import Shown
-from benchproof.render.table import Figures, Table
-from benchproof.render.units import written
+from benchproof.render.table import Figures, Table, written
 from benchproof.stats.answers import Item, answers_of
 from benchproof.stats.calibration import bin_of
 from benchproof.stats.intervals import proportion

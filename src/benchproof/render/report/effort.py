@@ -8,7 +8,7 @@ from benchproof.records import Remark
 from benchproof.render.bar_table import items_differ
 from benchproof.render.report.charts import Axis, Chart, Point, Series, shared_chance
 from benchproof.render.report.runs import Shown
-from benchproof.render.units import written
+from benchproof.render.table import written
 
 _COLUMNS = {
     "latency_p50_ms": "call p50, ms",

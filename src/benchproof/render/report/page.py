@@ -27,8 +27,7 @@ from benchproof.render.report.privacy import shareable
 from benchproof.render.report.provenance import provenance
 from benchproof.render.report.runs import by_suite, shown_runs
 from benchproof.render.scoreboard import score_table
-from benchproof.render.table import Table, figures
-from benchproof.render.units import written
+from benchproof.render.table import Table, figures, written
 from benchproof.version import __version__
 
 _SCRIPTS = ("store.js", "pictures.js", "detail.js", "browser.js")

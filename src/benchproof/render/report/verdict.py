@@ -13,8 +13,7 @@ from benchproof.render.report.charts import Axis
 from benchproof.render.report.effort import speeds
 from benchproof.render.report.runs import Shown
 from benchproof.render.scoreboard import ABSENT, bar_title
-from benchproof.render.table import Table, figures
-from benchproof.render.units import written
+from benchproof.render.table import Table, figures, written
 
 # A sentence, and "good", "bad" or "unsure".
 Reading = tuple[str, str]
