@@ -9,8 +9,8 @@ from typing import Any
 
 from benchproof.graders.sandbox.cells import Cells
 from benchproof.graders.sandbox.inside.explaining import FILE
+from benchproof.graders.sandbox.inside.failures import Failed
 from benchproof.graders.sandbox.inside.judge import ASSERTING, COMPARING
-from benchproof.graders.sandbox.inside.remote import Failed, await_start
 from benchproof.graders.sandbox.inside.wire import JUDGE, SOLUTION, Channel
 from benchproof.graders.sandbox.needs import needs_of
 from benchproof.loaders.code_tests import parse, parse_tests, with_body
@@ -35,7 +35,6 @@ def run_asserts(sources: list[str], tests: str, job: dict[str, Any], cells: Cell
     """It returns only on the judge's word that the tests ran to their end."""
     solution = cells.start(SOLUTION)
     judge = cells.channel(cells.start(JUDGE, solution, numpy=job["has_numpy"]))
-    await_start(judge)
     try:
         judge.send({**job, "sources": sources, "max_bytes": cells.max_bytes})
         verdict = _await_verdict(judge, solution, cells)

@@ -5,9 +5,9 @@ import threading
 from collections.abc import Callable
 from contextlib import ExitStack
 
-from benchproof.graders.sandbox.inside.remote import ENDED, Failed, Remote, await_start, killed
-from benchproof.graders.sandbox.inside.wire import CHECKED, Channel
-from benchproof.graders.sandbox.jail import Jail
+from benchproof.graders.sandbox.inside.failures import ENDED, Failed, await_start, killed
+from benchproof.graders.sandbox.inside.wire import Channel
+from benchproof.graders.sandbox.jail import Jail, SandboxFault
 from benchproof.graders.sandbox.limits import MIB, Limits
 from benchproof.graders.sandbox.watch import TICK_S, Watch
 
@@ -36,20 +36,20 @@ class Cells(ExitStack):
         return ours
 
     def channel(self, end: socket.socket) -> Channel:
-        """Waiting on it keeps the watch."""
+        """To a cell that has started. Waiting on it keeps the watch."""
         end.settimeout(TICK_S)
-        return Channel(end, self.watch.tick)
+        await_start(channel := Channel(end, self.watch.tick))
+        return channel
 
-    def remote(self) -> Remote:
-        """Starts a cell that is asked from out here."""
-        channel = self.channel(self.start(CHECKED))
-        await_start(channel)
-        return Remote(channel, self.max_bytes)
-
-    def cause_of(self, failed: Failed) -> Failed:
+    def failure_of(self, work: Callable[["Cells"], None]) -> Failed | None:
         """A solution's process that ended is its own fault, unless it was killed."""
-        if failed.reason != ENDED:
+        try:
+            work(self)
+        except Failed as failed:
+            if failed.reason == ENDED:
+                was_killed = self.watch.jails[0].first_was_killed()
+                failed = killed() if was_killed else Failed("invalid", str(failed))
+            if failed.reason == "sandbox":
+                raise SandboxFault(f"the sandbox failed: {failed}") from None
             return failed
-        return (
-            killed() if self.watch.jails[0].first_was_killed() else Failed("invalid", str(failed))
-        )
+        return None

@@ -7,7 +7,8 @@ import shutil
 import socket
 import subprocess
 import tempfile
-from contextlib import ExitStack, suppress
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from benchproof.core.errors import CallFailed
@@ -33,12 +34,10 @@ class Jail:
         self._control, theirs = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
         self._control.settimeout(_PATIENCE_S)
         self._process: subprocess.Popen[bytes] | None = None
-        try:
+        with self._talking():
             with theirs:
                 self._start(limits, theirs.fileno(), reused, numpy)
             self._await_ready()
-        except (OSError, ValueError) as fault:
-            raise self._fault(fault) from None
 
     def _start(self, limits: Limits, control: int, reused: bool, numpy: bool) -> None:
         as_root = os.getuid() == 0
@@ -80,53 +79,45 @@ class Jail:
                 gate.send(b"\n")
 
     def fork(self, role: bytes, *ends: socket.socket) -> None:
-        try:
+        with self._talking():
             socket.send_fds(self._control, [role], [end.fileno() for end in ends])
-        except OSError as fault:
-            raise self._fault(fault) from None
 
     def clear(self) -> None:
         """Ends its cells. It raises if the server has died, which would have ended them early."""
-        try:
+        with self._talking():
             self._control.send(CLEAR)
             self._await_ready()
-        except OSError as fault:
-            raise self._fault(fault) from None
 
     def first_was_killed(self) -> bool:
         """Whether its first cell, whose line has closed, was killed from outside."""
-        try:
+        with self._talking():
             self._control.send(INQUEST)
             return self._control.recv(16) == KILLED.encode()
-        except OSError as fault:
-            raise self._fault(fault) from None
 
-    def close(self) -> None:
-        """On return, no process of it is left."""
+    def close(self) -> str | None:
+        """On return, no process of it is left. It gives the last line of their errors, once."""
         self._control.close()
-        self._errors.close()
-        self._reap()
-
-    def _reap(self) -> None:
         if self._process is not None:
             with suppress(subprocess.TimeoutExpired):
                 self._process.wait(_PATIENCE_S)
             self._process.kill()
             self._process.wait()
+        if self._errors.closed:
+            return None
+        with self._errors:
+            self._errors.seek(0)
+            return self._errors.read().decode(errors="replace").strip().rpartition("\n")[2]
 
     def _await_ready(self) -> None:
         if self._control.recv(16) != READY.encode():
             raise ConnectionResetError("its server has ended")
 
-    def _fault(self, cause: Exception) -> SandboxFault:
-        self._control.close()
-        self._reap()
-        said = []
-        if not self._errors.closed:
-            self._errors.seek(0)
-            said = self._errors.read().decode(errors="replace").strip().splitlines()
-        self.close()
-        return SandboxFault(f"the sandbox failed: {said[-1] if said else cause}")
+    @contextmanager
+    def _talking(self) -> Iterator[None]:
+        try:
+            yield
+        except (OSError, ValueError) as cause:
+            raise SandboxFault(f"the sandbox failed: {self.close() or cause}") from None
 
 
 def _map_nobody(pid: int) -> None:

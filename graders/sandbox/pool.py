@@ -17,11 +17,10 @@ from benchproof.core.errors import BadInput, WrongAnswer, WrongReason
 from benchproof.graders.sandbox import seccomp
 from benchproof.graders.sandbox.asserts import prepare, run_asserts
 from benchproof.graders.sandbox.cells import Cells
-from benchproof.graders.sandbox.checks import run_checks
-from benchproof.graders.sandbox.inside.remote import OVERSIZED, STUMBLED, Failed
+from benchproof.graders.sandbox.checks import run_checks, run_program
+from benchproof.graders.sandbox.inside.failures import OVERSIZED, STUMBLED, Failed
 from benchproof.graders.sandbox.jail import Jail, SandboxFault
 from benchproof.graders.sandbox.limits import Limits
-from benchproof.graders.sandbox.programs import run_program
 
 _Work = Callable[[Cells], None]
 _CONTAINER = "a Linux container with `--security-opt seccomp=unconfined`"
@@ -112,24 +111,14 @@ class Sandbox:
     def _grade(self, work: _Work, stop: threading.Event) -> Failed | None:
         try:
             with Cells(self._lend_jail, self.limits, stop) as cells:
-                try:
-                    work(cells)
-                except Failed as failed:
-                    raise cells.cause_of(failed) from None
-        except Failed as failed:
-            if failed.reason != "sandbox":
-                return failed
-            fault = SandboxFault(f"the sandbox failed: {failed}")
-        except OSError as cause:
-            fault = SandboxFault(f"the sandbox failed: {cause}")
-        except SandboxFault as raised:
-            fault = raised
-        else:
-            return None
-        for numpy in (False, True):
-            if jail := self._kept.pop((threading.get_ident(), numpy), None):
-                jail.close()
-        raise fault
+                return cells.failure_of(work)
+        except (OSError, SandboxFault) as fault:
+            for numpy in (False, True):
+                if jail := self._kept.pop((threading.get_ident(), numpy), None):
+                    jail.close()
+            if isinstance(fault, OSError):
+                raise SandboxFault(f"the sandbox failed: {fault}") from None
+            raise
 
     def _lend_jail(self, stack: ExitStack, numpy: bool) -> Jail:
         """Tests that import numpy get a jail that has it, which no solution enters."""

@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from benchproof.graders.sandbox.inside.remote import OVERSIZED, Failed
+from benchproof.graders.sandbox.inside.failures import OVERSIZED, Failed
 from benchproof.graders.sandbox.jail import Jail, SandboxFault
 from benchproof.graders.sandbox.limits import MAX_FILES, Limits
 

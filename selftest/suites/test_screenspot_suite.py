@@ -170,10 +170,10 @@ def test_a_slight_overshoot_is_clipped_and_counted(folder):
 @pytest.mark.parametrize("coordinates", COORDINATES)
 def test_scripts_follow_the_convention(folder, coordinates):
     for case in load(POINT, folder, coordinates=coordinates).cases:
-        assert_point(case.right[0], case.box, case.screenshot.size, coordinates)
+        assert_point(case.right[0], case.box, case.images[0].size, coordinates)
         for [reply] in case.wrong:
             with pytest.raises(AssertionError, match="is outside"):
-                assert_point(reply, case.box, case.screenshot.size, coordinates)
+                assert_point(reply, case.box, case.images[0].size, coordinates)
 
 
 def test_the_forms_are_scored_apart(project, folder):
@@ -182,7 +182,7 @@ def test_the_forms_are_scored_apart(project, folder):
     assert (choice["counts"]["correct"], point["counts"]["correct"]) == (24, 24)
     assert choice["metrics"]["chance"]["value"] == 0.25
     shares = [
-        case.box.width * case.box.height / (case.screenshot.size[0] * case.screenshot.size[1])
+        case.box.width * case.box.height / (case.images[0].size[0] * case.images[0].size[1])
         for case in load(POINT, folder).cases
     ]
     assert point["metrics"]["chance"]["value"] == pytest.approx(sum(shares) / 24)
@@ -248,7 +248,7 @@ def test_an_export_of_generated_screens_is_pooled(drawn, tmp_path):
     elements, rows = load(POINT, drawn).cases[:8], []
     text = "icon at (x={}, y={}), size {}x{}px".format
     for number, case in enumerate(elements):
-        image, other = case.screenshot, elements[number ^ 1]
+        image, other = case.images[0], elements[number ^ 1]
         shutil.copy(image.path, tmp_path / f"images/deep/{image.sha256}.png")
         size = dict(zip(("width", "height"), image.size, strict=True))
         rows.append(

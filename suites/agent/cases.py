@@ -78,6 +78,10 @@ def asks(question: str, values: str, form: str, *units: str) -> Turn:
     return Turn(answer.asked_by(question), answer)
 
 
+def asks_dollars(question: str, amount: int) -> Turn:
+    return asks(question, str(amount), "<dollars>", "$", "USD", "dollars")
+
+
 @dataclass(frozen=True, kw_only=True, slots=True)
 class Conversation(ChatCase):
     # The first turn says `prompt`.

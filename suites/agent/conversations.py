@@ -4,9 +4,7 @@ import re
 from collections.abc import Sequence
 
 from benchproof.core.chat import Reply
-from benchproof.suites.agent.cases import Conversation, Turn, asks, conversation, says
-
-_DOLLARS = ("$", "USD", "dollars")
+from benchproof.suites.agent.cases import Conversation, Turn, asks, asks_dollars, conversation, says
 
 
 def _case(
@@ -39,12 +37,7 @@ CONVERSATIONS = (
         Turn("Lunch is $12 for an adult, and a child's is two thirds of that."),
         Turn("Suggest one outdoor game, in a sentence."),
         Turn("A minibus takes 8 passengers of any age, driver not counted, and costs $45."),
-        asks(
-            "What do lunch for everyone and just enough minibuses cost together?",
-            "375",
-            "<dollars>",
-            *_DOLLARS,
-        ),
+        asks_dollars("What do lunch for everyone and just enough minibuses cost together?", 375),
         slips=[(4, says("330")), (4, says("411"))],
     ),
     _case(
@@ -74,20 +67,16 @@ CONVERSATIONS = (
     ),
     _case(
         "correction.redo-the-sum",
-        asks(
+        asks_dollars(
             "I bought 7 chairs at $38 each and 2 tables at $145 each, and delivery was $25. What "
             "did I pay?",
-            "581",
-            "<dollars>",
-            *_DOLLARS,
+            581,
         ),
-        asks("Sorry, it was 9 chairs. What did I pay?", "657", "<dollars>", *_DOLLARS),
-        asks(
+        asks_dollars("Sorry, it was 9 chairs. What did I pay?", 657),
+        asks_dollars(
             "I also misread the price of a table: its last two digits are the other way round. "
             "What did I pay?",
-            "675",
-            "<dollars>",
-            *_DOLLARS,
+            675,
         ),
         slips=[(2, says("599")), (1, says("581"))],
     ),
@@ -133,16 +122,11 @@ CONVERSATIONS = (
             "Whenever I ask for a quote, add a 20% markup to the cost that I give, and then $15 "
             "for shipping. Shipping is free if the marked-up price is over $300."
         ),
-        asks("Quote for a cost of $150.", "195", "<dollars>", *_DOLLARS),
-        asks(
-            "For this quote only, use a 10% markup. The cost is $260.",
-            "301",
-            "<dollars>",
-            *_DOLLARS,
-        ),
+        asks_dollars("Quote for a cost of $150.", 195),
+        asks_dollars("For this quote only, use a 10% markup. The cost is $260.", 301),
         Turn("From now on shipping is $25, when it is charged."),
-        asks("Quote for a cost of $250.", "325", "<dollars>", *_DOLLARS),
-        asks("Quote for a cost of $275.", "330", "<dollars>", *_DOLLARS),
+        asks_dollars("Quote for a cost of $250.", 325),
+        asks_dollars("Quote for a cost of $275.", 330),
         slips=[(4, says("300")), (5, says("355"))],
     ),
     _case(

@@ -4,10 +4,8 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from random import Random
 
-from benchproof.suites.agent.cases import Turn, asks
+from benchproof.suites.agent.cases import Turn, asks, asks_dollars
 from benchproof.suites.agent.logbook import TRADES
-
-_DOLLARS = ("$", "USD", "dollars")
 
 
 @dataclass(frozen=True)
@@ -50,13 +48,8 @@ def budget(rng: Random, project: str, _: Iterator[str]) -> Thread:
             f"A request to set the budget of the {project} at ${refused:,} was turned down.",
         ),
         lambda: (
-            asks(
-                f"What is the budget of the {project} at the end of the log?",
-                str(third),
-                "<dollars>",
-                *_DOLLARS,
-            ),
-            asks("What was it just before it last changed?", str(second), "<dollars>", *_DOLLARS),
+            asks_dollars(f"What is the budget of the {project} at the end of the log?", third),
+            asks_dollars("What was it just before it last changed?", second),
         ),
         (refused, first),
     )
@@ -74,19 +67,12 @@ def invoices(rng: Random, project: str, _: Iterator[str]) -> Thread:
     return Thread(
         (*paid[:3], refund, paid[3]),
         lambda: (
-            asks(
+            asks_dollars(
                 f"How much has the office paid for work at the {project} in all, leaving out any "
                 "payment that was returned?",
-                str(sum(kept)),
-                "<dollars>",
-                *_DOLLARS,
+                sum(kept),
             ),
-            asks(
-                "How large was the payment that was returned?",
-                str(amounts[returned]),
-                "<dollars>",
-                *_DOLLARS,
-            ),
+            asks_dollars("How large was the payment that was returned?", amounts[returned]),
         ),
         (sum(amounts), amounts[3]),
     )

@@ -4,9 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from benchproof.core.chat import ChatRequest, Message, Reply
+from benchproof.core.chat import Reply
 from benchproof.core.chat_cases import ChatCase, Script
-from benchproof.core.images import ImageFile
 from benchproof.core.json_types import Json
 from benchproof.core.trace import Trace
 from benchproof.graders.point import Box, extents, point_instruction
@@ -22,15 +21,11 @@ _BEYOND_LUCK = 0.25
 
 @dataclass(frozen=True, kw_only=True, slots=True)
 class PointCase(ChatCase):
-    screenshot: ImageFile
     box: Box
     coordinates: str
 
-    def first_request(self) -> ChatRequest:
-        return ChatRequest((Message("user", self.prompt, (self.screenshot,)),))
-
     def content(self) -> Json:
-        return {"prompt": self.prompt, "images": [self.screenshot.sha256], "gold": list(self.box)}
+        return {"prompt": self.prompt, "gold": list(self.box)} | self.framing()
 
 
 def point_cases(suite: str, elements: Iterable[Element], coordinates: str) -> Loaded:
@@ -63,7 +58,7 @@ def _case(suite: str, element: Element, group: str, coordinates: str) -> PointCa
         group=group,
         slices=element.slices,
         prompt=f"{task}\n\n{point_instruction(size, coordinates)}",
-        screenshot=element.screenshot,
+        images=(element.screenshot,),
         box=box,
         coordinates=coordinates,
         right=click(x, y),

@@ -8,8 +8,7 @@ from pathlib import Path
 from benchproof.core.errors import BadInput
 from benchproof.core.images import ImageFile
 from benchproof.graders.point import Box
-
-_FAULTS_SHOWN = 20
+from benchproof.loaders.files import FAULTS_SHOWN
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,7 +30,7 @@ def open_screenshots(hashes: Mapping[Path, str | None], remedy: str) -> dict[Pat
             faults.append(str(fault))
     if faults:
         summary = f"{len(faults)} of {len(hashes)} screenshots cannot be used: {remedy}"
-        raise BadInput("\n".join([*faults[:_FAULTS_SHOWN], summary]))
+        raise BadInput("\n".join([*faults[:FAULTS_SHOWN], summary]))
     return screenshots
 
 

@@ -30,5 +30,5 @@ async def test_generated_point(bench_model: BenchModel, case: PointCase) -> None
 
 
 async def _point(bench_model: BenchModel, case: PointCase) -> None:
-    reply = await bench_model.chat(case.first_request().messages)
-    assert_point(reply, case.box, case.screenshot.size, case.coordinates)
+    reply = await bench_model.chat(case.messages)
+    assert_point(reply, case.box, case.images[0].size, case.coordinates)

@@ -4,8 +4,8 @@ from types import TracebackType
 from typing import Any
 
 from benchproof.graders.sandbox.inside import values
+from benchproof.graders.sandbox.inside.failures import STUMBLED, Failed
 from benchproof.graders.sandbox.inside.refusals import refusal_in, steps_of
-from benchproof.graders.sandbox.inside.remote import STUMBLED, Failed
 from benchproof.graders.sandbox.inside.showing import show, show_exception, show_mismatch
 from benchproof.graders.sandbox.inside.solution import MODULE
 

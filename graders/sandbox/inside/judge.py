@@ -9,21 +9,11 @@ from importlib import import_module
 from os import _exit
 from typing import Any, NoReturn
 
-from benchproof.graders.sandbox.inside import lending, names, sharing
+from benchproof.graders.sandbox.inside import failures, lending, names, sharing
 from benchproof.graders.sandbox.inside.explaining import explain, line_of, shown
+from benchproof.graders.sandbox.inside.failures import ENDED, OVERSIZED, STUMBLED, Failed
 from benchproof.graders.sandbox.inside.link import RAISED, Link, Unsendable
 from benchproof.graders.sandbox.inside.proxy import ORIGINS, Mirror, is_proxy
-from benchproof.graders.sandbox.inside.remote import (
-    ENDED,
-    OVERSIZED,
-    STUMBLED,
-    Failed,
-    await_start,
-    fatal,
-    not_defined,
-    not_loaded,
-    unreadable,
-)
 from benchproof.graders.sandbox.inside.showing import show_call
 from benchproof.graders.sandbox.inside.solution import MODULE
 from benchproof.graders.sandbox.inside.trust import Trust
@@ -80,7 +70,7 @@ class Judge(Link):
 
     def _load(self) -> None:
         try:
-            await_start(self._channel)
+            failures.await_start(self._channel)
         except Failed as failed:
             self.end(failed)
         if self._job["shares"]:
@@ -89,7 +79,7 @@ class Judge(Link):
             self.ask("load", tuple(self._job["shares"]), *self._job["sources"])
         except BaseException as error:
             self._raised = error
-            self.end(not_loaded(type(error), shown(error)))
+            self.end(failures.not_loaded(type(error), shown(error)))
 
     def _prepare(self) -> Callable[[], object]:
         """Sets up what these tests need, and gives what is left to do after them."""
@@ -156,7 +146,7 @@ class Judge(Link):
         self._is_cut = True
         if isinstance(fault, Unsendable):
             self.end(Failed("limit", f"a value cannot be copied between the processes: {fault}"))
-        self.end(unreadable(fault, self._max_bytes))
+        self.end(failures.unreadable(fault, self._max_bytes))
 
     def own_class(self, name: str) -> type | None:
         found = self._scope.get(name)
@@ -245,7 +235,7 @@ class Judge(Link):
                 return RuntimeError("the solution raised StopIteration")
         is_named = any(kind.__name__ in expected for kind in type(error).__mro__)
         is_cancelled = name == "await" and type(error).__name__ == "CancelledError"
-        if not (is_named or is_cancelled) and (failed := fatal(type(error), shown(error))):
+        if not (is_named or is_cancelled) and (failed := failures.fatal(type(error), shown(error))):
             self.end(failed)
         return error
 
@@ -259,7 +249,7 @@ class Judge(Link):
             return import_module(name)
         if not (found := self._look_up(name)):
             self._asked = None
-            self.end(not_defined(name))
+            self.end(failures.not_defined(name))
         return found[0]
 
     def _look_up(self, name: str) -> tuple[object, ...]:

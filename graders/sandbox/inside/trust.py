@@ -12,8 +12,8 @@ from itertools import islice
 from numbers import Number
 from typing import Any, NoReturn
 
+from benchproof.graders.sandbox.inside.failures import Failed
 from benchproof.graders.sandbox.inside.proxy import ARITHMETIC, ORDER, ORIGINS, is_proxy
-from benchproof.graders.sandbox.inside.remote import Failed
 from benchproof.graders.sandbox.inside.values import core_of
 
 _NONSENSE = "\0no text has this\0"

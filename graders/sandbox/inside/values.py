@@ -49,6 +49,13 @@ def _pattern(_: object, text: str, flags: int) -> object:
         raise ValueError(fault) from None
 
 
+def _zone(kind: Any, key: str) -> object:
+    try:
+        return kind(key)
+    except OSError as fault:
+        raise ValueError(fault) from None
+
+
 def _with_fold(kind: Any, fold: int, *parts: object) -> object:
     return kind(*parts, fold=fold)
 
@@ -88,7 +95,7 @@ _VALUES = {
     "re.Pattern": _Value(attrgetter("pattern", "flags"), _pattern),
     "time.struct_time": _Value(lambda moment: [tuple(moment)]),
     "uuid.UUID": _TEXT,
-    "zoneinfo.ZoneInfo": _Value(lambda zone: [zone.key]),
+    "zoneinfo.ZoneInfo": _Value(lambda zone: [zone.key], _zone),
 }
 # Classes that their module has no name for.
 _UNNAMED = {

@@ -91,6 +91,7 @@ POINT = "from dataclasses import dataclass\n@dataclass\nclass Point:\n x: int\n"
         ("def f(): raise PermissionError(1, 'read-only')", "assert f() == 4"),
         ('def f(): raise RuntimeError("can\'t start new thread")', "assert f() == 4"),
         ("import msvcrt\ndef f(): return 4", "assert f() == 4"),
+        ("import decimal\ndef f(): return decimal.Decimal('sNaN')", checked(Check((), 4))),
         ("f = eval", "answer = 4\nassert f('answer') == answer"),
     ],
 )

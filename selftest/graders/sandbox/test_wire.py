@@ -5,13 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchproof.graders.sandbox.inside.remote import (
-    Failed,
-    Raised,
-    Remote,
-    refuse_argument,
-    refuse_handle,
-)
+from benchproof.graders.sandbox.checks import Raised, Remote, refuse_argument, refuse_handle
+from benchproof.graders.sandbox.inside.failures import Failed
 from benchproof.graders.sandbox.inside.wire import Channel, Packer, Unpacker
 
 SCALARS = (
@@ -83,9 +78,9 @@ def answer_to(body):
     return "returned"
 
 
-@given(st.sampled_from(["returned", "raised", "x"]), st.just([]) | FORGED, FORGED)
-def test_a_forged_answer_is_data_or_invalid(ending, changes, result):
-    body = json.dumps([ending, changes, result]).encode()
+@given(st.sampled_from(["returned", "raised", "x"]), FORGED)
+def test_a_forged_answer_is_data_or_invalid(ending, result):
+    body = json.dumps([ending, result]).encode()
     assert answer_to(body) in ("returned", "raised", "invalid")
 
 
@@ -94,12 +89,19 @@ def test_a_forged_answer_is_data_or_invalid(ending, changes, result):
     [
         b"\xff",
         b"[" * 50_000,
-        b'["returned",[],{"a":1}]',
-        b'["returned",[],' + b"9" * 50_000 + b"]",
-        b'["raised",[],["tuple",["tuple","eval"],["tuple","1"],["dict"]]]',
-        json.dumps(["returned", [], ["set", *(n * (2**61 - 1) for n in range(2000))]]).encode(),
+        b'["returned",{"a":1}]',
+        b'["returned",' + b"9" * 50_000 + b"]",
+        b'["raised",["tuple","A","eval",["tuple"]]]',
+        b'["returned",["value","zoneinfo.ZoneInfo","Europe"]]',
+        b'["returned",["value","builtins.eval","1"]]',
+        json.dumps(["returned", ["set", *(n * (2**61 - 1) for n in range(2000))]]).encode(),
     ],
-    ids=["bytes", "depth", "object", "digits", "no exception", "one hash"],
+    ids=["bytes", "depth", "object", "digits", "no exception", "a folder", "no value", "one hash"],
 )
 def test_what_could_harm_the_reader_is_invalid(body):
     assert answer_to(body) == "invalid"
+
+
+def test_an_honest_answer_is_read():
+    assert answer_to(b'["returned",["list",1]]') == "returned"
+    assert answer_to(b'["raised",["tuple","A","KeyError",["tuple"]]]') == "raised"

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from typing import Any
 
 from benchproof.core.chat import Reply, Tool, ToolCall
 from benchproof.core.chat_cases import Script
@@ -72,9 +73,7 @@ def tool_case(
     right: Sequence[Step],
     wrong: Sequence[Sequence[Step]],
     changes: Sequence[ToolUse] = (),
-    ordered: bool = False,
-    parallel: bool = False,
-    may_call: bool = True,
+    **demands: Any,
 ) -> ToolCase:
     """`id` is TASK.NAME. `right` holds the calls, and the answer is added to it."""
     return ToolCase(
@@ -87,9 +86,7 @@ def tool_case(
         rules=tuple(rules),
         answer=answer,
         changes=tuple(changes),
-        ordered=ordered,
-        parallel=parallel,
-        may_call=may_call,
         right=script([*right, answer.values]),
         wrong=tuple(map(script, wrong)),
+        **demands,
     )
