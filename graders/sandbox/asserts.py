@@ -80,6 +80,9 @@ class _Noting(ast.NodeTransformer):
 
     def visit_Assert(self, node: ast.Assert) -> list[ast.stmt]:
         match node.test:
+            case ast.BoolOp(ast.And(), parts):
+                asserts = (ast.copy_location(ast.Assert(part, node.msg), node) for part in parts)
+                return [noted for each in asserts for noted in self.visit_Assert(each)]
             case ast.Compare(left, [ast.Eq() | ast.Is()], [right]) as test:
                 test.left, test.comparators = (
                     _call(COMPARING, node, left),

@@ -23,7 +23,10 @@ _SHARED = {
 }
 # What tests can use, but only in their own process.
 _UNSHARED = {"weakref", "gc", "modules", "setlocale", "tzset", "getsizeof", "subprocess", "runpy"}
-_UNSHARED |= {"multiprocessing", "ProcessPoolExecutor", "umask", "setstate"}
+_UNSHARED |= {"multiprocessing", "ProcessPoolExecutor", "umask", "setstate", "isabstract"}
+# The same, for words that are not reached through a module. A copied file has its own times.
+_UNSHARED_WORDS = {"globals", "Class.__dict__", "metaclass", "samefile", "st_ino", "st_nlink"}
+_UNSHARED_WORDS |= {f"{prefix}{kind}time" for prefix in ("get", "st_") for kind in "acm"}
 _EXITS = {"SystemExit", "KeyboardInterrupt", "GeneratorExit", "CancelledError", "StopIteration"}
 _DOTTED = re.compile(r"[A-Za-z_]\w{0,80}(?:\.\w{1,80}){0,6}")
 
@@ -54,7 +57,7 @@ def needs_of(tree: ast.Module) -> dict[str, Any]:
     words |= read | {word for path in paths for word in path.split(".")}
     # A variable of the tests may be called `modules` too.
     standard = {w for path in paths if path.partition(".")[0] in modules for w in path.split(".")}
-    unshared = (_UNSHARED & standard) | ({"globals", "Class.__dict__"} & words)
+    unshared = (_UNSHARED & standard) | (_UNSHARED_WORDS & words)
     shares = [part for part, asking in _SHARED.items() if asking & words]
     needs: dict[str, Any] = {
         "modules": sorted(modules),

@@ -64,7 +64,6 @@ def _be_program(source: str, given: int, printed: int, report: int) -> NoReturn:
         sys.argv = [CODE_FILE]
         random.seed(0)
         names = new_module("__main__")
-        names["__file__"] = CODE_FILE
         try:
             exec(compile(source, CODE_FILE, "exec"), names)
             status = 0

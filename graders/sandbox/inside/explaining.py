@@ -29,7 +29,11 @@ def explain(
     outcome = f"raised {shown(raised)}" if raised else f"got {show(got)}"
     if not isinstance(exception, AssertionError):
         return Failed(STUMBLED, f"{outcome}, and then the tests raised {text}")
-    if len(sides) != 2 or not _is_in_tests(steps_of(exception)[-1]):
+    steps = steps_of(exception)
+    in_unittest = [s.tb_frame.f_locals for s in steps if s.tb_frame.f_code.co_name == "assertIs"]
+    if in_unittest and "expr2" in in_unittest[0]:
+        sides = [in_unittest[0]["expr1"], in_unittest[0]["expr2"]]
+    elif len(sides) != 2 or not _is_in_tests(steps[-1]):
         said = f": {str(exception).partition(chr(10))[0][:300]}" if exception.args else ""
         return Failed("mismatch", f"{outcome}, which fails an assert{said}")
     if _are_copies(*sides):

@@ -260,9 +260,10 @@ class Judge(Link):
         for value in found:
             if issubclass(type(value), type) and issubclass(AssertionError, value):
                 self.end(Failed("invalid", f"`{name}` would catch the tests' own failed asserts"))
-            if not is_proxy(value):
+            # Tests can judge data, and the bases of a class, without a call.
+            if type(value) not in ORIGINS:
                 self._asked, self._got = (name, "name", None), value
-            elif callable(value):
+            if is_proxy(value) and callable(value):
                 self._found[name] = value
             self._labels[id(value)] = name
             if type(value) is Mirror and name[0].isupper():

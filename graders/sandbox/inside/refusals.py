@@ -42,6 +42,8 @@ def _denied(exception: BaseException, origin: TracebackType) -> str | None:
         case ImportError(name=str(module)) if module in sys.stdlib_module_names - _NOT_ON_LINUX:
             if module not in sys.modules:
                 return f"the standard module `{module}` does not load in the sandbox"
+        case Exception(args=("unsupported locale setting",)):
+            return "the code needs a locale that this system does not have"
         case KeyError() if name == "ZoneInfoNotFoundError":
             if not sys.modules["zoneinfo"].available_timezones():
                 return "this system has no time zone data: install its `tzdata` package"

@@ -235,6 +235,13 @@ def of_solution(link: "Link", shares: list[str]) -> dict[str, "Part"]:
     parts: dict[str, Any] = {}
     if "files" in shares:
         parts["files"] = Files(lambda _: True, link.note_limit)
+
+        def keep_times(path: Any, *_: object, **__: object) -> None:
+            """The sandbox refuses to set them, which would stop `copy2` and `copytree`."""
+            os.lstat(path)
+            link.note_limit("the code sets the times of a file, which the sandbox refuses")
+
+        os.utime = keep_times
     if "seed" in shares:
         parts["seed"] = Events(random.setstate)
     if "patches" in shares:

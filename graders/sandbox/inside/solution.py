@@ -23,6 +23,7 @@ _STREAMS = ("input", "print", "open")
 
 def new_module(name: str = MODULE) -> dict[str, Any]:
     sys.modules[name] = module = ModuleType(name)
+    module.__file__ = CODE_FILE
     return vars(module)
 
 
