@@ -23,7 +23,10 @@ def name_in(gold: str) -> Name:
     is_name = len(written) <= MOST_SHORT_WORDS and all(
         word[0].isupper() and word.isalpha() for word in written
     )
-    return _stem(tuple(map(folded, written))) if is_name else ()
+    name = tuple(map(folded, written)) if is_name else ()
+    while name[1:] and name[-1] in LEGAL_WORDS:
+        name = name[:-1]
+    return name
 
 
 def is_another_name(given: str, gold: str, echoed: Collection[str]) -> bool:
@@ -86,10 +89,3 @@ def swaps_a_name(given: str, gold: str) -> bool:
 def _in_context(words: list[str]) -> list[tuple[str, str, str]]:
     padded = ["", *map(folded, words), ""]
     return list(zip(padded, padded[1:], padded[2:], strict=False))
-
-
-def _stem(name: Name) -> Name:
-    end = len(name)
-    while end > 1 and name[end - 1] in LEGAL_WORDS:
-        end -= 1
-    return name[:end]

@@ -101,10 +101,7 @@ def _compare_bodies(given: list[list[_Cell]], gold: list[list[_Cell]]) -> Counte
     size = max(len(given), len(gold))
     given, gold = ([*rows, *[[]] * (size - len(rows))] for rows in (given, gold))
     heavy = 1 + sum(map(len, (*given, *gold)))
-    worth = [[_worth(_compare(said, wanted), heavy) for wanted in gold] for said in given]
+    compared = ((_compare(said, wanted) for wanted in gold) for said in given)
+    worth = [[heavy * counts["right"] - counts.total() for counts in row] for row in compared]
     _, partners, _ = lapjv(-np.array(worth, float))
     return sum((_compare(row, gold[j]) for row, j in zip(given, partners, strict=True)), Counter())
-
-
-def _worth(counts: Counter[str], heavy: int) -> int:
-    return heavy * counts["right"] - counts.total()

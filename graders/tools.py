@@ -33,7 +33,9 @@ def assert_tool_calls(
             calls = reply.tool_calls[:_MOST_SHOWN]
             facts["answer"] = clip(", ".join(f"{call.name}({call.arguments})" for call in calls))
         made = [(call.name, _arguments(call)) for call in reply.tool_calls]
-        fault = (_in_order if ordered else _in_any_order)(wanted, made)
+        fault = _in_any_order(wanted, made)
+        if ordered and not fault and any(map(_differs, wanted, made)):
+            fault = "the calls are in the wrong order"
         text, names = split_thinking(reply.text)[1], [name for name, _ in wanted]
         if (fault or not made) and (markup := find_call_markup(text, names)):
             raise WrongAnswer(
@@ -71,12 +73,6 @@ def _in_any_order(wanted: list[_Call], made: list[_Call]) -> str | None:
         near = next((other for other in spare if other[0] == name), None)
         return _differs(missing[0], near) if near else f"a call of {name} is missing"
     return f"a call of {spare[0][0]} was not expected" if spare else None
-
-
-def _in_order(wanted: list[_Call], made: list[_Call]) -> str | None:
-    if fault := _in_any_order(wanted, made):
-        return fault
-    return "the calls are in the wrong order" if any(map(_differs, wanted, made)) else None
 
 
 def _differs(wanted: _Call, made: _Call) -> str | None:

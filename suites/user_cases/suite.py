@@ -1,7 +1,6 @@
 """The file that `--cases` names, as a suite called after its stem."""
 
 from dataclasses import replace
-from pathlib import Path
 
 from benchproof.core.cases import DecisionCase
 from benchproof.core.errors import BadInput
@@ -18,7 +17,7 @@ def _load(settings: RunSettings) -> Loaded:
     assert settings.cases is not None
     return _with_options_shown(
         load_cases(
-            Path(settings.cases).expanduser(),
+            settings.cases,
             question=settings.question,
             question_type=settings.question_type,
             options=settings.options,

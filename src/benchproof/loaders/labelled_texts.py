@@ -28,7 +28,7 @@ from benchproof.loaders.unread import is_filled
 
 _ADVICE = (
     "name each column that the model is to read with a --text-column of its own, "
-    "or head a column of pictures `images`"
+    "head a column of pictures `images`, or head the options of a quiz A, B and so on"
 )
 # In a table of records these are facts about the record, other forms of its text, or its source.
 _NOTES = (
@@ -67,7 +67,7 @@ def read_labelled_texts(
     for number, (line, cells) in enumerate(rows, 1):
         if spare:
             others = {heading: cells[at] for at, heading in spare.items()}
-            file.unread.check(line, others, (), _ADVICE, notes)
+            file.unread.check(line, others, (), _ADVICE, notes, _cell(cells, columns.label))
         with file.faults.at(line):
             task = tasks[_cell(cells, columns.task)]
             files = [name for at in pictures for name in read_list(_cell(cells, at))]

@@ -118,7 +118,7 @@ def read_case_rows(file: CaseFile, records: Iterable[NumberedRow]) -> list[Numbe
 
     def read(line: int, row: JsonObject) -> None:
         kind = _kind_of(row)
-        file.unread.check(line, row, kind.keys, kind.advice, _STORED_REPLIES)
+        file.unread.check(line, row, kind.keys, kind.advice, _STORED_REPLIES, row.get("answer"))
         row = with_material(file, line, row, kind.material)
         if kind.read:
             kind.read(file, line, row)

@@ -78,6 +78,25 @@ def check_fields(path: Path, headings: Iterable[str], typed: Iterable[str]) -> N
             )
 
 
+def _holds_options(key: str, row: Mapping[str, Json], gold: str) -> bool:
+    """One of a series, as `Antwort B` is where the gold is B; or a text for each bare letter."""
+    value, letters = row[key], row.get("options")
+    if len(gold) != 1:
+        return False
+    if isinstance(value, list):
+        if not isinstance(letters, list) or any(len(str(each)) > 1 for each in letters):
+            return False
+        prompt = str(row.get("prompt"))
+        unseen = (type(each) is str and each[1:] and each not in prompt for each in value)
+        return len(value) == len(letters) and all(unseen)
+    stem, mark = key[:-1], key[-1:]
+    if mark.upper() != gold.upper() or (mark.islower() and stem[-1:].isalpha()):
+        return False
+    # Not a score for each class, or the vote of each annotator.
+    is_text = str(value) != gold and any(map(str.isalpha, f"{value}{mark}"))
+    return is_text and any(other != key and other[:-1] == stem for other in row)
+
+
 class Unread:
     def __init__(self, faults: Faults) -> None:
         self._faults = faults
@@ -91,16 +110,21 @@ class Unread:
         read: Collection[str],
         advice: str,
         notes: Collection[str] = (),
+        gold: Json = None,
     ) -> None:
         """A key that matters is a fault of the first line that has it.
 
         `advice` says where such a thing belongs. `notes` are names that are harmless here.
+        The row's `gold` may show that a column holds an option.
         """
         for key, value in row.items():
             if key in read or key in self._refused or not is_filled(value):
                 continue
             is_named = says_what_is_asked(key) and words_of(key) not in notes
-            if is_named or (not key.startswith("_") and self._is_material(key, value, row)):
+            if is_named or (
+                not key.startswith("_")
+                and (self._is_material(key, value, row) or _holds_options(key, row, str(gold)))
+            ):
                 self._refused.add(key)
                 self._faults.add(
                     line, f"`{key}` would not reach the model or its grader: {advice}. {AS_A_NOTE}"

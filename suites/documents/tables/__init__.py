@@ -72,5 +72,4 @@ def report(rows: Sequence[Row]) -> Report:
 
 
 def _cells(row: Row) -> Mapping[str, int]:
-    cells: Mapping[str, int] = row.grades[0].facts["cells"]
-    return cells
+    return dict(row.grades[0].facts["cells"])
