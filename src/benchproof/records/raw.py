@@ -3,7 +3,7 @@
 import json
 import os
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
+from operator import itemgetter
 from pathlib import Path
 
 import msgspec
@@ -17,7 +17,7 @@ from benchproof.records.sharing import Sharer, unpacked
 
 def read_rows(path: Path) -> Iterator[Row]:
     """One at a time. A last line with no line end is a write that was cut short."""
-    return (row for _, row in _placed_rows(path, {}))
+    return map(itemgetter(1), _placed_rows(path, {}))
 
 
 def checked_rows(path: Path) -> Iterator[tuple[int, Row | str]]:
@@ -76,8 +76,10 @@ def _placed_rows(path: Path, shared: JsonObject) -> Iterator[tuple[int, Row]]:
 def decode_row(line: bytes, shared: JsonObject | None = None) -> Row:
     # Most lines share nothing, and have no further facts and no null to keep.
     if b"null" not in line and b'"facts"' not in line:
-        with suppress(msgspec.ValidationError):
+        try:
             return _decode(line)
+        except msgspec.ValidationError:
+            pass
     data = unpacked(msgspec.json.decode(line), {} if shared is None else shared)
     try:
         return Row.from_json(data)
