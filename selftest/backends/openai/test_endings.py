@@ -133,6 +133,16 @@ def test_many_rejected_calls_do_not_stop_the_run(server):
     assert {reply.finish_reason for reply in replies} == {"malformed"}
 
 
+def test_replies_without_counts_leave_the_mean_tokens_of_the_others(server, project):
+    steps = [says("42"), refusal("error parsing tool call", 500), says("42", completion=5)]
+    steps += [refusal("prediction aborted, token repeat limit reached", 500)]
+    play(server, lambda body: steps.pop())
+    project.write_rows("c.jsonl", [{"id": n, "prompt": f"zebra {n}", "answer": 42} for n in "abcd"])
+    result = project.run("--cases=c.jsonl", f"--base-url={server.url}")
+    mean = result.suite["metrics"]["mean_output_tokens"]
+    assert (mean["value"], mean["n"]) == (4, 2)
+
+
 def test_an_error_that_only_quotes_those_words_stays_an_error(server):
     _, fault = ending(refusal("bad input: 'error parsing tool call'"), server, chat(tools=TOOLS))
     assert isinstance(fault, CallFailed)
