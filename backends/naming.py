@@ -20,19 +20,17 @@ def kind_of(settings: ModelSettings) -> BackendSpec:
 
 
 def needs_managed_server(settings: ModelSettings) -> bool:
-    has_something_to_start = bool(settings.server_command) or _is_gguf(settings)
-    return kind_of(settings).is_served and not settings.base_url and has_something_to_start
+    return kind_of(settings).is_served and not settings.base_url and _starts_a_server(settings)
 
 
-def _is_gguf(settings: ModelSettings) -> bool:
-    return (settings.model or "").lower().endswith(".gguf")
+def _starts_a_server(settings: ModelSettings) -> bool:
+    return bool(settings.server_command) or (settings.model or "").lower().endswith(".gguf")
 
 
 def _implied(settings: ModelSettings) -> str:
-    if settings.base_url or settings.server_command or _is_gguf(settings):
-        return "openai"
+    """Built-in backends come first."""
+    is_served = bool(settings.base_url) or _starts_a_server(settings)
     path = Path(settings.model or "").expanduser()
-    if path.suffix.lower() in (".raw", ".jsonl", ".xlsx", ".csv", ".tsv"):
-        return "replay"
-    has_onnx_only = (path / "model.onnx").is_file() and not any(path.glob("*.safetensors"))
-    return "onnx" if path.suffix.lower() == ".onnx" or has_onnx_only else "hf"
+    specs = {n: spec for n, spec in registry.backends().items() if spec.is_served == is_served}
+    readers = [name for name, spec in specs.items() if spec.reads and spec.reads(path)]
+    return (readers or [name for name, spec in specs.items() if spec.is_default])[0]
