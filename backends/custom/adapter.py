@@ -18,7 +18,7 @@ from benchproof.backends.systemone.answers import read_reply
 from benchproof.backends.systemone.bodies import TRIAL, request_body
 from benchproof.backends.systemone.dialects import GENERIC
 from benchproof.backends.systemone.limits import limit_in
-from benchproof.backends.systemone.values import part
+from benchproof.backends.systemone.values import part, plain
 from benchproof.core.chat import ChatRequest, Reply
 from benchproof.core.decisions import Decision, DecisionRequest
 from benchproof.core.errors import BadInput, CallFailed, Unsupported
@@ -53,7 +53,7 @@ class ObjectAdapter(Backend):
         self.concurrency = getattr(model, "concurrency", 1)
         self._served_model: Json = None
         self._same_model = SameModel()
-        self._list_order = ListOrder(self._declared.labels)
+        self._list_order = ListOrder(self.capabilities.labels)
 
     async def open(self, workload: Workload) -> None:
         """A System One callable loads its weights on first use, which no case should pay for."""
@@ -138,6 +138,7 @@ class ObjectAdapter(Backend):
         return replace(
             can,
             types=can.types if decide else (),
+            labels=None if can.labels is None else tuple(plain([*can.labels])),
             images=can.images or bool(decide and "images" in decide.takes),
             chat=chat is not None,
             tools=bool(chat and "tools" in chat.takes),

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
+from numbers import Integral
 
 from benchproof.backends.base import Backend, Capabilities
 from benchproof.backends.custom.adapter import ObjectAdapter
@@ -13,10 +14,12 @@ from benchproof.backends.systemone.values import plain
 from benchproof.core.chat import ChatRequest, Reply
 from benchproof.core.decisions import Decision, DecisionRequest
 from benchproof.core.errors import BadInput, CallFailed
-from benchproof.core.json_types import JsonObject
+from benchproof.core.json_types import Json, JsonObject
 from benchproof.core.settings import ModelSettings
 from benchproof.core.workload import Request, Workload
-from benchproof.records import Remark
+from benchproof.records import BackendInfo, Remark
+
+_TAKEN_KEYS = (*BackendInfo.__struct_fields__, "layers", "server")
 
 
 class CustomBackend(Backend):
@@ -49,6 +52,9 @@ class CustomBackend(Backend):
             self.model, self.is_model = self.model or model.model, model.is_model
             self.capabilities, self.server = model.capabilities, model.server
             self.concurrency, self.batches = model.concurrency, model.batches
+            at_once = workload.concurrency or self.concurrency
+            if not isinstance(at_once, Integral) or at_once < 1:
+                raise BadInput(f"the `concurrency` of {self.name} must be a whole number from 1")
             # A fault in these shows now, and not when the run is over.
             self.describe()
 
@@ -73,7 +79,8 @@ class CustomBackend(Backend):
             return self._inner.count_tokens(request)
 
     def identity(self) -> JsonObject:
-        return dict(plain(self._inner.identity())) | self._code
+        own = plain(self._inner.identity())
+        return {_free_key(key, value): value for key, value in own.items()} | self._code
 
     def observed(self) -> JsonObject:
         return dict(plain(self._inner.observed()))
@@ -91,3 +98,9 @@ class CustomBackend(Backend):
                     yield
         except TimeoutError:
             raise CallFailed(f"no answer within {seconds:g} s (--timeout)") from None
+
+
+def _free_key(key: str, value: Json) -> str:
+    """An identity may name its model, but its count of `layers` must not pass for the run's."""
+    is_title = key in ("name", "model") and isinstance(value, str)
+    return f"own_{key}" if key in _TAKEN_KEYS and not is_title else key

@@ -269,3 +269,32 @@ def test_evidence_of_format_1_is_read():
         assert len(run.to_pandas()) == sum(s["counts"]["total"] for s in stored["suites"].values())
         assert run.id in repr(run)
     assert stored["format"] == 1
+
+
+def test_columns_may_be_numbered():
+    table = pd.DataFrame(zip(TEXTS, LABELS, strict=True))
+    assert accuracy(cases=table, text_column=0, label_column=1) == 0.75
+
+
+def declaring(**members):
+    def decide(self, state, question):
+        return [0.9, 0.1] if "refund" in state else [0.1, 0.9]
+
+    return type("Own", (), members | {"decide": decide})()
+
+
+@pytest.mark.parametrize("concurrency", [0, None, "4"])
+def test_a_concurrency_under_which_no_case_could_start_is_refused(concurrency):
+    with pytest.raises(BadInput, match=r"`concurrency` of .* must be a whole number from 1"):
+        accuracy(declaring(concurrency=concurrency))
+
+
+def test_labels_may_be_declared_as_an_array():
+    assert accuracy(declaring(capabilities={"labels": np.array(["billing", "tech"])})) == 0.75
+
+
+def test_an_identity_may_use_the_manifests_own_keys():
+    identity = {"model": {"revision": 3}, "layers": 12, "remarks": 5, "name": "router"}
+    backend = evaluate(declaring(identity=identity), ROWS, quiet=True).manifest.backend
+    assert (backend.name, backend.model, "layers" in backend.facts) == ("router", None, False)
+    assert (backend.facts["own_model"], backend.facts["own_layers"]) == ({"revision": 3}, 12)

@@ -61,8 +61,8 @@ def test_profiles_run_bare_and_layered_models_whose_rows_hold_together(project):
     for row in voted.rows():
         assert len(row.calls) == 2
         assert [*contradictions(row, None), *departures(row, None)] == []
-        assert list(contradictions(row | {"steps": {}}, None))
-        assert list(departures(row | {"facts": {}}, None))
+        assert list(contradictions(row.replace(steps={}), None))
+        assert list(departures(row.replace(facts={}), None))
     resume = ["--cases=t.jsonl", "--model=voted", f"--resume={voted.run_id}"]
     assert project.run(*resume).code == 0
     assert "layer was ['vote']" in project.run(*resume, "--layer=vote:5").output

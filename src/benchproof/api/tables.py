@@ -55,8 +55,11 @@ def _rows(table: Any, options: JsonObject) -> list[Any]:
     # Unlike `to_dict`, a column's own array does not turn a float32's 0.1 into 0.10000000149.
     columns = [(str(name), column.array) for name, column in table.items()]
     index, names = table.index, {fold(name) for name, _ in columns}
-    texts = options.get("text_column", ())
-    named = [*([texts] if isinstance(texts, str) else texts), options.get("label_column", "")]
+    texts = options.get("text_column", "")
+    named = [
+        *(texts if isinstance(texts, list | tuple) else [texts]),
+        options.get("label_column", ""),
+    ]
     read = {*TEXT_NAMES, *LABEL_NAMES, "id", "group", "task", *(fold(str(each)) for each in named)}
     if index.nlevels > 1 or fold(str(index.name)) in read - names:
         columns += [(str(n), index.get_level_values(n).array) for n in index.names if n is not None]
