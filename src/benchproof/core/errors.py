@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
-from typing import Literal
+from typing import Literal, cast
 
 WrongReason = Literal["mismatch", "no answer", "invalid", "cut off", "timed out"]
 UnsupportedReason = Literal["type", "option count", "labels", "image", "context", "filtered"]
@@ -48,7 +48,7 @@ class WrongAnswer(AssertionError):
         if not 0 <= score <= 1:
             raise ValueError(f"partial credit is from 0 to 1, not {score}")
         super().__init__(message)
-        self.reason, self.score = str(reason), float(score)
+        self.reason, self.score = cast(WrongReason, str(reason)), float(score)
 
 
 class ParityMismatch(AssertionError):
