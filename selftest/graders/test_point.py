@@ -10,7 +10,7 @@ from benchproof.core.trace import Trace
 from benchproof.graders import assert_point
 from benchproof.graders.point import COORDINATES, point_instruction
 from benchproof.parsing.point import read_point
-from benchproof.suites.screenspot.settings import ScreenspotSettings
+from benchproof.suites.screenspot.suite import ScreenspotSettings
 
 BOX, SIZE = (910, 78, 44, 34), (960, 540)
 
