@@ -234,9 +234,6 @@ def masked_record(value: Json, name: str = "") -> Json:
         return [masked_record(each, name) for each in value]
     if not isinstance(value, str):
         return value
-    if name.startswith("why_"):
-        # What a server said when it was tried.
-        value = scrubbed(value)
     if _CREDENTIAL.fullmatch(name) or (_SECRET_NAME.fullmatch(name) and len(value) > 8):
         return _STORED.hidden(name, value)
     return _STORED.layer(value) if name == "layer" else _STORED.prose(value)
