@@ -13,13 +13,13 @@ import pytest
 from benchproof.core.downloads import file_sha256
 from benchproof.core.errors import BadInput
 from benchproof.suites.screenspot.generated import write_screens
-from benchproof.suites.screenspot.settings import ScreenspotSettings
 from benchproof.suites.screenspot.suite import (
     ANNOTATIONS,
     ARCHIVE,
     IMAGES,
     POINT,
     PUBLISHED_ROWS,
+    ScreenspotSettings,
     file_name,
 )
 

@@ -14,8 +14,14 @@ from benchproof.graders.point import COORDINATES, Box, assert_point
 from benchproof.suites.screenspot.drawing import LAYOUTS, draw_screen
 from benchproof.suites.screenspot.generated import generated_screens, write_screens
 from benchproof.suites.screenspot.point import report
-from benchproof.suites.screenspot.settings import ScreenspotSettings
-from benchproof.suites.screenspot.suite import CHOICE, GENERATED_CHOICE, IMAGES, POINT, file_name
+from benchproof.suites.screenspot.suite import (
+    CHOICE,
+    GENERATED_CHOICE,
+    IMAGES,
+    POINT,
+    ScreenspotSettings,
+    file_name,
+)
 from selftest.suites.reports import row_with, texts
 
 

@@ -14,13 +14,13 @@ from benchproof.suites.screenspot.export import PUBLISHED_SHA256, read_export
 from benchproof.suites.screenspot.generated import generated_screens
 from benchproof.suites.screenspot.native import Annotations, platforms_in, read_native
 from benchproof.suites.screenspot.point import point_cases
-from benchproof.suites.screenspot.settings import ScreenspotSettings
 from benchproof.suites.screenspot.suite import (
     ANNOTATIONS,
     ARCHIVE,
     FAMILY,
     IMAGES,
     PUBLISHED_ROWS,
+    ScreenspotSettings,
     file_name,
 )
 

@@ -4,18 +4,33 @@ Choosing among a few regions is far easier than finding a point, so each form is
 """
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from benchproof.core.downloads import DataArchive, DataFile
 from benchproof.records import Row
-from benchproof.suite import Loaded, Report, Suite
-from benchproof.suites.screenspot.settings import ScreenspotSettings
+from benchproof.suite import Loaded, Report, RunSettings, Suite, option
 
 FAMILY = "screenspot"
 PUBLISHED_ROWS = {"desktop": 334, "mobile": 501, "web": 437}
 IMAGES = "screenspotv2_image"
 _REVISION = "5efbb1f1b5463a575f2eb7bc30fe29e49c15f93c"
 _UPSTREAM = f"https://huggingface.co/datasets/OS-Copilot/ScreenSpot-v2/resolve/{_REVISION}"
+
+
+@dataclass(frozen=True, kw_only=True)
+class ScreenspotSettings(RunSettings):
+    screenspot_dir: str | None = option(
+        "a folder of ScreenSpot-v2 files, or an export's .jsonl (default: the data folder's)",
+        metavar="DIR",
+        locates=True,
+    )
+    coordinates: str = option(
+        "how the model writes a point: pixels, resized, 0-1000, 0-100 or 0-1 (default: pixels)",
+        "pixels",
+        choices=("pixels", "resized", "0-1000", "0-100", "0-1"),
+        metavar="KIND",
+    )
 
 
 def file_name(platform: str) -> str:
