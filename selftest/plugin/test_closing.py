@@ -36,14 +36,6 @@ SIGNALLED = """
 """
 
 
-@pytest.fixture(autouse=True)
-def _hang_ups_count():
-    """Under `nohup` a child would inherit that they are ignored."""
-    before = signal.signal(signal.SIGHUP, signal.SIG_DFL)
-    yield
-    signal.signal(signal.SIGHUP, before)
-
-
 @pytest.mark.parametrize(
     ("name", "fixture"), [("SIGHUP", ""), ("SIGTERM", ""), ("SIGINT", "fragile, ")]
 )
