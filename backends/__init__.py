@@ -30,6 +30,10 @@ def create_backend(settings: ModelSettings) -> Backend:
         raise BadInput(f"the {name} backend needs {missing.name}: {spec.install}") from None
     if given is not settings:
         backend.name = name
+    return with_layers(backend, settings)
+
+
+def with_layers(backend: Backend, settings: ModelSettings) -> Backend:
     if settings.layer:
         from benchproof.backends.layers.choosing import layers_for
 

@@ -52,13 +52,8 @@ def forecast(
         except Unsupported as refusal:
             ahead.unsupported[refusal.reason] += 1
             continue
-        is_rotated = rotate and not isinstance(case, TimedCase)
-        if (
-            is_rotated
-            and isinstance(request, DecisionRequest)
-            and request.question.type == "choice"
-        ):
-            calls *= len(request.question.options)
+        if rotate and isinstance(request, DecisionRequest) and not isinstance(case, TimedCase):
+            calls *= len(request.question.options) if request.question.type == "choice" else 1
         is_layered = any(request.verb in layer.verbs for layer in backend.layers)
         ahead.estimated += None in counts or case.turns > 1 or is_layered
         ahead.calls += calls * len(asked)

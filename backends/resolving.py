@@ -48,7 +48,7 @@ def _check_own_options(models: list[ModelSettings]) -> None:
     """A backend's option that reaches no model would seem to have had its effect on the score."""
     table, known = registry.model_table(), registry.backends()
     for name in registry.own_options(table):
-        given = [m.backend for m in models if getattr(m, name) != getattr(table, name)]
+        given = [backend_name(m) for m in models if getattr(m, name) != getattr(table, name)]
         owners = [each for each, spec in known.items() if hasattr(spec.settings, name)]
         # A stand-in tries out a real run's command, and a user's own factory may read anything.
         if given and all(b in known and known[b].is_model and b not in owners for b in given):

@@ -12,7 +12,7 @@ from benchproof.backends.base import Backend, Capabilities, context_remark
 from benchproof.backends.batching import Batcher
 from benchproof.backends.hf.better_jev import LAYOUT, JevManifest
 from benchproof.backends.hf.checkpoint import Checkpoint
-from benchproof.backends.hf.conversation import ChatPrompt, Conversation
+from benchproof.backends.hf.conversation import Conversation
 from benchproof.backends.hf.generation import Generation, Generator, sampler
 from benchproof.backends.hf.paths import NOT_FINITE
 from benchproof.backends.hf.routing import Router
@@ -30,7 +30,6 @@ from benchproof.core.workload import Request, Workload, afresh
 from benchproof.records import Remark
 
 if TYPE_CHECKING:
-    from benchproof.backends.hf.processor import ImagePrompt
     from benchproof.backends.hf.vision import ImageRunner
 
 # A probability for each option, and the share of the vocabulary's probability that they had.
@@ -74,7 +73,7 @@ class CausalModel(Backend):
         )
         # One for both verbs: with one each, a batch would wait for the cases in the other.
         self._batcher: Batcher[Encoded | Generation, Any] = Batcher(self._compute)
-        self._last: tuple[Request, Any] | None = None
+        self._last: tuple[Request, Encoded] | None = None
         self._weights: Any = None
         self._router: Router | None = None
         self._generator: Generator | None = None
@@ -84,9 +83,8 @@ class CausalModel(Backend):
 
     async def open(self, workload: Workload) -> None:
         self._decides = any(isinstance(case, DecisionCase) for case in workload.cases)
-        self._chats = self.capabilities.chat and any(
-            isinstance(c, ChatCase) for c in workload.cases
-        )
+        has_chats = any(isinstance(case, ChatCase) for case in workload.cases)
+        self._chats = has_chats and self.capabilities.chat
         checkpoint, processor = self._checkpoint, self._encoder.processor
         self._weights = checkpoint.load(checkpoint.language_class(with_images=bool(processor)))
         self._router = Router(self._weights)
@@ -134,7 +132,7 @@ class CausalModel(Backend):
 
     async def decide(self, request: DecisionRequest) -> Decision:
         self._decides = True
-        encoded: Encoded = self._encode(request)
+        encoded = self._encode(request)
         cached_tokens = self._forget_if_timed()
         probabilities, mass = await self._batcher.submit(encoded)
         trace = Trace(
@@ -145,13 +143,13 @@ class CausalModel(Backend):
             option_mass=mass,
         )
         by_option = dict(zip(request.question.options, probabilities, strict=True))
-        return Decision(request.question, by_option, trace=_with_sizes(trace, encoded.vision))
+        return Decision(request.question, by_option, trace=_with_sizes(trace, encoded))
 
     async def chat(self, request: ChatRequest) -> Reply:
         self._chats = True
         self._was_given_a_schema |= request.schema is not None
         started = time.perf_counter()
-        prompt: ChatPrompt = self._encode(request)
+        prompt = self._encode(request)
         limit = wanted = self._settings.output_limit(request.max_tokens)
         if context := self.capabilities.context_tokens:
             limit = min(limit, context - len(prompt.tokens))
@@ -160,13 +158,11 @@ class CausalModel(Backend):
         )
         row.runs_on, cached_tokens = request.runs_on, self._forget_if_timed()
         if prompt.vision and self._image_runner:
-            row.read, row.images = (
-                partial(self._image_runner.read, prompt.vision),
-                prompt.vision.hashes,
-            )
+            row.read = partial(self._image_runner.read, prompt.vision)
+            row.images = prompt.vision.hashes
         ran_alone = await self._batcher.submit(row)
         reply = self._conversation.reply(request, prompt, row.reply, row.has_ended)
-        trace = replace(_with_sizes(reply.trace, prompt.vision), cached_tokens=cached_tokens)
+        trace = replace(_with_sizes(reply.trace, prompt), cached_tokens=cached_tokens)
         self._filled_contexts += reply.cut_off and limit < wanted
         if ran_alone or request.runs_on:
             trace = _timed(trace, row, started, has_answer=bool(reply.text or reply.tool_calls))
@@ -181,7 +177,7 @@ class CausalModel(Backend):
                 cache.forget()
         return 0
 
-    def _encode(self, request: Request) -> Any:
+    def _encode(self, request: Request) -> Encoded:
         if request.images and not self._encoder.processor:
             raise Unsupported("image", f"the model takes no images{self._why_no_images}")
         # A request is counted and then answered, one straight after the other.
@@ -246,10 +242,10 @@ class CausalModel(Backend):
         return {token for token in ends if token is not None}
 
 
-def _with_sizes(trace: Trace, vision: "ImagePrompt | None") -> Trace:
-    if not (vision and vision.sizes):
+def _with_sizes(trace: Trace, prompt: Encoded) -> Trace:
+    if not (prompt.vision and prompt.vision.sizes):
         return trace
-    return replace(trace, extra=(trace.extra or {}) | {"image_sizes": vision.sizes})
+    return replace(trace, extra=(trace.extra or {}) | {"image_sizes": prompt.vision.sizes})
 
 
 def _read(logits: torch.Tensor, log_total: float, temperature: float | None) -> _Read | Exception:

@@ -4,22 +4,18 @@ import json
 from bisect import bisect_left
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import jinja2
 
-from benchproof.backends.hf.paths import Tokens
 from benchproof.backends.hf.replies import TAGGED_JSON, response_template, split_reply
-from benchproof.backends.hf.tokens import Encoder, unquoted, with_images
+from benchproof.backends.hf.tokens import Encoded, Encoder, unquoted, with_images
 from benchproof.core.chat import ChatRequest, Message, Reply, Tool, ToolCall
 from benchproof.core.errors import CallFailed, Unsupported
 from benchproof.core.json_types import Json, JsonObject, as_text
 from benchproof.core.trace import Trace
-
-if TYPE_CHECKING:
-    from benchproof.backends.hf.processor import ImagePrompt
 
 _TRIAL_TOOL = Tool(
     "find_tide",
@@ -38,13 +34,6 @@ _TRIAL = (
 )
 
 
-@dataclass(frozen=True)
-class ChatPrompt:
-    text: str
-    tokens: Tokens
-    vision: "ImagePrompt | None" = None
-
-
 class Conversation:
     def __init__(self, encoder: Encoder, config: Any, thinking: str | None) -> None:
         self._encoder = encoder
@@ -53,7 +42,7 @@ class Conversation:
         # A cheap first sieve. `_call_template` is the proof, and waits until tools are offered.
         self.may_take_tools = "tools" in as_text(encoder.tokenizer.chat_template)
 
-    def prompt(self, request: ChatRequest) -> ChatPrompt:
+    def prompt(self, request: ChatRequest) -> Encoded:
         if request.tools and self._call_template is None:
             raise Unsupported(
                 "type",
@@ -68,15 +57,15 @@ class Conversation:
                 raise Unsupported("type", f"the chat template refuses it: {fault}") from None
             raise CallFailed(f"the chat template failed: {fault}") from None
         if not request.images:
-            return ChatPrompt(unquoted(text), tuple(self._encoder.encode(text)))
+            return Encoded(unquoted(text), tuple(self._encoder.encode(text)))
         if not all(tool.name in text for tool in request.tools):
             raise Unsupported("type", "the chat template for images does not show tools")
         assert self._encoder.processor is not None
         vision = self._encoder.processor.prompt(text, request.images)
-        return ChatPrompt(unquoted(text), vision.tokens, vision)
+        return Encoded(unquoted(text), vision.tokens, vision)
 
     def reply(
-        self, request: ChatRequest, prompt: ChatPrompt, tokens: Sequence[int], has_ended: bool
+        self, request: ChatRequest, prompt: Encoded, tokens: Sequence[int], has_ended: bool
     ) -> Reply:
         """`tokens` are all that were generated, with any end token."""
         said = tokens[:-1] if has_ended else tokens

@@ -29,8 +29,9 @@ _TODAY = datetime(2026, 1, 1)
 class Encoded:
     text: str
     tokens: tuple[int, ...]
-    option_tokens: tuple[int, ...]
     vision: "ImagePrompt | None" = None
+    # For a decision.
+    option_tokens: tuple[int, ...] = ()
 
 
 def unquoted(text: str) -> str:
@@ -86,12 +87,12 @@ class Encoder:
         answers = _answers_after(text, prompt.codes)
         tokens, option_tokens = self._in_context(text, answers)
         if not request.images:
-            return Encoded(unquoted(text), tokens, option_tokens)
+            return Encoded(unquoted(text), tokens, None, option_tokens)
         assert self.processor is not None
         vision = self.processor.prompt(text + answers[0], request.images, dropped=1)
         if vision.tokens[-1] != tokens[-1]:
             raise Unsupported("image", "the processor puts tokens of its own before the answer")
-        return Encoded(unquoted(text), vision.tokens, option_tokens, vision)
+        return Encoded(unquoted(text), vision.tokens, vision, option_tokens)
 
     def chat_text(self, messages: Sequence[JsonObject], **switches: Any) -> str:
         switches = {"add_generation_prompt": True, "strftime_now": _TODAY.strftime} | switches

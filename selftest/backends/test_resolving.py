@@ -9,7 +9,7 @@ from benchproof.backends.resolving import resolve_models
 from benchproof.core.masking import masked_record, shown_arguments
 from benchproof.core.options import add_options, recorded
 from benchproof.core.settings import ModelSettings
-from benchproof.registry import model_table
+from benchproof.registry import BackendSpec, backends, model_table
 
 URL = "http://127.0.0.1:8080/v1"
 
@@ -158,3 +158,10 @@ def test_an_option_that_no_models_backend_reads_is_refused(resolve, option):
 
 def test_an_option_need_be_for_only_one_of_the_models(resolve):
     assert len(resolve("--model=x.gguf", "--model=org/name", "--image-option=max_pixels=9")) == 2
+
+
+def test_a_plug_in_gets_the_files_that_it_reads_unless_a_built_in_one_does(resolve, monkeypatch):
+    own = BackendSpec("own:load", reads=lambda path: path.suffix in (".joblib", ".onnx"))
+    monkeypatch.setitem(backends(), "own", own)
+    models = resolve("--model=x.joblib", "--model=x.onnx", "--model=org/name")
+    assert [model.backend for model in models] == ["own", "onnx", "hf"]

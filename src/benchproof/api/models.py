@@ -8,7 +8,7 @@ from pathlib import Path, PurePath
 from typing import Any
 
 from benchproof import registry
-from benchproof.backends import Backend
+from benchproof.backends import Backend, with_layers
 from benchproof.backends.custom.backend import CustomBackend
 from benchproof.backends.custom.signatures import find_verbs
 from benchproof.backends.profiles import read_profiles
@@ -57,19 +57,12 @@ def model_options(
         )
 
     def build(settings: Any) -> Backend:
-        backend: Backend
-        if settings.backend == "hf":
-            from benchproof.backends.hf import backend_for
-            from benchproof.backends.hf.in_memory import LoadedCheckpoint
+        if settings.backend != "hf":
+            return with_layers(CustomBackend(model, settings, identity, is_borrowed=True), settings)
+        from benchproof.backends.hf import backend_for
+        from benchproof.backends.hf.in_memory import LoadedCheckpoint
 
-            loaded = LoadedCheckpoint(model, tokenizer, identity, hashed=checkpoint is not None)
-            backend = backend_for(loaded, settings)
-        else:
-            backend = CustomBackend(model, settings, identity, is_borrowed=True)
-        if settings.layer:
-            from benchproof.backends.layers.choosing import layers_for
-
-            backend.layers = layers_for(settings)
-        return backend
+        loaded = LoadedCheckpoint(model, tokenizer, identity, hashed=checkpoint is not None)
+        return with_layers(backend_for(loaded, settings), settings)
 
     return named, build

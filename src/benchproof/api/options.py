@@ -32,7 +32,7 @@ def _known() -> dict[str, tuple[JsonObject, bool]]:
 
 def as_arguments(options: JsonObject) -> tuple[list[str], JsonObject]:
     """The words, and the options that words cannot carry: a label may hold a comma."""
-    arguments, as_given = [], {}
+    arguments, as_given = [], JsonObject()
     parser = ArgumentParser(add_help=False, exit_on_error=False, allow_abbrev=False)
     for name, value in options.items():
         if name not in _known():
