@@ -76,7 +76,7 @@ def test_a_suites_own_metric_may_be_any_kind_of_number():
         "exact": {"value": Decimal("1.5")},
         "all": {"value": numpy.True_},
     }
-    figures = figures_of([as_row(item(1))], {"s": lambda rows: Report(metrics)})["s"]["metrics"]
+    figures = figures_of([as_row(item(1))], {"s": lambda rows: Report(metrics)})["s"].metrics
     assert {name: figures[name].to_json() for name in metrics} == {
         "share": {"value": 0.5, "n": 2},
         "empty": {"value": None, "by": {"1": [0, 1]}},
