@@ -16,7 +16,7 @@ rows = [{"text": f"case {n}", "label": "ab"[n % 4 == 0]} for n in range(8)]
 
 def stuck(state, question):
     if state == "case 3" and is_slow:
-        print("waiting", flush=True)
+        print("in the model", flush=True)
         time.sleep(300)
     return "a"
 """
@@ -39,7 +39,7 @@ def execute(project):
 
         def note(message):
             shown.update(message["content"].get("data", {}))
-            if "waiting" in message["content"].get("text", ""):
+            if "in the model" in message["content"].get("text", ""):
                 manager.interrupt_kernel()
 
         reply = client.execute_interactive(code, output_hook=note, timeout=120, stop_on_error=False)
