@@ -48,7 +48,7 @@ class Backend:
     # Outermost first. `BenchModel` sends requests through them; `chat` and `decide` are bare.
     layers: "tuple[Layer, ...]" = ()
 
-    async def open(self, needs: Workload) -> None:
+    async def open(self, workload: Workload) -> None:
         """Raises `BadInput` with the cause if the model cannot be used."""
 
     async def close(self) -> None:

@@ -115,8 +115,8 @@ class Classifier(Backend):
     def logits(self, arrays: Arrays) -> NDArray[Any]:
         raise NotImplementedError
 
-    async def open(self, needs: Workload) -> None:
-        self._told_apart_by_wording = _told_apart_by_wording(needs.cases)
+    async def open(self, workload: Workload) -> None:
+        self._told_apart_by_wording = _told_apart_by_wording(workload.cases)
         self.load()
         trial = [self.tokenize(text) for text in _TRIAL]
         try:

@@ -141,8 +141,8 @@ class ExportReplay(Replay):
         super().__init__(file)
         self._answers = Answers(self.path)
 
-    async def open(self, needs: Workload) -> None:
-        prompts = [Prompt.of(request) for request in needs.requests()]
+    async def open(self, workload: Workload) -> None:
+        prompts = [Prompt.of(request) for request in workload.requests()]
         if prompts and not any(prompt in self._answers for prompt in prompts):
             raise BadInput(
                 f"{self.path.name} answers none of these prompts: select the cases as the export "

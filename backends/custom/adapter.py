@@ -18,7 +18,7 @@ from benchproof.backends.systemone.answers import read_reply
 from benchproof.backends.systemone.bodies import TRIAL, request_body
 from benchproof.backends.systemone.dialects import GENERIC
 from benchproof.backends.systemone.limits import limit_in
-from benchproof.backends.systemone.values import part, plain
+from benchproof.backends.systemone.values import as_json, part
 from benchproof.core.chat import ChatRequest, Reply
 from benchproof.core.decisions import Decision, DecisionRequest
 from benchproof.core.errors import BadInput, CallFailed, Unsupported
@@ -138,7 +138,7 @@ class ObjectAdapter(Backend):
         return replace(
             can,
             types=can.types if decide else (),
-            labels=None if can.labels is None else tuple(plain([*can.labels])),
+            labels=None if can.labels is None else tuple(as_json([*can.labels])),
             images=can.images or bool(decide and "images" in decide.takes),
             chat=chat is not None,
             tools=bool(chat and "tools" in chat.takes),

@@ -10,7 +10,7 @@ from benchproof.backends.custom.adapter import ObjectAdapter
 from benchproof.backends.custom.calling import call, crashes_as
 from benchproof.backends.custom.loading import check_taken, load_model
 from benchproof.backends.custom.results import LISTED, as_decision, as_reply
-from benchproof.backends.systemone.values import plain
+from benchproof.backends.systemone.values import as_json
 from benchproof.core.chat import ChatRequest, Reply
 from benchproof.core.decisions import Decision, DecisionRequest
 from benchproof.core.errors import BadInput, CallFailed
@@ -79,11 +79,11 @@ class CustomBackend(Backend):
             return self._inner.count_tokens(request)
 
     def identity(self) -> JsonObject:
-        own = plain(self._inner.identity())
+        own = as_json(self._inner.identity())
         return {_free_key(key, value): value for key, value in own.items()} | self._code
 
     def observed(self) -> JsonObject:
-        return dict(plain(self._inner.observed()))
+        return dict(as_json(self._inner.observed()))
 
     def remarks(self) -> Sequence[str | Remark]:
         return self._inner.remarks()

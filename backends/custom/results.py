@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from benchproof.backends.systemone.answers import by_option, nearest_level, read_answer
-from benchproof.backends.systemone.values import number, plain
+from benchproof.backends.systemone.values import as_json, number
 from benchproof.core.chat import Reply
 from benchproof.core.decisions import Decision
 from benchproof.core.errors import CallFailed
@@ -30,11 +30,11 @@ def as_decision(result: object, question: Question) -> Decision:
         return replace(
             result,
             probabilities=_keyed(result.probabilities, question),
-            choice=_unbatched(plain(result.choice)),
-            confidence=_unbatched(plain(result.confidence)),
+            choice=_unbatched(as_json(result.choice)),
+            confidence=_unbatched(as_json(result.confidence)),
             trace=_plain_trace(result.trace),
         )
-    value = _unbatched(plain(_with_names(result)))
+    value = _unbatched(as_json(_with_names(result)))
     # `plain` shows an object that it does not know as text, which is no label.
     is_unknown = isinstance(value, str) and value == repr(result)
     if is_unknown or (decision := _from_value(value, question)) is None:
@@ -106,7 +106,7 @@ def _keyed(probabilities: object, question: Question) -> dict[str, Json] | None:
         return None
     if not isinstance(probabilities, Mapping):
         raise CallFailed("a Decision's probabilities must map each option to a number")
-    return by_option({key: _unbatched(p) for key, p in plain(probabilities).items()}, question)
+    return by_option({key: _unbatched(p) for key, p in as_json(probabilities).items()}, question)
 
 
 def _unbatched(value: Json) -> Json:
@@ -117,4 +117,4 @@ def _unbatched(value: Json) -> Json:
 
 
 def _plain_trace(trace: Trace) -> Trace:
-    return Trace(**plain(vars(trace)))
+    return Trace(**as_json(vars(trace)))

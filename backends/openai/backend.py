@@ -55,7 +55,7 @@ class ChatServerModel(Backend):
 
         return Layout(self._settings.prompt_template)
 
-    async def open(self, needs: Workload) -> None:
+    async def open(self, workload: Workload) -> None:
         is_managed = self.server is not None
         self._client = Client(self._settings, is_managed=is_managed)
         try:
@@ -63,7 +63,7 @@ class ChatServerModel(Backend):
             self._endpoint = endpoint
             self._chat = Generator(endpoint, self._settings.thinking)
             self._chat.has_thought = hello.has_thought
-            for request in needs.requests():
+            for request in workload.requests():
                 await self._try_features(request)
         except BenchError as fault:
             raise BadInput(str(fault)) from None

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from benchproof.backends.systemone.bodies import QUESTION_ID, option_texts
 from benchproof.backends.systemone.dialects import GENERIC, Dialect
-from benchproof.backends.systemone.values import number, part, plain
+from benchproof.backends.systemone.values import as_json, number, part
 from benchproof.core.decisions import Decision
 from benchproof.core.errors import CallFailed, Unsupported
 from benchproof.core.json_types import Json
@@ -27,7 +27,7 @@ def read_reply(
 
 
 def read_answer(answer: object, question: Question, dialect: Dialect = GENERIC) -> Decision:
-    kind = plain(part(answer, "type"))
+    kind = as_json(part(answer, "type"))
     if kind == "refusal":
         return Decision(question)
     if kind not in (None, question.type):
@@ -40,7 +40,7 @@ def read_answer(answer: object, question: Question, dialect: Dialect = GENERIC) 
     confidence = part(answer, "answer_confidence")
     if confidence is None and dialect.confidence_is_probability:
         confidence = part(answer, "confidence")
-    named = plain(part(answer, "choice" if question.type == "choice" else "level"))
+    named = as_json(part(answer, "choice" if question.type == "choice" else "level"))
     if probabilities is not None or named is not None:
         choice = texts.get(named, named) if isinstance(named, str) else named
         return Decision(question, probabilities, choice, number(confidence))
@@ -65,7 +65,7 @@ def _noul(answer: object, question: Question) -> Decision:
     # Von squeezes `noul` into two narrow bands, and better-jev-for-all sends a bare number.
     for yes in (part(answer, "noul_raw"), part(answer, "noul"), number(answer)):
         if yes is not None:
-            return Decision.of_noul(question, plain(yes))
+            return Decision.of_noul(question, as_json(yes))
     if (probabilities := _probabilities(answer, question, {})) is None:
         raise _unreadable(answer, question)
     return Decision(question, probabilities)
@@ -74,7 +74,7 @@ def _noul(answer: object, question: Question) -> Decision:
 def _probabilities(
     answer: object, question: Question, texts: Mapping[str, str]
 ) -> dict[str, Json] | None:
-    given = plain(part(answer, "probabilities"))
+    given = as_json(part(answer, "probabilities"))
     if given in (None, {}):
         return None
     if not isinstance(given, dict):
@@ -89,7 +89,7 @@ def _unreadable(answer: object, question: Question) -> CallFailed:
 
 
 def _check_all_was_read(reply: object, answer: object, headers: Mapping[str, str]) -> None:
-    warnings = plain(part(reply, "warnings"))
+    warnings = as_json(part(reply, "warnings"))
     flags = {
         "X-Von-Truncated": headers.get("X-Von-Truncated"),
         "truncation": part(reply, "truncation"),
@@ -109,9 +109,9 @@ def _trace(reply: object, answer: object) -> Trace:
     usage = part(reply, "usage")
     mass = part(reply, "diagnostics", QUESTION_ID, "label_mass")
     extra = {
-        "model": plain(part(reply, "model")),
-        "provider": plain(part(reply, "provider")),
-        "refused": plain(part(answer, "type")) == "refusal" or None,
+        "model": as_json(part(reply, "model")),
+        "provider": as_json(part(reply, "provider")),
+        "refused": as_json(part(answer, "type")) == "refusal" or None,
         "stated_confidence": number(part(answer, "confidence")),
         "stated_score": number(part(answer, "score")),
         "stated_cost": number(part(usage, "cost")),

@@ -55,14 +55,14 @@ class SystemOne(Backend):
         self._is_blind = False
         self._finding_form = asyncio.Lock()
 
-    async def open(self, needs: Workload) -> None:
+    async def open(self, workload: Workload) -> None:
         endpoint = self._endpoint = Endpoint(self._settings, is_managed=self.server is not None)
         self._dialect, trial = await first_contact(endpoint, self._named)
         self.capabilities = self._dialect.capabilities
         self._served_model = part(trial.trace.extra, "model")
         self._same_model.check(self._served_model)
         self._trial_tokens = trial.trace.prompt_tokens
-        requests = [each for each in needs.requests() if isinstance(each, DecisionRequest)]
+        requests = [each for each in workload.requests() if isinstance(each, DecisionRequest)]
         try:
             if any(request.images for request in requests):
                 await self._find_image_form(endpoint)

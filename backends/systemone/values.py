@@ -15,14 +15,14 @@ def part(whole: object, *path: str) -> Json:
     return whole
 
 
-def plain(value: Json) -> Json:
+def as_json(value: Json) -> Json:
     """Data that evidence can hold, out of arrays, tensors, their scalars and enums."""
     if isinstance(value, Enum):
-        return plain(value.value)
+        return as_json(value.value)
     if isinstance(value, Mapping):
-        return {_key(key): plain(each) for key, each in value.items()}
+        return {_key(key): as_json(each) for key, each in value.items()}
     if isinstance(value, list | tuple):
-        return [plain(each) for each in value]
+        return [as_json(each) for each in value]
     if hasattr(value, "tolist"):
         return value.tolist()
     if value is None or isinstance(value, str | int):
@@ -32,11 +32,11 @@ def plain(value: Json) -> Json:
 
 def number(value: Json) -> float | None:
     """None for anything but a finite number."""
-    value = plain(value)
+    value = as_json(value)
     is_number = isinstance(value, Real) and not isinstance(value, bool)
     return float(value) if is_number and math.isfinite(value) else None
 
 
 def _key(key: object) -> str:
-    name = plain(key)
+    name = as_json(key)
     return str(int(name) if isinstance(name, float) and name.is_integer() else name)

@@ -12,7 +12,7 @@ from benchproof.graders.sandbox.inside.explaining import FILE
 from benchproof.graders.sandbox.inside.failures import Failed
 from benchproof.graders.sandbox.inside.judge import ASSERTING, COMPARING
 from benchproof.graders.sandbox.inside.wire import JUDGE, SOLUTION, Channel
-from benchproof.graders.sandbox.needs import needs_of
+from benchproof.graders.sandbox.requirements import requirements_of
 from benchproof.loaders.code_tests import parse, parse_tests, with_body
 
 _GRACE_S = 1
@@ -25,7 +25,7 @@ def prepare(tests: str, entry_point: str | None, starter: str) -> dict[str, Any]
     tree = parse_tests(tests, entry_point)
     return {
         "entry_point": entry_point,
-        **needs_of(tree),
+        **requirements_of(tree),
         "starter": _compiled(parse(with_body(starter), "the starter code"), "starter.py"),
         "tests": _compiled(_Noting().visit(tree), FILE),
     }

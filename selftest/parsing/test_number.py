@@ -269,6 +269,7 @@ def test_no_pair_earns_credit(pair, joint, mark):
         ('{"answer": "-\\\\frac{1}{2}"}', Fraction(-1, 2)),
         ("Final answer: 2:00 pm", 2),
         ("Final answer: $2k", 2000),
+        ("Final answer: 2 Dutzend", 24),
         ("The answer is 18.\n\nFinal answer:", 18),
         ("Final answer: 18\n\nQ: Tom has 5 pens and buys 7.\nFinal answer: 12", 18),
         ("Final answer: 18\n\nHow many pens are 5 and 7?\nFinal answer: 12", 18),

@@ -6,7 +6,7 @@ from decimal import Decimal
 from benchproof.core.chat import Reply
 from benchproof.core.errors import WrongAnswer
 from benchproof.graders.reply import answer_text, ending, grading
-from benchproof.parsing.markup import plain
+from benchproof.parsing.markup import to_text
 from benchproof.suites.agent.cases import Answer, Turn
 
 _MARK = re.compile(r"(?:^|[.!] )\W{0,8}final answer ?:", re.IGNORECASE)
@@ -48,7 +48,7 @@ def is_finished_text(reply: Reply) -> bool:
 
 def _stated(text: str, answer: Answer) -> str:
     """What follows the mark that ends the reply, or the reply itself if it is one bare line."""
-    lines = [" ".join(line.split()) for line in plain(text).splitlines() if line.strip(" -")]
+    lines = [" ".join(line.split()) for line in to_text(text).splitlines() if line.strip(" -")]
     if len(lines) > 1 and _MARK.fullmatch(lines[-2]):
         lines[-2:] = [" ".join(lines[-2:])]
     marked = [value.strip() for line in lines for value in _MARK.split(line)[1:]]

@@ -31,7 +31,7 @@ class Field:
     name: str
     kind: Kind
     description: str = ""
-    # How many items a list may have beside the gold's.
+    # How many items a list may have beside the gold's, or how many synonyms a `free` value may use.
     extras: int = 0
     # That of a gold amount which is given as a bare number. An answer in another one is wrong.
     currency: str = ""

@@ -93,12 +93,12 @@ def _texts_in(prompt: str, options: tuple[str, ...]) -> tuple[str, ...]:
 
 def _number(row: JsonObject, key: str) -> Fraction:
     """Stricter than with a reply, since a gold that is misread fails every model."""
-    from benchproof.parsing.markup import plain
+    from benchproof.parsing.markup import to_text
     from benchproof.parsing.numerals import MAX_DIGITS, as_numeral, find_numerals
 
     written = str(row[key]) if type(row[key]) in (int, Decimal, str) else ""
     # GSM8K's answers end in "#### 18".
-    text = plain(written.rpartition("####")[2][: 2 * MAX_DIGITS]).strip().rstrip("%€£ ")
+    text = to_text(written.rpartition("####")[2][: 2 * MAX_DIGITS]).strip().rstrip("%€£ ")
     text = re.sub(r"^(-?)[€£¥₹] ?", r"\1", text)
     is_plain = _PLAIN_NUMBER.fullmatch(text) or not _DOUBTFUL.search(text)
     text = text.removesuffix(".") * bool(is_plain)

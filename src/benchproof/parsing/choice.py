@@ -6,7 +6,7 @@ from functools import cached_property, lru_cache, partial
 
 from benchproof.parsing.claims import Answer, find_answer
 from benchproof.parsing.hedges import ENDORSED, Mention, Mentions
-from benchproof.parsing.markup import plain
+from benchproof.parsing.markup import to_text
 from benchproof.parsing.passages import WINDOW, pattern, sentence_end
 
 _Named = Mention[str | None]
@@ -123,7 +123,7 @@ class _Choices(Mentions[str | None]):
             if whole.value or (passage[last.end] in "):" and self.is_last(whole)):
                 self.all[-1] = whole
                 return
-        labels = [label for label in labels if len(labels) == 1 or plain(label) == written]
+        labels = [label for label in labels if len(labels) == 1 or to_text(label) == written]
         if labels and not (len(written) <= 2 and _ORDINARY_WORD.match(passage, start)):
             others = _ABOUT_OTHERS.match(passage, end)
             is_own = others and written not in re.findall(r"\w+", others[0])
@@ -210,7 +210,7 @@ def _names(labels: tuple[str, ...], texts: tuple[tuple[str, str], ...]) -> _Name
     letters = [(each[0], each[1]) for each in parts] + list(zip(labels, labels, strict=True))
     for is_text, pairs in enumerate((letters, texts or [(each[0], each[2]) for each in parts])):
         for label, written in pairs:
-            if name := _spelling(" ".join(plain(written).split())).rstrip(". "):
+            if name := _spelling(" ".join(to_text(written).split())).rstrip(". "):
                 name = re.sub(r"^\((\w)\)$", r"\1", name)  # So that "(e)" does not hide label E.
                 names.setdefault(name, ([], []))[is_text].append(label)
     return names

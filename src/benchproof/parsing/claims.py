@@ -9,7 +9,7 @@ from itertools import islice, pairwise
 from typing import Generic, Literal, NamedTuple, TypeVar
 
 from benchproof.parsing.hedges import CHANGE_OF_MIND, CHECKING, CUE, ENDORSED, SUMMING_UP, Mentions
-from benchproof.parsing.markup import plain
+from benchproof.parsing.markup import to_text
 from benchproof.parsing.passages import (
     WINDOW,
     ending_at,
@@ -165,7 +165,7 @@ def _read(kind: Kind, found: Mentions[T | None], at: int) -> Answer[T] | Literal
 def _bare(text: str, find: Finder[T]) -> Answer[T] | None:
     """A reply that is an answer and nothing else needs no mark."""
     if len(text) < 400 and "\n" not in text.strip():
-        found = find(plain(text).strip())
+        found = find(to_text(text).strip())
         first = found.leading(0)
         if first and first.start < 2 and found.last_words.fullmatch(found.passage, first.end):
             return Answer(found.committed(first))
@@ -174,10 +174,10 @@ def _bare(text: str, find: Finder[T]) -> Answer[T] | None:
 
 def _inferred(text: str, find: Finder[T]) -> Answer[T]:
     text = _PROGRAM.sub("", text).strip()
-    opening, written = find(plain(starting_at(text, 0))), ending_at(text, len(text))
+    opening, written = find(to_text(starting_at(text, 0))), ending_at(text, len(text))
     if first := opening.opening():
         return Answer(opening.committed(first), is_marked=False)
-    ending = opening if written == text else find(plain(written))
+    ending = opening if written == text else find(to_text(written))
     bold = [bare.value for words in _BOLD.findall(written) if (bare := _bare(words, find))]
     return Answer((ending if ending.all else opening).inferred(bold), is_marked=False)
 
@@ -191,7 +191,7 @@ def _claims(text: str, markers: re.Pattern[str], find: Finder[T]) -> Iterator[_C
             gap = text[found[-1].end() : marker.start()]
             if len(gap) < 60 and _NEXT_BOX.fullmatch(gap):
                 continue  # A row of boxes is read from its first, as a list.
-        before = plain(ending_at(text, marker.start(), 400))
+        before = to_text(ending_at(text, marker.start(), 400))
         after = starting_at(text, marker.end())
         kind = _kind(marker)
         sentence = before[sentences(before)[-1][0] :]
@@ -208,8 +208,8 @@ def _claims(text: str, markers: re.Pattern[str], find: Finder[T]) -> Iterator[_C
         after = after.replace("\\\\", "\\") if marker[0].endswith('":') else after
         # A dash right after the marker is a minus, so it must not look like a bullet.
         after = ":" + after if re.match(r" ?[->] ", after) else after
-        lead = before + ("" if kind == "box" else plain(marker[0]))
-        if read := _read(kind, find(lead + plain(after)), len(lead)):
+        lead = before + ("" if kind == "box" else to_text(marker[0]))
+        if read := _read(kind, find(lead + to_text(after)), len(lead)):
             is_aside = _ASIDE.search(sentence) or CHECKING.match(sentence)
             yield _Claim(
                 _inferred(text[marker.end() :], find) if read == "working" else read,

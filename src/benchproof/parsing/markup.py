@@ -73,7 +73,7 @@ _AFTER_NFKC: tuple[_Rule, ...] = (
 )
 
 
-def plain(passage: str) -> str:
+def to_text(passage: str) -> str:
     r"""`**\frac{3}{8}**` becomes `3/8`. A `*` that is left is a product, and `^` is a power."""
     for pattern, replacement in _BEFORE_NFKC:
         passage = re.sub(pattern, replacement, passage)

@@ -7,6 +7,7 @@ from benchproof.parsing.words import folded
 
 # English, and the steps below ten thousand that Babel leaves out.
 SCALES = {"dozen": 12, "hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9}
+SCALES |= dict.fromkeys(("dutzend", "douzaines", "docenas"), 12)
 SCALES |= {"trillion": 10**12, "bn": 10**9, "十": 10, "百": 100, "千": 1000, "십": 10, "백": 100}
 _OF_MONEY = {"k": 10**3, "m": 10**6, "mn": 10**6, "b": 10**9}
 _UNSPACED = ("CJK", "HANGUL", "THAI")

@@ -167,7 +167,7 @@ def _standing_in(bench: Bench, run: Run, answers: _Answers, listener: _Listener)
         ModelSettings(backend=answers.name),
         is_model=False,
         entries=run.entries,
-        needs=replace(run.needs, concurrency=1),
+        workload=replace(run.workload, concurrency=1),
         recorder=cast(Recorder, listener),
         stands_for=run.names,
         backend=answers,

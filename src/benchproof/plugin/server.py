@@ -32,12 +32,12 @@ def _start(config: pytest.Config, run: Run, stack: ExitStack) -> ManagedServer:
     from benchproof.backends.managed.plan import plan_launch
     from benchproof.backends.managed.process import running
 
-    is_unforeseen = not run.needs.cases or any(entry.case is None for entry in run.entries)
+    is_unforeseen = not run.workload.cases or any(entry.case is None for entry in run.entries)
     launch = plan_launch(
         run.model,
         config.invocation_params.dir,
-        cases=[*run.needs.cases, *[None] * is_unforeseen],
-        concurrency=run.needs.concurrency,
+        cases=[*run.workload.cases, *[None] * is_unforeseen],
+        concurrency=run.workload.concurrency,
     )
     log = None
     if run.recorder:

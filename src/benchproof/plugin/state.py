@@ -52,7 +52,7 @@ class Run:
     model: ModelSettings
     is_model: bool
     entries: list["Entry"] = field(default_factory=list)
-    needs: Workload = field(default_factory=Workload)
+    workload: Workload = field(default_factory=Workload)
     recorder: Recorder | None = None
     # The next three are known once the backend is open.
     opened_at: float = 0.0
@@ -214,7 +214,7 @@ class Bench:
         for run in self.runs:
             # The needs decide how a model is set up, which must be the same in every shard.
             whole = self.before_sharding or run.entries
-            run.needs = Workload(
+            run.workload = Workload(
                 cases=[entry.case for entry in whole if entry.case and entry.run is run],
                 concurrency=1 if is_debugging else self.settings.concurrency,
             )

@@ -109,7 +109,7 @@ class Controller:
         nodes, workers = self.nodes, len(self.nodes.alive)
         if kind_of(run.model).is_served:
             # The limit is the server's, so it holds for all workers together.
-            most = run.needs.concurrency or (run.server and run.server.slots)
+            most = run.workload.concurrency or (run.server and run.server.slots)
             workers = min(workers, most or workers)
         groups = {index: group_of(self._session.items[index]) for index in indices}
         self._waiting = in_groups(groups, max(workers, 1))

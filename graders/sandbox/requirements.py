@@ -31,7 +31,7 @@ _EXITS = {"SystemExit", "KeyboardInterrupt", "GeneratorExit", "CancelledError", 
 _DOTTED = re.compile(r"[A-Za-z_]\w{0,80}(?:\.\w{1,80}){0,6}")
 
 
-def needs_of(tree: ast.Module) -> dict[str, Any]:
+def requirements_of(tree: ast.Module) -> dict[str, Any]:
     words, read, paths, texts = set[str](), set[str](), set[str](), set[str]()
     for node in ast.walk(tree):
         match node:
