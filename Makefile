@@ -10,7 +10,7 @@ bench: .venv/.core sandbox
 	$(BIN)/pytest suites/ --backend=mock $(ARGS)
 
 test: .venv/.dev sandbox llama-server ollama chromium
-	$(BIN)/pytest selftest -rs $(ARGS)
+	$(BIN)/pytest selftest -rs -p xdist -n 2 --dist=loadfile $(ARGS)
 
 parity: .venv/.dev
 	$(BIN)/pytest suites/ --cases=suites/parity/parity.jsonl \
