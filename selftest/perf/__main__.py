@@ -1,6 +1,7 @@
 """`make perf`, or `python -m selftest.perf [WORKLOAD ...]`. Run it on an idle machine."""
 
 import argparse
+import compileall
 import sys
 import tempfile
 from pathlib import Path
@@ -28,6 +29,10 @@ parser.add_argument("--rounds", type=int, default=3)
 arguments = parser.parse_args()
 if unknown := set(arguments.workloads) - set(WORKLOADS):
     parser.error(f"there is no workload {min(unknown)}")
+
+# As pip has done for the peers. Otherwise PYTHONDONTWRITEBYTECODE would cost only benchproof.
+for part in ("src/benchproof", "backends", "fixtures", "graders", "suites"):
+    compileall.compile_dir(Path(__file__).parents[2] / part, quiet=1)
 
 print(hardware())
 verdicts = []
