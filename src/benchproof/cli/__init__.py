@@ -1,5 +1,6 @@
 """The `benchproof` command. Each subcommand is a module with `add_arguments` and `main`."""
 
+import gc
 import importlib
 import io
 import os
@@ -56,6 +57,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         if words[0] == "run":
             return int(command.main(words[1:]))
+        # The rows that a command reads live until its end, so looking for garbage finds none.
+        gc.set_threshold(100_000, 50, 100)
         command.add_arguments(parsers[words[0]])
         return int(command.main(parser.parse_args(words)))
     except BenchError as fault:
