@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from benchproof.backends.base import Backend, Capabilities
-from benchproof.core.chat import ChatRequest
+from benchproof.core.completions import CompletionRequest, LikelihoodRequest
+from benchproof.core.decisions import DecisionRequest
 from benchproof.core.errors import Unsupported
 from benchproof.core.questions import Question
 from benchproof.core.workload import Request
@@ -15,8 +16,14 @@ ONLY_BARE = "speed is that of the bare model: leave out --layer"
 def check_answerable(backend: Backend, request: Request) -> None:
     """Raises `Unsupported` with the reason. It needs no weights and makes no call."""
     can = backend.capabilities
-    if not isinstance(request, ChatRequest):
+    if isinstance(request, DecisionRequest):
         _check_question(can, request.question)
+    elif isinstance(request, CompletionRequest):
+        if not can.completions:
+            raise Unsupported("type", "the model does not complete raw text")
+    elif isinstance(request, LikelihoodRequest):
+        if not can.likelihoods:
+            raise Unsupported("type", "the model gives no likelihoods of text")
     elif not can.chat:
         raise Unsupported("type", "the model answers only typed questions, and does not chat")
     elif request.tools and not can.tools:

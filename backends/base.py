@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from benchproof.core.chat import ChatRequest, Reply
+from benchproof.core.completions import CompletionRequest, LikelihoodRequest, Likelihoods
 from benchproof.core.decisions import Decision, DecisionRequest
 from benchproof.core.json_types import JsonObject
 from benchproof.core.questions import QUESTION_TYPES, QuestionType
@@ -27,6 +28,8 @@ class Capabilities:
     images: bool = False
     chat: bool = False
     tools: bool = False
+    completions: bool = False
+    likelihoods: bool = False
     context_tokens: int | None = None
 
 
@@ -62,8 +65,19 @@ class Backend:
         """Raises as `decide` does. A reply that was cut off is still a reply."""
         raise NotImplementedError
 
+    async def complete(self, request: CompletionRequest) -> Reply:
+        """As `chat`. A prompt is never cut: one that does not fit is `Unsupported("context")`."""
+        raise NotImplementedError
+
+    async def likelihoods(self, request: LikelihoodRequest) -> Likelihoods:
+        """Exact figures, or else `Unsupported`."""
+        raise NotImplementedError
+
     def count_tokens(self, request: Request) -> int | None:
-        """The prompt's length, where that can be known without a call."""
+        """The prompt's length, where that can be known without a call.
+
+        For likelihoods it is the most that the model reads at once.
+        """
         return None
 
     def identity(self) -> JsonObject:
@@ -102,7 +116,9 @@ class StandIn(Backend):
     """It is no model, and so reads none of the settings that every factory is given."""
 
     is_model = False
-    capabilities = Capabilities(images=True, chat=True, tools=True)
+    capabilities = Capabilities(
+        images=True, chat=True, tools=True, completions=True, likelihoods=True
+    )
 
     def __init__(self, settings: object = None) -> None: ...
 

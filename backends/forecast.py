@@ -8,6 +8,7 @@ from benchproof.backends.answerability import check_answerable, check_timeable
 from benchproof.backends.base import Backend
 from benchproof.core.cases import Case
 from benchproof.core.chat import ChatRequest
+from benchproof.core.completions import CompletionRequest, LikelihoodRequest
 from benchproof.core.decisions import DecisionRequest
 from benchproof.core.errors import Unsupported
 from benchproof.core.json_types import as_text
@@ -80,5 +81,9 @@ def _checked_tokens(backend: Backend, request: Request) -> int | None:
 def _longest_reply(request: Request, settings: ModelSettings) -> int:
     if isinstance(request, ChatRequest):
         return settings.output_limit(request.max_tokens)
+    if isinstance(request, CompletionRequest):
+        return request.settled(settings).max_tokens
+    if isinstance(request, LikelihoodRequest):
+        return 0
     may_write = settings.thinking == "on" or settings.decide_by == "label"
     return settings.max_tokens if may_write else 1

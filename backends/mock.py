@@ -6,6 +6,13 @@ from functools import lru_cache
 
 from benchproof.backends.base import Capabilities, StandIn
 from benchproof.core.chat import ChatRequest, Reply
+from benchproof.core.completions import (
+    CompletionRequest,
+    Likelihood,
+    LikelihoodRequest,
+    Likelihoods,
+    Prompt,
+)
 from benchproof.core.decisions import Decision, DecisionRequest
 from benchproof.core.json_types import JsonObject, as_text
 
@@ -14,7 +21,7 @@ _STEM = re.compile(r"([^\W\d_]{4,5})[^\W\d_]*")
 
 class Mock(StandIn):
     name = "mock"
-    capabilities = Capabilities(chat=True, tools=True)
+    capabilities = Capabilities(chat=True, tools=True, completions=True, likelihoods=True)
 
     async def decide(self, request: DecisionRequest) -> Decision:
         question, state = request.question, _stems(as_text(request.state))
@@ -28,12 +35,32 @@ class Mock(StandIn):
         return Decision(question, {option: weight / total for option, weight in shares})
 
     async def chat(self, request: ChatRequest) -> Reply:
-        """It repeats the last number that it was told, if there was one."""
-        numbers = re.findall(r"\d+", request.messages[-1].content[-2000:])
-        return Reply(f"Final answer: {numbers[-1]}" if numbers else "I do not know.")
+        return Reply(_answer_to(request.messages[-1].content))
+
+    async def complete(self, request: CompletionRequest) -> Reply:
+        return Reply(request.before_stop(_answer_to(_text_of(request.prompt))))
+
+    async def likelihoods(self, request: LikelihoodRequest) -> Likelihoods:
+        """A word is a token, and is likelier if the context has it too."""
+        known = _stems(_text_of(request.context or ""))
+        rated = []
+        for text in request.continuations:
+            costs = [1 if _stems(word) & known else 3 for word in text.split()]
+            rated.append(Likelihood(-float(sum(costs)), 3 not in costs, len(costs)))
+        return Likelihoods(tuple(rated))
 
     def identity(self) -> JsonObject:
         return {"heuristic": "word-overlap-1"}
+
+
+def _answer_to(text: str) -> str:
+    """It repeats the last number that it was told, if there was one."""
+    numbers = re.findall(r"\d+", text[-2000:])
+    return f"Final answer: {numbers[-1]}" if numbers else "I do not know."
+
+
+def _text_of(prompt: Prompt) -> str:
+    return prompt if isinstance(prompt, str) else "\n".join(turn.content for turn in prompt)
 
 
 @lru_cache(maxsize=1024)

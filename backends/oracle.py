@@ -6,16 +6,26 @@ from benchproof.backends.base import StandIn
 from benchproof.core.cases import DecisionCase
 from benchproof.core.chat import ChatRequest, Reply
 from benchproof.core.chat_cases import ChatCase, Script
+from benchproof.core.completions import (
+    CompletionRequest,
+    Likelihood,
+    LikelihoodRequest,
+    Likelihoods,
+)
 from benchproof.core.decisions import Decision, DecisionRequest
 from benchproof.core.errors import Unsupported
 from benchproof.core.questions import Question
+from benchproof.core.raw_cases import RawCase
 from benchproof.records.attempts import Attempt, running
+
+_CERTAIN, _RULED_OUT = Likelihood(0.0, True, 1), Likelihood(-100.0, False, 1)
 
 
 class Oracle(StandIn):
     """A request never holds the gold, so this backend reads it from the running case."""
 
     name = "oracle"
+    is_right = True
 
     async def decide(self, request: DecisionRequest) -> Decision:
         attempt, question = running.attempt(), request.question
@@ -38,6 +48,23 @@ class Oracle(StandIn):
             return behind_layers(reply, cast(ChatCase, case).first_request(), request)
         return reply
 
+    async def complete(self, request: CompletionRequest) -> Reply:
+        if (gold := self._raw_case().gold_completion(request)) is None:
+            raise Unsupported("labels", f"the {self.name} has no reply to this case")
+        return Reply(gold if self.is_right else "I do not know.")
+
+    async def likelihoods(self, request: LikelihoodRequest) -> Likelihoods:
+        if (gold := self._raw_case().gold_continuations(request)) is None:
+            raise Unsupported("labels", f"the {self.name} has no answer to this case")
+        favoured = [(n in gold) == self.is_right for n in range(len(request.continuations))]
+        return Likelihoods(tuple(_CERTAIN if each else _RULED_OUT for each in favoured))
+
+    def _raw_case(self) -> RawCase:
+        attempt = running.attempt()
+        if attempt is None or not isinstance(attempt.case, RawCase):
+            raise Unsupported("labels", f"the {self.name} has no answer to this case")
+        return attempt.case
+
     def option(self, attempt: Attempt, question: Question, gold: str) -> str:
         return gold
 
@@ -49,6 +76,7 @@ class Decoy(Oracle):
     """Gives each case's plausible wrong answers, one a sample."""
 
     name = "decoy"
+    is_right = False
 
     def option(self, attempt: Attempt, question: Question, gold: str) -> str:
         others = sorted(option for option in question.options if option != gold)

@@ -9,11 +9,17 @@ from concurrent.futures import Future, wait
 from contextlib import AbstractAsyncContextManager, nullcontext
 from dataclasses import replace
 from functools import partial
-from typing import Any, Protocol, TypeVar, cast
+from typing import Any, Protocol, TypeVar, cast, overload
 
 from benchproof.backends.answerability import check_answerable
 from benchproof.backends.base import Backend
 from benchproof.core.chat import ChatRequest, Message, Reply, Tool
+from benchproof.core.completions import (
+    CompletionRequest,
+    Likelihood,
+    LikelihoodRequest,
+    Likelihoods,
+)
 from benchproof.core.decisions import Decision, DecisionRequest
 from benchproof.core.errors import BadInput, Unsupported
 from benchproof.core.finishes import ended_with
@@ -22,7 +28,7 @@ from benchproof.core.json_types import Json, JsonObject, derive_seed
 from benchproof.core.masking import scrubbed
 from benchproof.core.questions import Question
 from benchproof.core.settings import RunSettings
-from benchproof.core.workload import Request
+from benchproof.core.workload import Answer, Request
 from benchproof.records import Call
 from benchproof.records.attempts import Attempt, running
 
@@ -92,11 +98,33 @@ class BenchModel:
         turns = (Message("user", messages),) if isinstance(messages, str) else tuple(messages)
         return await self.send(ChatRequest(turns, tuple(tools), schema, max_tokens))
 
-    async def send(self, request: ChatRequest) -> Reply:
-        """As `chat`, for a request that is already put together."""
+    async def complete(
+        self,
+        prompt: str | Sequence[Message],
+        *,
+        stop: str | Sequence[str] = (),
+        max_tokens: int | None = None,
+    ) -> Reply:
+        """Write on from raw text, or from messages in the model's chat template."""
+        prompt = prompt if isinstance(prompt, str) else tuple(prompt)
+        return await self.send(CompletionRequest(prompt, _several(stop), max_tokens))
+
+    async def likelihoods(
+        self, context: str | Sequence[Message] | None, continuations: str | Sequence[str]
+    ) -> tuple[Likelihood, ...]:
+        """How likely each continuation is. With None as the context, each is a whole text."""
+        context = context if context is None or isinstance(context, str) else tuple(context)
+        return (await self.send(LikelihoodRequest(context, _several(continuations)))).each
+
+    @overload
+    async def send(self, request: ChatRequest | CompletionRequest) -> Reply: ...
+    @overload
+    async def send(self, request: LikelihoodRequest) -> Likelihoods: ...
+    async def send(self, request: ChatRequest | CompletionRequest | LikelihoodRequest) -> Answer:
+        """For a request that is already put together."""
         attempt = _current_attempt()
         request = replace(request, seed=self._seed(attempt))
-        return cast(Reply, await self._on_own_loop(self._answer(attempt, request)))
+        return await self._on_own_loop(self._answer(attempt, request))
 
     def for_timing(self, at_once: int) -> "BenchModel":
         """The same model, with that many calls in flight and each question asked only once."""
@@ -117,7 +145,7 @@ class BenchModel:
         if self._guard and (attempt.is_timed or self._is_one_at_a_time):
             await self._guard.settle(attempt)
 
-    def _answer(self, attempt: Attempt, request: Request) -> Coroutine[Any, Any, Decision | Reply]:
+    def _answer(self, attempt: Attempt, request: Request) -> Coroutine[Any, Any, Answer]:
         if request.verb in self._layered_verbs:
             return self._through_layers(attempt, request)
         is_choice = isinstance(request, DecisionRequest) and request.question.type == "choice"
@@ -125,7 +153,7 @@ class BenchModel:
             return self._decide_in_every_rotation(attempt, cast(DecisionRequest, request))
         return self._call(attempt, request)
 
-    async def _through_layers(self, attempt: Attempt, request: Request) -> Decision | Reply:
+    async def _through_layers(self, attempt: Attempt, request: Request) -> Answer:
         from benchproof.backends.layers.recording import layered_answer
 
         try:
@@ -155,7 +183,7 @@ class BenchModel:
 
     async def _call(
         self, attempt: Attempt, request: Request, call: Call | None = None, rotation: int = 0
-    ) -> Decision | Reply:
+    ) -> Answer:
         """A layer brings the record of its `call`, to be filled in."""
         call = call or Call.of(request)
         call.seed, call.rotation = request.seed, rotation
@@ -172,7 +200,7 @@ class BenchModel:
                     call.concurrency = max(at_start, self._in_flight)
                 finally:
                     share_ms = self._share_ms(-1) - share_ms
-            answer = _gradable(given)
+            answer = _gradable(request, given)
             call.keep(answer.record())
         except Exception as fault:
             call.error = scrubbed(str(fault))
@@ -229,10 +257,16 @@ class BenchModel:
         wait([future])
 
 
-def _gradable(answer: Decision | Reply) -> Decision | Reply:
+def _several(texts: str | Sequence[str]) -> tuple[str, ...]:
+    return (texts,) if isinstance(texts, str) else tuple(texts)
+
+
+def _gradable(request: Request, answer: Answer) -> Answer:
     """Whatever the backend, only a finish reason that is known gets as far as a grader."""
     if isinstance(answer, Reply):
         return answer.gradable()
+    if isinstance(answer, Likelihoods):
+        return answer.gradable(cast(LikelihoodRequest, request))
     word = (answer.trace.extra or {}).get("finish_reason")
     return ended_with(answer, word) if word else answer
 

@@ -5,10 +5,12 @@ from contextvars import ContextVar
 from dataclasses import dataclass
 
 from benchproof.core.cases import Case
-from benchproof.core.chat import ChatRequest
-from benchproof.core.decisions import DecisionRequest
+from benchproof.core.chat import ChatRequest, Reply
+from benchproof.core.completions import Likelihoods, RawRequest
+from benchproof.core.decisions import Decision, DecisionRequest
 
-Request = DecisionRequest | ChatRequest
+Request = DecisionRequest | ChatRequest | RawRequest
+Answer = Decision | Reply | Likelihoods
 
 # Set around calls that are timed: a backend then reuses no earlier prompt, as far as it can help.
 afresh: ContextVar[bool] = ContextVar("benchproof_afresh", default=False)
