@@ -1,7 +1,7 @@
 """A sequence classifier as a fixed-label model, whichever runtime computes its logits."""
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -12,11 +12,10 @@ from numpy.typing import NDArray
 from benchproof.backends.answerability import names_of
 from benchproof.backends.base import Backend, Capabilities
 from benchproof.backends.batching import Batcher, like_lengths
-from benchproof.core.cases import Case, DecisionCase
+from benchproof.backends.one_question import OneQuestion
 from benchproof.core.decisions import Decision, DecisionRequest
 from benchproof.core.errors import BadInput, CallFailed, Unsupported
 from benchproof.core.json_types import Json, JsonObject, as_text
-from benchproof.core.questions import Question
 from benchproof.core.settings import ModelSettings
 from benchproof.core.trace import Trace
 from benchproof.core.workload import Request, Workload
@@ -71,19 +70,6 @@ def read_head(name: str, config: JsonObject, tokenizer_limit: float | None) -> H
     )
 
 
-def _wording(question: Question) -> str:
-    return as_text(question.wire())
-
-
-def _told_apart_by_wording(cases: Sequence[Case]) -> set[str]:
-    """Labels such as yes and no, or 0 to 4, fit questions that have nothing else in common."""
-    asked: dict[tuple[str, tuple[str, ...]], set[str]] = defaultdict(set)
-    for case in cases:
-        if isinstance(case, DecisionCase) and case.question.type != "choice":
-            asked[case.suite, case.question.options].add(_wording(case.question))
-    return {wording for alike in asked.values() if len(alike) > 1 for wording in alike}
-
-
 class Classifier(Backend):
     """It reads the state alone, and answers only questions whose options are among its labels."""
 
@@ -103,7 +89,7 @@ class Classifier(Backend):
         self._batcher = Batcher(self._classify)
         self._pads = False
         self._paths: Counter[str] = Counter()
-        self._told_apart_by_wording: set[str] = set()
+        self._one_question = OneQuestion(())
 
     def load(self) -> None:
         raise NotImplementedError
@@ -116,7 +102,7 @@ class Classifier(Backend):
         raise NotImplementedError
 
     async def open(self, workload: Workload) -> None:
-        self._told_apart_by_wording = _told_apart_by_wording(workload.cases)
+        self._one_question = OneQuestion(workload.cases)
         self.load()
         trial = [self.tokenize(text) for text in _TRIAL]
         try:
@@ -157,12 +143,7 @@ class Classifier(Backend):
 
     async def decide(self, request: DecisionRequest) -> Decision:
         question, texts = request.question, self._texts(request.state)
-        if question.type != "choice" and _wording(question) in self._told_apart_by_wording:
-            raise Unsupported(
-                "labels",
-                "a classifier reads no question, and this suite asks several that fit its labels: "
-                "select the one that it was trained for, as with -k",
-            )
+        self._one_question.check(question)
         inputs = self.tokenize(*texts)
         probabilities = await self._batcher.submit(inputs)
         by_name = dict(zip(names_of(self._head.labels, question), probabilities, strict=True))

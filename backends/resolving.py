@@ -17,6 +17,8 @@ from benchproof.core.json_types import JsonObject
 from benchproof.core.options import flag_of
 from benchproof.core.settings import ModelSettings, RunSettings, chosen
 
+_PICKLE = re.compile(r"\.(?:joblib|pkl|pickle)(?:\.(?:gz|bz2|xz|z|lzma))?$", re.IGNORECASE)
+
 
 def resolve_models(
     arguments: Namespace, folder: Path, *, url_is_enough: bool = False
@@ -89,6 +91,12 @@ def _with_url_from_environment(settings: ModelSettings) -> ModelSettings:
 
 def _checked(settings: ModelSettings) -> ModelSettings:
     name, kind = backend_name(settings), kind_of(settings)
+    is_unclaimed = not (settings.backend or kind.is_served or kind.reads)
+    if is_unclaimed and _PICKLE.search(settings.model or ""):
+        raise BadInput(
+            f"{settings.model} is a pickle, and loading one runs the code in it: if you trust it, "
+            "add --backend=joblib:load"
+        )
     if settings.base_url:
         if not kind.is_served and name in registry.backends():
             served = [each for each, spec in registry.backends().items() if spec.is_served]

@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from benchproof.backends.answerability import check_answerable
 from benchproof.backends.base import Backend, Capabilities
+from benchproof.backends.custom.batches import BATCH_SIZE, Batches
 from benchproof.backends.custom.calling import call, crashes_as
 from benchproof.backends.custom.list_order import ListOrder
 from benchproof.backends.custom.loading import check_taken
@@ -42,7 +43,8 @@ class ObjectAdapter(Backend):
         if not self._verbs:
             raise BadInput(
                 f"{self.name} gives a {type(model).__name__}, which has none of "
-                "decide(state, question), chat(messages) and system_one(state, questions)"
+                "decide(state, question), chat(messages), system_one(state, questions) "
+                "and predict_proba(texts)"
             )
         for verb in self._verbs.values():
             check_taken(self.name, options, verb.takes)
@@ -50,7 +52,13 @@ class ObjectAdapter(Backend):
         declared = Capabilities(**declared) if isinstance(declared, Mapping) else declared
         self._declared = declared if isinstance(declared, Capabilities) else Capabilities()
         self.capabilities = self._capabilities()
-        self.concurrency = getattr(model, "concurrency", 1)
+        takes_batch = {verb.takes_batch for verb in self._verbs.values()}
+        if len(takes_batch) > 1:
+            raise BadInput(f"{self.name} takes a batch in only one of its two methods: use both")
+        self.batches = True in takes_batch
+        self._batches = Batches(self.name, settings.timeout)
+        self._call = self._batches.call if self.batches else call
+        self.concurrency = getattr(model, "concurrency", BATCH_SIZE if self.batches else 1)
         self._served_model: Json = None
         self._same_model = SameModel()
         self._list_order = ListOrder(self.capabilities.labels)
@@ -71,7 +79,11 @@ class ObjectAdapter(Backend):
             return
         self._served_model = part(trial.trace.extra, "model")
 
+    async def end_batches(self) -> None:
+        await self._batches.close()
+
     async def close(self) -> None:
+        await self.end_batches()
         if callable(close := getattr(self._model, "close", None)):
             await call(close)
 
@@ -98,7 +110,7 @@ class ObjectAdapter(Backend):
         self, verb: Method, request: DecisionRequest, optional: JsonObject
     ) -> Decision:
         async def ask(question: Question) -> Decision:
-            result = await call(verb.function, _own_copy(request), question, **optional)
+            result = await self._call(verb.function, _own_copy(request), question, **optional)
             return as_decision(result, question)
 
         started = time.perf_counter()
@@ -121,7 +133,7 @@ class ObjectAdapter(Backend):
             max_tokens=self._settings.output_limit(request.max_tokens),
             seed=request.seed,
         )
-        return as_reply(await call(verb.function, list(request.messages), **optional))
+        return as_reply(await self._call(verb.function, list(request.messages), **optional))
 
     def identity(self) -> JsonObject:
         own = getattr(self._model, "identity", None)
@@ -130,6 +142,8 @@ class ObjectAdapter(Backend):
         return served | (dict(own) if isinstance(own, Mapping) else {})
 
     def _optional(self, verb: Method, **offered: object) -> JsonObject:
+        if verb.takes_batch:
+            offered["seeds"] = offered.pop("seed")
         return self._options | {name: each for name, each in offered.items() if name in verb.takes}
 
     def _capabilities(self) -> Capabilities:

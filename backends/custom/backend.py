@@ -1,15 +1,16 @@
 """Stands for the user's model, which exists only once `open` has called the factory."""
 
-import asyncio
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from numbers import Integral
 
 from benchproof.backends.base import Backend, Capabilities
 from benchproof.backends.custom.adapter import ObjectAdapter
-from benchproof.backends.custom.calling import call, crashes_as
+from benchproof.backends.custom.calling import call, crashes_as, within
+from benchproof.backends.custom.estimator import Estimator, is_estimator
 from benchproof.backends.custom.loading import check_taken, load_model
 from benchproof.backends.custom.results import LISTED, as_decision, as_reply
+from benchproof.backends.custom.signatures import find_verbs
 from benchproof.backends.systemone.values import as_json
 from benchproof.core.chat import ChatRequest, Reply
 from benchproof.core.decisions import Decision, DecisionRequest
@@ -43,6 +44,8 @@ class CustomBackend(Backend):
     async def open(self, workload: Workload) -> None:
         with crashes_as(BadInput, f"cannot open {self.name}"):
             model, options = await load_model(self._target, self._settings)
+            if not isinstance(model, Backend) and not find_verbs(model) and is_estimator(model):
+                model = Estimator(model, self._settings)
             if isinstance(model, Backend):
                 check_taken(self.name, options, ())
             else:
@@ -59,11 +62,15 @@ class CustomBackend(Backend):
             self.describe()
 
     async def close(self) -> None:
-        if not (self._is_borrowed and isinstance(self._inner, ObjectAdapter)):
+        if self._is_borrowed and isinstance(self._inner, ObjectAdapter):
+            await self._inner.end_batches()
+        else:
             with crashes_as(CallFailed, f"cannot close {self.name}"):
                 await call(self._inner.close)
 
     async def decide(self, request: DecisionRequest) -> Decision:
+        if isinstance(self._inner, Estimator):
+            return await self._inner.decide(request)
         async with self._guarded():
             decision = as_decision(await call(self._inner.decide, request), request.question)
         if decision.trace is LISTED:
@@ -90,14 +97,11 @@ class CustomBackend(Backend):
 
     @asynccontextmanager
     async def _guarded(self) -> AsyncIterator[None]:
-        """Only code that awaits can be stopped at the deadline."""
-        seconds = self._settings.timeout
-        try:
-            async with asyncio.timeout(seconds):
-                with crashes_as(CallFailed, f"{self.name} failed"):
-                    yield
-        except TimeoutError:
-            raise CallFailed(f"no answer within {seconds:g} s (--timeout)") from None
+        # The wait for a batch's turn is no part of a call, so an adapter times its batches itself.
+        is_timed_inside = self.batches and isinstance(self._inner, ObjectAdapter)
+        async with within(None if is_timed_inside else self._settings.timeout):
+            with crashes_as(CallFailed, f"{self.name} failed"):
+                yield
 
 
 def _free_key(key: str, value: Json) -> str:

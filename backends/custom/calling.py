@@ -1,14 +1,15 @@
 """Calls the user's code, and says where it failed."""
 
+import asyncio
 import inspect
 import traceback
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import asynccontextmanager, contextmanager
 from inspect import Parameter
 from pathlib import Path
 from typing import Any
 
-from benchproof.core.errors import BenchError
+from benchproof.core.errors import BenchError, CallFailed
 from benchproof.core.masking import scrubbed
 
 Function = Callable[..., Any]
@@ -46,6 +47,16 @@ def crashes_as(error: type[BenchError], what: str) -> Iterator[None]:
         *place, said = _summary(crash)
         where = "".join([*traceback.format_list(frames[-_FRAMES_SHOWN:]), *place])
         raise error(scrubbed(f"{what}: {said.strip()}\n{where}".rstrip())) from crash
+
+
+@asynccontextmanager
+async def within(seconds: float | None) -> AsyncIterator[None]:
+    """Only code that awaits can be stopped at the deadline."""
+    try:
+        async with asyncio.timeout(seconds):
+            yield
+    except TimeoutError:
+        raise CallFailed(f"no answer within {seconds:g} s (--timeout)") from None
 
 
 def parameters(function: Function) -> dict[str, Parameter]:

@@ -12,7 +12,8 @@ from typing import Any
 
 from benchproof.backends.base import Backend
 from benchproof.backends.custom.calling import Function, call, crashes_as, parameters, positional
-from benchproof.backends.custom.signatures import find_verbs
+from benchproof.backends.custom.estimator import is_estimator
+from benchproof.backends.custom.signatures import SIGNATURES, find_verbs
 from benchproof.core.downloads import file_sha256
 from benchproof.core.errors import BadInput, suggestion
 from benchproof.core.json_types import JsonObject, digest
@@ -54,7 +55,7 @@ def source_identity(module: ModuleType) -> JsonObject:
 async def load_model(target: Any, settings: ModelSettings) -> tuple[Any, JsonObject]:
     """The model, and the options that are still to be handed to it: a factory takes its own."""
     given = {name: value for name in _FORWARDED if (value := getattr(settings, name)) is not None}
-    is_model = isinstance(target, Backend) or find_verbs(target)
+    is_model = isinstance(target, Backend) or find_verbs(target) or is_estimator(target)
     if not inspect.isclass(target) and (is_model or not callable(target)):
         return target, given
     arguments, keywords = _factory_arguments(target, settings, given)
@@ -81,8 +82,7 @@ def _factory_arguments(
     if sum(each.default is each.empty and name not in given for name, each in known.items()) > 1:
         raise BadInput(
             f"{settings.backend} takes ({', '.join(known)}): a factory takes `settings` or the "
-            "--model value, and a model's function (state, question), (state, questions) or "
-            "(messages), by these names"
+            f"--model value, and a model's function {SIGNATURES}, by these names"
         )
     arguments = []
     if (

@@ -9,6 +9,9 @@ from benchproof.backends.custom.calling import Function, parameters, positional
 # "system_one" takes a map of questions in their wire form, and "decide" takes one `Question`.
 Shape = Literal["system_one", "decide", "chat"]
 _SHAPES: tuple[Shape, ...] = get_args(Shape)
+SIGNATURES = (
+    "(state, question), (states, question), (state, questions), (messages) or (conversations)"
+)
 
 
 @dataclass(frozen=True)
@@ -17,6 +20,8 @@ class Method:
     function: Function
     # The names of its parameters. An optional argument is given only to one that names it.
     takes: frozenset[str]
+    # Its first argument is a list, and so is its result.
+    takes_batch: bool
 
 
 def find_verbs(model: object) -> dict[str, Method]:
@@ -35,14 +40,16 @@ def find_verbs(model: object) -> dict[str, Method]:
     verbs: dict[str, Method] = {}
     for shape, function in found:
         if shape:
-            verb = Method(shape, function, frozenset(parameters(function)))
+            first = [each.name for each in positional(function)][:1]
+            takes_batch = shape != "system_one" and first in (["states"], ["conversations"])
+            verb = Method(shape, function, frozenset(parameters(function)), takes_batch)
             verbs.setdefault("chat" if shape == "chat" else "decide", verb)
     return verbs
 
 
 def _shape(function: Function) -> Shape | None:
     names = [each.name for each in positional(function)]
-    if names[:1] == ["messages"]:
+    if names[:1] in (["messages"], ["conversations"]):
         return "chat"
     if names[1:2] == ["questions"]:
         return "system_one"

@@ -20,7 +20,7 @@ def as_json(value: Json) -> Json:
     if isinstance(value, Enum):
         return as_json(value.value)
     if isinstance(value, Mapping):
-        return {_key(key): as_json(each) for key, each in value.items()}
+        return {as_key(key): as_json(each) for key, each in value.items()}
     if isinstance(value, list | tuple):
         return [as_json(each) for each in value]
     if hasattr(value, "tolist"):
@@ -37,6 +37,6 @@ def number(value: Json) -> float | None:
     return float(value) if is_number and math.isfinite(value) else None
 
 
-def _key(key: object) -> str:
+def as_key(key: object) -> str:
     name = as_json(key)
     return str(int(name) if isinstance(name, float) and name.is_integer() else name)

@@ -10,7 +10,8 @@ from typing import Any
 from benchproof import registry
 from benchproof.backends import Backend, with_layers
 from benchproof.backends.custom.backend import CustomBackend
-from benchproof.backends.custom.signatures import find_verbs
+from benchproof.backends.custom.estimator import is_estimator
+from benchproof.backends.custom.signatures import SIGNATURES, find_verbs
 from benchproof.backends.profiles import read_profiles
 from benchproof.core.errors import BadInput
 from benchproof.core.json_types import JsonObject
@@ -41,6 +42,7 @@ def model_options(
     # Nothing shows all that an object's answers depend on, so an unnamed state is like no other.
     identity = {"in_memory": secrets.token_hex(8) if checkpoint is None else str(checkpoint)}
     answers = isinstance(model, Backend) or (find_verbs(model) and not inspect.isclass(model))
+    answers = answers or (tokenizer is None and is_estimator(model))
     if tokenizer is None and not answers and type(model).__name__.endswith("Pipeline"):
         model, tokenizer = getattr(model, "model", model), getattr(model, "tokenizer", None)
     if tokenizer is not None or (not answers and hasattr(model, "save_pretrained")):
@@ -52,8 +54,8 @@ def model_options(
     else:
         raise BadInput(
             f"a {type(model).__name__} is not a model that can be asked: give a function of "
-            "(state, question), (state, questions) or (messages), by these names, an object with "
-            "such a method, or a transformers model and its `tokenizer`"
+            f"{SIGNATURES}, by these names, an object with such a method or with `predict_proba`, "
+            "or a transformers model and its `tokenizer`"
         )
 
     def build(settings: Any) -> Backend:
