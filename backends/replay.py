@@ -6,10 +6,18 @@ from functools import lru_cache
 from pathlib import Path
 from typing import cast
 
+import msgspec
+
 from benchproof.backends.base import Backend, StandIn
 from benchproof.backends.systemone.answers import by_option
 from benchproof.backends.systemone.values import part
 from benchproof.core.chat import ChatRequest, Reply, ToolCall
+from benchproof.core.completions import (
+    CompletionRequest,
+    Likelihood,
+    LikelihoodRequest,
+    Likelihoods,
+)
 from benchproof.core.decisions import Decision, DecisionRequest
 from benchproof.core.downloads import file_sha256
 from benchproof.core.errors import BadInput, CallFailed, Unsupported, UnsupportedReason
@@ -31,7 +39,7 @@ from benchproof.records.raw import StoredRows
 
 _FIGURES = ("latency_ms", "option_mass", "prompt_tokens", "output_tokens", "reasoning_tokens")
 _ROWS_AT_HAND = 16
-_ANSWER_KEYS = ("reply", "probabilities", "noul", "choice")
+_ANSWER_KEYS = ("reply", "probabilities", "noul", "choice", "likelihoods")
 
 
 class Replay(StandIn):
@@ -56,6 +64,22 @@ class Replay(StandIn):
         calls = tuple(ToolCall(**call) for call in stored.get("tool_calls", ()))
         reasoning = stored.get("reasoning") or thinking
         return Reply(text, reasoning, calls, _finish_reason(stored), _trace(stored))
+
+    async def complete(self, request: CompletionRequest) -> Reply:
+        stored = self.find(_attempt(), request)
+        if not isinstance(stored.get("reply"), str):
+            raise CallFailed("this case needs a `reply`, as text")
+        text = request.before_stop(stored["reply"])
+        finish = _finish_reason(stored) if text == stored["reply"] else "stop"
+        return Reply(text, finish_reason=finish, trace=_trace(stored))
+
+    async def likelihoods(self, request: LikelihoodRequest) -> Likelihoods:
+        stored = self.find(_attempt(), request)
+        try:
+            each = msgspec.convert(stored.get("likelihoods"), tuple[Likelihood, ...])
+        except msgspec.ValidationError as fault:
+            raise CallFailed(f"this case needs a list of `likelihoods`: {fault}") from None
+        return Likelihoods(each, _trace(stored))
 
     def find(self, attempt: Attempt, request: Request) -> JsonObject:
         raise NotImplementedError
@@ -157,7 +181,7 @@ class ExportReplay(Replay):
             raise Unsupported("type", f"it cannot be exported, as {why}")
         _check_first_call(attempt, self.path)
         reply = self._answers.reply_to(Prompt.of(request))
-        if isinstance(request, ChatRequest):
+        if not isinstance(request, DecisionRequest):
             return {"reply": reply}
         question, text = request.question, split_thinking(reply)[1]
         return {"choice": question.find_option(text) or read_choice(text, question.options) or text}
