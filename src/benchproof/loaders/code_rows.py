@@ -40,24 +40,36 @@ def read_code_row(file: CaseFile, line: int, row: JsonObject) -> None:
     runs, entry_point = _runs(row["tests"]), _entry_point(row)
     solution = None if row.get("solution") is None else read_text(row, "solution")
     _check_imports(solution or "", "solution")
+    task, named = read_text(row, "prompt"), file.identity(line, row, "code")
     if runs:
         if entry_point:
             raise BadInput("a program that is run on input has no `entry_point`: remove it")
-        tests, form, wrong = "", f"{_PROGRAM} {_FORM}", _reply("raise NotImplementedError")
+        case = CodeCase(
+            **named,
+            prompt=f"{task.rstrip()}\n\n{_PROGRAM} {_FORM}",
+            runs=runs,
+            right=() if solution is None else (_reply(solution),),
+            wrong=((_reply("raise NotImplementedError"),),),
+        )
     else:
-        tests, form = _tests(row), _FORM
+        tests = _tests(row)
         entry_point = entry_point or _built_in_name(tests, solution or "")
-        wrong = _unfinished(names_tested(tests, entry_point)[0])
-    case = CodeCase(
-        **file.identity(line, row, "code"),
-        prompt=f"{read_text(row, 'prompt').rstrip()}\n\n{form}",
+        names_tested(tests, entry_point)
+        case = function_case(task, entry_point, tests, solution, **named)
+    file.add(line, case)
+
+
+def function_case(
+    task: str, entry_point: str | None, tests: str, solution: str | None, **named: Json
+) -> CodeCase:
+    return CodeCase(
+        **named,
+        prompt=f"{task.rstrip()}\n\n{_FORM}",
         entry_point=entry_point,
         tests=tests,
-        runs=runs,
         right=() if solution is None else (_reply(solution),),
-        wrong=((wrong,),),
+        wrong=((_unfinished(entry_point or names_tested(tests, None)[0]),),),
     )
-    file.add(line, case)
 
 
 def read_humaneval_row(file: CaseFile, line: int, row: JsonObject) -> None:
@@ -70,19 +82,23 @@ def read_humaneval_row(file: CaseFile, line: int, row: JsonObject) -> None:
         raise BadInput(f"`prompt` does not start the function `{entry_point}`")
     _check_imports(starter, "prompt")
     names_tested(tests, entry_point)
-    is_solved = row.get("canonical_solution") is not None
-    case = CodeCase(
-        id=task_id,
-        suite=file.suite,
-        slices=file.slices("code", "code"),
+    body = None if row.get("canonical_solution") is None else read_text(row, "canonical_solution")
+    named = {"id": task_id, "suite": file.suite, "slices": file.slices("code", "code")}
+    file.add(line, completion_case(starter, entry_point, tests, body, **named))
+
+
+def completion_case(
+    starter: str, entry_point: str, tests: str, body: str | None, **named: Json
+) -> CodeCase:
+    return CodeCase(
+        **named,
         prompt=f"Complete this function. {_FORM}\n\n{_fenced(starter)}",
         entry_point=entry_point,
         tests=tests,
         starter=starter,
-        right=(_reply(starter + read_text(row, "canonical_solution")),) if is_solved else (),
+        right=() if body is None else (_reply(starter + body),),
         wrong=((_unfinished(entry_point),),),
     )
-    file.add(line, case)
 
 
 def _check_keys(row: JsonObject) -> None:
