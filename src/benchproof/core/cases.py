@@ -2,12 +2,21 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
 
 from benchproof.core.chat import ChatRequest
 from benchproof.core.decisions import DecisionRequest
 from benchproof.core.images import Image
 from benchproof.core.json_types import Json
 from benchproof.core.questions import Question
+
+
+class Source(NamedTuple):
+    """Where a case begins in a user's file. It is no part of the case's hash."""
+
+    path: Path
+    line: int
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -24,6 +33,7 @@ class Case:
     slices: Mapping[str, str] = field(default_factory=dict)
     # How many calls its test makes when all goes well.
     turns: int = 1
+    read_from: Source | None = field(default=None, compare=False, repr=False)
 
     def content(self) -> Json:
         """What is asked and what counts as right, as plain data. Its hash identifies the item."""
@@ -62,4 +72,25 @@ class DecisionCase(Case):
             "options": [question.options, question.descriptions],
             "images": [image.sha256 for image in self.images],
             "gold": [self.label, self.gold_probabilities, self.expected],
+        }
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class LabelSetCase(Case):
+    """Any number of labels apply. Each is asked about in a noul of its own, which names it."""
+
+    state: Json
+    questions: tuple[Question, ...]
+    images: tuple[Image, ...] = ()
+    labels: tuple[str, ...]
+
+    def first_request(self) -> DecisionRequest:
+        return DecisionRequest(self.state, self.questions[0], self.images)
+
+    def content(self) -> Json:
+        return {
+            "state": self.state,
+            "questions": [[each.label, each.instructions] for each in self.questions],
+            "images": [image.sha256 for image in self.images],
+            "gold": self.labels,
         }

@@ -38,6 +38,8 @@ class DecisionRequest:
 
     def record(self) -> JsonObject:
         record = {"state": self.state, "question": self.question.wire()}
+        if self.question.examples:
+            record["examples"] = [each._asdict() for each in self.question.examples]
         if self.images:
             record["images"] = [image.sha256 for image in self.images]
         return record

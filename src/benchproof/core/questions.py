@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Literal, get_args
+from typing import Literal, NamedTuple, get_args
 
 from benchproof.core.errors import BadInput
 from benchproof.core.json_types import Json, JsonObject
@@ -30,6 +30,13 @@ class Rules:
     other_labels: bool = True
 
 
+class Example(NamedTuple):
+    """A solved case that is shown before the one that is asked. Its label is an option."""
+
+    state: Json
+    label: str
+
+
 @dataclass(frozen=True)
 class Question:
     """Options are names for a choice, "yes" and "no" for a noul, and "0", "1", ... for a score."""
@@ -39,6 +46,10 @@ class Question:
     options: tuple[str, ...]
     descriptions: tuple[Json, ...]
     rules: Rules = Rules()
+    # From `--shots`. Only a backend whose capabilities have `examples` is given any.
+    examples: tuple[Example, ...] = ()
+    # Where several labels can apply, the one that this noul asks about.
+    label: str | None = None
 
     def __post_init__(self) -> None:
         if not 2 <= len(self.options) <= MAX_OPTIONS:
