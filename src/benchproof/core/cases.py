@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from benchproof.core.chat import ChatRequest
+from benchproof.core.completions import RawRequest
 from benchproof.core.decisions import DecisionRequest
 from benchproof.core.images import Image
 from benchproof.core.json_types import Json
@@ -39,7 +40,7 @@ class Case:
         """What is asked and what counts as right, as plain data. Its hash identifies the item."""
         raise NotImplementedError
 
-    def first_request(self) -> DecisionRequest | ChatRequest:
+    def first_request(self) -> DecisionRequest | ChatRequest | RawRequest:
         """What its test asks first, from which answerability and cost are foreseen."""
         raise NotImplementedError
 
