@@ -38,7 +38,7 @@ class Call(Record, kw_only=True):
     step: Annotated[
         str | None, Meta(description="The layers' steps that led to it, outermost first.")
     ] = None
-    verb: Literal["decide", "chat"]
+    verb: Literal["decide", "chat", "complete", "likelihoods"]
     request: JsonObject
     seed: Count | None = None
     rotation: Count = 0
@@ -60,6 +60,10 @@ class Call(Record, kw_only=True):
     finish_reason: str | None = None
     reasoning: str | None = None
     tool_calls: list[JsonObject] = []
+    likelihoods: Annotated[
+        list[JsonObject] | None,
+        Meta(description="For each continuation: logprob, is_greedy and tokens."),
+    ] = None
     prompt: str | None = None
     sent: JsonObject | None = None
     prompt_tokens: Amount | None = None
@@ -92,7 +96,7 @@ class Call(Record, kw_only=True):
 
     @property
     def is_answered(self) -> bool:
-        return self.reply is not None or self.answer is not UNSET
+        return self.reply is not None or self.answer is not UNSET or self.likelihoods is not None
 
 
 class Grade(OpenRecord, kw_only=True):
