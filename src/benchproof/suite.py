@@ -78,6 +78,8 @@ class Suite:
     optional_tasks: tuple[str, ...] = ()
     # With a real model it takes hours, so it runs only when `--suite` names it.
     slow: bool = False
+    # A large public set, which is not even loaded unless `--suite` names it.
+    on_request: bool = False
     # The suite that runs `--cases`; no other runs beside it.
     reads_user_file: bool = False
     # For each option that is `own_data` and that it can run beside: whether it is to run.
@@ -96,4 +98,4 @@ class Suite:
             return settings.own_data == "cases"
         if own := settings.own_data:
             return own in self.runs_with and bool(self.runs_with[own](settings))
-        return not settings.suite or self.is_named_by(settings.suite)
+        return self.is_named_by(settings.suite) if settings.suite else not self.on_request
