@@ -19,17 +19,17 @@ def assert_json(reply: Reply | str, schema: JsonObject | None = None, expected: 
     expects `null`.
     """
     __tracebackhide__ = True
-    _breach(schema, None)  # A broken schema is an error whatever the reply.
+    breach(schema, None)  # A broken schema is an error whatever the reply.
     wanted = "JSON" if schema is None else "JSON that follows the schema"
     if expected is not ...:
         expected = as_json(expected)
         wanted = shown(expected)
-        if fault := _breach(schema, expected):
+        if fault := breach(schema, expected):
             raise BadInput(f"`expected` breaks the schema, so no reply could pass: {fault}")
     with grading("json", wanted) as facts:
         value = read_json(answer_text(reply))
         facts["answer"] = shown(value)
-        if fault := _breach(schema, value):
+        if fault := breach(schema, value):
             raise WrongAnswer("invalid", fault)
         if expected is not ... and (fault := difference(expected, value)):
             raise WrongAnswer("mismatch", fault)
@@ -66,6 +66,6 @@ def shown(value: Json) -> str:
     return clip(json.dumps(value, ensure_ascii=False))
 
 
-def _breach(schema: JsonObject | None, value: Json) -> str | None:
+def breach(schema: JsonObject | None, value: Json) -> str | None:
     fault = None if schema is None else first_breach(schema, value)
     return None if fault is None else f"at {fault.json_path}, {clip(fault.message)}"

@@ -58,11 +58,16 @@ def required(given: JsonObject, name: str) -> Json:
 
 
 def is_well_formed(reply: Reply | str, schema: JsonObject) -> bool:
-    """Whether a program could use the reply as it is: valid JSON alone, or in one code fence."""
+    """Whether a program could use the reply as it is."""
     try:
-        text = answer_text(reply).strip()
-        fenced = _FENCED.fullmatch(text)
-        value = parse_json(fenced[1] if fenced else text)
-        return first_breach(schema, value) is None
+        return first_breach(schema, whole_json(reply)) is None
     except (WrongAnswer, ValueError, RecursionError):
         return False
+
+
+def whole_json(reply: Reply | str) -> Json:
+    """Raises `WrongAnswer` unless the reply is valid JSON alone, or in one code fence."""
+    __tracebackhide__ = True
+    text = answer_text(reply).strip()
+    fenced = _FENCED.fullmatch(text)
+    return parse_json(fenced[1] if fenced else text)

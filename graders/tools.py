@@ -11,14 +11,14 @@ from benchproof.graders.reply import answer_text, clip, finished, grading
 from benchproof.parsing.call_markup import find_call_markup
 from benchproof.parsing.json_value import parse_json
 
-_Call = tuple[str, JsonObject]
+_Call = tuple[str, JsonObject | None]
 _MOST_SHOWN = 20
 
 
 def assert_tool_calls(
     reply: Reply | str, expected: Sequence[_Call], *, ordered: bool = False
 ) -> None:
-    """The reply must make exactly these calls, each a name and its arguments.
+    """The reply must make exactly these calls, each a name and its arguments, or None for any.
 
     They are matched one to one, in any order unless `ordered`. With none expected it must answer
     in words, so that silence earns nothing. A call that was left in the text is `invalid`: the
@@ -26,7 +26,9 @@ def assert_tool_calls(
     """
     __tracebackhide__ = True
     wanted = [(name, as_json(arguments)) for name, arguments in expected]
-    listed = ", ".join(f"{name}({shown(arguments)})" for name, arguments in wanted)
+    listed = ", ".join(
+        name if given is None else f"{name}({shown(given)})" for name, given in wanted
+    )
     with grading("tool_calls", listed or "no call") as facts:
         reply = finished(reply)
         if reply.tool_calls:
@@ -62,7 +64,8 @@ def _arguments(call: ToolCall) -> Json:
 
 def _in_any_order(wanted: list[_Call], made: list[_Call]) -> str | None:
     spare, missing = list(made), []
-    for call in wanted:
+    # Or a call with any arguments could take the one that a stricter call needs.
+    for call in sorted(wanted, key=lambda call: call[1] is None):
         matches = (n for n, other in enumerate(spare) if not _differs(call, other))
         if (match := next(matches, None)) is None:
             missing.append(call)
@@ -76,4 +79,6 @@ def _in_any_order(wanted: list[_Call], made: list[_Call]) -> str | None:
 
 
 def _differs(wanted: _Call, made: _Call) -> str | None:
-    return "another tool" if wanted[0] != made[0] else difference(wanted[1], made[1], wanted[0])
+    if wanted[0] != made[0]:
+        return "another tool"
+    return None if wanted[1] is None else difference(wanted[1], made[1], wanted[0])

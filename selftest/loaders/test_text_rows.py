@@ -54,7 +54,7 @@ def test_options_are_shown_and_may_be_numbers_or_described(load):
 @pytest.mark.parametrize(
     ("row", "fault"),
     [
-        (SUM | {"answer": "Paris"}, "For an answer in words, add `options`"),
+        (SUM | {"answer": "N/A"}, "fill it in"),
         (SUM | {"answer": "12 or 13"}, "must be one number"),
         (SUM | {"answer": "54 m"}, "with no unit"),
         (SUM | {"answer": "1e999999999"}, "must be one number"),
@@ -62,7 +62,6 @@ def test_options_are_shown_and_may_be_numbers_or_described(load):
             (SUM | {"answer": doubtful}, "no unit, letter or decimal comma")
             for doubtful in ("2k", "-2,1", "0,125", "1234,567", "1,2,3", "3,5/2", "5 lakh", "e5")
         ),
-        (SUM | {"answer": True}, "must be one number"),
         (SUM | {"answer": None}, "must be one number"),
         (SUM | {"tolerance": -1}, "0 or more"),
         (SUM | {"tolerance": "5%"}, "absolute"),

@@ -5,7 +5,7 @@ from decimal import Decimal
 from fractions import Fraction
 
 from benchproof.core.cases import Case
-from benchproof.core.chat import ChatRequest, Hints, Message, Reply
+from benchproof.core.chat import ChatRequest, Hints, Message, Reply, Tool
 from benchproof.core.images import Image
 from benchproof.core.json_types import Json, JsonObject
 
@@ -86,3 +86,23 @@ class TextChoiceCase(ChatCase):
             "options": self.options,
             "gold": self.answer,
         } | self.framing()
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class CheckedCase(ChatCase):
+    """A user's own prompt, whose reply must pass every check."""
+
+    # By the keys of a case file. `answer`, `contains`, `not_contains` and `regex` hold lists.
+    checks: JsonObject
+    tools: tuple[Tool, ...] = ()
+    # Where the row's `answer` is a number or an option, and so not among the `checks`.
+    marked: NumberCase | TextChoiceCase | None = None
+
+    def first_request(self) -> ChatRequest:
+        hints = Hints(schema=self.checks["schema"]) if "schema" in self.checks else None
+        return ChatRequest(self.messages, self.tools, hints=hints)
+
+    def content(self) -> Json:
+        asked = self.marked.content() if self.marked else {"prompt": self.prompt, "gold": None}
+        gold, tools = [asked["gold"], self.checks], [tool.wire() for tool in self.tools]
+        return asked | {"gold": gold, "tools": tools} | self.framing()

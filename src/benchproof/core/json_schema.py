@@ -3,11 +3,12 @@
 import json
 from collections.abc import Iterator
 from fractions import Fraction
-from functools import lru_cache
-from typing import TYPE_CHECKING
+from functools import lru_cache, partial
+from typing import TYPE_CHECKING, Any
 
 from benchproof.core.errors import BadInput
 from benchproof.core.json_types import Json, JsonObject
+from benchproof.core.patterns import search
 
 if TYPE_CHECKING:
     from jsonschema import ValidationError
@@ -15,7 +16,7 @@ if TYPE_CHECKING:
 
 
 def first_breach(schema: JsonObject, value: Json) -> "ValidationError | None":
-    """Raises `BadInput` if the schema itself is at fault. A `$ref` is never fetched."""
+    """Raises `BadInput` if the schema itself is at fault, or too slow. It fetches no `$ref`."""
     from referencing.exceptions import Unresolvable
 
     try:
@@ -25,6 +26,13 @@ def first_breach(schema: JsonObject, value: Json) -> "ValidationError | None":
             f"the schema is not valid: it does not hold {fault.ref}, and nothing is fetched. "
             "Copy that part into its `$defs`"
         ) from None
+
+
+def keywords() -> list[str]:
+    """Those that check something, in any draft that is still in use."""
+    from jsonschema import Draft7Validator, Draft202012Validator
+
+    return [*Draft202012Validator.VALIDATORS, *Draft7Validator.VALIDATORS]
 
 
 def describe(breach: "ValidationError") -> str:
@@ -46,7 +54,13 @@ def _validator(source: str) -> "Validator":
     if isinstance(schema, dict):
         # Or a `$ref` back to the root would bring back the draft's own `multipleOf`.
         schema.pop("$schema", None)
-    exact = extend(draft, {"multipleOf": _multiple_of})  # type: ignore[no-untyped-call]
+    own = {
+        "multipleOf": _multiple_of,
+        "pattern": _pattern,
+        "patternProperties": _pattern_properties,
+        "additionalProperties": partial(_others, draft.VALIDATORS["additionalProperties"]),
+    }
+    exact = extend(draft, own)  # type: ignore[no-untyped-call]
     return exact(schema, registry=Registry())  # type: ignore[no-any-return]
 
 
@@ -58,3 +72,35 @@ def _multiple_of(
 
     if validator.is_type(value, "number") and Fraction(str(value)) % Fraction(str(step)):
         yield ValidationError(f"{value!r} is not a multiple of {step}")
+
+
+# The library's own three match with no time limit.
+def _pattern(
+    validator: "Validator", pattern: str, value: Json, schema: JsonObject
+) -> Iterator["ValidationError"]:
+    from jsonschema import ValidationError
+
+    if isinstance(value, str) and search(pattern, value) is None:
+        yield ValidationError(f"{value!r} does not match {pattern!r}")
+
+
+def _pattern_properties(
+    validator: Any, schemas: JsonObject, value: Json, schema: JsonObject
+) -> Iterator["ValidationError"]:
+    for pattern, each in schemas.items():
+        for key in _keys_like(pattern, value):
+            yield from validator.descend(value[key], each, path=key, schema_path=pattern)
+
+
+def _others(
+    check: Any, validator: "Validator", allowed: Json, value: Json, schema: JsonObject
+) -> Iterator["ValidationError"]:
+    named = dict(schema.get("properties", {}))
+    for pattern in schema.get("patternProperties", ()):
+        named |= dict.fromkeys(_keys_like(pattern, value))
+    yield from check(validator, allowed, value, {"properties": named})
+
+
+def _keys_like(pattern: str, value: Json) -> list[str]:
+    keys = value if isinstance(value, dict) else ()
+    return [key for key in keys if search(pattern, key) is not None]

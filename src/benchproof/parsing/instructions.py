@@ -2,3 +2,4 @@
 
 NUMBER_INSTRUCTION = 'End your reply with a line of the form "Final answer: <number>".'
 CHOICE_INSTRUCTION = 'End your reply with a line of the form "Final answer: <option>".'
+TEXT_INSTRUCTION = 'End your reply with a line of the form "Final answer: <answer>".'
