@@ -21,7 +21,14 @@ from benchproof.core.options import (
 )
 from benchproof.core.questions import QUESTION_TYPES, QuestionType
 
-SPREADSHEET_OPTIONS = ("question", "question_type", "options", "text_column", "label_column")
+SPREADSHEET_OPTIONS = (
+    "question",
+    "question_type",
+    "options",
+    "text_column",
+    "label_column",
+    "label_separator",
+)
 GOLD_OPTIONS = ("field_types", "date_order", "blank", "pdf")
 
 
@@ -38,6 +45,11 @@ class RunSettings:
         "take a seeded, stratified sample of N cases from each suite", type=count, metavar="N"
     )
     seed: int = option("seed of the sample and of every model call (default: 0)", 0, type=int)
+    shots: int | None = option(
+        "show N solved examples before each case (default: none, or an lm-eval task's own)",
+        type=whole,
+        metavar="N",
+    )
     samples: int = option("run each case N times (default: 1)", 1, type=count, metavar="N")
     slow_samples: int | None = option(
         "the same for the suites that take hours (default: --samples)", type=count, metavar="N"
@@ -167,8 +179,16 @@ class RunSettings:
         "the column that holds the text; repeat it for more", action="append", kept=None
     )
     label_column: str | None = option("the column that holds the label", kept=None)
+    shots_from: str | None = option(
+        "the training file that --shots takes its examples from, laid out as the cases are",
+        metavar="FILE",
+        locates=True,
+    )
 
     # These hold no case text, so the manifest keeps them and `verify` need not be told again.
+    label_separator: str | None = option(
+        "what parts the labels of a text that has several, such as a comma; or none", metavar="TEXT"
+    )
     field_types: tuple[str, ...] | None = option(
         "the types of fields to extract, such as total=amount,due=date",
         type=names,
