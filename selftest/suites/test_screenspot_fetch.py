@@ -1,41 +1,51 @@
-"""The download, against a loopback server that holds generated screens at upstream's paths."""
+"""The download, against a loopback server that holds the real annotations and blank screens."""
 
+import io
 import json
+import shutil
 import threading
 import zipfile
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import urlsplit
 
 import pytest
+from PIL import Image
 
 from benchproof.core.downloads import file_sha256
 from benchproof.core.errors import BadInput
-from benchproof.suites.screenspot.generated import write_screens
 from benchproof.suites.screenspot.suite import (
     ANNOTATIONS,
     ARCHIVE,
     IMAGES,
     POINT,
-    PUBLISHED_ROWS,
     ScreenspotSettings,
-    file_name,
 )
 
 
+@cache
+def blank_png():
+    Image.new("1", (3000, 3000)).save(png := io.BytesIO(), "PNG")
+    return png.getvalue()
+
+
+def blank_screen(number):
+    """Each has a hash of its own, by what follows the end of the picture."""
+    return blank_png() + str(number).encode()
+
+
 @pytest.fixture(scope="module")
-def mirror(tmp_path_factory):
+def mirror(tmp_path_factory, public_data):
     """Its address, and the archive pinned to the zip file that it serves."""
     root = tmp_path_factory.mktemp("mirror")
     zipped = root / urlsplit(ARCHIVE.url).path.lstrip("/")
-    write_screens(zipped.parent, seed=1, per_platform=1)
-    for platform, count in PUBLISHED_ROWS.items():
-        path = zipped.with_name(file_name(platform))
-        path.write_text(json.dumps((json.loads(path.read_text()) * count)[:count]))
+    shutil.copytree(public_data / "screenspot-annotations", zipped.parent)
+    zipped.parent.chmod(0o755)
+    rows = [row for path in zipped.parent.glob("*.json") for row in json.loads(path.read_text())]
     with zipfile.ZipFile(zipped, "w") as archive:
-        for image in zipped.with_name(IMAGES).glob("*.png"):
-            archive.write(image, f"{IMAGES}/{image.name}")
+        for number, name in enumerate(sorted({row["img_filename"] for row in rows})):
+            archive.writestr(f"{IMAGES}/{name}", blank_screen(number))
         archive.writestr("../../stray.txt", "a member outside the folder")
     handler = partial(SimpleHTTPRequestHandler, directory=root)
     with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
@@ -52,7 +62,7 @@ def test_a_bare_fetch_leaves_it_out_and_says_so(project, mirror):
 
 def test_an_archive_with_another_hash_is_not_unpacked(project, mirror):
     result = project.benchproof("fetch", "screenspot", f"--mirror={mirror[0]}")
-    assert (result.code, result.output.count("downloaded, row count checked")) == (1, 3)
+    assert (result.code, result.output.count("downloaded, hash checked")) == (1, 3)
     assert result.output.count("does not match its pinned hash") == 1
     assert {path.suffix for path in (project.folder / "data/screenspot").iterdir()} == {".json"}
 
@@ -62,14 +72,14 @@ def test_fetched_screens_load_and_are_mended(tmp_path, monkeypatch, mirror):
     monkeypatch.setenv("BENCHPROOF_DATA", str(tmp_path))
     assert all(file.fetch(url) for file in (*ANNOTATIONS, archive))
     assert not archive.fetch(url)
-    assert {path.suffix for path in tmp_path.rglob("*.*")} == {".json", ".png"}
+    assert {path.suffix for path in tmp_path.rglob("*.*")} == {".json", ".jpg", ".png"}
     loaded = POINT.load(ScreenspotSettings())
     assert (len(loaded.cases), loaded.notes) == (1272, ("coordinates: pixels",))
     assert loaded.facts["annotations_sha256"] == {
         file.path.name: file_sha256(file.path) for file in ANNOTATIONS
     }
 
-    one, other, _ = archive.path.glob("*.png")
+    one, other, *_ = archive.path.glob("*.png")
     one.write_bytes(other.read_bytes())
     with pytest.raises(BadInput, match="benchproof fetch screenspot"):
         POINT.load(ScreenspotSettings())

@@ -38,7 +38,7 @@ def platforms_in(folder: Path) -> list[str]:
     return [platform for platform in PUBLISHED_ROWS if (folder / file_name(platform)).exists()]
 
 
-def read_array(path: Path) -> list[Json]:
+def _read_array(path: Path) -> list[Json]:
     check_file(path, 16 * MB)
     with open_text(path) as file:
         text = file.read()
@@ -84,7 +84,7 @@ def read_native(folder: Path, remedy: str) -> Annotations:
 
 def _read_rows(path: Path) -> list[_Row]:
     faults, rows = Faults(path), []
-    for number, row in enumerate(read_array(path), 1):
+    for number, row in enumerate(_read_array(path), 1):
         try:
             rows.append(_read_row(row))
         except BadInput as fault:

@@ -5,7 +5,6 @@ Choosing among a few regions is far easier than finding a point, so each form is
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 from benchproof.core.downloads import DataArchive, DataFile
 from benchproof.records import Row
@@ -37,21 +36,14 @@ def file_name(platform: str) -> str:
     return f"screenspot_{platform}_v2.json"
 
 
-def _row_count(path: Path) -> str:
-    from benchproof.suites.screenspot.native import read_array
-
-    return str(len(read_array(path)))
-
-
+_DIGESTS = {
+    "desktop": "96f494e0b28eead9187c67794b02bde63350b9cb753acc5fc0384fa77c7182a4",
+    "mobile": "fdd1595b64179e31407eed5929fa12e80adc6ba2ee372a3802d36da379ea1825",
+    "web": "3e89e245d69f56a8e8f430917dc02f95b6fc36f8c8f2836c2cafe4dad10e823d",
+}
 ANNOTATIONS = tuple(
-    DataFile(
-        f"{FAMILY}/{file_name(platform)}",
-        f"{_UPSTREAM}/{file_name(platform)}",
-        str(rows),
-        _row_count,
-        pinned_by="row count",
-    )
-    for platform, rows in PUBLISHED_ROWS.items()
+    DataFile(f"{FAMILY}/{file_name(platform)}", f"{_UPSTREAM}/{file_name(platform)}", digest)
+    for platform, digest in _DIGESTS.items()
 )
 ARCHIVE = DataArchive(
     f"{FAMILY}/{IMAGES}",
