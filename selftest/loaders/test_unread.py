@@ -101,8 +101,8 @@ def test_a_frame_that_cannot_be_sent_is_refused(refusal, more, fault):
 @pytest.mark.parametrize(
     "more",
     [
-        {"regex": "4"},
-        {"contains": ["4"]},
+        {"pattern": "4"},
+        {"icontains": ["4"]},
         {"systemPrompt": "Be brief."},
         {"retrieved_contexts": ["One."]},
         {"image_url": "https://example.com/a"},
@@ -206,7 +206,7 @@ def test_a_sheet_of_questions_and_numbers_is_number_rows(load, refusal):
     assert (type(case), float(case.answer), float(case.tolerance)) == (NumberCase, 6.67, 0.01)
     assert "may group thousands" in refusal("a.csv", "question;answer\nFar?;1.200\n")
     assert load("a.csv", 'question,answer\nFar?,"1,200"\nNear?,2.5\n')[0].answer == 1200
-    assert "--text-column=question" in refusal("a.csv", "question,answer\nCapital?,Riga\n")
+    assert load("a.csv", "question,answer\nCapital?,Riga\n")[0].checks == {"answer": ["Riga"]}
 
 
 def test_a_picture_pasted_beside_a_case_is_refused_and_a_logo_is_not(tmp_path):
