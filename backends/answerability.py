@@ -41,7 +41,7 @@ def _check_question(can: Capabilities, question: Question) -> None:
     if question.type not in can.types:
         raise Unsupported("type", f"the model does not answer {question.type} questions")
     if can.labels is not None:
-        _check_labels(can.labels, question)
+        check_labels(can.labels, question)
     most = can.max_levels if question.type == "score" and can.max_levels else can.max_options
     if most is not None and len(question.options) > most:
         raise Unsupported(
@@ -49,7 +49,7 @@ def _check_question(can: Capabilities, question: Question) -> None:
         )
 
 
-def _check_labels(labels: tuple[str, ...], question: Question) -> None:
+def check_labels(labels: tuple[str, ...], question: Question) -> None:
     names = set(names_of(labels, question))
     spare = len(names) - len(question.options)
     if missing := [option for option in question.options if option not in names]:
