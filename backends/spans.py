@@ -37,13 +37,22 @@ class Position:
 class Spanner:
     encode: Encode
     # What stands before a text that has no context: BOS, or EOS where the model has none.
-    start: int
+    start: int | None
     start_text: str
 
-    def tokens(self, text: str) -> Tokens:
+    def has_start(self, text: str) -> bool:
         """A chat template may have written BOS already, and then none is added."""
-        has_start = bool(self.start_text) and text.startswith(self.start_text)
-        return tuple(self.encode(text, not has_start))
+        return bool(self.start_text) and text.startswith(self.start_text)
+
+    def tokens(self, text: str) -> Tokens:
+        return tuple(self.encode(text, not self.has_start(text)))
+
+    def to_encode(self, context: str | None, texts: Sequence[str]) -> list[tuple[str, bool]]:
+        """All that `encode` will be asked, for a tokenizer that has to be awaited beforehand."""
+        if context == "":
+            return [(text, False) for text in texts]
+        wholes = [context.rstrip(), *(context + each for each in texts)] if context else texts
+        return [(text, not self.has_start(text)) for text in wholes]
 
     def continuations(self, context: str, continuations: Iterable[str]) -> list[Span]:
         """One span each. Space at the context's end belongs to the word that follows it."""
@@ -52,14 +61,14 @@ class Spanner:
         else:
             given = self.tokens(context.rstrip())
             wholes = (self.tokens(context + each) for each in continuations)
-            spans = [Span(given or (self.start,), whole[len(given) :]) for whole in wholes]
+            spans = [Span(given or self._opening(), whole[len(given) :]) for whole in wholes]
         if not all(span.rated for span in spans):
             raise Unsupported("labels", "a continuation adds no token to its context")
         return spans
 
     def whole_text(self, text: str, window: int | None) -> list[Span]:
         """Spans that rate each token once. The last reaches back to fill its window."""
-        tokens = (self.start, *self.tokens(text))
+        tokens = self._opening() + self.tokens(text)
         window = window or len(tokens)
         spans = []
         for first in range(1, len(tokens), window):
@@ -68,7 +77,14 @@ class Spanner:
         return spans
 
     def _from_start(self, tokens: Tokens) -> Span:
-        return Span((self.start,), tokens[1:] if tokens[:1] == (self.start,) else tokens)
+        return Span(self._opening(), tokens[1:] if tokens[:1] == (self.start,) else tokens)
+
+    def _opening(self) -> Tokens:
+        if self.start is None:
+            raise Unsupported(
+                "type", "the model's start token is not known, so text needs a context"
+            )
+        return (self.start,)
 
 
 def summed(positions: Sequence[Position]) -> Likelihood:

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 
 from benchproof.core.cases import Case
 from benchproof.core.chat import ChatRequest
+from benchproof.core.completions import CompletionRequest, LikelihoodRequest
 from benchproof.core.settings import ModelSettings
 from benchproof.core.workload import TimedCase
 
@@ -61,6 +62,10 @@ def _tokens(case: Case | None, settings: ModelSettings) -> int:
     text = json.dumps(request.record(), ensure_ascii=False, default=str)
     images = _image_tokens(settings) * len(request.images) if request.images else 0
     prompt = _TEMPLATE + text_tokens(text) + images
+    if isinstance(request, LikelihoodRequest):
+        return prompt
+    if isinstance(request, CompletionRequest):
+        return prompt + request.settled(settings).max_tokens
     if not isinstance(request, ChatRequest):
         # Decisions carry no history. But a model that thinks even when asked not to is read by
         # label, and would be scored as cut off if it had no room.

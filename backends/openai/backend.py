@@ -16,6 +16,12 @@ from benchproof.backends.openai.generating import Generator
 from benchproof.backends.openai.thoughts import with_thinking
 from benchproof.backends.same_model import provider_remarks
 from benchproof.core.chat import ChatRequest, Reply
+from benchproof.core.completions import (
+    CompletionRequest,
+    LikelihoodRequest,
+    Likelihoods,
+    RawRequest,
+)
 from benchproof.core.decisions import Decision, DecisionRequest
 from benchproof.core.errors import BackendDown, BadInput, BenchError, Unsupported
 from benchproof.core.json_types import JsonObject
@@ -26,11 +32,14 @@ from benchproof.records import Remark
 if TYPE_CHECKING:
     from benchproof.backends.layouts import Layout
     from benchproof.backends.openai.deciding import Decider
+    from benchproof.backends.openai.raw_text import RawText
 
 
 class ChatServerModel(Backend):
     name = "openai"
-    capabilities = Capabilities(chat=True, tools=True, images=True)
+    capabilities = Capabilities(
+        chat=True, tools=True, images=True, completions=True, likelihoods=True
+    )
 
     def __init__(self, settings: ModelSettings) -> None:
         check_extra_body(settings)
@@ -42,6 +51,7 @@ class ChatServerModel(Backend):
         self._endpoint: Endpoint | None = None
         self._chat: Generator | None = None
         self._decider: Decider | None = None
+        self._raw: RawText | None = None
         self._identity = self._layout.identity() if settings.prompt_template else {}
         # What trying each feature showed: for images and tools, why they cannot be used.
         self._tried: dict[str, str | None] = {}
@@ -59,7 +69,10 @@ class ChatServerModel(Backend):
         is_managed = self.server is not None
         self._client = Client(self._settings, is_managed=is_managed)
         try:
-            endpoint, hello = await connect(self._client, self._settings, is_managed=is_managed)
+            is_raw = workload.cases and all(isinstance(r, RawRequest) for r in workload.requests())
+            endpoint, hello = await connect(
+                self._client, self._settings, is_managed=is_managed, needs_chat=not is_raw
+            )
             self._endpoint = endpoint
             self._chat = Generator(endpoint, self._settings.thinking)
             self._chat.has_thought = hello.has_thought
@@ -71,6 +84,7 @@ class ChatServerModel(Backend):
         self.concurrency = endpoint.server.concurrency
         self.capabilities = replace(
             self.capabilities,
+            chat=endpoint.can_chat,
             images=endpoint.server.images is not False and not self._tried.get("images"),
             tools=endpoint.server.tools is not False and not self._tried.get("tools"),
             context_tokens=endpoint.server.context,
@@ -115,6 +129,16 @@ class ChatServerModel(Backend):
         assert self._decider is not None
         return await self._decider.decide(request)
 
+    async def complete(self, request: CompletionRequest) -> Reply:
+        await self._check_features(request)
+        assert self._raw is not None
+        return await self._raw.complete(request)
+
+    async def likelihoods(self, request: LikelihoodRequest) -> Likelihoods:
+        await self._check_features(request)
+        assert self._raw is not None
+        return await self._raw.likelihoods(request)
+
     def identity(self) -> JsonObject:
         """Fixed at `open`. What is learnt later, for a test that has no case, is observed."""
         return self._identity
@@ -143,12 +167,14 @@ class ChatServerModel(Backend):
             used["decisions"] = self._decider.generator
         if "chat" in self._tried:
             used["chat"] = self._chat
+        if self._raw and "complete" in self._tried:
+            used["completions"] = self._raw.generator
         thinking = {verb: generator.thinking_remark() for verb, generator in used.items()}
         if len(set(thinking.values())) > 1:
             remarks += [f"{remark} in {verb}" for verb, remark in thinking.items()]
         else:
             remarks += set(thinking.values())
-        if "chat" in used or (self._decider and self._decider.by == "label"):
+        if used.keys() & {"chat", "completions"} or (self._decider and self._decider.by == "label"):
             remarks += self._endpoint.fields.remarks()
         routing = (self._settings.extra_body or {}).get("provider")
         is_strict = isinstance(routing, dict) and routing.get("require_parameters")
@@ -182,10 +208,9 @@ class ChatServerModel(Backend):
             raise Unsupported("type", f"the model takes no tools: {cause}")
 
     async def _try_features(self, request: Request) -> list[str]:
-        uses: JsonObject = {"decide": True, "images": request.images}
+        uses: JsonObject = {request.verb: True, "images": request.images}
         if isinstance(request, ChatRequest):
-            uses |= {"decide": False, "chat": True, "tools": request.tools}
-            uses["schema"] = request.schema is not None
+            uses |= {"tools": request.tools, "schema": request.schema is not None}
         used = [feature for feature, is_used in uses.items() if is_used]
         for feature in used:
             if feature not in self._tried:
@@ -209,6 +234,12 @@ class ChatServerModel(Backend):
                 decider = Decider(self._endpoint, self._layout)
                 await decider.open(request)
                 self._decider = decider
+            case "complete" | "likelihoods", _ if self._raw is None:
+                from benchproof.backends.openai.raw_text import RawText
+
+                raw = RawText(self._endpoint)
+                await raw.open()
+                self._raw = raw
         # Plain chat was tried on connecting.
         return None
 

@@ -24,12 +24,13 @@ PROBE_TOKENS = 16
 
 def greeting(endpoint: Endpoint, text: str = "Say hello.", **more: object) -> Ask:
     """A short request with the run's own sampling."""
-    required = {"messages": [{"role": "user", "content": text}], **more}
+    said: JsonObject = {"messages": [{"role": "user", "content": text}]}
+    required = (said if endpoint.can_chat else {"prompt": text}) | more
     return endpoint.streamed(required, PROBE_TOKENS, endpoint.settings.thinking)
 
 
 async def connect(
-    client: Client, settings: ModelSettings, *, is_managed: bool
+    client: Client, settings: ModelSettings, *, is_managed: bool, needs_chat: bool = True
 ) -> tuple[Endpoint, Completion]:
     """The endpoint, and its reply to a first real request."""
     roots, models = possible_roots(client, settings.model), []
@@ -38,7 +39,15 @@ async def connect(
             roots, models = [root], found
             break
     name = _name_to_ask(settings.model, models, is_managed)
-    endpoint, hello = await _greet(client, settings, name, models, roots)
+    try:
+        endpoint, hello = await _greet(client, settings, name, models, roots)
+    except BadInput as fault:
+        if needs_chat:
+            raise
+        try:
+            endpoint, hello = await _greet(client, settings, name, models, roots, can_chat=False)
+        except BadInput:
+            raise fault from None
     # The model may have been loaded only by that request.
     models = await listed_models(client, client.root) or models
     endpoint.server = await describe_server(client, name, models)
@@ -63,11 +72,14 @@ async def _greet(
     name: str | None,
     models: list[JsonObject],
     roots: list[str],
+    *,
+    can_chat: bool = True,
 ) -> tuple[Endpoint, Completion]:
     causes = []
     for root in roots:
         client.root = root
         endpoint = Endpoint(client, settings, name, await describe_server(client, name, models))
+        endpoint.can_chat = can_chat
         try:
             return endpoint, await endpoint.negotiate(greeting(endpoint))
         except BackendDown:

@@ -90,6 +90,8 @@ async def _was_cut(endpoint: Endpoint, ask: Ask, read: int | None) -> bool:
     server = endpoint.server
     if read and server.context and read >= server.context:
         return True
+    if isinstance(tokens := ask.required.get("prompt"), tuple):
+        return read is not None and read < len(tokens)
     messages = ask.required.get("messages") or [{"content": ask.required["prompt"]}]
     text = " ".join(map(_text, messages))
     if read is None:

@@ -36,6 +36,8 @@ class Server:
     # What tells these weights from others of the same name.
     weights: JsonObject | None = None
     chat_template_sha256: str | None = None
+    # BOS, or EOS where the model has none.
+    start_text: str | None = None
     # Those of Ollama's Modelfile.
     parameters: str = ""
 
@@ -116,6 +118,7 @@ def _llama_server(props: JsonObject, entry: JsonObject) -> Server:
         tools=part(props, "chat_template_caps", "supports_tools"),
         weights={key: value for key, value in weights.items() if value},
         chat_template_sha256=_sha256(props.get("chat_template")),
+        start_text=props.get("bos_token") or props.get("eos_token") or None,
     )
 
 

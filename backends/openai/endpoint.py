@@ -46,6 +46,8 @@ class Endpoint:
         self.server = server
         self.fields = Fields(settings, server)
         self.can_tokenize = False
+        # False for a base model at a server that wants a chat template.
+        self.can_chat = True
         # The most tokens that it lets any reply have, once it has refused more.
         self.longest_reply: int | None = None
         self.cuts = Cuts(size=1000, tokens=250)
@@ -60,9 +62,14 @@ class Endpoint:
         self._new_reader = partial(CompletionReader, client.key)
 
     def streamed(
-        self, required: JsonObject, max_tokens: int, thinking: str | None, seed: int = 0
+        self,
+        required: JsonObject,
+        max_tokens: int,
+        thinking: str | None,
+        seed: int = 0,
+        sampling: JsonObject | None = None,
     ) -> Ask:
-        optional = self.fields.optional(self.fields.sampling, thinking, seed)
+        optional = self.fields.optional(sampling or self.fields.sampling, thinking, seed)
         # Its streams have no token counts, and end without a word if the prompt is too long.
         if self.server.kind == LLAMA_PYTHON and not afresh.get():
             return Ask(required, max_tokens, optional)

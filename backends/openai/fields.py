@@ -27,6 +27,10 @@ def check_extra_body(settings: ModelSettings) -> None:
         raise BadInput(f"extra_body cannot set {min(reserved)}: benchproof sets it for each call")
 
 
+def sampling_of(settings: ModelSettings) -> JsonObject:
+    return {name: getattr(settings, name) for name in NEUTRAL}
+
+
 async def unless_refused(call: Awaitable[T]) -> T | None:
     """None where the server finds fault with the request. Any other fault is raised."""
     try:
@@ -48,7 +52,7 @@ class Fields:
 
     @property
     def sampling(self) -> JsonObject:
-        return {name: getattr(self._settings, name) for name in NEUTRAL}
+        return sampling_of(self._settings)
 
     def optional(self, sampling: JsonObject, thinking: str | None, seed: int) -> JsonObject:
         """What it would be best to send, the weightiest first."""

@@ -21,10 +21,17 @@ class Generator:
         self.has_thought = False
 
     async def generate(
-        self, required: JsonObject, max_tokens: int, seed: int, *, runs_on: bool = False
+        self,
+        required: JsonObject,
+        max_tokens: int,
+        seed: int,
+        *,
+        runs_on: bool = False,
+        sampling: JsonObject | None = None,
     ) -> Reply:
+        """With a `sampling` of its own the call is a completion, whose text is kept whole."""
         endpoint = self._endpoint
-        ask = endpoint.streamed(required, max_tokens, self.thinking, seed)
+        ask = endpoint.streamed(required, max_tokens, self.thinking, seed, sampling)
         done, ask = await complete_whole(endpoint, await for_timing(endpoint, ask, runs_on=runs_on))
         if done.prompt_tokens is None and _may_be_cut(endpoint, required):
             # A cut prompt could be why it looped, and only a reply that ends has token counts.
@@ -65,6 +72,8 @@ class Generator:
             attempts=done.attempts,
             extra=extra or None,
         )
+        if sampling and "prompt" in required:
+            return Reply(done.content, finish_reason=done.finish_reason, trace=trace)
         thinking = done.thinking if "tools" in required else None
         return Reply(
             done.text, done.reasoning, done.tool_calls, done.finish_reason, trace, thinking

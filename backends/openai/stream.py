@@ -30,6 +30,8 @@ _decode = msgspec.json.Decoder(Chunk).decode
 class Completion:
     text: str
     reasoning: str
+    # With any inline thinking still in it.
+    content: str
     # As `Reply.thinking`.
     thinking: JsonObject | None
     tool_calls: tuple[ToolCall, ...]
@@ -158,9 +160,11 @@ class CompletionReader:
         reasoning = "\n".join(filter(None, ["".join(self._reasoning).strip(), inline]))
         tokens = count_tokens(self._usage, self._timings)
         hidden = 0 if reasoning else tokens.reasoning or 0
+        clean_text = self._clean(text)
         return Completion(
-            text=self._clean(text),
+            text=clean_text,
             reasoning=self._clean(reasoning),
+            content=self._clean(content) if content != text else clean_text,
             thinking=scrub(self._thoughts.to_send_back(content, text)),
             tool_calls=() if finish == "malformed" else self._calls.joined(self._clean),
             finish_reason=finish or word,

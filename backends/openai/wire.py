@@ -31,6 +31,7 @@ class Delta(Struct, gc=False):
 
 
 class Candidate(Struct, gc=False):
+    id: int | None = None
     token: str = ""
     # Null stands for minus infinity, which JSON lacks.
     logprob: float | None = None
@@ -43,6 +44,7 @@ class Position(Candidate, gc=False):
 class Logprobs(Struct, gc=False):
     content: list[Position] | None = None
     # The form of /completions.
+    token_logprobs: list[float | None] | None = None
     top_logprobs: list[dict[str, float | None] | None] | None = None
 
 

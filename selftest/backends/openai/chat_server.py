@@ -101,7 +101,7 @@ def run(url, *requests, foreseen=True, managed=None, **settings):
 
     async def answer(backend, request):
         check_answerable(backend, request)
-        return await (backend.chat if isinstance(request, ChatRequest) else backend.decide)(request)
+        return await getattr(backend, request.verb)(request)
 
     async def session():
         backend = create_backend(ModelSettings(backend="openai", base_url=url, **settings))
