@@ -5,7 +5,6 @@ import asyncio
 from benchproof.backends import create_backend
 from benchproof.backends.answerability import check_answerable
 from benchproof.backends.hf.spec import HfSettings
-from benchproof.core.chat import ChatRequest
 from benchproof.core.workload import Workload
 
 SMOL = "HuggingFaceTB/SmolLM2-135M-Instruct"
@@ -249,9 +248,7 @@ def ask(folder, requests, rounds=None, faults=False, **settings):
 
         async def one(request):
             check_answerable(backend, request)
-            return await (backend.chat if isinstance(request, ChatRequest) else backend.decide)(
-                request
-            )
+            return await getattr(backend, request.verb)(request)
 
         try:
             await backend.open(Workload())

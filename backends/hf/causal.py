@@ -1,7 +1,6 @@
-"""A language model, which may see. It decides by the option codes' logits, and it chats."""
+"""A language model, which may see. It decides by logits, writes, and rates given text."""
 
-import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -14,7 +13,8 @@ from benchproof.backends.hf.better_jev import LAYOUT, JevManifest
 from benchproof.backends.hf.checkpoint import Checkpoint
 from benchproof.backends.hf.conversation import Conversation
 from benchproof.backends.hf.generation import Generation, Generator, sampler
-from benchproof.backends.hf.paths import NOT_FINITE
+from benchproof.backends.hf.options import read_images, read_options
+from benchproof.backends.hf.raw import Rating, RawText, rate
 from benchproof.backends.hf.routing import Router
 from benchproof.backends.hf.spec import HfSettings
 from benchproof.backends.hf.tokens import Encoded, Encoder
@@ -22,9 +22,11 @@ from benchproof.backends.layouts import Layout
 from benchproof.core.cases import DecisionCase
 from benchproof.core.chat import ChatRequest, Reply
 from benchproof.core.chat_cases import ChatCase
+from benchproof.core.completions import CompletionRequest, LikelihoodRequest, Likelihoods
 from benchproof.core.decisions import Decision, DecisionRequest
-from benchproof.core.errors import BadInput, CallFailed, Unsupported
+from benchproof.core.errors import BadInput, Unsupported
 from benchproof.core.json_types import JsonObject
+from benchproof.core.settings import ModelSettings
 from benchproof.core.trace import Trace
 from benchproof.core.workload import Request, Workload, afresh
 from benchproof.records import Remark
@@ -32,8 +34,7 @@ from benchproof.records import Remark
 if TYPE_CHECKING:
     from benchproof.backends.hf.vision import ImageRunner
 
-# A probability for each option, and the share of the vocabulary's probability that they had.
-_Read = tuple[list[float], float]
+_Job = Encoded | Rating | Generation
 
 
 class CausalModel(Backend):
@@ -61,6 +62,7 @@ class CausalModel(Backend):
         if manifest and not self._encoder.has_chat:
             raise BadInput(f"{manifest.weights} has no chat template: add its chat_template.jinja")
         self._conversation = Conversation(self._encoder, checkpoint.config, settings.thinking)
+        self._raw = RawText(checkpoint.tokenizer, self._conversation)
         self._temperature = manifest.temperature if manifest and settings.calibrated else None
         options, length = (manifest.max_options, manifest.max_length) if manifest else (None, None)
         self.capabilities = Capabilities(
@@ -70,10 +72,12 @@ class CausalModel(Backend):
             images=checkpoint.has_vision,
             chat=self._encoder.has_chat,
             tools=self._conversation.may_take_tools,
+            completions=True,
+            likelihoods=True,
         )
-        # One for both verbs: with one each, a batch would wait for the cases in the other.
-        self._batcher: Batcher[Encoded | Generation, Any] = Batcher(self._compute)
-        self._last: tuple[Request, Encoded] | None = None
+        # One for all verbs: with one each, a batch would wait for the cases in the others.
+        self._batcher: Batcher[_Job, Any] = Batcher(self._compute)
+        self._last: tuple[Request, Any] | None = None
         self._weights: Any = None
         self._router: Router | None = None
         self._generator: Generator | None = None
@@ -125,8 +129,10 @@ class CausalModel(Backend):
         return [*self._checkpoint.remarks(), *(each for each, applies in said.items() if applies)]
 
     def count_tokens(self, request: Request) -> int:
+        if isinstance(request, LikelihoodRequest):
+            return max((len(span.read) for span in self._encode(request).spans), default=0)
         count = len(self._encode(request).tokens)
-        if isinstance(request, ChatRequest) and count == self.capabilities.context_tokens:
+        if not isinstance(request, DecisionRequest) and count == self.capabilities.context_tokens:
             raise Unsupported("context", f"the prompt's {count} tokens leave no room for a reply")
         return count
 
@@ -148,24 +154,47 @@ class CausalModel(Backend):
     async def chat(self, request: ChatRequest) -> Reply:
         self._chats = True
         self._was_given_a_schema |= request.schema is not None
-        started = time.perf_counter()
-        prompt = self._encode(request)
-        limit = wanted = self._settings.output_limit(request.max_tokens)
-        if context := self.capabilities.context_tokens:
-            limit = min(limit, context - len(prompt.tokens))
-        row = Generation(
-            prompt.tokens, limit, sampler(self._settings, request.seed, self._weights.device)
+        settings = replace(
+            self._settings, max_tokens=self._settings.output_limit(request.max_tokens)
         )
-        row.runs_on, cached_tokens = request.runs_on, self._forget_if_timed()
+        row = self._row(request, settings)
+        row.runs_on = request.runs_on
+        return await self._write(request, row, partial(self._conversation.reply, request))
+
+    async def complete(self, request: CompletionRequest) -> Reply:
+        row = self._row(request, request.settled(self._settings))
+        row.has_stop = self._raw.stop_check(request)
+        return await self._write(request, row, partial(self._raw.reply, request))
+
+    async def likelihoods(self, request: LikelihoodRequest) -> Likelihoods:
+        rating: Rating = self._encode(request)
+        self._forget_if_timed()
+        return rating.likelihoods(await self._batcher.submit(rating) if rating.spans else [])
+
+    def _row(self, request: ChatRequest | CompletionRequest, settings: ModelSettings) -> Generation:
+        prompt, choose = (
+            self._encode(request),
+            sampler(settings, request.seed, self._weights.device),
+        )
+        row = Generation(prompt.tokens, settings.max_tokens, choose)
         if prompt.vision and self._image_runner:
             row.read = partial(self._image_runner.read, prompt.vision)
             row.images = prompt.vision.hashes
+        return row
+
+    async def _write(
+        self, request: Request, row: Generation, read: Callable[[Encoded, list[int], bool], Reply]
+    ) -> Reply:
+        prompt, wanted = self._encode(request), row.limit
+        if context := self.capabilities.context_tokens:
+            row.limit = min(wanted, context - len(prompt.tokens))
+        cached_tokens = self._forget_if_timed()
         ran_alone = await self._batcher.submit(row)
-        reply = self._conversation.reply(request, prompt, row.reply, row.has_ended)
+        reply = read(prompt, row.reply, row.has_ended)
         trace = replace(_with_sizes(reply.trace, prompt), cached_tokens=cached_tokens)
-        self._filled_contexts += reply.cut_off and limit < wanted
-        if ran_alone or request.runs_on:
-            trace = _timed(trace, row, started, has_answer=bool(reply.text or reply.tool_calls))
+        self._filled_contexts += reply.cut_off and row.limit < wanted
+        if ran_alone or row.runs_on:
+            trace = _timed(trace, row, has_answer=bool(reply.text or reply.tool_calls))
         return replace(reply, trace=trace)
 
     def _forget_if_timed(self) -> int | None:
@@ -177,61 +206,36 @@ class CausalModel(Backend):
                 cache.forget()
         return 0
 
-    def _encode(self, request: Request) -> Encoded:
+    def _encode(self, request: Request) -> Any:
         if request.images and not self._encoder.processor:
             raise Unsupported("image", f"the model takes no images{self._why_no_images}")
         # A request is counted and then answered, one straight after the other.
         if self._last is None or self._last[0] is not request:
             if isinstance(request, ChatRequest):
                 self._last = (request, self._conversation.prompt(request))
+            elif isinstance(request, CompletionRequest):
+                self._last = (request, self._raw.prompt(request))
+            elif isinstance(request, LikelihoodRequest):
+                self._last = (request, self._raw.rating(request, self.capabilities.context_tokens))
             else:
                 self._last = (request, self._encoder.decision(request))
         return self._last[1]
 
-    def _compute(self, batch: Sequence[Encoded | Generation]) -> Iterator[dict[int, Any]]:
-        if decisions := [(i, each) for i, each in enumerate(batch) if isinstance(each, Encoded)]:
-            yield from self._read_options([each for each in decisions if not each[1].vision])
-            yield from self._read_images([each for each in decisions if each[1].vision])
+    def _compute(self, batch: Sequence[_Job]) -> Iterator[dict[int, Any]]:
+        router, temperature = self._router, self._temperature
+        assert router is not None
+        decisions = [(i, each) for i, each in enumerate(batch) if isinstance(each, Encoded)]
+        yield from read_options(router, [d for d in decisions if not d[1].vision], temperature)
+        if self._image_runner:
+            seeing = [each for each in decisions if each[1].vision]
+            yield from read_images(self._image_runner, router.used, seeing, temperature)
+        yield from rate(router, {i: job for i, job in enumerate(batch) if isinstance(job, Rating)})
         if rows := {each: i for i, each in enumerate(batch) if isinstance(each, Generation)}:
             self._generator = self._generator or Generator(
                 self._weights, self._end_tokens(), self._checkpoint.context_tokens
             )
             for finished in self._generator.run(sorted(rows, key=lambda row: row.images)):
                 yield {rows[row]: row.fault or len(batch) == 1 for row in finished}
-
-    def _read_options(
-        self, batch: Sequence[tuple[int, Encoded]]
-    ) -> Iterator[dict[int, _Read | Exception]]:
-        assert self._router is not None
-        for indices, logits in self._router.run([encoded.tokens for _, encoded in batch]):
-            yield self._options([batch[index] for index in indices], logits)
-
-    def _read_images(
-        self, batch: Sequence[tuple[int, Any]]
-    ) -> Iterator[dict[int, _Read | Exception]]:
-        """Image by image, and prefix by prefix, so that the work on each is done once."""
-        assert self._router is not None
-        for place, encoded in sorted(
-            batch, key=lambda each: (each[1].vision.hashes, each[1].tokens)
-        ):
-            assert self._image_runner is not None
-            try:
-                logits = self._image_runner.next_logits(encoded.vision, self._router.used)
-            except Exception as fault:
-                # Such as a damaged image, which need not cost the other cases.
-                yield {place: CallFailed(f"reading the image failed: {fault}")}
-            else:
-                yield self._options([(place, encoded)], logits)
-
-    def _options(
-        self, members: Sequence[tuple[int, Encoded]], logits: torch.Tensor
-    ) -> dict[int, _Read | Exception]:
-        logits = logits.float()
-        totals = logits.logsumexp(dim=-1).tolist()
-        return {
-            place: _read(row[list(encoded.option_tokens)].cpu().double(), total, self._temperature)
-            for (place, encoded), row, total in zip(members, logits, totals, strict=True)
-        }
 
     def _end_tokens(self) -> set[int]:
         given = self._weights.generation_config.eos_token_id
@@ -248,22 +252,14 @@ def _with_sizes(trace: Trace, prompt: Encoded) -> Trace:
     return replace(trace, extra=(trace.extra or {}) | {"image_sizes": prompt.vision.sizes})
 
 
-def _read(logits: torch.Tensor, log_total: float, temperature: float | None) -> _Read | Exception:
-    probabilities = (logits / temperature if temperature else logits).softmax(dim=0)
-    mass = (logits.logsumexp(dim=0) - log_total).exp()
-    if not (probabilities.isfinite().all() and mass.isfinite()):
-        return CallFailed(NOT_FINITE)
-    return probabilities.tolist(), min(mass.item(), 1.0)
-
-
-def _timed(trace: Trace, row: Generation, started: float, *, has_answer: bool) -> Trace:
+def _timed(trace: Trace, row: Generation, *, has_answer: bool) -> Trace:
     """The first token comes from reading the prompt, so the rate leaves it out."""
     seconds = row.times[-1] - row.times[0]
     answered = row.times[min(trace.reasoning_tokens or 0, len(row.times) - 1)]
     return replace(
         trace,
-        ttft_ms=round((row.times[0] - started) * 1000, 3),
-        first_answer_ms=round((answered - started) * 1000, 3) if has_answer else None,
+        ttft_ms=round((row.times[0] - row.started) * 1000, 3),
+        first_answer_ms=round((answered - row.started) * 1000, 3) if has_answer else None,
         decode_tokens_per_s=round((len(row.reply) - 1) / seconds, 3) if seconds else None,
     )
 

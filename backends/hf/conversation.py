@@ -13,6 +13,7 @@ import jinja2
 from benchproof.backends.hf.replies import TAGGED_JSON, response_template, split_reply
 from benchproof.backends.hf.tokens import Encoded, Encoder, unquoted, with_images
 from benchproof.core.chat import ChatRequest, Message, Reply, Tool, ToolCall
+from benchproof.core.completions import Prompt
 from benchproof.core.errors import CallFailed, Unsupported
 from benchproof.core.json_types import Json, JsonObject, as_text
 from benchproof.core.trace import Trace
@@ -49,13 +50,7 @@ class Conversation:
                 "the chat template does not show tools and their results, "
                 "or writes calls in a form that cannot be read",
             )
-        try:
-            text = self._render(request.messages, request.tools, **self._switch)
-        except Exception as fault:
-            # A template refuses on purpose with this very class; its subclasses are faults.
-            if type(fault) is jinja2.TemplateError:
-                raise Unsupported("type", f"the chat template refuses it: {fault}") from None
-            raise CallFailed(f"the chat template failed: {fault}") from None
+        text = self._asked(request.messages, request.tools)
         if not request.images:
             return Encoded(unquoted(text), tuple(self._encoder.encode(text)))
         if not all(tool.name in text for tool in request.tools):
@@ -63,6 +58,18 @@ class Conversation:
         assert self._encoder.processor is not None
         vision = self._encoder.processor.prompt(text, request.images)
         return Encoded(unquoted(text), vision.tokens, vision)
+
+    def raw_text(self, prompt: Prompt) -> str:
+        """Text that spells a control token acts as one here, as it does in lm-eval."""
+        if isinstance(prompt, str):
+            return prompt
+        if not self._encoder.has_chat:
+            raise Unsupported("type", "the model has no chat template")
+        if any(message.images for message in prompt):
+            raise Unsupported("image", "raw text takes no images")
+        goes_on = prompt[-1].role == "assistant"
+        switches = {"add_generation_prompt": not goes_on, "continue_final_message": goes_on}
+        return unquoted(self._asked(prompt, (), **switches))
 
     def reply(
         self, request: ChatRequest, prompt: Encoded, tokens: Sequence[int], has_ended: bool
@@ -124,6 +131,15 @@ class Conversation:
         return next(
             (t for t in known if split_reply(prefix, said, t, tools).calls == expected), None
         )
+
+    def _asked(self, messages: Sequence[Message], tools: Sequence[Tool], **switches: Any) -> str:
+        try:
+            return self._render(messages, tools, **self._switch, **switches)
+        except Exception as fault:
+            # A template refuses on purpose with this very class; its subclasses are faults.
+            if type(fault) is jinja2.TemplateError:
+                raise Unsupported("type", f"the chat template refuses it: {fault}") from None
+            raise CallFailed(f"the chat template failed: {fault}") from None
 
     def _render(
         self, messages: Sequence[Message], tools: Sequence[Tool] = (), **switches: Any

@@ -40,6 +40,9 @@ class Generation:
     fault: Exception | None = None
     # No end token ends it.
     runs_on: bool = False
+    # Whether a reply has reached a stop string.
+    has_stop: Callable[[list[int]], bool] | None = None
+    started: float = field(default_factory=time.perf_counter)
     # When each token of the reply came.
     times: list[float] = field(default_factory=list)
 
@@ -172,6 +175,7 @@ class Generator:
     def _append(self, row: Generation, token: int) -> None:
         row.reply.append(token)
         row.has_ended = token in self._end_tokens and not row.runs_on
+        row.has_ended |= bool(row.has_stop and row.has_stop(row.reply))
         row.times.append(time.perf_counter())
 
 

@@ -1,4 +1,4 @@
-"""Ways to get the next token's logits for many prompts that do not rely on an attention mask."""
+"""Ways to get logits for many prompts that do not rely on an attention mask."""
 
 import copy
 import inspect
@@ -9,15 +9,17 @@ from typing import Any, ClassVar
 import torch
 
 from benchproof.backends.batching import like_lengths
+from benchproof.backends.spans import Tokens as Tokens
 
-Tokens = tuple[int, ...]
-# The indices of some prompts, and a row of logits for each.
+# Rows of logits, and the index of the prompt that each is for. A prompt's rows come in order.
 Scored = tuple[list[int], torch.Tensor]
 
 NOT_FINITE = "the logits are not finite; if the dtype is float16, try bfloat16"
 
 # What an extra forward pass costs, in tokens.
 _PASS_OVERHEAD = 32
+# Rows of logits at a time. Those of a whole long text would take gigabytes.
+_MOST_LOGITS = 512
 
 
 @dataclass(eq=False)
@@ -25,8 +27,8 @@ class ForwardPath:
     name: ClassVar[str]
     model: Any
 
-    def run(self, prompts: Sequence[Tokens], budget: int) -> Iterator[Scored]:
-        """Score every prompt, in passes of about `budget` tokens."""
+    def run(self, prompts: Sequence[Tokens], tails: Sequence[int], budget: int) -> Iterator[Scored]:
+        """The logits after each of a prompt's last `tails` tokens, in passes of about `budget`."""
         raise NotImplementedError
 
 
@@ -46,11 +48,14 @@ def forward(model: Any, rows: Sequence[int], columns: Sequence[int], **inputs: A
 
     It is the model's own `forward`, so whatever scales or caps the logits still applies.
     """
+    return _through_head(model, lambda states: states[list(rows), list(columns)], inputs)
 
-    def keep_wanted(_: object, arguments: tuple[torch.Tensor, ...]) -> tuple[torch.Tensor, ...]:
-        return (arguments[0][list(rows), list(columns)].unsqueeze(0), *arguments[1:])
 
-    with model.get_output_embeddings().register_forward_pre_hook(keep_wanted):
+def _through_head(model: Any, choose: Any, inputs: dict[str, Any]) -> Any:
+    def swap(_: object, arguments: tuple[torch.Tensor, ...]) -> tuple[torch.Tensor, ...]:
+        return (choose(arguments[0]).unsqueeze(0), *arguments[1:])
+
+    with model.get_output_embeddings().register_forward_pre_hook(swap):
         return model(**inputs)
 
 
@@ -59,11 +64,15 @@ class OneAtATime(ForwardPath):
 
     name = "one-at-a-time"
 
-    def run(self, prompts: Sequence[Tokens], budget: int) -> Iterator[Scored]:
-        trim = accepted(self.model, logits_to_keep=1)
-        for index, prompt in enumerate(prompts):
+    def run(self, prompts: Sequence[Tokens], tails: Sequence[int], budget: int) -> Iterator[Scored]:
+        for index, (prompt, tail) in enumerate(zip(prompts, tails, strict=True)):
+            if tail > _MOST_LOGITS:
+                yield from _padded_pass(self.model, {index: prompt}, tails, use_cache=False)
+                continue
             tokens = torch.tensor([prompt], device=self.model.device)
-            yield [index], self.model(input_ids=tokens, use_cache=False, **trim).logits[:, -1]
+            trim = accepted(self.model, logits_to_keep=tail)
+            logits = self.model(input_ids=tokens, use_cache=False, **trim).logits
+            yield [index] * tail, logits[0, -tail:]
 
 
 class PaddedBatch(ForwardPath):
@@ -71,8 +80,8 @@ class PaddedBatch(ForwardPath):
 
     name = "padded-batch"
 
-    def run(self, prompts: Sequence[Tokens], budget: int) -> Iterator[Scored]:
-        return _from_start(self.model, prompts, range(len(prompts)), budget)
+    def run(self, prompts: Sequence[Tokens], tails: Sequence[int], budget: int) -> Iterator[Scored]:
+        return _from_start(self.model, prompts, tails, range(len(prompts)), budget)
 
 
 class PrefixCache(ForwardPath):
@@ -85,9 +94,11 @@ class PrefixCache(ForwardPath):
         self._overhead = overhead
         self._kept: tuple[Tokens, Any] = ((), None)
 
-    def run(self, prompts: Sequence[Tokens], budget: int) -> Iterator[Scored]:
+    def run(self, prompts: Sequence[Tokens], tails: Sequence[int], budget: int) -> Iterator[Scored]:
         unshared = []
-        for length, members in self._groups(prompts):
+        # The tokens whose logits are wanted stay each prompt's own.
+        heads = [prompt[:-tail] for prompt, tail in zip(prompts, tails, strict=True)]
+        for length, members in self._groups(heads):
             if not length:
                 unshared += members
                 continue
@@ -99,9 +110,9 @@ class PrefixCache(ForwardPath):
                 copies.reorder_cache(
                     torch.zeros(len(batch), dtype=torch.long, device=self.model.device)
                 )
-                endings = [prompts[index][length:] for index in batch]
-                yield batch, _padded_pass(self.model, endings, cache=copies, use_cache=True)
-        yield from _from_start(self.model, prompts, unshared, budget)
+                endings = {index: prompts[index][length:] for index in batch}
+                yield from _padded_pass(self.model, endings, tails, cache=copies, use_cache=True)
+        yield from _from_start(self.model, prompts, tails, unshared, budget)
 
     def _state_after(self, prefix: Tokens) -> Any:
         if self._kept[0] != prefix:
@@ -118,9 +129,7 @@ class PrefixCache(ForwardPath):
         shared_with_previous = [0]
         for end, index in enumerate(order):
             if end:
-                previous, prompt = prompts[order[end - 1]], prompts[index]
-                # Every prompt keeps a token of its own, whose logits are the result.
-                shared_with_previous.append(shared_length(previous[:-1], prompt[:-1]))
+                shared_with_previous.append(shared_length(prompts[order[end - 1]], prompts[index]))
             choice, length = (best[end][0], end, 0), len(prompts[index])
             for start in range(end - 1, -1, -1):
                 length = min(length, shared_with_previous[start + 1])
@@ -137,16 +146,31 @@ class PrefixCache(ForwardPath):
 
 
 def _from_start(
-    model: Any, prompts: Sequence[Tokens], members: Iterable[int], budget: int
+    model: Any, prompts: Sequence[Tokens], tails: Sequence[int], members: Iterable[int], budget: int
 ) -> Iterator[Scored]:
     for batch in like_lengths({index: len(prompts[index]) for index in members}, budget):
-        yield batch, _padded_pass(model, [prompts[index] for index in batch], use_cache=False)
+        rows = {index: prompts[index] for index in batch}
+        yield from _padded_pass(model, rows, tails, use_cache=False)
 
 
-def _padded_pass(model: Any, rows: Sequence[Tokens], **inputs: Any) -> torch.Tensor:
-    width = max(map(len, rows))
-    padded = [[*row, *[row[-1]] * (width - len(row))] for row in rows]
+def _padded_pass(
+    model: Any, rows: dict[int, Tokens], tails: Sequence[int], **inputs: Any
+) -> Iterator[Scored]:
+    width = max(map(len, rows.values()))
+    padded = [[*row, *[row[-1]] * (width - len(row))] for row in rows.values()]
     tokens = torch.tensor(padded, device=model.device)
-    last = [len(row) - 1 for row in rows]
-    logits: torch.Tensor = forward(model, range(len(rows)), last, input_ids=tokens, **inputs).logits
-    return logits[0]
+    indices = [index for index in rows for _ in range(tails[index])]
+    chunks: list[torch.Tensor] = []
+
+    def first_chunk(states: torch.Tensor) -> torch.Tensor:
+        ends = zip(states, rows.items(), strict=True)
+        wanted = [each[len(row) - tails[index] : len(row)] for each, (index, row) in ends]
+        chunks.extend(torch.cat(wanted).split(_MOST_LOGITS))
+        return chunks.pop(0)
+
+    inputs["input_ids"] = tokens
+    for start in range(0, len(indices), _MOST_LOGITS):
+        output = _through_head(model, (lambda _: chunks.pop(0)) if start else first_chunk, inputs)
+        yield indices[start : start + _MOST_LOGITS], output.logits[0]
+        # A pass over one token takes each later chunk to the output layer.
+        inputs = {"input_ids": tokens[:1, :1], "use_cache": False}

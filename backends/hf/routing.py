@@ -39,14 +39,17 @@ class Router:
         with torch.inference_mode():
             self.path = self._first_exact_path()
 
-    def run(self, prompts: Sequence[Tokens]) -> Iterator[Scored]:
-        longest = self._longest_prompt()
+    def run(self, prompts: Sequence[Tokens], tails: Sequence[int] = ()) -> Iterator[Scored]:
+        """The logits after each prompt, or after each of its last `tails` tokens."""
+        longest, tails = self.longest_prompt(), tails or [1] * len(prompts)
         for path, fits in ((self.path, True), (self._plain, False)):
             members = [i for i, prompt in enumerate(prompts) if (len(prompt) <= longest) is fits]
-            passes = path.run([prompts[index] for index in members], self._budget)
+            passes = path.run(
+                [prompts[i] for i in members], [tails[i] for i in members], self._budget
+            )
+            self.used += Counter({path.name: len(members)})
             # Entered for each pass, as the caller's code runs between them.
             while (scored := torch.inference_mode()(next)(passes, None)) is not None:
-                self.used[path.name] += len(scored[0])
                 yield [members[index] for index in scored[0]], scored[1]
 
     def forget(self) -> None:
@@ -66,7 +69,7 @@ class Router:
             return PaddedBatch(model)
         return self._plain
 
-    def _longest_prompt(self) -> float:
+    def longest_prompt(self) -> float:
         """Past this length a model behaves in a way that the short trial has not seen."""
         config, limits = self._config, [steady_length(self._config)]
         has_layer_types = bool(getattr(config, "layer_types", None))
@@ -127,7 +130,7 @@ def _logits(path: ForwardPath, prompts: list[Tokens]) -> torch.Tensor:
     budget = 16 if isinstance(path, PaddedBatch) else 11
     rows = {
         index: row
-        for indices, logits in path.run(prompts, budget)
+        for indices, logits in path.run(prompts, [1] * len(prompts), budget)
         for index, row in zip(indices, logits, strict=True)
     }
     return torch.stack([rows[index] for index in range(len(prompts))]).float()

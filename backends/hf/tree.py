@@ -26,7 +26,9 @@ class _Pass:
     depths: list[int] = field(default_factory=list)
     # For each run of new nodes: where it starts and ends, and the nodes above it.
     segments: list[tuple[int, int, list[int]]] = field(default_factory=list)
-    leaves: dict[int, int] = field(default_factory=dict)
+    # For each row of logits that is wanted: its prompt, and its node among the new ones.
+    indices: list[int] = field(default_factory=list)
+    columns: list[int] = field(default_factory=list)
 
     def grow(self, prompt: Tokens, shared: int) -> None:
         start = self.cached + len(self.tokens)
@@ -52,27 +54,33 @@ class PrefixTree(ForwardPath):
         self._cached_tokens: Tokens = ()
         self._cached_nodes: list[int] = []
 
-    def run(self, prompts: Sequence[Tokens], budget: int) -> Iterator[Scored]:
+    def run(self, prompts: Sequence[Tokens], tails: Sequence[int], budget: int) -> Iterator[Scored]:
         # Sorted, each prompt shares the most with the one before it.
         waiting = deque(sorted(range(len(prompts)), key=prompts.__getitem__))
+        # The first position of each prompt whose logits are still wanted.
+        wanted = [len(prompt) - tail for prompt, tail in zip(prompts, tails, strict=True)]
         while waiting:
-            tree = self._start_pass(prompts[waiting[0]])
-            while waiting:
-                prompt = prompts[waiting[0]]
+            tree = self._start_pass(prompts[waiting[0]][: wanted[waiting[0]]])
+            while waiting and (room := budget - len(tree.tokens)):
+                index = waiting[0]
+                prompt, first = prompts[index], wanted[index]
                 shared = shared_length(tree.branch_tokens, prompt)
-                room = budget - len(tree.tokens)
-                if len(prompt) - shared > room:
-                    # The rest follows from the cache, which bounds the mask for any prompt.
-                    tree.grow(prompt[: shared + room], shared)
-                    break
-                tree.grow(prompt, shared)
-                tree.leaves[waiting.popleft()] = tree.branch[-1] - tree.cached
+                if first < shared and tree.branch[first] < tree.cached:
+                    # The cache has keys and values, but no logits.
+                    shared = first
+                # Any rest follows from the cache, which bounds the mask for any prompt.
+                tree.grow(prompt[: shared + room], shared)
+                tree.indices += [index] * len(tree.branch[first:])
+                tree.columns += [node - tree.cached for node in tree.branch[first:]]
+                wanted[index] = max(first, len(tree.branch))
+                if len(tree.branch) == len(prompt):
+                    waiting.popleft()
             logits = self._compute(tree)
-            if tree.leaves:
-                yield list(tree.leaves), logits
+            if tree.indices:
+                yield tree.indices, logits
 
     def _start_pass(self, first: Tokens) -> _Pass:
-        kept = shared_length(self._cached_tokens, first[:-1])
+        kept = shared_length(self._cached_tokens, first)
         # Until this pass has succeeded, the cache is not to be trusted.
         self._cached_tokens = ()
         if kept:
@@ -87,11 +95,12 @@ class PrefixTree(ForwardPath):
 
     def _compute(self, tree: _Pass) -> torch.Tensor:
         device = self.model.device
-        columns = list(tree.leaves.values()) or [-1]
+        # A node that several prompts want passes the output layer once.
+        columns = {column: row for row, column in enumerate(dict.fromkeys(tree.columns or [-1]))}
         output = forward(
             self.model,
             [0] * len(columns),
-            columns,
+            list(columns),
             input_ids=torch.tensor([tree.tokens], device=device),
             position_ids=torch.tensor([tree.depths], device=device),
             attention_mask=self._masks(tree),
@@ -100,7 +109,8 @@ class PrefixTree(ForwardPath):
         )
         self._cached_tokens, self._cached_nodes = tree.branch_tokens, tree.branch
         logits: torch.Tensor = output.logits[0]
-        return logits
+        is_repeated = len(columns) < len(tree.columns)
+        return logits[[columns[column] for column in tree.columns]] if is_repeated else logits
 
     def _masks(self, tree: _Pass) -> Any:
         depths = torch.tensor([*range(tree.cached), *tree.depths])

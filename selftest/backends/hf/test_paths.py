@@ -5,7 +5,7 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchproof.backends.hf import routing
+from benchproof.backends.hf import paths, routing
 from benchproof.backends.hf.paths import PrefixCache
 from benchproof.backends.hf.routing import CACHE_PROVEN, Router
 from benchproof.backends.hf.tree import PrefixTree
@@ -39,14 +39,17 @@ def branching_prompts():
     return prompts
 
 
-def largest_error(model, prompts, passes):
-    found = {i: row for indices, rows in passes for i, row in zip(indices, rows, strict=True)}
-    assert sorted(found) == list(range(len(prompts)))
+def largest_error(model, prompts, passes, tails=None):
+    found = [[] for _ in prompts]
+    for indices, rows in passes:
+        for index, row in zip(indices, rows, strict=True):
+            found[index].append(row)
+    assert [len(rows) for rows in found] == (tails or [1] * len(prompts))
     with torch.inference_mode():
-        plain = [model(torch.tensor([prompt])).logits[0, -1] for prompt in prompts]
+        plain = [model(torch.tensor([prompt])).logits[0] for prompt in prompts]
         return max(
-            (found[i].log_softmax(0) - row.log_softmax(0)).abs().max()
-            for i, row in enumerate(plain)
+            (torch.stack(rows).log_softmax(1) - whole[-len(rows) :].log_softmax(1)).abs().max()
+            for rows, whole in zip(found, plain, strict=True)
         )
 
 
@@ -57,7 +60,10 @@ def test_every_family_takes_a_path_that_equals_plain_forward_passes(family, monk
     router = Router(model)
     assert largest_error(model, prompts, router.run(prompts)) < 1e-4
     # The second batch starts from whatever the first left in the cache.
-    assert largest_error(model, prompts[::-2], router.run(prompts[::-2])) < 1e-4
+    monkeypatch.setattr(paths, "_MOST_LOGITS", 16)
+    prompts = prompts[::-2]
+    tails = [min(len(prompt), 1 + 3 * n) for n, prompt in enumerate(prompts)]
+    assert largest_error(model, prompts, router.run(prompts, tails), tails) < 1e-4
     assert set(router.used) == EXPECTED_PATHS.get(family, TREE)
 
 
@@ -90,10 +96,13 @@ LLAMA = tiny_model("llama")
         st.lists(st.integers(3, 4), min_size=1, max_size=8).map(tuple), min_size=1, max_size=6
     ),
     budget=st.integers(1, 20),
+    rng=st.randoms(),
 )
-def test_any_prompts_and_any_budget(path, prompts, budget):
+def test_any_prompts_and_any_budget(path, prompts, budget, rng):
     with torch.inference_mode():
-        assert largest_error(LLAMA, prompts, path(LLAMA).run(prompts, budget)) < 1e-4
+        tails = [rng.randint(1, len(prompt)) for prompt in prompts]
+        passes = path(LLAMA).run(prompts, tails, budget)
+        assert largest_error(LLAMA, prompts, passes, tails) < 1e-4
 
 
 def test_a_shared_prefix_is_computed_once_across_passes_and_batches():
@@ -104,5 +113,5 @@ def test_a_shared_prefix_is_computed_once_across_passes_and_batches():
     tree, prefix = PrefixTree(model), tuple(range(3, 103))
     with torch.inference_mode():
         for first in (110, 120):
-            list(tree.run([(*prefix, first + n, 7, 8) for n in range(10)], budget=16))
+            list(tree.run([(*prefix, first + n, 7, 8) for n in range(10)], [1] * 10, budget=16))
     assert sum(computed) == 100 + 20 * 3
