@@ -4,6 +4,7 @@ import hashlib
 import string
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import jinja2
@@ -11,12 +12,12 @@ import jinja2.meta
 from jinja2.sandbox import SandboxedEnvironment
 
 from benchproof.core.decisions import DecisionRequest
-from benchproof.core.errors import BadInput
+from benchproof.core.errors import BadInput, Unsupported
 from benchproof.core.json_types import JsonObject, as_text
 
 LETTERS = tuple(string.ascii_uppercase)
 DEFAULT = "options-first"
-_VARIABLES = {"state", "instructions", "options", "type", "chat"}
+_VARIABLES = {"state", "instructions", "options", "type", "chat", "examples"}
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,7 @@ class Layout:
         shipped = Path(__file__).with_name(f"{Path(template or DEFAULT).name}.jinja")
         is_shipped = template is None or (shipped.stem == template and shipped.is_file())
         path = shipped if is_shipped else Path(str(template)).expanduser()
-        self.name = path.stem
+        self.name, self._is_default = path.stem, is_shipped and path.stem == DEFAULT
         environment = SandboxedEnvironment(undefined=jinja2.StrictUndefined)
         try:
             source = path.read_text(encoding="utf-8-sig")
@@ -58,20 +59,35 @@ class Layout:
             )
         self.sha256 = hashlib.sha256(source.encode()).hexdigest()
         self._template = environment.from_string(source)
+        self._shows_examples = "examples" in used
 
     def identity(self) -> JsonObject:
         return {"prompt_layout": {"name": self.name, "sha256": self.sha256}}
+
+    @cached_property
+    def _for_examples(self) -> "Layout":
+        """A file apart, so that runs without shots keep the hash of their layout."""
+        if self._is_default:
+            return Layout(f"{DEFAULT}-shots")
+        raise Unsupported("type", f"the prompt template {self.name} has no `examples` for --shots")
 
     def render(
         self, request: DecisionRequest, codes: Sequence[str], *, chat: bool = True
     ) -> Prompt:
         question = request.question
+        if question.examples and not self._shows_examples:
+            return self._for_examples.render(request, codes, chat=chat)
         described = zip(codes, question.options, question.descriptions, strict=False)
         options = [
             {"code": code, "name": name, "description": "" if text is None else as_text(text)}
             for code, name, text in described
         ]
+        by_name = {option["name"]: option for option in options}
         variables = {
+            "examples": [
+                {"state": as_text(state), "option": by_name.get(label)}
+                for state, label in question.examples
+            ],
             "state": as_text(request.state),
             "instructions": as_text(question.instructions),
             "options": options,

@@ -84,6 +84,8 @@ class LabelSetCase(Case):
     questions: tuple[Question, ...]
     images: tuple[Image, ...] = ()
     labels: tuple[str, ...]
+    # What parts the labels in its file, and so in predictions too. None where they are lists.
+    separator: str | None = None
 
     def first_request(self) -> DecisionRequest:
         return DecisionRequest(self.state, self.questions[0], self.images)

@@ -24,6 +24,8 @@ class QuestionOptions:
     question: str | Question | None = None
     options: Sequence[str] | None = None
     type: str | None = None
+    # What parts the labels of a cell that has several.
+    separator: str | None = None
 
 
 class LabelOptions:
@@ -40,13 +42,17 @@ class LabelOptions:
         if question.type == "noul":
             self._alike.update(_SIDES_OR_BITS)
 
-    def option_for(self, cell: str) -> str:
+    def find(self, cell: str) -> str | None:
         label = tidy(cell)
-        if option := self._exact.get(label) or self._alike.get(fold(label)):
+        return self._exact.get(label) or self._alike.get(fold(label))
+
+    def option_for(self, cell: str) -> str:
+        if option := self.find(cell):
             return option
+        label = tidy(cell)
         if not label:
             raise BadInput("the label is empty")
-        if _NO_VALUE.fullmatch(label):
+        if is_missing(label):
             raise BadInput(f"{label!r} marks a missing label: fill it in, or name it in --options")
         raise BadInput(
             f"{label!r} is not one of the options ({', '.join(self._exact)}): "
@@ -54,12 +60,16 @@ class LabelOptions:
         )
 
 
+def is_missing(cell: str) -> bool:
+    return bool(_NO_VALUE.fullmatch(tidy(cell)))
+
+
 def label_options(asked: QuestionOptions, column: str, labels: Iterable[str]) -> LabelOptions:
-    seen = {name for name in usual_spellings(labels).values() if not _NO_VALUE.fullmatch(name)}
+    seen = {name for name in usual_spellings(labels).values() if not is_missing(name)}
     if isinstance(asked.question, Question):
         if asked.options is not None or asked.type is not None:
             raise BadInput("a whole Question already has its options and its type")
-        return _options_of(asked.question, seen)
+        return options_of(asked.question, seen)
 
     # Sorted, as order of appearance or of frequency would hint at the answers.
     names = sorted(seen, key=_natural) if asked.options is None else _given(asked.options)
@@ -73,7 +83,7 @@ def label_options(asked: QuestionOptions, column: str, labels: Iterable[str]) ->
         sides = {_SIDES_OR_BITS.get(fold(name)) for name in names}
         if asked.options is not None and sides != {"yes", "no"}:
             raise BadInput("the options of a noul are yes and no: leave out --options")
-        return _options_of(question, seen)
+        return options_of(question, seen)
     if asked.options is None:
         _check_count(names, column)
         names = _without_stray_words(names)
@@ -83,7 +93,7 @@ def label_options(asked: QuestionOptions, column: str, labels: Iterable[str]) ->
     return LabelOptions(question, names)
 
 
-def _options_of(question: Question, seen: set[str]) -> LabelOptions:
+def options_of(question: Question, seen: set[str]) -> LabelOptions:
     """Labels give a score's levels by name or by number from 0, but never some of each."""
     names: Sequence[str] = question.options
     if question.type == "score":

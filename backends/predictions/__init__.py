@@ -1,0 +1,1 @@
+"""Predictions that a model made earlier, from a column of a file."""
