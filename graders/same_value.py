@@ -6,6 +6,7 @@ from fractions import Fraction
 from benchproof.core.extraction import Field
 from benchproof.core.json_types import Json
 from benchproof.graders.companies import is_same_company, split_form
+from benchproof.graders.pairing import best_pairs
 from benchproof.graders.same_text import is_same_text
 from benchproof.parsing.amounts import parse_amount
 from benchproof.parsing.field_values import bare, items_of, read_value
@@ -95,11 +96,8 @@ def _can_pair(alike: list[list[int]], count: int) -> bool:
         return False
     if len({each[0] for each in alike}) == len(alike):
         return True
-    import numpy as np
-    from lap import lapjv
-
-    misfits = [[n not in each for n in range(count)] for each in map(set, alike)]
-    return not lapjv(np.array(misfits, float), extend_cost=True)[0]
+    fits = [[n in each for n in range(count)] for each in map(set, alike)]
+    return all(fits[i][j] for i, j in best_pairs(fits).items())
 
 
 def is_null(value: Json) -> bool:

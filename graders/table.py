@@ -9,6 +9,7 @@ from itertools import zip_longest
 from benchproof.core.chat import Reply
 from benchproof.core.errors import WrongAnswer
 from benchproof.core.json_types import Json, JsonObject, as_text
+from benchproof.graders.pairing import best_pairs
 from benchproof.graders.structured import TEXT, grading_object, object_schema, read_object
 from benchproof.parsing.numerals import digit_readings
 from benchproof.parsing.words import normalised
@@ -94,14 +95,10 @@ def _compare_bodies(given: list[list[_Cell]], gold: list[list[_Cell]]) -> Counte
     """Under the pairing with the most right cells, and then the fewest faults."""
     if given == gold:
         return sum((_compare(row, row) for row in gold), Counter())
-    import numpy as np
-    from lap import lapjv
-
     # A row with no partner is set against an empty one.
     size = max(len(given), len(gold))
     given, gold = ([*rows, *[[]] * (size - len(rows))] for rows in (given, gold))
     heavy = 1 + sum(map(len, (*given, *gold)))
     compared = ((_compare(said, wanted) for wanted in gold) for said in given)
     worth = [[heavy * counts["right"] - counts.total() for counts in row] for row in compared]
-    _, partners, _ = lapjv(-np.array(worth, float))
-    return sum((_compare(row, gold[j]) for row, j in zip(given, partners, strict=True)), Counter())
+    return sum((_compare(given[i], gold[j]) for i, j in best_pairs(worth).items()), Counter())

@@ -7,7 +7,6 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from benchproof.core.errors import BadInput
 from benchproof.core.extraction import KINDS, Field
 from benchproof.graders import assert_fields, reply
 from benchproof.loaders.load import load_cases
@@ -143,8 +142,6 @@ def test_box_tokens_are_no_part_of_a_value(grade):
 def test_nested_gold_can_be_left_out(tmp_path):
     row = {"prompt": "Read it.", "fields": {"total": 5, "items": [{"sku": "a"}]}}
     (tmp_path / "a.jsonl").write_text(json.dumps(row))
-    with pytest.raises(BadInput, match="--field-types=items=skip"):
-        load_cases(tmp_path / "a.jsonl")
     [case] = load_cases(tmp_path / "a.jsonl", field_types={"items": "skip"})
     assert case.gold == {"total": 5}
 

@@ -189,8 +189,8 @@ def test_extraction_rows_share_types_and_keep_their_place(load, tmp_path):
     [
         ({"fields": {}}, "no field has a value"),
         ({"fields": ["a"]}, "must be an object"),
-        ({"fields": {"a": {"b": 1}}}, "give each a field of its own"),
-        ({"fields": {"a": [{"b": 1}]}}, "--field-types=a=skip"),
+        ({"fields": {"a": [{"b": 1}, 2]}}, "a list of objects throughout"),
+        ({"fields": {"a": [[1]]}}, "--field-types=a=skip"),
         ({"fields": {"a": 1e300}}, "too many digits"),
         ({"feilds": {"a": 1}}, "did you mean `fields`"),
         ({"fields": {"a": 1}, "images": ["a.txt"]}, "give that as `file`"),

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from benchproof.core.chat import Hints
-from benchproof.core.extraction import Field, fields_instruction, fields_schema
+from benchproof.core.extraction import Field, fields_instruction, fields_schema, lacking
 from benchproof.core.images import Image
 from benchproof.core.json_types import JsonObject
 from benchproof.graders.fields import assert_fields, read_key
@@ -40,9 +40,9 @@ class Form:
         Raises ValueError, before any call is paid for, if `gold` does not fit the fields.
         """
         fields = tuple(field for field in self.fields if field.name in (*gold, *unscored))
-        read_key(gold, [field for field in fields if field.name in gold])
-        not_scored = [field.name for field in fields if field.name not in gold]
-        whole = dict.fromkeys(not_scored) | gold
+        not_scored = list(dict.fromkeys(lacking(fields, gold)))
+        read_key(gold, [field for field in fields if field.name in gold], not_scored)
+        whole = dict.fromkeys(field.name for field in fields if field.name not in gold) | gold
         text, images = (document, ()) if isinstance(document, str) else (None, tuple(document))
         opening = (
             f"Read the {self.noun} in the {'image' if len(images) == 1 else 'images'}."

@@ -1,7 +1,7 @@
 """Fields to extract from a document, and the words that ask for them."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal, get_args
 
@@ -12,8 +12,13 @@ from benchproof.core.json_types import Json, JsonObject
 Kind = Literal[
     "text", "code", "amount", "number", "date", "free", "boolean",
     "names", "texts", "codes", "amounts", "numbers", "dates",
+    "object", "rows",
 ]  # fmt: skip
-KINDS: tuple[Kind, ...] = get_args(Kind)
+NESTED = ("object", "rows")
+# Those that hold values, and that a user can state.
+KINDS: tuple[Kind, ...] = tuple(kind for kind in get_args(Kind) if kind not in NESTED)
+
+MAX_ROWS = 300
 
 _JSON_TYPES = {"amount": "number", "number": "number", "boolean": "boolean"}
 
@@ -26,6 +31,7 @@ class Field:
     but for case, spaces and marks that only group it. amount: money, within 0.01. number: equal.
     date: the same day. free: token F1 of 0.6 or more, and no plain contradiction. boolean: equal.
     A plural is a list of such items, in any order. A company's legal form may be left off.
+    object: it has `parts`, each a field. rows: a list of such objects, in any order.
     """
 
     name: str
@@ -35,6 +41,7 @@ class Field:
     extras: int = 0
     # That of a gold amount which is given as a bare number. An answer in another one is wrong.
     currency: str = ""
+    parts: tuple["Field", ...] = ()
 
     @property
     def is_list(self) -> bool:
@@ -45,7 +52,13 @@ class Field:
         return self.kind.removesuffix("s")
 
     def __post_init__(self) -> None:
-        if self.kind not in KINDS:
+        object.__setattr__(self, "parts", tuple(self.parts))
+        if (self.kind in NESTED) != bool(self.parts):
+            raise BadInput(
+                f"the field `{self.name}` is {self.kind}: only an object and rows have parts, "
+                "and they need some"
+            )
+        if self.kind not in (*KINDS, *NESTED):
             raise BadInput(
                 f"the field `{self.name}` has the unknown type {self.kind!r}. "
                 f"{suggestion(str(self.kind), KINDS)}Types: {', '.join(KINDS)}"
@@ -60,10 +73,34 @@ class ExtractionCase(JsonCase):
 
     @property
     def unscored(self) -> list[str]:
-        return [field.name for field in self.fields if field.name not in self.gold]
+        return list(dict.fromkeys(lacking(self.fields, self.gold)))
 
     def content(self) -> Json:
-        return JsonCase.content(self) | {"kinds": {field.name: field.kind for field in self.fields}}
+        return JsonCase.content(self) | {"kinds": kinds_of(self.fields)}
+
+
+def kinds_of(fields: Iterable[Field], prefix: str = "") -> dict[str, Kind]:
+    """Those of the fields that hold values, by paths such as `items.price`."""
+    kinds: dict[str, Kind] = {}
+    for field in fields:
+        path = prefix + field.name
+        kinds |= kinds_of(field.parts, f"{path}.") if field.parts else {path: field.kind}
+    return kinds
+
+
+def lacking(fields: Iterable[Field], gold: JsonObject, prefix: str = "") -> Iterator[str]:
+    """The paths that have no gold, in the whole or in any of its rows."""
+    for field in fields:
+        if field.name not in gold:
+            yield prefix + field.name
+        elif field.parts and (value := gold[field.name]):
+            for inner in value if field.is_list else [value]:
+                yield from lacking(field.parts, inner, f"{prefix}{field.name}.")
+
+
+def has_value(gold: Json) -> bool:
+    """Whether it is anything but None, or objects that hold only that."""
+    return any(map(has_value, gold.values())) if isinstance(gold, dict) else gold is not None
 
 
 def fields_schema(fields: Iterable[Field]) -> JsonObject:
@@ -79,7 +116,7 @@ def fields_schema(fields: Iterable[Field]) -> JsonObject:
 
 def fields_instruction(fields: Sequence[Field]) -> str:
     """The sentences that ask for the fields, ending in their schema."""
-    kinds = {field.item_kind for field in fields}
+    kinds = {kind.removesuffix("s") for kind in kinds_of(fields).values()}
     sentences = [
         "Reply with one JSON object and nothing else.",
         "Give every key, and use null for a value that is not there.",
@@ -93,7 +130,7 @@ def fields_instruction(fields: Sequence[Field]) -> str:
 def types_shown(cases: Iterable[object]) -> str | None:
     """The types in force, as the option that would state them, for a user to check."""
     asked = dict.fromkeys(case.fields for case in cases if isinstance(case, ExtractionCase))
-    kinds = {field.name: field.kind for fields in asked for field in fields}
+    kinds = kinds_of(field for fields in asked for field in fields)
     if not kinds:
         return None
     remark = " (a number must be equal; an amount may be off by 0.01)"
@@ -103,7 +140,9 @@ def types_shown(cases: Iterable[object]) -> str | None:
 
 def _property(field: Field) -> JsonObject:
     item: JsonObject = {"type": _JSON_TYPES.get(field.item_kind, "string")}
-    if field.item_kind == "date":
+    if field.parts:
+        item = fields_schema(field.parts)
+    elif field.item_kind == "date":
         # Not \d, which some servers' grammars lack.
         item["pattern"] = "^[0-9]{4}-[0-9]{2}-[0-9]{2}$"
     schema: JsonObject = {"type": "array", "items": item} if field.is_list else item

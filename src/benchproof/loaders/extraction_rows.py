@@ -74,7 +74,7 @@ def _add(
     fields: tuple[Field, ...],
     gold: JsonObject,
 ) -> None:
-    if not gold and not file.faults.count:
+    if not any(each != {} for each in gold.values()) and not file.faults.count:
         raise BadInput("no field has a value to score: fill one in, or remove the row")
     text = next((each.text for each in documents if each.text), None)
     images = tuple(image for each in documents for image in each.images)
@@ -108,6 +108,10 @@ def _says(answer: JsonObject) -> tuple[Reply]:
 
 
 def near_miss(field: Field, gold: Json) -> Json:
+    if field.parts:
+        inner = gold[0] if gold and field.is_list else gold or {}
+        missed = {part.name: near_miss(part, inner.get(part.name)) for part in field.parts}
+        return [missed] if field.is_list else missed
     if gold is None:
         made_up = {"amount": 1, "number": 1, "date": "2000-01-01", "boolean": True}
         item = made_up.get(field.item_kind, "x")

@@ -1,53 +1,25 @@
-"""The gold values of fields, from cells as people fill them in. Nothing open is guessed."""
+"""The fields of a file, their types, and each line's gold."""
 
-import re
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from decimal import Decimal
-from fractions import Fraction
 from typing import cast
 
 from benchproof.core.errors import BadInput, suggestion
-from benchproof.core.extraction import Field, Kind
+from benchproof.core.extraction import NESTED, Field, Kind, has_value
 from benchproof.core.json_types import Json, JsonObject
 from benchproof.loaders.conventions import Conventions
 from benchproof.loaders.field_kinds import OpenKind, infer_kind
 from benchproof.loaders.files import Faults
+from benchproof.loaders.gold_nesting import Column, columns_of, unpacked
+from benchproof.loaders.gold_values import SKIP, forms_shown, gold_value, is_blank
 from benchproof.loaders.spelling import fold
 from benchproof.loaders.tabular import NumberedRow
-from benchproof.loaders.xlsx import NumberCell
-from benchproof.parsing.amounts import MAX_LENGTH, amount_readings, parse_amount, read_amount
-from benchproof.parsing.dates import date_readings, read_date
-from benchproof.parsing.field_values import items_of, read_value
-from benchproof.parsing.numerals import as_numeral
+from benchproof.parsing.amounts import parse_amount
+from benchproof.parsing.field_values import items_of
 from benchproof.parsing.refusals import says_nothing
 
 MAX_FIELDS = 500
-SKIP = "skip"
-_BLANK = re.compile(r"(?i)\s*(?:[-\u2013\u2014?]*|#?n/a|#nv|#n/[bd]|null|nan|<na>|\\n)\s*")
-# A CSV has them in the language of the spreadsheet that saved it.
-_FAILURES = (
-    r"ref|value|div/0|name|num|null|spill|calc|bezug|wert|zahl|überlauf|valeur|nom|nombre|valor"
-    r"|rif|valore|nome|verw|waarde|naam|deel/0|getal"
-)
-# Cells that no longer hold what the document says.
-_SPOILT = {
-    rf"(?i)#[¡¿]?(?:{_FAILURES})[!?]|#{{3,}}": "a formula failed: fill in its value",
-    r'="[^"]*"': "it is a formula: write its value alone",
-    r"\d[.,]\d{1,5}E\+[1-9]\d": "a spreadsheet has cut its digits: format the column as text",
-    r"(?s).*?[\x00-\x08\x0e-\x1f].*": "it holds a control character: remove it",
-}
-_DATE_CELL = re.compile(r"\d{4}-\d\d-\d\d 00:00:00")
-_MAY_BE_SEVERAL = re.compile(r"(?=[^;\n]*\Z).*(?:, | / | and | und ).*")
-_READINGS: dict[str, Callable[[str], Mapping[str, Json]]] = {
-    "amount": amount_readings,
-    "number": amount_readings,
-    "date": date_readings,
-}
-
-Cells = list[tuple[int, Json]]
 
 
 def read_gold(
@@ -61,191 +33,109 @@ def read_gold(
     `rows` hold only the fields' cells. A type is stated, `known`, or follows from the values.
     A blank that `--blank=unknown` leaves unscored is left out of its line's gold.
     """
-    columns: dict[str, Cells] = defaultdict(list)
-    for line, cells in rows:
-        for name, cell in cells.items():
-            columns[name].append((line, cell))
+    gold: dict[int, JsonObject] = {line: {} for line, _ in rows}
+    stated = {fold(name): kind for name, kind in conventions.types().items()}
+    given = {field.name: field for field in known}
+    holders = [(line, cells, gold[line]) for line, cells in rows]
+    outer = columns_of(holders, {*stated, *map(fold, given)}, is_blank, faults)
+    columns = {each.path: each for column in outer for each in column.with_parts()}
     if len(columns) > MAX_FIELDS:
         raise BadInput(f"{faults.path} has over {MAX_FIELDS} fields: ask for fewer at a time")
-    fields = _fields(columns, conventions, faults, {field.name: field for field in known})
-    shown = {name: _forms_shown(field, columns[name]) for name, field in fields.items()}
-    anywhere = set().union(*shown.values())
-    gold: dict[int, JsonObject] = {line: {} for line, _ in rows}
-    for name, field in fields.items():
-        blanks = []
-        # No vendor or order number is called `None`, as a value of the user's own field may be.
-        is_known = any(name == each.name for each in known)
-        for line, cell in columns[name]:
-            if is_blank(cell, field.kind) or (
-                is_known and type(cell) is str and says_nothing(cell)
-            ):
-                blanks.append(line)
-                continue
-            try:
-                gold[line][name] = _value(field, cell, shown[name] or anywhere, conventions)
-            except ValueError as why:
-                faults.add(line, f"`{name}` is {str(cell)!r:.80}: {why}")
-        if blanks and conventions.blank is None:
-            faults.add(
-                blanks[0],
-                f"`{name}` is blank{f' in {len(blanks)} rows' * (len(blanks) > 1)}: say "
-                "--blank=absent if the document has no such value, or --blank=unknown to not "
-                "score it",
-            )
-        for line in blanks if conventions.blank == "absent" else ():
-            gold[line][name] = None
-    return fields, gold
-
-
-def with_currencies(fields: Iterable[Field], cells: Mapping[str, Json]) -> tuple[Field, ...]:
-    """The fields of one row, each with its cell's currency, as the gold holds bare numbers."""
-
-    def currency(field: Field) -> str:
-        items = items_of(cells.get(field.name)) if field.item_kind in ("amount", "number") else []
-        found = {parse_amount(item).currency for item in items if isinstance(item, str)}
-        return found.pop() if len(found) == 1 else ""
-
-    return tuple(
-        replace(field, currency=sign) if (sign := currency(field)) else field for field in fields
-    )
-
-
-def _fields(
-    columns: Mapping[str, Cells], conventions: Conventions, faults: Faults, known: dict[str, Field]
-) -> dict[str, Field]:
-    stated = {fold(name): kind for name, kind in conventions.types().items()}
+    if len(columns) < sum(1 for column in outer for _ in column.with_parts()):
+        raise BadInput(f"{faults.path} has a field both as `a.b` and as `b` within `a`: keep one")
     if strays := sorted(stated.keys() - set(map(fold, columns))):
         raise BadInput(
             f"--field-types names `{strays[0]}`, which is not a field of {faults.path}. "
             f"{suggestion(strays[0], columns)}Fields: {', '.join(columns):.400}"
         )
-    fields = {}
-    for name, cells in columns.items():
-        kind = stated.get(fold(name)) or (known[name].kind if name in known else None)
-        filled = [(n, cell) for n, cell in cells if cell is not None and not is_blank(cell)]
+    fields: dict[str, Field] = {}
+    tops = _fields(outer, stated, given, faults, fields)
+    shown = {path: forms_shown(field, columns[path].cells) for path, field in fields.items()}
+    anywhere = set().union(*shown.values())
+    for path, field in fields.items():
+        forms = shown[path] or anywhere
+        _fill(columns[path], field, forms, conventions, faults, is_known=path in given)
+    for column in () if faults.count else columns.values():
+        for line in {line: None for line, _, row in column.rows if not has_value(row)}:
+            faults.add(line, f"a row of `{column.path}` has no value to find it by: remove it")
+    return {field.name: field for field in tops}, gold
+
+
+def with_currencies(fields: Iterable[Field], cells: Mapping[str, Json]) -> tuple[Field, ...]:
+    """The fields of one row, each with its cell's currency, as the gold holds bare numbers."""
+
+    def marked(field: Field, cell: Json) -> Field:
+        if field.parts:
+            rows = [row for each in items_of(_unpacked(cell)) for row in items_of(each)]
+            inner = [row for row in rows if isinstance(row, dict)]
+            parts = (
+                marked(part, [item for row in inner for item in items_of(row.get(part.name))])
+                for part in field.parts
+            )
+            return replace(field, parts=tuple(parts))
+        items = items_of(cell) if field.item_kind in ("amount", "number") else []
+        found = {parse_amount(item).currency for item in items if isinstance(item, str)}
+        return replace(field, currency=sign) if len(found) == 1 and (sign := found.pop()) else field
+
+    return tuple(marked(field, cells.get(field.name)) for field in fields)
+
+
+def _unpacked(cell: Json) -> Json:
+    with suppress(ValueError):  # Its fault is listed already.
+        return unpacked(cell)
+
+
+def _fields(
+    columns: Sequence[Column],
+    stated: Mapping[str, str],
+    known: Mapping[str, Field],
+    faults: Faults,
+    by_path: dict[str, Field],
+) -> tuple[Field, ...]:
+    """Those of these columns. `by_path` gains them, and their parts."""
+    for column in columns:
+        path, name = column.path, column.name
+        kind = stated.get(fold(path)) or (known[path].kind if path in known else None)
+        filled = [(n, cell) for n, cell in column.cells if cell is not None and not is_blank(cell)]
         try:
-            if kind != SKIP:
-                kind = cast(Kind, kind or infer_kind(name, filled))
-                fields[name] = replace(known.get(name) or Field(name, kind), kind=kind)
+            if column.nested:
+                if parts := _fields(column.parts, stated, known, faults, by_path):
+                    by_path[path] = Field(name, column.nested, parts=parts)
+                elif not faults.count:
+                    raise BadInput(f"every part of `{path}` is skipped: say {path}={SKIP}")
+            elif kind in NESTED:
+                raise BadInput(f"--field-types: leave out {path}={kind}, which its values show")
+            elif kind != SKIP:
+                kind = cast(Kind, kind or infer_kind(path, filled))
+                by_path[path] = replace(known.get(path) or Field(name, kind), kind=kind)
         except OpenKind as doubt:
             faults.add(doubt.line, str(doubt))
-    return fields
+    return tuple(by_path[column.path] for column in columns if column.path in by_path)
 
 
-def is_blank(cell: Json, kind: Kind = "text") -> bool:
-    """`None` and `unknown` are blanks too, where they could not be values."""
-    if not isinstance(cell, str):
-        return False
-    return bool(_BLANK.fullmatch(cell)) or (kind in (*_READINGS, "boolean") and says_nothing(cell))
-
-
-def why_spoilt(cell: Json) -> str | None:
-    if not isinstance(cell, str):
-        return None
-    if isinstance(cell, NumberCell) and re.fullmatch(r"\d{15,}0", cell):
-        return "a workbook keeps only 15 digits of a number: format the column as text"
-    return next((why for pattern, why in _SPOILT.items() if re.fullmatch(pattern, cell)), None)
-
-
-def _forms_shown(field: Field, cells: Cells) -> set[str]:
-    """The decimal marks or date orders that some cell can only be read by."""
-    if (kind := field.item_kind) not in _READINGS:
-        return set()
-    texts = (
-        item
-        for _, cell in cells
-        for item in items_of(cell)
-        if type(item) is str and not isinstance(cell, NumberCell)
-    )
-    readings = ((text, _READINGS[kind](text)) for text in texts)
-    return {
-        _order_in(text, form) if kind == "date" else form
-        for text, each in readings
-        if len(each) == 1
-        for form in each
-    }
-
-
-def _order_in(cell: str, order: str) -> str:
-    """13.03.2026 says nothing about 4/2/2026, as dots and slashes come from different countries."""
-    return f"{order} with dots" if re.search(r"\d\. ?\d\d?\.", cell) else order
-
-
-def _value(field: Field, cell: Json, forms: set[str], conventions: Conventions) -> Json:
-    if cell is None or cell == []:
-        return None
-    if any(isinstance(item, list | dict) for item in items_of(cell)):
-        raise ValueError(
-            "nested values cannot be graded: give each a field of its own, "
-            f"or leave it out with --field-types={field.name}={SKIP}"
+def _fill(
+    column: Column,
+    field: Field,
+    forms: set[str],
+    conventions: Conventions,
+    faults: Faults,
+    is_known: bool,
+) -> None:
+    blanks = []
+    for (line, cell), gold in zip(column.cells, column.golds, strict=True):
+        # No vendor or order number is called `None`, as a value of the user's own field may be.
+        if is_blank(cell, field.kind) or (is_known and type(cell) is str and says_nothing(cell)):
+            blanks.append(line)
+            if conventions.blank == "absent":
+                gold[field.name] = None
+            continue
+        try:
+            gold[field.name] = gold_value(field, cell, forms, conventions)
+        except ValueError as why:
+            faults.add(line, f"`{column.path}` is {str(cell)!r:.80}: {why}")
+    if blanks and conventions.blank is None:
+        faults.add(
+            blanks[0],
+            f"`{column.path}` is blank{f' in {len(blanks)} rows' * (len(blanks) > 1)}: say "
+            "--blank=absent if the document has no such value, or --blank=unknown to not score it",
         )
-    if not field.is_list:
-        if isinstance(cell, list):
-            raise ValueError(f"a {field.kind} field holds one value: state a list's type, as texts")
-        return _item(field.kind, cell, forms, conventions)
-    if isinstance(cell, str) and _MAY_BE_SEVERAL.fullmatch(cell):
-        raise ValueError(
-            f"it may be several {field.kind}: separate them with `;`, or end one with `;`"
-        )
-    items = [cell] if isinstance(cell, NumberCell) else items_of(cell)
-    if not items:
-        raise ValueError("it has no word or number to match")
-    return [_item(field.item_kind, item, forms, conventions) for item in items]
-
-
-def _item(kind: str, cell: Json, forms: set[str], conventions: Conventions) -> Json:
-    if why := why_spoilt(cell):
-        raise ValueError(why)
-    if kind == "date":
-        return _date(str(cell), forms, conventions.date_order)
-    if kind in ("amount", "number"):
-        return _as_json(_number(cell, forms))
-    if kind == "boolean":
-        return read_value("boolean", cell)
-    if kind == "code" and _DATE_CELL.fullmatch(str(cell)):
-        raise ValueError("a spreadsheet has made it a date: format the column as text")
-    written = str(cell).lower() if isinstance(cell, bool) else cell
-    if not read_value(kind, written):
-        raise ValueError("it has no word or number to match")
-    return str(written).strip() if kind == "name" else " ".join(str(written).split())
-
-
-def _date(cell: str, forms: set[str], order: str | None) -> str:
-    readings = date_readings(cell)
-    if not readings:
-        raise ValueError("it is not one whole date: write it as YYYY-MM-DD")
-    if order and order not in readings:
-        raise ValueError(f"it is not in the order of --date-order={order}")
-    orders = [order] if order else [each for each in readings if _order_in(cell, each) in forms]
-    try:
-        return str(readings[orders[0]] if len(orders) == 1 else read_date(cell))
-    except ValueError as doubt:
-        raise ValueError(f"{doubt}: say --date-order=dmy or --date-order=mdy") from None
-
-
-def _number(cell: Json, forms: set[str]) -> Fraction:
-    if not isinstance(cell, str):
-        return cast(Fraction, read_value("number", cell))
-    if isinstance(cell, NumberCell):
-        return Fraction(cell.removesuffix("%"))
-    readings = amount_readings(cell)
-    if not readings:
-        raise ValueError("it is not one number: write it as 1234.56, with no unit")
-    marks = [mark for mark in readings if mark in forms]
-    if len(marks) == 1 or len(set(readings.values())) == 1:
-        return readings[(marks or list(readings))[0]]
-    if parse_amount(cell).currency:
-        with suppress(ValueError):
-            return read_amount(cell)
-    small, large = map(as_numeral, sorted(readings.values(), key=abs))
-    raise ValueError(f"it could be {large} or {small}: write it as {large} or as {small}0")
-
-
-def _as_json(value: Fraction) -> Json:
-    """As text only where a float would lose digits."""
-    number = Decimal(as_numeral(value))
-    if abs(number.adjusted()) + len(number.as_tuple().digits) >= MAX_LENGTH:
-        raise ValueError("it has too many digits for a number: state its type as code")
-    if number == number.to_integral_value():
-        return int(number)
-    return float(number) if Decimal(str(float(number))) == number else f"{number:f}"

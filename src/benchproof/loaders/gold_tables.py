@@ -6,7 +6,7 @@ from typing import Any
 
 from benchproof.core.errors import BadInput
 from benchproof.loaders.files import MB, check_file, open_text
-from benchproof.loaders.gold_fields import why_spoilt
+from benchproof.loaders.gold_values import why_spoilt
 from benchproof.loaders.spreadsheets import is_blank
 from benchproof.loaders.tabular import unknown_extension
 from benchproof.loaders.xlsx import NO_STORED_VALUE, reading_workbook

@@ -51,7 +51,7 @@ def answered_case(
         raise BadInput("`answer` is an empty list: give at least one text")
     prompt = read_text(row, "prompt").rstrip()
     if not isinstance(answer, list):
-        from benchproof.loaders.gold_fields import is_blank, why_spoilt
+        from benchproof.loaders.gold_values import is_blank, why_spoilt
 
         if is_blank(answer) or why_spoilt(answer):
             raise BadInput(f'`answer` is {answer!r:.60}: fill it in, or write ["{answer:.60}"]')

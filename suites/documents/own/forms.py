@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from benchproof.core.errors import BadInput
-from benchproof.core.extraction import Field
+from benchproof.core.extraction import Field, kinds_of
 from benchproof.loaders.extraction_rows import near_miss
 from benchproof.loaders.gold_fields import read_gold, with_currencies
 from benchproof.loaders.unread import check_fields
@@ -52,9 +52,9 @@ def _layout(form: Form, kind: str, *, takes_either: bool = True) -> Layout:
         every = [value for each in values.values() for value in each.values()]
         gold.check_guesses((value for value in every if value is None), len(every), "fields")
         own = replace(form, fields=tuple(fields.values()))
-        kinds = {name: field.kind for name, field in fields.items()}
-        if new := [f"{f.name}={f.kind}" for f in own.fields if f not in form.fields]:
-            gold.notes.append(f"field types: {','.join(new)}")
+        kinds = kinds_of(fields.values())
+        if new := kinds_of(f for f in own.fields if f not in form.fields).items():
+            gold.notes.append(f"field types: {','.join(map('='.join, new))}")
 
         def build(row: GoldRow) -> DocumentCase:
             document = row.document(kind, pdf=gold.conventions.pdf if takes_either else None)

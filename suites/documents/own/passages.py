@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from benchproof.core.errors import BadInput
 from benchproof.loaders.documents import Document
-from benchproof.loaders.gold_fields import is_blank
+from benchproof.loaders.gold_values import is_blank
 from benchproof.loaders.spelling import fold
 from benchproof.parsing.words import tokens
 from benchproof.suites.documents.own.rows import GoldRow

@@ -12,7 +12,7 @@ from benchproof.core.json_types import Json, JsonObject
 from benchproof.loaders.conventions import Conventions
 from benchproof.loaders.documents import Document, Documents
 from benchproof.loaders.files import Faults
-from benchproof.loaders.gold_fields import is_blank, why_spoilt
+from benchproof.loaders.gold_values import is_blank, why_spoilt
 from benchproof.loaders.spelling import fold, tidy
 from benchproof.loaders.unread import Unread
 from benchproof.parsing.refusals import says_nothing

@@ -38,14 +38,17 @@ const FIELD_TONES = { right: "good", empty: "quiet" };
 
 function fieldsOf(grade) {
   const answer = grade.fields && parsed(grade.answer);
-  if (!answer || !Object.keys(grade.fields).every((name) => Object.hasOwn(Object(grade.gold), name))) return null;
+  // Fields within objects and rows come with their values.
+  const golds = Object(grade.compared ?? grade.gold);
+  if (!answer || !Object.keys(grade.fields).every((name) => Object.hasOwn(golds, name))) return null;
   const cell = (value) => (value === undefined ? "–" : asText(value));
   // As for the grader, `Due date` stands for `due_date`.
   const fold = (key) => key.toLowerCase().replace(/[\s_-]+/g, " ").trim().replace(/\.$/, "");
   const others = Object.keys(answer).filter((key) => !Object.hasOwn(grade.fields, key));
   const given = (name) => answer[Object.hasOwn(answer, name) ? name : others.find((key) => fold(key) === fold(name))];
+  const values = (name) => (grade.compared ? [golds[name]?.[1], golds[name]?.[2]] : [golds[name], given(name)]);
   const rows = Object.entries(grade.fields).map(([name, state]) => [
-    name, cell(grade.gold[name]), cell(given(name)), chip(FIELD_TONES[state] ?? "bad", asText(state)),
+    name, ...values(name).map(cell), chip(FIELD_TONES[state] ?? "bad", asText(state)),
   ]);
   return make("div", "fields", tableOf(["field", "gold", "answer", ""], rows));
 }
