@@ -29,6 +29,8 @@ def _starts_a_server(settings: ModelSettings) -> bool:
 
 def _implied(settings: ModelSettings) -> str:
     """Built-in backends come first."""
+    if getattr(settings, "prediction_column", None):
+        return "predictions"
     is_served = bool(settings.base_url) or _starts_a_server(settings)
     path = Path(settings.model or "").expanduser()
     specs = {n: spec for n, spec in registry.backends().items() if spec.is_served == is_served}

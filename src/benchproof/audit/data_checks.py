@@ -6,7 +6,7 @@ from fractions import Fraction
 
 from benchproof import registry
 from benchproof.audit.row_checks import exact
-from benchproof.core.cases import Case, DecisionCase
+from benchproof.core.cases import Case, DecisionCase, LabelSetCase
 from benchproof.core.chat_cases import NumberCase, TextChoiceCase
 from benchproof.core.errors import BenchError
 from benchproof.core.json_types import digest, encodable, storable
@@ -35,11 +35,14 @@ def load_data(name: str, manifest: Manifest, settings: RunSettings) -> SuiteData
     if suite is None:
         return SuiteData(None, {}, {}, "it is not an installed suite")
     try:
-        cases = {encodable(case.id): case for case in suite.load(settings).cases}
+        loaded = suite.load(settings)
     except BenchError as fault:
         own = settings.own_data
         advice = f"; name the run's files and their options with --{own}" if own else ""
         return SuiteData(suite, {}, {}, f"{str(fault).splitlines()[0]}{advice}")
+    if storable(loaded.facts.get("shots")) != manifest.suites[name].facts.get("shots"):
+        return SuiteData(suite, {}, {}, "the shots here differ")
+    cases = {encodable(case.id): case for case in loaded.cases}
     hashes = {item: digest(case.content()) for item, case in cases.items()}
     is_same = digest(hashes) == manifest.suites[name].data_sha256
     return SuiteData(suite, cases, hashes, None if is_same else "the data here differs")
@@ -72,6 +75,8 @@ def _has_gold(grade: Grade, case: Case) -> bool:
     if grade.grader == "choice" and isinstance(case, DecisionCase):
         same_odds = grade.gold_probabilities == (case.gold_probabilities or None)
         return bool(grade.gold == case.label and same_odds)
+    if grade.grader == "label_set" and isinstance(case, LabelSetCase):
+        return bool(grade.gold == [*case.labels])
     if grade.grader == "option" and isinstance(case, TextChoiceCase):
         return bool(grade.gold == case.answer)
     if grade.grader == "number" and isinstance(case, NumberCase):

@@ -57,6 +57,8 @@ def check_same_work(
             changes.append(f"suite {name} is {'new' if then is None else 'no longer selected'}")
         elif keys := [key for key in _SUITE_CHANGES if getattr(then, key) != getattr(now, key)]:
             changes.append(f"suite {name}: {_SUITE_CHANGES[keys[0]]}")
+        elif then.facts.get("shots") != now.facts.get("shots"):
+            changes.append(f"suite {name}: its shots differ")
     refuse(earlier, changes)
 
 

@@ -22,7 +22,7 @@ _ANY_RULES = [
     Rules("any", *each)  # type: ignore[arg-type]
     for each in product(("first", "alphabetical"), (True, False), (True, False), (0.005, 0))
 ]
-REREAD = ("choice", "number", "option")
+REREAD = ("choice", "number", "option", "label_set")
 
 
 def is_close(stored: Json, worked_out: Json) -> bool:
@@ -112,6 +112,10 @@ def departures(row: Row, rules: Rules | None) -> Iterator[str]:
             decided = (call for call in calls if call.verb == "decide")
             if not any(_is_grade_of(grade, d) for call in decided for d in _readings(call, rules)):
                 yield "its grade does not hold the answer and probabilities that the model gave"
+        elif grade.grader == "label_set":
+            pairs = zip(grade.facts["among"], calls, strict=False)
+            if grade.answer != [label for label, call in pairs if call.chosen == "yes"]:
+                yield "its grade does not hold the labels that the model chose"
     parity, answers = row.parity, [call.chosen for call in calls]
     if parity and not isinstance(parity.expected, float) and parity.answer not in answers:
         yield "its parity verdict is not about the answer that the model gave"
@@ -128,6 +132,8 @@ def misreadings(row: Row, options: Collection[str] | None) -> Iterator[str]:
 
 
 def _is_right(grade: Grade) -> bool:
+    if grade.grader == "label_set" and grade.reason in ("invalid", "cut off"):
+        return False
     if grade.grader != "number" or grade.answer is None:
         return bool(grade.answer == grade.gold)
     return abs(exact(grade.answer) - exact(grade.gold)) <= exact(grade.facts["tolerance"])

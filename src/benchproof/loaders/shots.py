@@ -37,7 +37,7 @@ def with_shots(cases: Sequence[Case], training: Sequence[Case], settings: RunSet
         return Shown(cases, {}, ())
     shots = _Shots(cases, training, count, settings.seed)
     given = [shots.put_before(case) for case in cases]
-    facts = {"count": count, "sha256": digest(shots.used), "left_out": shots.left_out}
+    facts = {"count": count, "sha256": digest(shots.used)}
     return Shown(given, {"shots": facts}, (f"{count}-shot",))
 
 

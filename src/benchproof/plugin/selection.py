@@ -26,6 +26,7 @@ class Selection:
             self._check_options(bool(session.testsfailed))
             kept = self._limited([entry for entry in entries if self._is_selected(entry)])
             self._check_used(kept)
+            self._check_shots(kept)
             if shard := self.bench.settings.shard:
                 self.bench.before_sharding = kept
                 kept = in_shard(kept, *shard) if kept else []
@@ -64,6 +65,15 @@ class Selection:
             is_given = config.getoption(f"bench_{name}") is not None
             if is_given and not any(suite and hasattr(suite.settings, name) for suite in ran):
                 raise BadInput(refusal)
+
+    def _check_shots(self, entries: list[Entry]) -> None:
+        """A suite that shows shots says so in its facts. No other may seem to have had any."""
+        settings = self.bench.settings
+        if settings.shots_from and (settings.shots is None or not settings.cases):
+            raise BadInput("--shots-from needs --shots=N, and --cases=FILE")
+        for name in {entry.suite for entry in entries} if settings.shots else ():
+            if "shots" not in self.bench.suites[name].facts:
+                raise BadInput(f"the suite {name} has no examples to show: leave out --shots")
 
     def _is_selected(self, entry: Entry) -> bool:
         if self.bench.suites[entry.suite].declared:

@@ -36,7 +36,8 @@ def aspects(run: StoredRun, shared_suites: Sequence[str]) -> dict[Aspect, Json]:
                 found["data", f"{suite} {key}"] = getattr(result, key)
             # Published figures stand beside a run, and say nothing about it.
             facts = {k: v for k, v in result.facts.items() if k != "references"}
-            found |= {("data", f"{suite} {k}"): v for k, v in leaves(facts)}
+            for key, value in leaves(facts):
+                found["prompts" if key.startswith("shots") else "data", f"{suite} {key}"] = value
             found["prompts", f"{suite} source_sha256"] = result.source_sha256
             found["scorer", f"{suite} scorer_version"] = result.scorer_version
     for name, value in leaves(manifest.backend.to_json() | {"remarks_typed": None}):

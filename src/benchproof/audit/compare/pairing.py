@@ -1,4 +1,4 @@
-"""Two candidates on the items that they share: the same suite, id and content hash."""
+"""Two candidates on the items that they share: the same suite, id and content, in any wording."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -12,13 +12,16 @@ from benchproof.audit.compare.candidates import Candidate
 from benchproof.audit.compare.differences import why_not_scores
 from benchproof.audit.compare.results import Change, Difference, Overlap, Paired
 from benchproof.audit.compare.runs import OPENING, StoredRun
+from benchproof.audit.compare.wording import Rewording, rewording
 from benchproof.audit.faults import LabelFaults, reason_for
+from benchproof.core.json_types import digest
 from benchproof.records import Row
 from benchproof.stats.paired import paired_difference
 from benchproof.stats.rows import attempted
 
 BOTH_GRADED = "graded on both sides"
 UNATTEMPTED_WRONG = "unattempted as wrong"
+_WORDINGS_NAMED = 5
 # A cluster, and an item's share of right samples before and after.
 _Scores = list[tuple[str, float, float]]
 
@@ -74,7 +77,19 @@ class Pair:
 
     @property
     def marks(self) -> str:
-        return "; ".join([*self.before.marks(self.suite), *self.after.marks(self.suite)])
+        marks = [*self.before.marks(self.suite), *self.after.marks(self.suite)]
+        if all(run.has_rows for run in self.runs) and (count := len(self._rewording.ids)):
+            marks.append(f"the wording differs on {count:,} items")
+        if (
+            len({digest(run.manifest.suites[self.suite].facts.get("shots")) for run in self.runs})
+            > 1
+        ):
+            marks.append("the shots differ")
+        return "; ".join(marks)
+
+    @cached_property
+    def _rewording(self) -> Rewording:
+        return rewording(self.suite, self.before, self.after)
 
     @property
     def why_not_rows(self) -> str | None:
@@ -91,11 +106,16 @@ class Pair:
         after, found = self.after.items(self.suite), []
         for item, samples in sorted(self.before.items(self.suite).items()):
             first, others = samples[0], after.get(item)
-            if others and others[0].item_sha256 == first.item_sha256:
+            if others and (
+                others[0].item_sha256 == first.item_sha256 or item in self._rewording.ids
+            ):
                 cluster = f"group {first.group}" if first.group else f"item {item}"
-                fault = self.faults and reason_for(self.faults, self.suite, item, first.item_sha256)
+                fault = self.faults and (self._fault(first) or self._fault(others[0]))
                 found.append(Shared(item, cluster, tally(samples), tally(others), fault or None))
         return found
+
+    def _fault(self, row: Row) -> str | None:
+        return reason_for(self.faults, self.suite, row.id, row.item_sha256)
 
     @cached_property
     def attempted(self) -> list[tuple[list[Row], list[Row]]]:
@@ -122,8 +142,11 @@ class Pair:
             marks=self.marks,
         )
 
-    def reworded(self) -> Iterator[Difference]:
-        """How many shared items opened with another request, and with another rendered prompt."""
+    def reworded(self, with_texts: bool) -> Iterator[Difference]:
+        """The commonest changes of wording, and how many items opened with another request."""
+        for (was, now), count in self._rewording.changes.most_common(_WORDINGS_NAMED * with_texts):
+            what = f"{self.suite} wording of {count:,} items"
+            yield Difference(*self.names[1:], "prompts", what, was or None, now or None)
         both = [
             (ours[0].facts, theirs[0].facts)
             for ours, theirs in self.attempted

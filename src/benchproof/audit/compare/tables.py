@@ -34,6 +34,8 @@ class Comparison:
     bar: float | None = None
     volume: int | None = None
     hourly: Mapping[str, float] = field(default_factory=dict)
+    # False keeps the wording of questions out of the tables.
+    with_texts: bool = True
 
     @cached_property
     def _suites(self) -> dict[str, list[Candidate]]:
@@ -91,7 +93,7 @@ class Comparison:
                     yield results.Difference(*names, *aspect, before, after)
         for pair in self._pairs:
             if not pair.why_not_rows:
-                yield from pair.reworded()
+                yield from pair.reworded(self.with_texts)
 
     def overlap(self) -> Iterator[results.Overlap]:
         return (pair.overlap() for pair in self._pairs if all(run.has_rows for run in pair.runs))

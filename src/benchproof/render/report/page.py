@@ -47,7 +47,7 @@ def write_report(
 
 
 def _content(candidates: Sequence[Candidate], with_cases: bool) -> JsonObject:
-    runs, comparison = shown_runs(candidates), Comparison(candidates)
+    runs, comparison = shown_runs(candidates), Comparison(candidates, with_texts=with_cases)
     suites = by_suite(runs)
     changes = {(c.run, c.suite, c.id): c.change for c in comparison.changes()}
     answers = {name: {run: Answers() for run in having} for name, having in suites.items()}
