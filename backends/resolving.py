@@ -26,6 +26,10 @@ def resolve_models(
     """An option outranks a preset, which outranks a profile: a preset is there to level them."""
     given = chosen(arguments, registry.model_table())
     asked = given.pop("model", [])
+    if not asked and "prediction_column" in given:
+        asked = [chosen(arguments, RunSettings).get("cases")]
+        if asked == [None]:
+            raise BadInput("--prediction-column needs a file: give --cases=FILE or --model=FILE")
     is_served = url_is_enough and os.environ.get("BENCH_URL")
     if not (asked or is_served or given.keys() & {"backend", "base_url"}):
         return []
