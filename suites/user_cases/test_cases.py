@@ -3,7 +3,7 @@ from typing import TYPE_CHECKING
 import pytest
 
 from benchproof.backends.recording import BenchModel
-from benchproof.core.cases import DecisionCase
+from benchproof.core.cases import DecisionCase, LabelSetCase
 from benchproof.core.chat_cases import NumberCase, TextChoiceCase
 from benchproof.core.code_cases import CodeCase
 from benchproof.graders import (
@@ -13,6 +13,7 @@ from benchproof.graders import (
     assert_option,
     assert_parity,
 )
+from benchproof.graders.label_set import assert_label_set
 from benchproof.suites.user_cases.suite import USER_CASES
 
 if TYPE_CHECKING:
@@ -32,6 +33,14 @@ async def test_case(bench_model: BenchModel, case: DecisionCase) -> None:
     finally:
         if is_pinned:
             assert_parity(decision, case.expected)
+
+
+@pytest.mark.scored
+@pytest.mark.cases(USER_CASES, kind=LabelSetCase)
+async def test_label_set(bench_model: BenchModel, case: LabelSetCase) -> None:
+    # One by one, so that the cases in flight ask the same question and share its prefix.
+    decisions = [await bench_model.decide(case.state, each, case.images) for each in case.questions]
+    assert_label_set(decisions, case.labels)
 
 
 @pytest.mark.scored

@@ -153,6 +153,7 @@ class Row(Record, kw_only=True):
     item_sha256: Sha256
     reason: Annotated[str | None, _REASON] = None
     message: str | None = None
+    line: Annotated[Count | None, Meta(description="Where its case begins in its file.")] = None
     group: str | None = None
     slices: dict[str, str] = {}
     grades: list[Grade] = []
