@@ -23,6 +23,8 @@ class ChatCase(Case):
     images: tuple[Image, ...] = ()
     # What is sent before it: a system prompt, and the turns of a conversation.
     earlier: tuple[Message, ...] = ()
+    # Solved examples from `--shots`. They follow any system prompt, and are not hashed.
+    shots: tuple[Message, ...] = ()
     right: Script = ()
     wrong: tuple[Script, ...] = ()
 
@@ -31,7 +33,9 @@ class ChatCase(Case):
 
     @property
     def messages(self) -> tuple[Message, ...]:
-        return (*self.earlier, Message("user", self.prompt, self.images))
+        turns = (*self.earlier, Message("user", self.prompt, self.images))
+        first = next(at for at, turn in enumerate(turns) if turn.role != "system")
+        return (*turns[:first], *self.shots, *turns[first:])
 
     def framing(self) -> JsonObject:
         """For `content`. It adds nothing to the hash of a bare prompt."""

@@ -65,6 +65,7 @@ def _decision(request: DecisionRequest) -> str:
         [
             as_text(question.instructions or "Which option fits the input best?"),
             "\n".join(["Options:", *options]),
+            *(f"Input: {as_text(state)}\nAnswer: {label}" for state, label in question.examples),
             f"Input: {as_text(request.state)}",
             f"Answer with the {named} of one option, and nothing else.",
         ]
