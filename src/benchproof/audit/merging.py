@@ -55,10 +55,8 @@ def _differences(one: Manifest, other: Manifest) -> Iterator[str]:
     def same(manifest: Manifest) -> JsonObject:
         suites = {
             name: {"data_sha256": suite.data_sha256, "scorer_version": suite.scorer_version}
-            | {
-                "the hash of its tests' code": suite.source_sha256,
-                "shots": suite.facts.get("shots"),
-            }
+            | {"the hash of its tests' code": suite.source_sha256}
+            | {"shots": suite.facts.get("shots")}
             | _part(manifest).whole[name].to_json()
             for name, suite in manifest.suites.items()
         }

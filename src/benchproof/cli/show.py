@@ -1,6 +1,7 @@
 """`benchproof show`: a stored run's scores, slices, metrics or misses; or several runs' bars."""
 
 import json
+import re
 from argparse import ArgumentParser, Namespace
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -11,19 +12,24 @@ from benchproof.audit.stored import current_manifest
 from benchproof.core.errors import BadInput
 from benchproof.core.json_types import JsonObject, as_text
 from benchproof.core.options import add_options, flag_of, share
-from benchproof.core.outputs import FAILURES, writing
+from benchproof.core.outputs import FAILURES, Output, writing
 from benchproof.core.settings import RunSettings, run_settings
 from benchproof.core.terminal import printable
 from benchproof.records import Manifest, Row
 from benchproof.records.bundle import Bundle
 from benchproof.registry import check_suite_names
 from benchproof.render.bar_table import bars_parts
+from benchproof.render.fields import field_parts, verdict_table
+from benchproof.render.mistakes import mistake_lines, mistake_table, mistakes_of
 from benchproof.render.scoreboard import metrics_table, models_parts, run_parts, score_table, title
 from benchproof.render.table import Part, Table, as_terminal
 from benchproof.stats.figures import figures_of
 
 _TARGET_ACCURACY = 0.95
-_FOR_ONE_RUN = ("suite", "slices", "metrics", "misses", "faults", "calibration", "target_accuracy")
+_FOR_ONE_RUN = (
+    *("suite", "slices", "metrics", "misses", "mistakes", "fields", "faults", "calibration"),
+    "target_accuracy",
+)
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -33,6 +39,11 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--slices", action="store_true", help="scores by task, type and tier")
     parser.add_argument("--metrics", action="store_true", help="every metric")
     parser.add_argument("--misses", action="store_true", help="wrong, unsupported and failed cases")
+    parser.add_argument(
+        "--mistakes", action="store_true", help="the most confident mistakes, with their texts"
+    )
+    parser.add_argument("--fields", action="store_true", help="verdicts of fields and line items")
+    parser.add_argument("--csv", metavar="FILE", help="write all of --mistakes or --fields here")
     parser.add_argument(
         "--failures", metavar="FILE", help="write each failure's id, gold and reply, as JSONL"
     )
@@ -51,6 +62,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def main(arguments: Namespace) -> int:
+    if arguments.csv is not None and arguments.mistakes == arguments.fields:
+        raise BadInput("--csv writes one table: give either --mistakes or --fields")
     folder = run_settings(arguments).results_folder
     bundles = [Bundle.find(run, folder) for run in arguments.runs] or Bundle.all_in(folder)[-1:]
     if not bundles:
@@ -62,6 +75,10 @@ def main(arguments: Namespace) -> int:
         print(as_terminal(_one_run(bundles[0], next(iter(runs.values())), arguments)))
     else:
         print(as_terminal([*models_parts(runs), *bars_parts(runs)]).rstrip())
+    if arguments.csv is not None:
+        rows = _rows(bundles[0], next(iter(runs.values())))
+        table = mistake_table(mistakes_of(rows)) if arguments.mistakes else verdict_table(rows)
+        _write_csv(table, Path(arguments.csv).expanduser())
     if arguments.failures:
         path = Path(arguments.failures).expanduser()
         found = [
@@ -74,6 +91,14 @@ def main(arguments: Namespace) -> int:
             file.write("".join(found).encode(errors="backslashreplace"))
         print(printable(f"\n{len(found):,} failures: {path}"))
     return 0
+
+
+def _write_csv(table: Table, path: Path) -> None:
+    content = table.csv().encode(errors="backslashreplace")
+    header = re.escape(content.partition(b"\n")[0])
+    with writing(path, Output("table", "table.csv", header)) as file:
+        file.write(content)
+    print(printable(f"\n{len(table.rows):,} rows: {path}"))
 
 
 def _narrowed(manifest: Manifest, suite: str | None) -> Manifest:
@@ -125,6 +150,10 @@ def _one_run(bundle: Bundle, manifest: Manifest, arguments: Namespace) -> Iterat
         yield from _without_faults(bundle, manifest, own)
     if arguments.calibration or arguments.target_accuracy is not None:
         yield from _calibration(bundle, manifest, arguments.target_accuracy)
+    if arguments.fields:
+        yield from field_parts(_rows(bundle, manifest))
+    if arguments.mistakes:
+        yield from ("", *mistake_lines(mistakes_of(_rows(bundle, manifest))))
     if arguments.misses:
         misses = sorted(_miss(row, faults) for row in _rows(bundle, manifest) if row.message)
         yield from ("", Table(["suite", "id", "outcome", ""], misses))
