@@ -55,7 +55,7 @@ def test_the_other_rows_say_whether_an_answer_is_a_mark_or_a_text(load, refusal)
         ("prompt,A,B,D,answer\nQ,x,y,z,A\n", {}, "`D` would not reach"),
         ("prompt,B,C,answer\nQ,x,y,B\nQ,x,y,C\n", {}, "`B` would not reach"),
         ("prompt,A,B,answer\nQ,x,y,A\n", {"options": ["A", "B"]}, "leave out --options"),
-        ("question,choices,answer\nQ,x;y,0\n", {}, "never a position"),
+        ("question,choices,answer\nQ,x;y,0\n", {}, "fits --answer-form=0-based"),
         ("question,choices,answer\nQ,['x' 'y'],x\n", {}, "is not a list"),
     ],
 )

@@ -1,13 +1,13 @@
 """One case file while it is read: its cases so far, its faults, and what its cases share."""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from benchproof.core.cases import Case
+from benchproof.core.cases import Case, Source
 from benchproof.core.chat import Message
 from benchproof.core.chat_cases import ChatCase
 from benchproof.core.errors import BadInput
@@ -16,6 +16,7 @@ from benchproof.core.json_types import Json, JsonObject
 from benchproof.core.questions import Question
 from benchproof.loaders.files import Faults
 from benchproof.loaders.row_values import read_name
+from benchproof.loaders.slicing import Slicing
 from benchproof.loaders.unread import Unread
 
 if TYPE_CHECKING:
@@ -29,11 +30,20 @@ class Cases(list[Case]):
 
 
 class CaseFile:
-    def __init__(self, path: Path, suite: str, pdf: str | None = None) -> None:
+    def __init__(
+        self,
+        path: Path,
+        suite: str,
+        pdf: str | None = None,
+        answer_form: str | None = None,
+        slice_by: Sequence[str] = (),
+    ) -> None:
         self.path = path
         self.suite = suite
         self.faults = Faults(path)
-        self.unread = Unread(self.faults)
+        self.answer_form = answer_form
+        self.slicing = Slicing(slice_by)
+        self.unread = Unread(self.faults, self.slicing.names)
         self._pdf = pdf
         self._cases = Cases()
         self._material: dict[int, tuple[tuple[Message, ...], tuple[Image, ...]]] = {}
@@ -66,6 +76,8 @@ class CaseFile:
         if line in self._material and isinstance(case, ChatCase):
             earlier, images = self._material.pop(line)
             case = replace(case, earlier=earlier, images=case.images + images)
+        # The case is new, and a copy would double what it costs to make.
+        object.__setattr__(case, "read_from", Source(self.path, line))
         self._cases.append(case)
 
     def question(self, build: Callable[..., Question], *source: Json) -> Question:
@@ -102,5 +114,7 @@ class CaseFile:
         self.faults.raise_any()
         if not self._cases:
             raise BadInput(f"{self.path} holds no cases")
+        if self.slicing.names:
+            self._cases[:] = self.slicing.sliced(self._cases, self._lines["id"], self.path)
         self._cases.unread = self.unread.note()
         return self._cases

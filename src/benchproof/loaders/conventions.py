@@ -49,8 +49,9 @@ class Conventions:
 def check_case_options(settings: RunSettings) -> None:
     if settings.cases and settings.suite:
         raise BadInput("--cases runs one file alone, so it cannot be combined with --suite")
-    if not settings.cases and any(getattr(settings, name) for name in SPREADSHEET_OPTIONS):
-        raise BadInput("a question, options or a column need the file that --cases names")
+    given = [flag_of(name) for name in SPREADSHEET_OPTIONS if getattr(settings, name)]
+    if given and not settings.cases:
+        raise BadInput(f"options such as {given[0]} need the file that --cases names")
     given = [flag_of(name) for name in GOLD_OPTIONS if getattr(settings, name)]
     if given and not settings.own_data:
         raise BadInput(f"{given[0]} is about your own files: name them with --cases or --documents")

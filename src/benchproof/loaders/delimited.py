@@ -18,22 +18,41 @@ from benchproof.loaders.spreadsheets import (
 )
 
 SEPARATORS = ",;\t|"
+# Only a writer that quotes its cells doubles the quotes inside them.
+_QUOTED = re.compile(r'"(?:[^"]|"")++"')
 _QUOTING = 'put the whole cell in quotes, and write each quote inside it as ""'
 
 
-def read_delimited(faults: Faults, wanted: HeaderFinder) -> Sheet:
-    with open_text(faults.path) as file:
+def read_delimited(faults: Faults, wanted: HeaderFinder, encoding: str | None = None) -> Sheet:
+    with open_text(faults.path, encoding) as file:
         lines = file.readlines()
     with _long_cells():
         separator, header = _find_header(lines[:HEADER_WITHIN], wanted)
         columns = read_header(faults, wanted, header)
-        above = list(_records(lines[: header[0] - 1], separator, 1))
-        rows = list(_records(lines, separator, header[0], faults))[1:]
+        start, width = header[0], len(header[1])
+        head = lines[start - 1] if start else ""
+        above = list(_records(lines[: max(start - 1, 0)], separator, 1))
+        of_quotes = Faults(faults.path)
+        rows = [r for r in _records(lines, separator, start or 1, of_quotes) if r[0] > start]
     # A space after the separator is prose, unless the header has one too.
-    spaced = f"{separator} " if f"{separator} " in lines[header[0] - 1] else separator
-    rows = _without_swallowed(rows, lines, spaced, columns, faults)
-    rows = _without_shifted(rows, separator, len(header[1]), columns, faults)
+    spaced = f"{separator} " if f"{separator} " in head else separator
+    rows = _without_swallowed(rows, lines, spaced, columns, of_quotes)
+    may_be_bare = separator == "\t" and '"' not in head
+    bare = _with_bare_quotes(lines, start, width) if may_be_bare else []
+    if len(bare) > len(rows):
+        rows = bare
+    else:
+        faults.extend(of_quotes)
+    rows = _without_shifted(rows, separator, width, columns, faults)
     return make_sheet(faults, columns, above, rows)
+
+
+def _with_bare_quotes(lines: list[str], start: int, width: int) -> list[Row]:
+    """Much tab-separated text is written with no quoting. Then each line is a whole row."""
+    numbered = enumerate(lines[start:], start + 1)
+    rows = [(n, line.rstrip("\n").split("\t")) for n, line in numbered if line.strip()]
+    is_quoted = any(_QUOTED.fullmatch(cell) for _, cells in rows for cell in cells if '""' in cell)
+    return [] if is_quoted or any(len(cells) != width for _, cells in rows) else rows
 
 
 @contextmanager
@@ -47,15 +66,19 @@ def _long_cells() -> Iterator[None]:
 
 
 def _find_header(head: list[str], wanted: HeaderFinder) -> tuple[str, Row]:
-    """The separator is the one that splits a header into the wanted columns; data has no say."""
+    """The separator is the one that splits a header into the wanted columns."""
     declared = re.match(r'"?sep=([^\w\n" ])', head[0], re.IGNORECASE) if head else None
     found = [
         (separator, wanted.header_among(_records(head, separator, 1)))
         for separator in (declared[1] if declared else SEPARATORS)
     ]
 
-    def rank(candidate: tuple[str, Row]) -> tuple[float, bool, int, int]:
-        line, cells = candidate[1]
+    def rank(candidate: tuple[str, Row]) -> tuple[float, ...]:
+        separator, (line, cells) = candidate
+        if not line:  # The user gave the header, so only the data can tell. Tabs are never prose.
+            widths = [len(row) for _, row in _records(head, separator, 1)]
+            even = sum(line.count(separator) == len(cells) - 1 for line in head)
+            return max(widths.count(len(cells)), even), separator == "\t"
         known, filled = wanted.likeness(cells)
         return known, filled > 1, -line, filled
 

@@ -4,6 +4,7 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterator
+from decimal import Decimal
 from pathlib import Path
 from typing import NoReturn
 
@@ -15,18 +16,21 @@ from benchproof.loaders.row_values import MAX_DEPTH, TOO_DEEP, check_plain
 _SURROGATE = re.compile(r"\\u[dD]")
 
 
-def read_rows(path: Path | str, faults: Faults | None = None) -> Iterator[tuple[int, JsonObject]]:
+def read_rows(
+    path: Path | str, faults: Faults | None = None, encoding: str | None = None, exact: bool = False
+) -> Iterator[tuple[int, JsonObject]]:
     """Each object with its line number, skipping blank lines and lines that start with `#`.
 
     Bad lines go to `faults`. Without it they are raised together, after the last good row.
+    With `exact`, decimals come as `Decimal`.
     """
     found = faults or Faults(Path(path))
-    with open_text(Path(path)) as lines:
+    with open_text(Path(path), encoding) as lines:
         for number, line in enumerate(lines, 1):
             if line.lstrip()[:1] in ("", "#"):
                 continue
             try:
-                row = _parse(line.rstrip())
+                row = _parse(line.rstrip(), exact)
             except BadInput as fault:
                 found.add(number, str(fault))
             else:
@@ -35,23 +39,34 @@ def read_rows(path: Path | str, faults: Faults | None = None) -> Iterator[tuple[
         found.raise_any()
 
 
-def _parse(line: str) -> JsonObject:
+def _parse(line: str, exact: bool) -> JsonObject:
     try:
-        row = _decode(line)
+        row = decode(line, exact)
     except json.JSONDecodeError as fault:
         raise BadInput(
             f"not valid JSON at column {fault.colno} ({fault.msg}): write one whole object a line"
         ) from None
+    if not isinstance(row, dict):
+        raise BadInput("not a JSON object: write one {...} a line, or name the file .json")
+    return row
+
+
+def decode(text: str, exact: bool) -> Json:
+    """Raises `JSONDecodeError` for bad syntax, and `BadInput` for a value that cannot be used."""
+    try:
+        value = _DECODE[exact](text)
+    except json.JSONDecodeError:
+        raise
     except RecursionError:
         raise BadInput(TOO_DEEP) from None
+    except ArithmeticError:
+        raise BadInput("a number has too large an exponent") from None
     except ValueError:
         raise BadInput("a number has too many digits: put it in quotes") from None
-    if not isinstance(row, dict):
-        raise BadInput("not a JSON object: write one {...} a line, with no list around them")
-    # Walking a row costs more than parsing it, so only rows that could fail are walked.
-    if line.count("{") + line.count("[") > MAX_DEPTH or _SURROGATE.search(line):
-        check_plain(row)
-    return row
+    # Walking a value costs more than parsing it, so only those that could fail are walked.
+    if text.count("{") + text.count("[") > MAX_DEPTH or _SURROGATE.search(text):
+        check_plain(value)
+    return value
 
 
 def _object(pairs: list[tuple[str, Json]]) -> JsonObject:
@@ -66,4 +81,9 @@ def _constant(name: str) -> NoReturn:
     raise BadInput(f"{name} is not a JSON value: write a number or null")
 
 
-_decode = json.JSONDecoder(object_pairs_hook=_object, parse_constant=_constant).decode
+_DECODE = {
+    exact: json.JSONDecoder(
+        object_pairs_hook=_object, parse_constant=_constant, parse_float=Decimal if exact else None
+    ).decode
+    for exact in (False, True)
+}

@@ -1,30 +1,22 @@
-"""A text and a label in each row, all under one question: in a spreadsheet, or as JSON lines."""
+"""A text and a label in each row, all under one question."""
 
 from dataclasses import replace
 from functools import cache
-from itertools import islice
-from pathlib import Path
 
 from benchproof.core.cases import DecisionCase
 from benchproof.core.errors import BadInput
-from benchproof.core.json_types import as_text
 from benchproof.loaders.case_file import CaseFile
-from benchproof.loaders.files import Faults
-from benchproof.loaders.jsonl import read_rows
 from benchproof.loaders.labels import QuestionOptions, label_options
 from benchproof.loaders.prompts import CONTEXTS, IMAGES, read_images
 from benchproof.loaders.question_sheet import read_list
-from benchproof.loaders.row_kinds import fits_a_kind
-from benchproof.loaders.spelling import fold, tidy, usual_spellings
+from benchproof.loaders.spelling import tidy, usual_spellings
 from benchproof.loaders.spreadsheets import (
     LABEL_NAMES,
     TEXT_NAMES,
     CaseColumns,
     Positions,
     Sheet,
-    read_header,
 )
-from benchproof.loaders.unread import is_filled
 
 _ADVICE = (
     "name each column that the model is to read with a --text-column of its own, "
@@ -35,10 +27,6 @@ _NOTES = (
     *("state", "message", "content", "body", "sentence", "file", "file path"),
     *("temperature", "stop", "match", "test"),
 )
-# An `answer` or a `target` may be free text, which must not pass for a list of classes.
-_CLASSES = {"label", "category", "class", "intent"}
-# The first rows may lack a key.
-_ROWS_SEEN = 10
 
 
 def read_labelled_texts(
@@ -117,25 +105,3 @@ def _state(sheet: Sheet, cells: list[str], texts: tuple[int, ...]) -> str:
         return _cell(cells, texts[0])
     headings = sheet.columns.headings
     return "\n\n".join(f"{headings[at]}: {_cell(cells, at)}" for at in texts if _cell(cells, at))
-
-
-def holds_labelled_texts(path: Path, wanted: CaseColumns) -> bool:
-    head = [row for _, row in islice(read_rows(path, Faults(path)), _ROWS_SEEN)]
-    names = [*map(fold, {key for row in head for key in row})]
-    if any(map(fits_a_kind, head)) or not wanted.is_header(names) or wanted.lists_documents(names):
-        return False
-    return wanted != CaseColumns() or not _CLASSES.isdisjoint(names)
-
-
-def read_as_sheet(faults: Faults, wanted: CaseColumns) -> Sheet:
-    rows = list(read_rows(faults.path, faults))
-    keys = list(dict.fromkeys(key for _, row in rows for key in row))
-    columns = read_header(faults, wanted, (rows[0][0], keys))
-    kept = []
-    for line, row in rows:
-        if isinstance(row.get(label := keys[columns.key]), list | dict):
-            faults.add(line, f"`{label}` must be one label, not {row[label]!r:.80}")
-        else:
-            values = (row.get(key) for key in keys)
-            kept.append((line, [as_text(value) if is_filled(value) else "" for value in values]))
-    return Sheet(columns, kept)

@@ -24,13 +24,11 @@ _ROLES: dict[str, Literal["system", "user", "assistant"]] = {
 
 
 def with_prompt(row: JsonObject) -> JsonObject:
-    """A row may call its prompt `question`, or give it as the last of its messages."""
+    """A row may give its prompt as the last of its messages."""
     if isinstance(row.get("prompt"), list) and not is_filled(row.get("messages")):
         row = row | {"prompt": None, "messages": row["prompt"]}
     if row.get("prompt") is not None or row.get("state") is not None:
         return row
-    if isinstance(row.get("question"), str):
-        return row | {"prompt": row["question"], "question": None}
     if not is_filled(row.get("messages")):
         return row
     last = _messages(row["messages"])[-1]

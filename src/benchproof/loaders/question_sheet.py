@@ -1,4 +1,4 @@
-"""A spreadsheet with a question a row, read as the number and choice rows that it stands for."""
+"""A spreadsheet with a question a row, read as the JSON rows that it stands for."""
 
 import ast
 import json
@@ -9,6 +9,8 @@ from contextlib import suppress
 from benchproof.core.errors import BadInput
 from benchproof.core.json_types import Json, JsonObject
 from benchproof.loaders.case_file import CaseFile
+from benchproof.loaders.check_cells import check_cells
+from benchproof.loaders.check_rows import CHECK_KEYS
 from benchproof.loaders.prompts import MATERIAL
 from benchproof.loaders.quiz import option_keys
 from benchproof.loaders.row_kinds import read_case_rows
@@ -16,29 +18,26 @@ from benchproof.loaders.spreadsheets import LISTS, Sheet
 from benchproof.loaders.tabular import NumberedRow, as_table, tidy_identities
 from benchproof.loaders.xlsx import NumberCell
 
-_KNOWN = ("id", "group", "task", "tolerance", *LISTS, *MATERIAL)
+_KNOWN = ("id", "group", "task", "tolerance", *LISTS, *MATERIAL, *CHECK_KEYS)
 _EITHER_MARK = re.compile(r"-?[1-9]\d{0,2}[.,]\d{3}")
 
 
 def read_question_sheet(
-    file: CaseFile, sheet: Sheet, prompt: int, answer: int, request: str | None
+    file: CaseFile, sheet: Sheet, prompt: int, answer: int | None, request: str | None
 ) -> None:
     """`prompt` and `answer` are the positions of those columns. `request` precedes each prompt."""
     headings = sheet.columns.headings
-    table = as_table(sheet, [headings[prompt], headings[answer], *_KNOWN], file.faults)
+    answers = "" if answer is None else headings[answer]
+    table = as_table(sheet, [headings[prompt], answers, *_KNOWN], file.faults)
     has_options = option_keys(headings) or not {*LISTS}.isdisjoint(table.columns)
-    if table.rows and not has_options and not any(_has_digit(c[answer]) for _, c in sheet.rows):
-        raise BadInput(
-            f"{file.path} has answers in words and no options: add the columns A, B and so on, "
-            f"or read the answers as labels with --text-column={headings[prompt]}"
-        )
-    if not has_options:
+    if not has_options and answer is not None and file.answer_form != "whole":
         _check_decimal_marks(file, [(line, cells[answer]) for line, cells in sheet.rows])
     tidy_identities(table)
     records: list[NumberedRow] = []
     for number, (line, cells) in enumerate(table.rows, 1):
         with file.faults.at(line):
-            asked, gold = cells.pop(headings[prompt]), str(cells.pop(headings[answer]))
+            asked = "" if sheet.columns.names[prompt] == "messages" else cells.pop(headings[prompt])
+            gold = cells.pop(answers, "")
             # Where the user chose other columns, these two are only notes.
             row = {f"_{key}" if key in ("prompt", "answer") else key: cells[key] for key in cells}
             row |= _lists(row) | {
@@ -47,7 +46,8 @@ def read_question_sheet(
                 # Not from the line, which a title or a blank row would move.
                 "id": row["id"] or f"case-{number}",
             }
-            records.append((line, row))
+            row["prompt"] = row["prompt"] or (None if row.get("messages") else "")
+            records.append((line, row | check_cells(row, read_list)))
     read_case_rows(file, records)
 
 
@@ -61,20 +61,14 @@ def _check_decimal_marks(file: CaseFile, answers: list[tuple[int, str]]) -> None
             file.faults.add(
                 line,
                 f"the mark in {cell.strip()!r} may group thousands or begin decimals: "
-                "write it as in 1200 or 1.2000",
+                "write it as in 1200 or 1.2000, or say --answer-form=whole",
             )
-
-
-def _has_digit(cell: str) -> bool:
-    return any(map(str.isdigit, cell))
 
 
 def _lists(row: JsonObject) -> JsonObject:
     """The cells that stand for lists, as lists."""
-    found = {key: read_list(row[key]) for key in ("images", "messages") if row.get(key)}
-    if key := next((key for key in LISTS if key in row), None):
-        found |= {key: None} | {"options": read_list(row[key]) if row[key] else None}
-    return found
+    found = {key: read_list(row[key]) for key in ("images", "messages", *LISTS) if row.get(key)}
+    return {key: None for key in LISTS if key in row} | found
 
 
 def read_list(cell: str) -> Json:

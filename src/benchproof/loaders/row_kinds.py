@@ -1,16 +1,21 @@
-"""Case files in JSONL. The keys of each row say which kind it is."""
+"""Rows of cases. The keys of each row say which kind it is."""
 
-import json
-from collections.abc import Callable, Iterable, Iterator
-from decimal import Decimal
+from collections.abc import Callable, Iterable
+from itertools import chain
 
 from benchproof.core.errors import BadInput
 from benchproof.core.json_types import JsonObject
-from benchproof.loaders import code_rows, decision_rows, jevbench, text_rows
+from benchproof.loaders import check_rows, code_rows, decision_rows, jevbench, mbpp, text_rows
+from benchproof.loaders.answer_forms import (
+    OF_OPTIONS,
+    as_listed,
+    lists_options,
+    with_options,
+    with_whole_answer,
+)
 from benchproof.loaders.case_file import CaseFile
 from benchproof.loaders.conventions import Conventions
-from benchproof.loaders.files import open_text
-from benchproof.loaders.jsonl import read_rows
+from benchproof.loaders.formats import NumberedRow, with_floats
 from benchproof.loaders.prompts import (
     BEFORE_THE_PROMPT,
     IMAGES,
@@ -19,8 +24,8 @@ from benchproof.loaders.prompts import (
     with_prompt,
 )
 from benchproof.loaders.quiz import as_choice_rows, option_keys
+from benchproof.loaders.row_names import with_usual_names
 from benchproof.loaders.row_values import check_keys, lacking
-from benchproof.loaders.tabular import NumberedRow
 
 
 class RowKind:
@@ -62,7 +67,7 @@ KINDS = (
     ),
     RowKind(
         "choice",
-        text_rows.read_choice_row,
+        text_rows.read_answer_row,
         required=("prompt", "options", "answer"),
         optional=("id", "group", "task"),
         material=MATERIAL,
@@ -70,7 +75,7 @@ KINDS = (
     ),
     RowKind(
         "number",
-        text_rows.read_number_row,
+        text_rows.read_answer_row,
         required=("prompt", "answer"),
         # With `options` here, a misspelling of it is caught.
         optional=("id", "tolerance", "group", "task", "options"),
@@ -84,6 +89,7 @@ KINDS = (
         optional=("id", "entry_point", "solution", "group", "task"),
         material=(*BEFORE_THE_PROMPT, *IMAGES),
     ),
+    RowKind("MBPP", mbpp.read_row, required=("prompt", "test_list"), optional=mbpp.OPTIONAL),
     RowKind(
         "HumanEval",
         code_rows.read_humaneval_row,
@@ -99,12 +105,20 @@ KINDS = (
         exact=("fields",),
     ),
 )
+# Known by any one of its checks, so it is not among the others.
+_CHECKED = RowKind(
+    "checked",
+    check_rows.read_check_row,
+    required=("prompt",),
+    optional=(*check_rows.CHECK_KEYS, "answer", "options", "tolerance", "id", "group", "task"),
+    material=MATERIAL,
+)
 _STORED_REPLIES = ("response", "completion", "reply")
 _EXACT = frozenset(key for kind in KINDS for key in kind.exact)
 
 
-def read_jsonl(file: CaseFile, conventions: Conventions) -> None:
-    if extractions := read_case_rows(file, _records(file)):
+def read_any_rows(file: CaseFile, records: Iterable[NumberedRow], conventions: Conventions) -> None:
+    if extractions := read_case_rows(file, records):
         from benchproof.loaders.extraction_rows import read_extraction_rows
 
         read_extraction_rows(file, extractions, conventions)
@@ -114,9 +128,12 @@ def read_jsonl(file: CaseFile, conventions: Conventions) -> None:
 def read_case_rows(file: CaseFile, records: Iterable[NumberedRow]) -> list[NumberedRow]:
     """Adds the rows' cases, and returns the rows of a kind that is read together."""
     quizzes: list[NumberedRow] = []
+    listed: list[NumberedRow] = []
     left: list[NumberedRow] = []
+    form = file.answer_form
 
     def read(line: int, row: JsonObject) -> None:
+        row = {k: v if k in _EXACT or type(v) is str else with_floats(v) for k, v in row.items()}
         kind = _kind_of(row)
         file.unread.check(line, row, kind.keys, kind.advice, _STORED_REPLIES, row.get("answer"))
         row = with_material(file, line, row, kind.material)
@@ -127,32 +144,25 @@ def read_case_rows(file: CaseFile, records: Iterable[NumberedRow]) -> list[Numbe
 
     for line, row in records:
         with file.faults.at(line):
-            row = with_prompt(row)
-            if _is_quiz(row):
+            row = with_prompt(with_usual_names(row))
+            is_quiz = _is_quiz(row)
+            if is_quiz and form not in OF_OPTIONS:
                 quizzes.append((line, row))
+            elif is_quiz or lists_options(row):
+                listed.append((line, as_listed(row) if is_quiz else row))
             else:
-                read(line, row)
-    for line, row in as_choice_rows(quizzes, file.faults):
+                read(line, with_whole_answer(row) if form == "whole" else row)
+    choices = chain(as_choice_rows(quizzes, file.faults), with_options(listed, form, file.faults))
+    for line, row in choices:
         with file.faults.at(line):
             read(line, row)
-    if quizzes:
+    if quizzes or listed:
         file.sort()
     return left
 
 
 def fits_a_kind(row: JsonObject) -> bool:
-    return any(row.keys() >= {*kind.required} for kind in KINDS)
-
-
-def _records(file: CaseFile) -> Iterator[NumberedRow]:
-    with open_text(file.path) as lines:
-        sources = enumerate(lines, 1)
-        for line, row in read_rows(file.path, file.faults):
-            with file.faults.at(line):
-                if not _EXACT.isdisjoint(row):
-                    source = next(text for number, text in sources if number == line)
-                    row |= _exactly(source, (*_EXACT, *option_keys(row)))
-                yield line, row
+    return check_rows.has_checks(row) or any(row.keys() >= {*kind.required} for kind in KINDS)
 
 
 def _is_quiz(row: JsonObject) -> bool:
@@ -169,17 +179,10 @@ def _is_quiz(row: JsonObject) -> bool:
     return is_described
 
 
-def _exactly(source: str, keys: tuple[str, ...]) -> JsonObject:
-    try:
-        row = json.loads(source.strip(), parse_float=Decimal)
-    except ArithmeticError:
-        raise BadInput("a number has too large an exponent") from None
-    return {key: row[key] for key in keys if key in row}
-
-
 def _kind_of(row: JsonObject) -> RowKind:
     # A table of several kinds is exported with nulls for the keys that a row does not use.
     whole = next((kind for kind in KINDS if None not in map(row.get, kind.required)), None)
+    whole = _CHECKED if check_rows.has_checks(row) else whole
     kind = whole or min(
         KINDS,
         key=lambda kind: (
@@ -189,16 +192,11 @@ def _kind_of(row: JsonObject) -> RowKind:
     )
     if not whole and any(key not in row for key in kind.required):
         kind = min((kind, *KINDS), key=lambda kind: lacking(row, kind.required))
-    if row.get("choices") is not None and "options" not in row and "prompt" in kind.required:
-        raise BadInput(
-            "call `choices` `options`, beside a `prompt`, and give one of them as `answer`: "
-            "its text, never its position"
-        )
     if not whole and lacking(row, kind.required) == len(kind.required):
         raise BadInput(
             f"no kind of row has the keys {', '.join(row):.120}: call them `prompt` and `answer` "
-            "(a number, or one of `options`), `prompt` and `tests`, `prompt` and `fields`, "
-            "`state` and `questions`, or `text` and `label`"
+            "or a check such as `contains`, `prompt` and `tests`, `prompt` and `fields`, "
+            "`state` and `questions`, or `text` and `label`. --columns=OLD=NEW renames them"
         )
     try:
         check_keys(row, kind.required, kind.optional)

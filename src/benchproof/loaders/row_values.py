@@ -3,6 +3,7 @@
 import difflib
 import math
 from collections.abc import Mapping
+from decimal import Decimal
 from functools import lru_cache
 
 from benchproof.core.errors import BadInput
@@ -27,7 +28,7 @@ def check_plain(value: Json, depth: int = 0) -> None:
             value.encode()
         except UnicodeEncodeError as fault:
             raise BadInput(f"{value[fault.start]!r} is half of a character: remove it") from None
-    elif not (value is None or isinstance(value, int) or is_number(value)):
+    elif not (value is None or isinstance(value, int | Decimal) or is_number(value)):
         raise BadInput(f"{value} is not a JSON value: put it in quotes")
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from benchproof.core.errors import BadInput
+from benchproof.loaders.check_rows import CHECK_KEYS
 from benchproof.loaders.files import Faults
 from benchproof.loaders.quiz import option_keys
 from benchproof.loaders.spelling import fold, tidy
@@ -16,13 +17,15 @@ FILE = "file"
 # The first name of each is taken even beside the others.
 TEXT_NAMES = ("text", "state", "message", "input", "prompt", "content", "body", "sentence")
 LABEL_NAMES = ("label", "expected", "gold", "answer", "category", "class", "intent", "target")
+# The text, where no column has one of the names above.
+_OTHER_TEXTS = ("question", "query", "problem", "utterance", "sms", "tweet", "review", "comment")
 # In a sheet of questions.
 PROMPT_NAMES = ("prompt", "question", "query")
-ANSWER_NAMES = (
-    *("answer", "label", "expected", "gold", "target"),
-    *("correct", "correct answer", "correct option", "answer key"),
-)
+QUESTION_NAMES = ("question", "query", "problem")
+FREE_ANSWERS = ("answer", "expected", "gold", "target", "correct answer")
+ANSWER_NAMES = (*FREE_ANSWERS, "label", "correct", "correct option", "answer key", "answerkey")
 LISTS = ("options", "choices")
+_CHECKS = frozenset(map(fold, CHECK_KEYS))
 
 # A row's first line in the file, and its cells.
 Row = tuple[int, list[str]]
@@ -43,6 +46,8 @@ class Columns:
     names: tuple[str, ...]
     # The column whose cells tell a row of data from any other line.
     key: int
+    # Its folded names in the file, if the user gave others.
+    written: tuple[str, ...] = ()
 
     def signature(self, cells: Sequence[str]) -> str:
         """What rows of data have in common: a label, or the extension of a file."""
@@ -141,15 +146,18 @@ class CaseColumns(HeaderFinder):
         """Whether each row is a question of its own: it has options, or a number answers it."""
         named = [*map(fold, self.texts), fold(self.label or "")]
         rest = {*names}.difference(named)
+        if rest & _CHECKS and "label" not in rest:
+            return bool(self.texts or rest & {*PROMPT_NAMES, "input", "messages"})
         if option_keys(name for name in names if name in rest) or not rest.isdisjoint(LISTS):
-            prompts = named[:1] if self.texts else (*PROMPT_NAMES, *TEXT_NAMES)
+            prompts = named[:1] if self.texts else (*QUESTION_NAMES, *TEXT_NAMES)
             answers = named[-1:] if self.label else ANSWER_NAMES
             return not ({*names}.isdisjoint(prompts) or {*names}.isdisjoint(answers))
-        if self != CaseColumns() or "answer" not in names or "label" in names:
+        if self != CaseColumns() or rest.isdisjoint(FREE_ANSWERS) or "label" in names:
             return False
         if "prompt" in names:
-            return not rest.isdisjoint(("system", "messages", "tolerance", FILE))
-        return "question" in names and rest.isdisjoint(TEXT_NAMES)
+            framing = ("system", "messages", "tolerance", FILE)
+            return "answer" in names and not rest.isdisjoint(framing)
+        return not rest.isdisjoint(QUESTION_NAMES) and rest.isdisjoint(TEXT_NAMES)
 
     def share_among(self, names: Sequence[str]) -> float:
         is_whole = self.asks_questions(names) or self.lists_documents(names)
@@ -157,22 +165,27 @@ class CaseColumns(HeaderFinder):
 
     def key_among(self, names: Sequence[str]) -> int:
         if self.asks_questions(names):
-            return self.prompt_and_answer(names)[1]
+            prompt, answer = self.prompt_and_answer(names)
+            return prompt if answer is None else answer
         if self.lists_documents(names):
             return DOCUMENTS.key_among(names)
         return self.positions(names).label
 
-    def prompt_and_answer(self, names: Sequence[str]) -> tuple[int, int]:
+    def prompt_and_answer(self, names: Sequence[str]) -> tuple[int, int | None]:
+        """A sheet of checks needs no answer, and its `messages` may stand for the prompt."""
         if len(self.texts) > 1:
             raise BadInput("give one --text-column for a quiz, and head a second text `context`")
         for name in filter(None, names):
             _position(names, name)
         prompts = PROMPT_NAMES if {*names} & {*PROMPT_NAMES} else TEXT_NAMES
+        prompts = prompts if {*names} & {*prompts} else ("problem", "messages")
+        if {*names} & _CHECKS and not (self.label or {*names} & {*ANSWER_NAMES}):
+            return _required(names, prompts, "text", next(iter(self.texts), None), []), None
         (prompt,), answer = self._find(names, prompts, ANSWER_NAMES)
         return prompt, answer
 
     def positions(self, names: Sequence[str]) -> Positions:
-        texts, label = self._find(names, TEXT_NAMES, LABEL_NAMES)
+        texts, label = self._find(names, _text_names(names), _label_names(names))
         others = (_position(names, name) for name in ("id", "group", "task"))
         return Positions(texts, label, *(None if at in (*texts, label) else at for at in others))
 
@@ -188,9 +201,19 @@ class CaseColumns(HeaderFinder):
         return tuple(dict.fromkeys(found)), label
 
     def _share(self, names: Sequence[str]) -> float:
-        texts = [*map(fold, self.texts)] or TEXT_NAMES
-        labels = LABEL_NAMES if self.label is None else [fold(self.label)]
+        texts = [*map(fold, self.texts)] or _text_names(names)
+        labels = _label_names(names) if self.label is None else [fold(self.label)]
         return sum(any(name in names for name in choices) for choices in (texts, labels)) / 2
+
+
+def _text_names(names: Sequence[str]) -> tuple[str, ...]:
+    """Beside a `file`, a `comment` is a field of that document."""
+    is_named = not {*names}.isdisjoint(TEXT_NAMES) or FILE in names
+    return TEXT_NAMES if is_named else _OTHER_TEXTS
+
+
+def _label_names(names: Sequence[str]) -> tuple[str, ...]:
+    return ("labels",) if {*names}.isdisjoint((*LABEL_NAMES, FILE)) else LABEL_NAMES
 
 
 def _required(
@@ -206,6 +229,7 @@ def _required(
     if given is not None:
         raise BadInput(f"--{part}-column={given} is not {among}")
     documents = "; or list documents in a column `file`" * (part == "text")
+    documents += ". If the file has no header, give one, as in --columns=text,label"
     raise BadInput(
         f"no {part} column {among}: head one `{part}`, or name it with --{part}-column=NAME"
         + documents
@@ -247,7 +271,11 @@ def make_sheet(faults: Faults, columns: Columns, above: list[Row], rows: list[Ro
             )
         elif line == rows[-1][0] and _is_totals(cells):
             faults.add(line, "this looks like a row of totals: remove it, or move it up")
-        elif not _repeats_header(columns, cells):
+        elif _repeats_header(columns, cells):
+            continue
+        elif columns.written and line == rows[0][0] and _is_named_as_header(columns, cells):
+            faults.add(line, "this looks like a header: rename its columns with --columns=OLD=NEW")
+        else:
             kept.append((line, cells))
     # What is above the header is passed over as a title, but sorting can put cases there.
     signatures = {columns.signature(cells) for _, cells in kept} - {""}
@@ -257,14 +285,19 @@ def make_sheet(faults: Faults, columns: Columns, above: list[Row], rows: list[Ro
     return Sheet(columns, kept)
 
 
+def _is_named_as_header(columns: Columns, cells: list[str]) -> bool:
+    others = {fold(cell) for at, cell in enumerate(cells) if at != columns.key}
+    is_text = not others.isdisjoint((*TEXT_NAMES, *_OTHER_TEXTS))
+    return is_text or fold(cells[columns.key]) in ("label", "category", "answer")
+
+
 def _is_totals(cells: list[str]) -> bool:
     return next(filter(None, map(fold, cells)), "").rstrip(":") in _TOTALS
 
 
 def _repeats_header(columns: Columns, cells: list[str]) -> bool:
     """As in exports that were joined end to end."""
-    if _folded(cells[columns.key]) != columns.names[columns.key]:
+    names = columns.written or columns.names
+    if _folded(cells[columns.key]) != names[columns.key]:
         return False
-    return (
-        sum(fold(cell) == name != "" for cell, name in zip(cells, columns.names, strict=False)) > 1
-    )
+    return sum(fold(cell) == name != "" for cell, name in zip(cells, names, strict=False)) > 1

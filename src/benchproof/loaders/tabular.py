@@ -5,25 +5,32 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from benchproof.core.errors import BadInput
-from benchproof.core.json_types import JsonObject
-from benchproof.loaders.delimited import read_delimited
 from benchproof.loaders.files import Faults, check_file
-from benchproof.loaders.jsonl import read_rows
+from benchproof.loaders.formats import (
+    JSON_LINES,
+    RECORDS,
+    SPREADSHEETS,
+    GivenFile,
+    NumberedRow,
+    read_records,
+    read_spreadsheet,
+    unknown_extension,
+    with_floats,
+)
 from benchproof.loaders.spelling import fold, tidy, usual_spellings
 from benchproof.loaders.spreadsheets import NamedColumns, Sheet
-from benchproof.loaders.xlsx import NumberCell, read_xlsx
+from benchproof.loaders.unread import Unread
+from benchproof.loaders.xlsx import NumberCell
 
-# Excel saves tab-separated text as .txt.
-SPREADSHEETS = {
-    ".csv": read_delimited,
-    ".tsv": read_delimited,
-    ".xlsx": read_xlsx,
-    ".txt": read_delimited,
-}
-JSON_LINES = (".jsonl", ".ndjson")
-
-# A row's first line in the file, and its cells by column.
-NumberedRow = tuple[int, JsonObject]
+__all__ = [
+    "JSON_LINES",
+    "SPREADSHEETS",
+    "NumberedRow",
+    "Table",
+    "as_table",
+    "read_table",
+    "tidy_identities",
+]
 
 
 @dataclass(frozen=True)
@@ -40,30 +47,26 @@ class Table:
 def read_table(
     path: Path, required: Sequence[str], optional: Sequence[str] = (), faults: Faults | None = None
 ) -> Table:
-    """The rows of a .csv, .tsv, .xlsx or .jsonl file, or one `BadInput` that lists its bad lines.
+    """The rows of a file of any format, or one `BadInput` that lists its bad lines.
 
     The `required` and `optional` columns are spelt as given here, however the file spells them.
     An optional column that the file lacks is left out. Other columns keep their own headings.
     With `faults`, bad lines go there, for the caller to raise with its own.
     """
     check_file(path)
-    found, extension = faults or Faults(path), path.suffix.lower()
-    if extension in SPREADSHEETS:
-        sheet = SPREADSHEETS[extension](found, NamedColumns(tuple(required)))
+    found, source = faults or Faults(path), GivenFile(path)
+    if source.extension in SPREADSHEETS:
+        sheet = read_spreadsheet(source, found, NamedColumns(tuple(required)))
         table = as_table(sheet, [*required, *optional], found)
-    elif extension in (*JSON_LINES, ".json"):  # POPE's JSON lines are published as .json.
+    elif source.extension in RECORDS:
         table = _from_json(found, required, optional)
     else:
-        raise unknown_extension(path, [*SPREADSHEETS, *JSON_LINES])
+        raise unknown_extension(path)
     if faults is None or not table.rows:
         found.raise_any()
     if not table.rows:
         raise BadInput(f"{path} holds no cases")
     return table
-
-
-def unknown_extension(path: Path, known: Sequence[str]) -> BadInput:
-    return BadInput(f"{path} has an unknown extension: save it as one of {', '.join(known)}")
 
 
 def as_table(sheet: Sheet, known: Sequence[str], faults: Faults) -> Table:
@@ -84,14 +87,14 @@ def as_table(sheet: Sheet, known: Sequence[str], faults: Faults) -> Table:
 def _from_json(faults: Faults, required: Sequence[str], optional: Sequence[str]) -> Table:
     spellings = {fold(name): name for name in (*required, *optional)}
     rows = []
-    for line, row in read_rows(faults.path, faults):
+    for line, row in read_records(GivenFile(faults.path), Unread(faults)):
         named = {spellings.setdefault(fold(key), key.strip()): row[key] for key in row}
         if len(named) < len(row):
             faults.add(line, "two keys differ only in case or spacing: rename one")
         elif lacking := [f"`{name}`" for name in required if name not in named]:
             faults.add(line, f"missing {', '.join(lacking)}")
         else:
-            rows.append((line, named))
+            rows.append((line, with_floats(named)))
     blank = dict.fromkeys((name for _, row in rows for name in row), "")
     return Table(tuple(blank), [(line, blank | row) for line, row in rows])
 

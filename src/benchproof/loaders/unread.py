@@ -12,6 +12,7 @@ from pathlib import Path
 from benchproof.core.errors import BadInput
 from benchproof.core.json_types import Json
 from benchproof.loaders.files import Faults
+from benchproof.loaders.spelling import fold
 
 AS_A_NOTE = "If it is only a note, begin its name with `_`"
 _NAMES_SHOWN = 12
@@ -98,8 +99,10 @@ def _holds_options(key: str, row: Mapping[str, Json], gold: str) -> bool:
 
 
 class Unread:
-    def __init__(self, faults: Faults) -> None:
-        self._faults = faults
+    def __init__(self, faults: Faults, sliced: Collection[str] = ()) -> None:
+        """`sliced` are the folded names of the columns that `--slice-by` reads."""
+        self.faults = faults
+        self._sliced = sliced
         self._spare: dict[str, None] = {}
         self._refused: set[str] = set()
 
@@ -120,13 +123,15 @@ class Unread:
         for key, value in row.items():
             if key in read or key in self._refused or not is_filled(value):
                 continue
+            if self._sliced and fold(key) in self._sliced:
+                continue
             is_named = says_what_is_asked(key) and words_of(key) not in notes
             if is_named or (
                 not key.startswith("_")
                 and (self._is_material(key, value, row) or _holds_options(key, row, str(gold)))
             ):
                 self._refused.add(key)
-                self._faults.add(
+                self.faults.add(
                     line, f"`{key}` would not reach the model or its grader: {advice}. {AS_A_NOTE}"
                 )
             else:
@@ -137,7 +142,7 @@ class Unread:
         names = [f"{name:.40}" for name in self._spare]
         if len(names) > _NAMES_SHOWN:
             names[_NAMES_SHOWN:] = [f"and {len(names) - _NAMES_SHOWN} more"]
-        return f"not read from {self._faults.path.name}: {', '.join(names)}" if names else None
+        return f"not read from {self.faults.path.name}: {', '.join(names)}" if names else None
 
     def _is_material(self, key: str, value: Json, row: Mapping[str, Json]) -> bool:
         """Under any name: a conversation, a picture that is there, or what the prompt refers to."""
@@ -145,7 +150,7 @@ class Unread:
         if isinstance(first, dict):
             return {"role", "content"} <= first.keys()
         if isinstance(first, str) and _PICTURE.search(first[-20:]):
-            return os.path.isfile(self._faults.path.parent / first.strip().replace("\\", "/"))
+            return os.path.isfile(self.faults.path.parent / first.strip().replace("\\", "/"))
         prompt = row.get("prompt")
         if not isinstance(prompt, str):
             return False

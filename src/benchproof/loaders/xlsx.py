@@ -38,12 +38,13 @@ def read_xlsx(faults: Faults, wanted: HeaderFinder) -> Sheet:
     sheets, uncalculated = _visible_sheets(faults.path)
     headers = {name: wanted.header_among(rows[:HEADER_WITHIN]) for name, rows in sheets.items()}
     with_cases = [name for name, (_, cells) in headers.items() if wanted.is_header(cells)]
+    with_cases = [name for name in with_cases if sheets[name]]
     if len(with_cases) > 1:
         raise BadInput(
             f"{faults.path} has cases on several sheets ({', '.join(with_cases)}): "
             "hide all but one, or save each as its own file"
         )
-    name = max(headers, key=lambda name: wanted.likeness(headers[name][1]), default="")
+    name = max(with_cases or headers, key=lambda n: wanted.likeness(headers[n][1]), default="")
     header = headers.get(name, (1, []))
     columns = read_header(faults, wanted, header)
     width = len(columns.names)
