@@ -4,7 +4,9 @@ from typing import TYPE_CHECKING
 
 from benchproof.backends.base import Backend
 from benchproof.backends.hf.better_jev import JevManifest, find_manifest
+from benchproof.backends.hf.embedding_files import listed_modules
 from benchproof.backends.hf.spec import HfSettings
+from benchproof.backends.label_texts import refuse_template
 from benchproof.core.errors import BadInput
 
 if TYPE_CHECKING:
@@ -38,6 +40,20 @@ def backend_for(
         from benchproof.backends.hf.classifier import TorchClassifier
 
         return TorchClassifier(checkpoint, settings, manifest)
+    if not manifest and listed_modules(checkpoint):
+        from benchproof.backends.hf.embedding import Embedder
+
+        return Embedder(checkpoint, settings)
+    refuse_template(settings)
+    if checkpoint.is_seq2seq:
+        from benchproof.backends.hf.seq2seq import Seq2SeqModel
+
+        return Seq2SeqModel(checkpoint, settings)
+    if checkpoint.is_bare_encoder:
+        raise BadInput(
+            f"{settings.model} is an encoder with no head, and no modules.json to say how it "
+            "pools: save it with sentence-transformers, or fine-tune it as a classifier"
+        )
     from benchproof.backends.hf.causal import CausalModel
 
     return CausalModel(checkpoint, settings, manifest)

@@ -3,10 +3,12 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import torch
 import transformers
+from transformers.models.auto import modeling_auto
 
 from benchproof.backends.hf import base_cache
 from benchproof.backends.hf.adapter import Adapter
@@ -36,6 +38,22 @@ class Checkpoint:
             and type(config) in transformers.MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING
         )
         self._quantisation = quantisation(config)
+
+    @property
+    def is_seq2seq(self) -> bool:
+        name = self.config.model_type
+        is_for_text = name in modeling_auto.MODEL_FOR_SEQ_TO_SEQ_CAUSAL_LM_MAPPING_NAMES
+        return bool(self.config.is_encoder_decoder and is_for_text)
+
+    @property
+    def is_bare_encoder(self) -> bool:
+        name = self.config.model_type
+        is_bare = self.architectures == modeling_auto.MODEL_MAPPING_NAMES.get(name)
+        return is_bare and name in modeling_auto.MODEL_FOR_MASKED_LM_MAPPING_NAMES
+
+    def find(self, file: str) -> Path | None:
+        """One of the model's files. A model in memory has none."""
+        return None
 
     def load(self, auto_class: Any) -> Any:
         raise NotImplementedError
@@ -114,6 +132,9 @@ class StoredCheckpoint(Checkpoint):
         self._is_shared = False
         self._cache_key = ""
 
+    def find(self, file: str) -> Path | None:
+        return self._own.find(file) or (self._base.find(file) if self.adapter else None)
+
     def load_processor(self) -> tuple[Any, Source | None]:
         from benchproof.backends.hf.processor import read_processor
 
@@ -163,7 +184,9 @@ class StoredCheckpoint(Checkpoint):
                 **self._base.where,
             )
             # transformers fills these with random numbers, and the model would still get a score.
-            if missing := sorted(report["missing_keys"]):
+            # An embedding model pools for itself, and never reads BERT's own pooler.
+            unread = ("pooler.",) if auto_class is transformers.AutoModel else ()
+            if missing := sorted(k for k in report["missing_keys"] if not k.startswith(unread)):
                 raise OSError(f"it lacks {len(missing)} of its weights, such as {missing[0]}")
             (model if self._quantisation else model.to(self.device)).eval()
         keep_stated_precision(model)

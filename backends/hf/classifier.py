@@ -1,4 +1,4 @@
-"""A transformers sequence classifier as a fixed-label model."""
+"""A transformers sequence classifier."""
 
 from dataclasses import replace
 from typing import Any
@@ -7,54 +7,29 @@ import torch
 import transformers
 from numpy.typing import NDArray
 
-from benchproof.backends.classifying import Arrays, Classifier, Head, Inputs, read_head
+from benchproof.backends.classifying import Classifier, Head, read_head
 from benchproof.backends.hf.better_jev import ENCODER_LABELS, ENCODER_TOKENS, JevManifest
 from benchproof.backends.hf.checkpoint import Checkpoint
-from benchproof.backends.hf.routing import tolerance_of
+from benchproof.backends.hf.reader import TorchReader
+from benchproof.backends.reading import Arrays
 from benchproof.core.errors import BadInput
-from benchproof.core.json_types import JsonObject
 from benchproof.core.settings import ModelSettings
 
 
-class TorchClassifier(Classifier):
-    name = "hf"
-
+class TorchClassifier(TorchReader, Classifier):
     def __init__(
         self, checkpoint: Checkpoint, settings: ModelSettings, manifest: JevManifest | None
     ) -> None:
         config = checkpoint.text_config.to_dict() | checkpoint.config.to_dict()
         config["id2label"] = checkpoint.config.id2label
         head = read_head(settings.name, config, checkpoint.tokenizer.model_max_length)
-        super().__init__(_as_trained(head, manifest) if manifest else head, settings)
-        self._checkpoint = checkpoint
-        self._model: Any = None
+        Classifier.__init__(self, _as_trained(head, manifest) if manifest else head, settings)
+        self.checkpoint = checkpoint
+        self.auto_class = transformers.AutoModelForSequenceClassification
 
-    def load(self) -> None:
-        self._model = self._checkpoint.load(transformers.AutoModelForSequenceClassification)
-        self.tolerance = tolerance_of(self._model)
-
-    async def close(self) -> None:
-        await super().close()
-        self._model = None
-        self._checkpoint.unload()
-
-    def identity(self) -> JsonObject:
-        return self._checkpoint.identity | super().identity()
-
-    def remarks(self) -> list[str]:
-        return [*self._checkpoint.remarks(), *super().remarks()]
-
-    def tokenize(self, *texts: str) -> Inputs:
-        # As lists, because the tokenizer takes an empty second text for none.
-        encoded = self._checkpoint.tokenizer(
-            *([text] for text in texts), truncation=False, split_special_tokens=True
-        )
-        return {name: rows[0] for name, rows in encoded.items()}
-
-    def logits(self, arrays: Arrays) -> NDArray[Any]:
-        inputs = {name: torch.from_numpy(a).to(self._model.device) for name, a in arrays.items()}
-        with torch.inference_mode():
-            logits: torch.Tensor = self._model(**inputs).logits
+    @torch.inference_mode()
+    def outputs(self, arrays: Arrays) -> NDArray[Any]:
+        logits: torch.Tensor = self.weights(**self.tensors(arrays)).logits
         return logits.float().cpu().numpy()
 
 

@@ -34,7 +34,8 @@ class LoadedCheckpoint(Checkpoint):
         if not (self.is_classifier or model.can_generate()):
             raise BadInput(
                 f"a {kind.__name__} has no head that can answer: load it with "
-                "AutoModelForCausalLM or AutoModelForSequenceClassification"
+                "AutoModelForCausalLM or AutoModelForSequenceClassification, or give an embedding "
+                "model by its folder or hub id"
             )
         if model.device.type not in ("cpu", "cuda", "mps"):
             raise BadInput(f"the model is on {model.device}: move it to a cpu, cuda or mps device")

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 from benchproof.backends.extras import check_extra, how_to_install
 from benchproof.backends.hf import base_cache
+from benchproof.backends.label_texts import LabelSettings
 from benchproof.core.options import option
-from benchproof.core.settings import ModelSettings
 from benchproof.registry import BackendSpec
 
 
 @dataclass(frozen=True, kw_only=True)
-class HfSettings(ModelSettings):
+class HfSettings(LabelSettings):
     image_option: tuple[str, ...] = option(
         "the image processor's setting, such as do_image_splitting=false; repeat it for more",
         (),

@@ -10,9 +10,10 @@ from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
 from benchproof.backends.base import Backend
-from benchproof.backends.classifying import Arrays, Classifier, Inputs, read_head
+from benchproof.backends.classifying import Classifier, read_head
 from benchproof.backends.hf.folders import files_sha256, loading, read_object
 from benchproof.backends.hf.spec import HfSettings
+from benchproof.backends.reading import Arrays, Inputs
 from benchproof.core.errors import BadInput
 from benchproof.core.json_types import JsonObject
 from benchproof.core.settings import ModelSettings
@@ -84,7 +85,7 @@ class OnnxClassifier(Classifier):
         encoding = self._tokenizer.encode(texts[0], texts[1] if texts[1:] else None)
         return {name: getattr(encoding, part) for name, part in _INPUTS.items()}
 
-    def logits(self, arrays: Arrays) -> NDArray[Any]:
+    def outputs(self, arrays: Arrays) -> NDArray[Any]:
         session = self._session
         feed = {i.name: arrays[i.name].astype(_INTEGERS[i.type]) for i in session.get_inputs()}
         names = [output.name for output in session.get_outputs()]

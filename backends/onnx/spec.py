@@ -4,6 +4,7 @@ import importlib
 from pathlib import Path
 
 from benchproof.backends.extras import check_extra, how_to_install
+from benchproof.backends.label_texts import LabelSettings
 from benchproof.registry import BackendSpec
 
 
@@ -19,6 +20,7 @@ def _is_export(path: Path) -> bool:
 
 BACKEND = BackendSpec(
     "benchproof.backends.onnx.classifier:create",
+    LabelSettings,
     reads=_is_export,
     install=how_to_install("onnx"),
     doctor=lambda: [check_extra("onnx", ["onnxruntime", "tokenizers"], _onnx_providers)],

@@ -1,4 +1,5 @@
 import asyncio
+from dataclasses import replace
 
 import joblib
 import numpy as np
@@ -9,10 +10,14 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import FixedThresholdClassifier
 from sklearn.multiclass import OneVsRestClassifier
+from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
 from benchproof import BadInput, Question, Unsupported, evaluate
+from benchproof.backends.custom.estimator import Estimator
+from benchproof.core.decisions import DecisionRequest
+from benchproof.core.settings import ModelSettings
 
 TEXTS = ["refund my order", "the app crashes", "refund the fee", "screen crashes", "a refund"]
 TEAMS = ["billing", "tech", "billing", "tech", "billing"]
@@ -108,9 +113,29 @@ def test_a_model_that_was_fitted_on_a_frame_gets_its_columns():
 def test_what_is_no_fitted_choice_is_refused():
     with pytest.raises(BadInput, match="fit it first"):
         run(make_pipeline(TfidfVectorizer(), LogisticRegression()))
-    several = fitted(np.eye(3, dtype=int)[[0, 1, 2, 0, 1]], OneVsRestClassifier(LinearSVC()))
+    several = fitted(np.eye(3, dtype=int)[[0, 1, 2, 0, 1]], KNeighborsClassifier())
     with pytest.raises(BadInput, match="several outputs"):
         run(several)
+
+
+def test_a_class_that_was_never_trained_is_missed_unless_it_may_be_misspelt():
+    result = run(fitted(), [*rows(), {"id": 7, "text": "refund my order", "label": "oos"}])
+    last = in_order(result)[-1]
+    assert (last.reason, last.grades[0].probabilities["oos"]) == ("mismatch", 0)
+    assert "NO CLASS 'oos'" in remarks(result)
+    renamed = run(fitted(["bills", "tech", "bills", "tech", "bills"]))
+    assert {row.outcome for row in renamed.rows} == {"unsupported"}
+
+
+def test_a_multi_label_model_rates_the_label_that_is_asked_about():
+    marks = np.array([[1, 0], [0, 1], [1, 1], [0, 1], [1, 0]])
+    model = fitted(marks, OneVsRestClassifier(LogisticRegression()))
+    model[-1].classes_ = np.array(["money", "app"])
+    backend = Estimator(model, ModelSettings())
+    question = replace(Question.noul("?"), label="app")
+    decision = asyncio.run(backend.decide(DecisionRequest(TEXTS[0], question)))
+    assert decision.distribution["yes"] == model.predict_proba(TEXTS[:1])[0, 1]
+    assert {row.outcome for row in run(model).rows} == {"unsupported"}
 
 
 def test_a_pickle_is_loaded_only_when_its_loader_is_named(project):

@@ -117,7 +117,6 @@ def test_a_text_is_never_cut(tmp_path, family, limit):
     [
         ({"labels": 1}, "regression"),
         ({"problem_type": "regression"}, "regression"),
-        ({"problem_type": "multi_label_classification"}, "multi_label"),
         ({"labels": ["spam", "Spam"]}, "same name"),
     ],
 )

@@ -45,6 +45,8 @@ def model_options(
     answers = answers or (tokenizer is None and is_estimator(model))
     if tokenizer is None and not answers and type(model).__name__.endswith("Pipeline"):
         model, tokenizer = getattr(model, "model", model), getattr(model, "tokenizer", None)
+    if not answers and hasattr(model, "encode") and hasattr(model, "similarity"):
+        raise BadInput("an embedding model runs from its files: give its folder or hub id")
     if tokenizer is not None or (not answers and hasattr(model, "save_pretrained")):
         name = PurePath(getattr(model, "name_or_path", "")).name or type(model).__name__
         named = {"backend": "hf", "model": f"{name} (in memory)"}

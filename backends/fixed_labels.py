@@ -1,4 +1,4 @@
-"""Keeps a model that reads no question from answering several that only the wording tells apart."""
+"""What a model with labels of its own can be asked, when it never reads the question."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -20,12 +20,24 @@ class OneQuestion:
         self._alike = {wording for alike in asked.values() if len(alike) > 1 for wording in alike}
 
     def check(self, question: Question) -> None:
-        if self._alike and question.type != "choice" and _wording(question) in self._alike:
+        is_alike = self._alike and question.type != "choice" and _wording(question) in self._alike
+        if is_alike or question.label is not None:
             raise Unsupported(
                 "labels",
                 "a classifier reads no question, and this suite asks several that fit its labels: "
                 "select the one that it was trained for, as with -k",
             )
+
+
+def asked_label(labels: Sequence[str], question: Question) -> int:
+    """For a model that rates each label on its own: the place of the one that is asked about."""
+    if question.label is None:
+        raise Unsupported("type", "the model rates each label apart, so it needs multi-label cases")
+    for spelt in (str, lambda name: name.strip().casefold()):
+        if (name := spelt(question.label)) in (names := [*map(spelt, labels)]):
+            return names.index(name)
+    known = ", ".join(labels)
+    raise Unsupported("labels", f"the model has no label {question.label!r}. It knows: {known}")
 
 
 def _wording(question: Question) -> str:
