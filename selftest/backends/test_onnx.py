@@ -68,7 +68,7 @@ def test_a_run_without_torch_equals_hf(project, exported):
         project.write(f"absent/{module}.py", f"raise ModuleNotFoundError(name='{module}')")
     project.env["PYTHONPATH"] = str(project.folder / "absent")
     result = project.run("--suite=triage", f"--model={exported}/onnx/model.onnx")
-    assert (result.code, result.suite["counts"]["unsupported"]) == (0, 162), result.output
+    assert (result.code, result.suite["counts"]["unsupported"]) == (0, 108), result.output
     cases = [
         case for case in load_cases(ROOT / "suites/triage/triage.toml") if "entailment" in case.id
     ]

@@ -81,9 +81,9 @@ def test_list_counts_what_it_can_answer_without_the_weights(project_with_data, n
     for file in nli.glob("*.json"):
         project_with_data.write(f"nli/{file.name}", file.read_text())
     listed = project_with_data.benchproof("list", "--suite=triage,jabr", "--model=nli").output
-    assert re.search(r"triage +189 +27 +162 +labels: 162", listed)
-    jabr = re.findall(r"jabr\S* +(\d+) +0 +\1 +labels", listed)
-    assert sum(map(int, jabr)) == 944
+    assert re.search(r"triage +189 +81 +108 +labels: 108", listed)
+    jabr = re.findall(r"jabr\S* +\d+ +(\d+) +\d+ +labels", listed)
+    assert jabr == ["25", "362"]
 
 
 def test_the_forms_of_a_pair(nli):
