@@ -8,19 +8,21 @@ from benchproof.graders.swapped import swaps_a_word, telling
 from benchproof.graders.terms import RATES, figures, terms
 from benchproof.parsing.words import folded
 
-# These cover English, German, Spanish and French, without accents.
+# These cover English, German, Spanish and French, without accents, and the plainest forms in
+# Chinese, Thai, Arabic, Russian and Hindi.
 _NEGATION = re.compile(
     r"n't\b|\bno\b(?!\.? ?\d)|\b(?:not|never|none|neither|nor|cannot|except|without|nicht"
     r"|nein|kein\w*|nie|ohne|nunca|ningun\w*|ni|non|pas|jamais|aucune?|sans|sauf)\b"
     r"|\b(?:(?:more|less|fewer) than|(?:mehr|weniger) als|(?:mas|menos|plus|moins) de)\b"
+    r"|不是|并非|而非|ไม่|नहीं|\b(?:ليست?|не)\b"
 )
 # These only look like negations.
 _HARMLESS = re.compile(
     r"\b(?:not? (?:more|less|later) than|not (?:to )?exceed|at no|sans frais|nicht mehr als"
     r"|no mas de|pas plus de)"
 )
-_ALTERNATIVE = re.compile(r"\s(?:or|oder|o|ou)\s")
-_SEPARATOR = re.compile(r"[,;/|&]|\s(?:and|und|y|et)\s")
+_ALTERNATIVE = re.compile(r"\s(?:or|oder|o|ou|[أا]و|или|या)\s|或|还是|หรือ")
+_SEPARATOR = re.compile(r"[,;/|&、،]|\s(?:and|und|y|et)\s")
 _FILLER = frozenset({"yes", "no", "its", "their", "our"})
 
 

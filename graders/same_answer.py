@@ -10,6 +10,7 @@ from collections.abc import Iterable
 
 from benchproof.graders.contradictions import contradicts
 from benchproof.graders.names import without_title
+from benchproof.graders.scripts import has_another_han_number, in_words
 from benchproof.graders.swapped import telling
 from benchproof.graders.terms import closed_up, figures, terms, ungrouped
 from benchproof.graders.wording import token_f1
@@ -35,6 +36,9 @@ def is_same_answer(
         return days[0] == days[1]
     if folded(given) == folded(gold):
         return True
+    if has_another_han_number(given, gold):
+        return False
+    given, gold = in_words(given, gold)
     given, gold = ungrouped(without_title(given, gold), asked), ungrouped(gold, asked)
     given, gold = closed_up(given, set(terms(gold))), closed_up(gold, set(terms(given)))
     said, wanted, echoed = terms(given), terms(gold), set(terms(asked))

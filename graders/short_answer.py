@@ -101,6 +101,7 @@ def assert_cited_answer(
     answer: str | None,
     passage: str | None,
     *,
+    also: Sequence[str] = (),
     rivals: Sequence[str] = (),
     question: str = "",
 ) -> None:
@@ -119,7 +120,7 @@ def assert_cited_answer(
         given = read_object(reply, facts)
         # The answer may mention its passage, unless that id could pass for a second number.
         asked = f"{question} {passage}" if passage and passage[0].isalpha() else question
-        golds = [] if answer is None else [answer]
+        golds = [] if answer is None else [answer, *also]
         facts["verdict"] = verdict = _judge(required(given, "answer"), golds, rivals, asked)
         is_cited = verdict != "missed" and _is_same_id(given.get("passage"), passage)
         facts["cited"] = is_cited

@@ -9,6 +9,7 @@ from benchproof.core.errors import BadInput, suggestion
 from benchproof.loaders.files import check_file
 from benchproof.loaders.tabular import read_table
 from benchproof.suite import Suite
+from benchproof.suites.documents.own.squad import is_squad, translations
 from benchproof.suites.documents.suite import DocumentsSettings
 
 # It has a bar among those of the documents tests, so it may be named beside `--documents`.
@@ -39,9 +40,21 @@ def gold_files(settings: DocumentsSettings, tests: Sequence[Suite]) -> dict[str,
 def in_folder(folder: Path, names: Sequence[str]) -> dict[str, Path]:
     found = {name: file for name in names if (file := file_named(folder, name))}
     faults, named_by_gold = [], _gold_tables(found.get("tables"))
+    published = [file for file in _files(folder) if _name_of(file) not in names and is_squad(file)]
+    if published:
+        parallel = translations(published[0])
+        test = "languages" if len(parallel) > 1 else "questions"
+        if test in found or {*published[1:]} - {*parallel.values()}:
+            listed = ", ".join(file.name for file in (*published, found.get(test)) if file)
+            raise BadInput(f"{folder} has several files for {test} ({listed}): name one of them")
+        found[test] = parallel.get("en", published[0])
     for file in _files(folder):
         name, extension = _name_of(file), file.suffix.lower()
-        if extension not in (*_TABLES, *_DOUBTFUL) or name in (*found, *POLICIES):
+        if (
+            extension not in (*_TABLES, *_DOUBTFUL)
+            or name in (*found, *POLICIES)
+            or file in published
+        ):
             continue
         free = [each for each in (*names, *POLICIES) if each not in found]
         is_near = extension == ".json" and difflib.get_close_matches(name, free, 1, 0.85)
@@ -100,6 +113,8 @@ def _alone(file: Path, names: Sequence[str], exact: Sequence[str]) -> dict[str, 
     """`--suite` outranks the name, so that invoices.csv can list scans."""
     check_file(file)
     name = exact[0] if len(exact) == 1 else _name_of(file)
+    if name not in names and is_squad(file):
+        name = "questions"
     if name not in names:
         raise BadInput(
             f"{file} is named after no test. {suggestion(name, names)}"

@@ -18,7 +18,7 @@ from benchproof.loaders.tabular import Table, read_table
 from benchproof.records import Remark
 from benchproof.suite import Loaded
 from benchproof.suites.documents.case import DocumentCase, script
-from benchproof.suites.documents.own import forms, images, languages, reading, tables
+from benchproof.suites.documents.own import forms, images, languages, reading, squad, tables
 from benchproof.suites.documents.own.files import in_folder
 from benchproof.suites.documents.own.rows import Gold, GoldRow, Layout, Unknown
 from benchproof.suites.documents.suite import DocumentsSettings
@@ -44,7 +44,10 @@ LAYOUTS = {
 def load_own(test: str, path: Path, settings: DocumentsSettings) -> Loaded:
     is_pope = test == "fabrication" and images.holds_pope_rows(path)
     layout, read = images.POPE if is_pope else LAYOUTS[test], CaseFile(path, test)
-    table = _table(path, layout, read.faults)
+    if is_squad := squad.is_squad(path):
+        table, layout = squad.read_squad(test, path)
+    else:
+        table = _table(path, layout, read.faults)
     conventions = _conventions(settings, table) if layout.has_fields else Conventions.of(settings)
     gold = Gold(test, path, conventions, read.faults, read.documents, read.unread)
     rows = [GoldRow(gold, line, cells) for line, cells in table.rows]
@@ -61,7 +64,7 @@ def load_own(test: str, path: Path, settings: DocumentsSettings) -> Loaded:
             except Unknown:
                 unknown += 1
                 continue
-            if not is_pope:  # Its published files ask a few questions twice.
+            if not (is_pope or is_squad):  # Their published files ask a few questions twice.
                 read.claim(
                     row.line, "question" if row.cell("question") else "document", _about(row)
                 )

@@ -27,8 +27,9 @@ def _question(row: GoldRow) -> DocumentCase:
     passages, question, answer = passages_of(row), row.filled("question"), row.answer("answer")
     passage, wrong = cited_passage(row, passages, answer), row.several("wrong")
     rivals = tuple((value, next(iter(passages))) for value in wrong)
-    case = questions.make_case("", Asked(passages, question, answer, passage, rivals))
-    return replace(case, graded_with=wrong)
+    also = row.several("also")
+    case = questions.make_case("", Asked(passages, question, answer, passage, rivals), also=also)
+    return replace(case, graded_with=[wrong, also] if also else wrong)
 
 
 def _change(row: GoldRow) -> DocumentCase:
@@ -69,7 +70,9 @@ def _prepare_inbox(gold: Gold, rows: Sequence[GoldRow]) -> Builder:
 
 
 QUESTIONS = Layout(
-    ("question", "answer"), (*FILE_OR_TEXT, "passages", "passage", "wrong"), each_row(_question)
+    ("question", "answer"),
+    (*FILE_OR_TEXT, "passages", "passage", "also", "wrong"),
+    each_row(_question),
 )
 LONG_DOCUMENT = Layout(("old_value", "new_value"), FILE_OR_TEXT, each_row(_change))
 INBOX = Layout(("category",), (*FILE_OR_TEXT, "urgency", "department"), _prepare_inbox)

@@ -43,7 +43,12 @@ wrong is no answer. If the passages do not give the answer, both are null, which
 
 
 def make_case(
-    id: str, asked: Asked, *, suite: str = "questions", slices: Mapping[str, str] | None = None
+    id: str,
+    asked: Asked,
+    *,
+    suite: str = "questions",
+    slices: Mapping[str, str] | None = None,
+    also: Sequence[str] = (),
 ) -> DocumentCase:
     document = "\n\n".join(f"[{name}] {text}" for name, text in asked.passages.items())
     gold: JsonObject = {"answer": asked.answer, "passage": asked.passage}
@@ -62,7 +67,9 @@ def make_case(
         ),
         gold=gold,
         hints=Hints(schema=CITED_SCHEMA, document=document),
-        grade=partial(assert_cited_answer, **gold, rivals=rivals, question=asked.question),
+        grade=partial(
+            assert_cited_answer, **gold, also=also, rivals=rivals, question=asked.question
+        ),
         right=script(gold),
         wrong=tuple(map(script, wrong)),
     )
