@@ -105,6 +105,7 @@ def _row(entry: Entry, attempt: Attempt, verdict: Verdict, model: ModelSettings)
         item_sha256=entry.sha256,
         reason=verdict.reason,
         message=verdict.message or None,
+        line=entry.case.read_from.line if entry.case and entry.case.read_from else None,
         group=entry.group or None,
         slices=dict(entry.case.slices) if entry.case else {},
         grades=attempt.grades,
