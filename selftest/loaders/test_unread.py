@@ -197,8 +197,8 @@ def test_json_lines_of_a_text_and_a_label_are_a_sheet(load, refusal):
     as_sheet = load("a.csv", "text,label,id\nRefund,billing,\nCrash,tech,7\n", question="Who?")
     assert load("a.jsonl", rows, question="Who?") == as_sheet
     assert ":1: the label is empty" in refusal("a.jsonl", [{"text": "Hi"}, *rows])
-    assert "must be one label" in refusal("a.jsonl", [*rows, {"text": "Hi", "label": ["a"]}])
-    assert "no kind of row has the keys" in refusal("a.jsonl", [{"input": "2+2", "target": "4"}])
+    assert "must be one label" in refusal("a.jsonl", [*rows, {"text": "Hi", "label": {"a": 1}}])
+    assert "no kind of row has the keys" in refusal("a.jsonl", [{"text": "2+2", "target": "4"}])
 
 
 def test_a_sheet_of_questions_and_numbers_is_number_rows(load, refusal):

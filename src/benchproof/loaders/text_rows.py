@@ -115,7 +115,7 @@ def _choice_case(
     answer = option_text(row["answer"])
     alike = [answer] if answer in options else [o for o in options if fold(o) == fold(answer)]
     if len(alike) != 1:
-        position = " (never a position in the list)" * (len(answer) < 3)
+        position = " (for a place in the list, give --answer-form)" * (len(answer) < 3)
         raise BadInput(
             f"`answer` is {answer!r}{position}: write it as one of {', '.join(options):.200}"
         )
@@ -173,10 +173,6 @@ def _number(row: JsonObject, key: str) -> Fraction:
         f"`{key}` must be one number of under {MAX_DIGITS} digits, with no unit, letter or "
         f'decimal comma, such as 12.5 or "3/8", not {written or row[key]!r:.80}.{hint}'
     )
-
-
-# Until row_kinds names read_answer_row.
-read_number_row = read_choice_row = read_answer_row
 
 
 def option_text(value: Json) -> str:
