@@ -80,6 +80,10 @@ class Suite:
     slow: bool = False
     # A large public set, which is not even loaded unless `--suite` names it.
     on_request: bool = False
+    # Where it stands for more suites than can be listed: from NAME, the suite `SUITE:NAME`.
+    member: "Callable[[str], Suite] | None" = None
+    # Downloads what is no list of `files`, given the settings and a mirror, and says what it got.
+    fetch: Callable[[Any, str | None], str] | None = None
     # The suite that runs `--cases`; no other runs beside it.
     reads_user_file: bool = False
     # For each option that is `own_data` and that it can run beside: whether it is to run.
@@ -92,10 +96,17 @@ class Suite:
     def is_named_by(self, names: Sequence[str]) -> bool:
         return not self.names.isdisjoint(names)
 
+    def members(self, names: Iterable[str]) -> "list[Suite]":
+        parts = (name.partition(":") for name in dict.fromkeys(names))
+        own = (rest for first, _, rest in parts if first == self.name and rest)
+        return list(map(self.member, own)) if self.member else []
+
     def is_selected(self, settings: RunSettings) -> bool:
         """Raises `BadInput` if the user's own files cannot be used as they are given."""
         if self.reads_user_file:
             return settings.own_data == "cases"
         if own := settings.own_data:
             return own in self.runs_with and bool(self.runs_with[own](settings))
-        return self.is_named_by(settings.suite) if settings.suite else not self.on_request
+        if not settings.suite:
+            return not self.on_request
+        return self.is_named_by(settings.suite) or bool(self.members(settings.suite))

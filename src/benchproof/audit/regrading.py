@@ -32,7 +32,10 @@ class OfCase(NamedTuple):
 def has_answers_to_grade(row: Row) -> bool:
     """An episode's or a timing's score is no grader's, and a replay would measure itself."""
     if row.outcome == "measured":
-        return row.score is None and row.facts.keys() <= {LAYERED}
+        is_raw_text = any(call.verb in ("complete", "likelihoods") for call in row.calls)
+        return (is_raw_text and not row.timed) or (
+            row.score is None and row.facts.keys() <= {LAYERED}
+        )
     # A layer that crashed leaves calls that went well, and no answer.
     is_lost = row.outcome == "error" and row.steps and not row.layered
     return row.outcome != "unsupported" and not (row.has_failed_call or is_lost)

@@ -5,8 +5,10 @@ from argparse import ArgumentParser, Namespace
 
 from benchproof import registry
 from benchproof.core.downloads import data_folder
-from benchproof.core.errors import BadInput
-from benchproof.core.options import names
+from benchproof.core.errors import BadInput, BenchError
+from benchproof.core.options import add_options, names, options_with
+from benchproof.core.settings import run_settings
+from benchproof.core.terminal import printable
 from benchproof.suite import Suite
 
 
@@ -15,11 +17,13 @@ def add_arguments(parser: ArgumentParser) -> None:
         "suites", nargs="*", type=names, help="suites or families (default: all but the large ones)"
     )
     parser.add_argument("--mirror", metavar="URL", help="a host that serves upstream's paths")
+    table = registry.run_table()
+    add_options(parser.add_argument, table, only=options_with(table, "runs_code"))
 
 
 def main(arguments: Namespace) -> int:
     asked = [name for group in arguments.suites for name in group]
-    suites = registry.suites()
+    suites = registry.suites(asked)
     registry.check_suite_names(asked, suites)
     if asked:
         wanted, left_out = [suite for suite in suites if suite.is_named_by(asked)], {}
@@ -28,8 +32,16 @@ def main(arguments: Namespace) -> int:
         left_out = {s.family or s.name: size for s in suites if (size := _large_size(s))}
     # The suites of a family can share their files.
     files = dict.fromkeys(file for suite in wanted for file in suite.files)
-    print(f"data folder: {data_folder()}" if files else "nothing to download")
+    own = {suite.name: suite.fetch for suite in wanted if suite.fetch and asked}
+    print(f"data folder: {data_folder()}" if files or own else "nothing to download")
     failures = 0
+    for name, fetch in own.items():
+        try:
+            said = fetch(run_settings(arguments, registry.run_table()), arguments.mirror)
+            print(printable(f"{name}: {said}"))
+        except BenchError as fault:
+            failures += 1
+            print(printable(f"{name}: {fault}"), file=sys.stderr)
     for file in files:
         if file.large_size and not file.path.exists():
             print(f"{file.name}: downloading {_gigabytes(file.large_size)}", flush=True)

@@ -41,6 +41,8 @@ def main(arguments: Namespace) -> int:
     if not (settings.suite or settings.own_data):
         families = (name for suite, _ in contents for name in (suite.family, suite.branch) if name)
         print(f"\nfamilies: {', '.join(dict.fromkeys(families))}")
+        apart = (s.name + ":NAME" * bool(s.member) for s in registry.suites() if s.on_request)
+        print(f"only when named: {', '.join(apart)}")
     return int(any(isinstance(loaded, RuntimeError) for _, loaded in contents))
 
 
@@ -48,9 +50,9 @@ def _load(settings: RunSettings) -> Contents:
     """Raises the faults of all suites at once, so that a user's files are mended in one go."""
     contents: list[tuple[Suite, Loaded | Exception]] = []
     faults = []
-    for suite in registry.suites():
+    for suite in registry.suites(settings.suite):
         try:
-            if suite.is_selected(settings):
+            if suite.is_selected(settings) and not suite.members(settings.suite):
                 contents.append((suite, registry.load(suite, settings)))
         except MissingData as missing:
             contents.append((suite, missing))

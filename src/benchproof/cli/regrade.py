@@ -73,7 +73,7 @@ def _settings(
 ) -> RunSettings:
     settings = registry.stored_settings(manifest.settings | manifest.invocation, arguments)
     suites = {suite for suite, _, _ in keys}
-    if not settings.cases and suites <= {suite.name for suite in registry.suites()}:
+    if not settings.cases and suites <= {suite.name for suite in registry.suites(suites)}:
         settings = replace(settings, suite=tuple(sorted(suites)))
     # The stored rows are the selection, however it was made.
     return replace(settings, limit=None, stop_early=False, results_dir=scratch)
@@ -114,7 +114,7 @@ class _Replaying:
             self.cases[e.suite, e.id, e.sample] = OfCase(e.sha256, e.group or None, slices)
         stored = {e.item for e in entries if (e.suite, e.id, e.sample) in self.keys}
         items[:] = [item for item in items if item in stored or SKIPPED_SUITE in item.stash]
-        declared = [*registry.suites(), *config.stash[BENCH].declared]
+        declared = [*registry.suites(self.manifest.suites), *config.stash[BENCH].declared]
         self.reporters = {suite.name: suite.report for suite in declared if suite.report}
 
 

@@ -16,7 +16,7 @@ from benchproof.plugin.standalone import own_arguments
 
 def main(words: list[str]) -> int:
     if {"--help", "-h"}.intersection(words) and "-v" not in words:
-        print(_help({name for word in words for name in re.split("[=,]", word)}))
+        print(_help({name for word in words for name in re.split("[=,:]", word)}))
         return 0
     return pytest.main([*own_arguments(), *words])
 

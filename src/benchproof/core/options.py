@@ -19,6 +19,7 @@ def option(
     kept: Section | None = "settings",
     locates: bool = False,
     own_data: bool = False,
+    runs_code: bool = False,
     if_unused: str | None = None,
     **spec: Any,
 ) -> Any:
@@ -26,10 +27,11 @@ def option(
 
     A path that `locates` cases may differ between equal runs, as the data's hash covers it. With
     `own_data` it replaces the suites' cases too. `if_unused` refuses it where no suite reads it.
+    A path that `runs_code` is never taken from a stored run, which may be a stranger's.
     """
     locates = locates or own_data
     traits = {"locates": locates, "own_data": own_data, "if_unused": if_unused}
-    traits |= {"kept": "invocation" if locates else kept}
+    traits |= {"kept": "invocation" if locates else kept, "runs_code": runs_code}
     return field(default=default, metadata={"spec": {"help": help, **spec}, **traits})
 
 

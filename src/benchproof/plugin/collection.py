@@ -58,7 +58,8 @@ class Collection:
         suite, kind = _declared(metafunc.definition)
         if suite:
             if suite not in self._loaded:
-                self._loaded[suite] = self._load(suite)
+                suites = [suite, *suite.members(self.bench.settings.suite)]
+                self._loaded[suite] = [case for each in suites for case in self._load(each)]
             loaded = self._loaded[suite]
             cases = [
                 each for each in loaded if isinstance(each, kind) or not isinstance(each, Case)
@@ -116,12 +117,14 @@ class Collection:
         if not uses_model(made):
             return made
         if _declared(made[0])[0]:
-            case = parameters(made[0]).get("case")
-            if isinstance(case, _Unavailable):
-                made[0].stash[SKIPPED_SUITE] = (case.suite, case.reason)
-                return made[:1]
-            if not isinstance(case, Case):
-                return []
+            skipped: dict[_Unavailable, pytest.Function] = {}
+            for item in made:
+                case = parameters(item).get("case")
+                if isinstance(case, _Unavailable) and skipped.setdefault(case, item) is item:
+                    item.stash[SKIPPED_SUITE] = (case.suite, case.reason)
+            made = [item for item in made if isinstance(parameters(item).get("case"), Case)]
+            enter(self.bench, made)
+            return [*made, *skipped.values()]
         enter(self.bench, made)
         return made
 

@@ -117,7 +117,8 @@ class Gating:
         bench, is_standard = self.bench, bar.metric in standard_units()
         # These leave files uncollected, and what is in them unknown.
         is_all_seen = not {"--lf", "a path"} & set(bench.narrowed_by)
-        known = sorted({*bench.suites, *(s.name for s in bench.declared if not s.reads_user_file)})
+        declared = [*bench.declared, *(m for s in bench.declared for m in s.members(bar.suites))]
+        known = sorted({*bench.suites, *(s.name for s in declared if not s.reads_user_file)})
         if is_all_seen and (unknown := [name for name in bar.suites if name not in known]):
             hint = suggestion(unknown[0], known)
             return f"there is no suite {unknown[0]!r}. {hint}Suites: {', '.join(known)}"

@@ -21,8 +21,10 @@ from benchproof.suite import Loaded, Reporter, Suite
 T = TypeVar("T")
 
 
-def suites() -> list[Suite]:
-    return [suite for folder in suite_folders().values() for suite in folder]
+def suites(named: Iterable[str] = ()) -> list[Suite]:
+    """Those that can be listed, and the members that are `named`."""
+    listed, named = [s for folder in suite_folders().values() for s in folder], list(named)
+    return listed + [member for suite in listed for member in suite.members(named)]
 
 
 def suite_folders() -> Mapping[Path, tuple[Suite, ...]]:
@@ -38,8 +40,20 @@ def load(suite: Suite, settings: RunSettings) -> Loaded:
     return loaded
 
 
+class _Reporters(dict[str, Reporter]):
+    """It finds a member's too, when asked for it by name."""
+
+    def __missing__(self, name: str) -> Reporter:
+        return {suite.name: suite.report for suite in suites([name]) if suite.report}[name]
+
+    def __contains__(self, name: object) -> bool:
+        if super().__contains__(name) or ":" not in str(name):
+            return super().__contains__(name)
+        return any(suite.name == name and suite.report for suite in suites([str(name)]))
+
+
 def reporters() -> dict[str, Reporter]:
-    return {suite.name: suite.report for suite in suites() if suite.report}
+    return _Reporters({suite.name: suite.report for suite in suites() if suite.report})
 
 
 def backends() -> Mapping[str, BackendSpec]:
@@ -65,7 +79,8 @@ def check_name(kind: str, name: str, known: Iterable[str], more: str = "") -> No
 def check_suite_names(asked: Iterable[str], among: list[Suite], more: Iterable[str] = ()) -> None:
     known = [*more, *(name for each in among if not each.reads_user_file for name in each.names)]
     for name in asked:
-        check_name("suite", name, known)
+        if not any(each.members([name]) for each in among):
+            check_name("suite", name, known)
 
 
 @cache
@@ -128,7 +143,7 @@ def case_options() -> list[str]:
     """What changes which cases a suite has, or what they ask."""
     kept = options_with(run_table(), "kept")
     own = [name for name in own_options(run_table()) if kept.get(name) == "settings"]
-    return ["suite", "seed", *own, *data_options()]
+    return ["suite", "seed", *(["shots"] * ("shots" in kept)), *own, *data_options()]
 
 
 def stored_settings(stored: JsonObject, arguments: Namespace) -> RunSettings:
@@ -136,7 +151,9 @@ def stored_settings(stored: JsonObject, arguments: Namespace) -> RunSettings:
     table = run_table()
     kept = ["suite", *(f.name for f in fields(table) if f.metadata["kept"] == "settings")]
     values = {name: stored.get(name) for name in kept}
-    values |= {n: as_on_disk(stored[n]) for n in options_with(table, "locates") if stored.get(n)}
+    for name in options_with(table, "locates").keys() - options_with(table, "runs_code"):
+        if given := stored.get(name):
+            values[name] = as_on_disk(given) if isinstance(given, str) else given
     values |= {k: v for k, v in given_options(arguments, table).items() if k in data_options()}
     try:
         return msgspec.convert({k: v for k, v in values.items() if v is not None}, table)

@@ -1,0 +1,68 @@
+"""A task's own figures, and beside them what may part them from a published one."""
+
+from collections.abc import Iterator, Sequence
+
+from benchproof.core.terminal import percent_range
+from benchproof.records import Metric, Metrics, Remark, Row
+from benchproof.render.table import written
+from benchproof.stats.rows import attempted
+from benchproof.suite import Report
+from benchproof.suites.lm_eval.facts import Scored
+from benchproof.suites.lm_eval.figures import WHOLE_CORPUS, Entry, figures_of
+from benchproof.suites.lm_eval.gap import against, did_not_fit, gap_of
+
+_MOST_SHOWN = 12
+
+
+def report(rows: Sequence[Row]) -> Report:
+    entries = [Entry(row, Scored.of(row)) for row in attempted(rows)]
+    is_one_task = len({row.slices["task"] for row in rows}) == 1
+    figures = figures_of(entries, rows[0].suite.partition(":")[2], is_one_task)
+    metrics = {name: figure.worked_out() for name, figure in figures.items()}
+    findings = [Remark(line, "figure") for line in _lines(metrics)]
+    if unfit := sum(map(did_not_fit, rows)):
+        said = f"{unfit} of {len(rows)} prompts DID NOT FIT, and are in no figure"
+        findings.append(Remark(said, "unfit", is_warning=True, counts={"n": unfit}))
+
+    recipes = [entry.scored.recipe for entry in entries]
+    plain = [name for name in figures if ":" not in name]
+    verdicts = [recipe.verdict for recipe in recipes if recipe.verdict in plain]
+    headline = next(iter(verdicts or plain), None)
+    # A resumed run may have been given a figure that its first rows lack.
+    published = {n or headline: v for recipe in recipes for n, v in recipe.published.items()}
+    for name in dict.fromkeys([headline, *published]):
+        if name not in figures:
+            findings += [Remark(f"this run has no {name} for --published")] * (name in published)
+            continue
+        metric, gap = metrics[name], None
+        if metric.unit == "share":
+            gap = gap_of(figures[name], rows)
+            metrics |= gap.metrics(metric.n) if name == headline else {}
+            if name in published or gap.cut_off is not None or gap.unfit:
+                lines = [f"points that {name} could move by:", *gap.lines(metric)]
+                findings += [Remark(line, "gap") for line in lines]
+        if name in published:
+            metrics[f"published:{name}"], said = against(published[name], metric, gap)
+            lines = f"published {published[name]}: {said}".splitlines()
+            findings += [Remark(line, "published") for line in lines]
+    return Report(metrics, findings)
+
+
+def _lines(metrics: Metrics) -> Iterator[str]:
+    shown = list(metrics)[:_MOST_SHOWN]
+    width = max(map(len, shown), default=0)
+    for name in shown:
+        metric = metrics[name]
+        yield f"{name:{width}}  {written(metric.value, metric.unit)}  ({_certainty(metric)})"
+    if more := len(metrics) - len(shown):
+        yield f"and {more} more, which `benchproof show` lists"
+
+
+def _certainty(metric: Metric) -> str:
+    if metric.facts.get(WHOLE_CORPUS):
+        return "of the whole corpus only, so no interval"
+    if metric.low is None or metric.high is None:
+        return str(metric.facts.get("why", "no interval"))
+    if metric.unit == "share":
+        return percent_range(metric.low, metric.high)
+    return f"{written(metric.low)} to {written(metric.high)}"
