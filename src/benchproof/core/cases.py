@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from benchproof.core.chat import ChatRequest
 from benchproof.core.completions import RawRequest
@@ -18,6 +18,8 @@ class Source(NamedTuple):
 
     path: Path
     line: int
+    # The loaders' `GivenFile`, by which the file can be read again in the same way.
+    given: Any = None
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)

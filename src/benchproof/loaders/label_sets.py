@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
 
-from benchproof.core.cases import LabelSetCase
+from benchproof.core.cases import DecisionCase, LabelSetCase
 from benchproof.core.errors import BadInput
 from benchproof.core.json_types import as_text
 from benchproof.core.questions import Question
@@ -20,16 +20,32 @@ _SURE, _POSSIBLE = ",;|\n", "/+& "
 _LIST = re.compile(r"\[\s*(?:[\"'\d].*)?\]", re.DOTALL)
 
 
+class SingleLabels:
+    """One question, and the option that a cell names."""
+
+    def __init__(self, key: LabelOptions) -> None:
+        self.type: str = key.question.type
+        self._option_for = cache(key.option_for)
+        self._worded = cache(
+            lambda text: replace(key.question, instructions=text) if text else key.question
+        )
+
+    def case(self, cell: str, question: str, **fields: Any) -> DecisionCase:
+        """`question` is the row's own, if it has one."""
+        return DecisionCase(question=self._worded(question), label=self._option_for(cell), **fields)
+
+
 @dataclass(frozen=True)
 class LabelSets:
     """A noul for each label, and the labels that a cell names."""
+
+    type = "labels"
 
     separator: str | None
     key: LabelOptions
     questions: tuple[Question, ...]
 
     def case(self, cell: str, question: str, **fields: Any) -> LabelSetCase:
-        """`question` is the row's own, if it has one."""
         named = {*map(self.key.option_for, labels_in(cell, self.separator))}
         if not (cell.strip() or self.separator):
             raise BadInput("the label is empty: write [] if no label applies")
@@ -43,8 +59,11 @@ class LabelSets:
         )
 
 
-def label_sets(asked: QuestionOptions, column: str, cells: Iterable[str]) -> LabelSets | None:
-    """None where each cell is one label."""
+def read_labels(asked: QuestionOptions, column: str, cells: list[str]) -> SingleLabels | LabelSets:
+    return _label_sets(asked, column, cells) or SingleLabels(label_options(asked, column, cells))
+
+
+def _label_sets(asked: QuestionOptions, column: str, cells: Iterable[str]) -> LabelSets | None:
     written = Counter(cell.strip() for cell in cells)
     separator = asked.separator
     if separator == _NO_SEPARATOR:

@@ -79,7 +79,7 @@ class Pair:
     def marks(self) -> str:
         marks = [*self.before.marks(self.suite), *self.after.marks(self.suite)]
         if all(run.has_rows for run in self.runs) and (count := len(self._rewording.ids)):
-            marks.append(f"the wording differs on {count:,} items")
+            marks.append(f"the wording differs on {_items(count)}")
         if (
             len({digest(run.manifest.suites[self.suite].facts.get("shots")) for run in self.runs})
             > 1
@@ -145,7 +145,7 @@ class Pair:
     def reworded(self, with_texts: bool) -> Iterator[Difference]:
         """The commonest changes of wording, and how many items opened with another request."""
         for (was, now), count in self._rewording.changes.most_common(_WORDINGS_NAMED * with_texts):
-            what = f"{self.suite} wording of {count:,} items"
+            what = f"{self.suite} wording of {_items(count)}"
             yield Difference(*self.names[1:], "prompts", what, was or None, now or None)
         both = [
             (ours[0].facts, theirs[0].facts)
@@ -201,6 +201,10 @@ class Pair:
             else:
                 change = "fixed" if now > was else "broken"
             yield Change(*self.names, item, change, was, now, fault)
+
+
+def _items(count: int) -> str:
+    return f"{count:,} item{'s' * (count != 1)}"
 
 
 def _graded(items: Sequence[Shared]) -> _Scores:
