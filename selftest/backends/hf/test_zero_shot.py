@@ -23,9 +23,9 @@ def requests(question):
 
 
 def pipeline(folder, labels, **options):
-    config = transformers.AutoConfig.from_pretrained(folder)
-    config.label2id = {name: n for n, name in config.id2label.items()}
-    pipe = transformers.pipeline("zero-shot-classification", str(folder), config=config)
+    model = transformers.AutoModelForSequenceClassification.from_pretrained(folder)
+    model.config.label2id = {name: n for n, name in model.config.id2label.items()}
+    pipe = transformers.pipeline("zero-shot-classification", model, tokenizer=str(folder))
     found = [pipe(text, labels, **options) for text in TEXTS]
     rated = [dict(zip(each["labels"], each["scores"], strict=True)) for each in found]
     return [pytest.approx([each[label] for label in labels], abs=1e-5) for each in rated]
