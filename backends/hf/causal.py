@@ -12,7 +12,8 @@ from benchproof.backends.batching import Batcher
 from benchproof.backends.hf.better_jev import LAYOUT, JevManifest
 from benchproof.backends.hf.checkpoint import Checkpoint
 from benchproof.backends.hf.conversation import Conversation
-from benchproof.backends.hf.generation import Generation, Generator, sampler
+from benchproof.backends.hf.generation import Generation, sampler
+from benchproof.backends.hf.generator import Generator
 from benchproof.backends.hf.options import read_images, read_options
 from benchproof.backends.hf.raw import Rating, RawText, rate
 from benchproof.backends.hf.routing import Router
@@ -159,6 +160,8 @@ class CausalModel(Backend):
         )
         row = self._row(request, settings)
         row.runs_on = request.runs_on
+        is_later_turn = any(message.role == "assistant" for message in request.messages)
+        row.goes_on = "likely" if request.tools or is_later_turn else "maybe"
         return await self._write(request, row, partial(self._conversation.reply, request))
 
     async def complete(self, request: CompletionRequest) -> Reply:
@@ -189,6 +192,7 @@ class CausalModel(Backend):
         if context := self.capabilities.context_tokens:
             row.limit = min(wanted, context - len(prompt.tokens))
         cached_tokens = self._forget_if_timed()
+        row.is_timed = afresh.get()
         ran_alone = await self._batcher.submit(row)
         reply = read(prompt, row.reply, row.has_ended)
         trace = replace(_with_sizes(reply.trace, prompt), cached_tokens=cached_tokens)
@@ -232,7 +236,7 @@ class CausalModel(Backend):
         yield from rate(router, {i: job for i, job in enumerate(batch) if isinstance(job, Rating)})
         if rows := {each: i for i, each in enumerate(batch) if isinstance(each, Generation)}:
             self._generator = self._generator or Generator(
-                self._weights, self._end_tokens(), self._checkpoint.context_tokens
+                router, self._end_tokens(), self._checkpoint.context_tokens
             )
             for finished in self._generator.run(sorted(rows, key=lambda row: row.images)):
                 yield {rows[row]: row.fault or len(batch) == 1 for row in finished}

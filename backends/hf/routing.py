@@ -31,9 +31,9 @@ _TOLERANCE = {torch.float32: 5e-5, torch.float16: 2e-2, torch.bfloat16: 6e-2}
 
 class Router:
     def __init__(self, model: Any) -> None:
-        self._model = model
+        self.model = model
         self._config = model.config.get_text_config()
-        self._budget = _BUDGET[model.device.type]
+        self.budget = _BUDGET[model.device.type]
         self._plain = OneAtATime(model)
         self.used: Counter[str] = Counter()
         with torch.inference_mode():
@@ -45,7 +45,7 @@ class Router:
         for path, fits in ((self.path, True), (self._plain, False)):
             members = [i for i, prompt in enumerate(prompts) if (len(prompt) <= longest) is fits]
             passes = path.run(
-                [prompts[i] for i in members], [tails[i] for i in members], self._budget
+                [prompts[i] for i in members], [tails[i] for i in members], self.budget
             )
             self.used += Counter({path.name: len(members)})
             # Entered for each pass, as the caller's code runs between them.
@@ -54,11 +54,11 @@ class Router:
 
     def forget(self) -> None:
         """Drops whatever the path keeps of earlier prompts."""
-        self.path = type(self.path)(self._model)
+        self.path = type(self.path)(self.model)
 
     def _first_exact_path(self) -> ForwardPath:
         """The configuration says which paths could be exact, and a trial shows whether they are."""
-        model, prompts = self._model, trial_prompts(self._model)
+        model, prompts = self.model, trial_prompts(self.model)
         expected = _logits(self._plain, prompts)
         if obeys_a_mask(model) and self._agrees(PrefixTree(model), prompts, expected):
             return PrefixTree(model)
@@ -79,7 +79,7 @@ class Router:
 
     def _agrees(self, path: ForwardPath, prompts: list[Tokens], expected: torch.Tensor) -> bool:
         try:
-            return is_close(_logits(path, prompts), expected, self._model)
+            return is_close(_logits(path, prompts), expected, self.model)
         except Exception:
             # An architecture refuses a mask or a cache that it has no use for in many ways.
             return False

@@ -14,6 +14,15 @@ from transformers import DynamicCache
 
 from benchproof.backends.hf.paths import ForwardPath, Scored, Tokens, forward, shared_length
 
+# The keys and then the values of each layer, as [head, token, :].
+States = list[torch.Tensor]
+
+
+def sliding_window(config: Any) -> int | None:
+    """That of the layers which take a mask of their own."""
+    layer_types = getattr(config, "layer_types", None) or ()
+    return config.sliding_window if "sliding_attention" in layer_types else None
+
 
 @dataclass
 class _Pass:
@@ -47,12 +56,12 @@ class PrefixTree(ForwardPath):
 
     def __init__(self, model: Any) -> None:
         self.model = model
-        config = model.config.get_text_config()
-        layer_types = getattr(config, "layer_types", None) or ()
-        self._window = config.sliding_window if "sliding_attention" in layer_types else None
+        self._window = sliding_window(model.config.get_text_config())
         self._cache: Any = None
         self._cached_tokens: Tokens = ()
         self._cached_nodes: list[int] = []
+        # The nodes of each prompt that the last pass finished.
+        self._finished: dict[int, list[int]] = {}
 
     def run(self, prompts: Sequence[Tokens], tails: Sequence[int], budget: int) -> Iterator[Scored]:
         # Sorted, each prompt shares the most with the one before it.
@@ -74,20 +83,39 @@ class PrefixTree(ForwardPath):
                 tree.columns += [node - tree.cached for node in tree.branch[first:]]
                 wanted[index] = max(first, len(tree.branch))
                 if len(tree.branch) == len(prompt):
-                    waiting.popleft()
+                    self._finished[waiting.popleft()] = tree.branch
             logits = self._compute(tree)
             if tree.indices:
                 yield tree.indices, logits
 
+    def states(self, index: int) -> States:
+        """Those of a prompt whose last logits `run` has just given."""
+        return [each[0] for each in self._select(self._finished[index])]
+
+    def graft(self, tokens: Tokens, start: int, states: States, budget: int) -> None:
+        """Makes `tokens` the cached branch, given their `states` from `start` on."""
+        if shared_length(self._cached_tokens, tokens) < start:
+            list(self.run([tokens[:start]], [1], budget))
+        self._start_pass(tokens[:start])
+        for layer, (keys, values) in enumerate(zip(states[::2], states[1::2], strict=True)):
+            self._cache.update(keys[None], values[None], layer)
+        self._cached_tokens, self._cached_nodes = tokens, list(range(len(tokens)))
+
+    def _select(self, nodes: list[int]) -> States:
+        cached = [each for layer in self._cache.layers for each in (layer.keys, layer.values)]
+        if nodes[-1] == len(nodes) - 1:
+            return [each[:, :, : len(nodes)] for each in cached]
+        places = torch.tensor(nodes, device=self.model.device)
+        return [each.index_select(-2, places) for each in cached]
+
     def _start_pass(self, first: Tokens) -> _Pass:
         kept = shared_length(self._cached_tokens, first)
         # Until this pass has succeeded, the cache is not to be trusted.
-        self._cached_tokens = ()
+        self._cached_tokens, self._finished = (), {}
         if kept:
-            nodes = torch.tensor(self._cached_nodes[:kept], device=self.model.device)
+            states = iter(self._select(self._cached_nodes[:kept]))
             for layer in self._cache.layers:
-                layer.keys = layer.keys.index_select(-2, nodes)
-                layer.values = layer.values.index_select(-2, nodes)
+                layer.keys, layer.values = next(states), next(states)
         else:
             # Made without the configuration, it keeps every position in sliding layers too.
             self._cache = DynamicCache()

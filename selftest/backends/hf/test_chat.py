@@ -98,7 +98,7 @@ def test_a_real_model_in_a_run_equals_generate(project, tokenizer):
         """,
         f"--bench-model={SMOL}",
     )
-    assert result.manifest["backend"]["observed"]["chat_paths"] == {"padded-batch": 3}
+    assert result.manifest["backend"]["observed"]["chat_paths"] == {"prefix-tree": 3}
     model = transformers.AutoModelForCausalLM.from_pretrained(SMOL, dtype=torch.float32)
     calls = [row["calls"][0] for row in result.rows]
     for call in calls:

@@ -1,17 +1,29 @@
+import math
 import random
 from collections import Counter
+from types import SimpleNamespace
 
 import pytest
 import torch
+import transformers
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
 
-from benchproof.backends.hf import generation
-from benchproof.backends.hf.generation import Generation, Generator, sampler
+from benchproof.backends.hf import generator as generators
+from benchproof.backends.hf import padded, routing, sharing
+from benchproof.backends.hf.generation import Generation, sampler
+from benchproof.backends.hf.generator import Generator
+from benchproof.backends.hf.routing import Router
+from benchproof.backends.hf.slots import Slots
 from benchproof.core.settings import ModelSettings
 from selftest.tiny_models import FAMILIES, tiny_model
 
 CPU = torch.device("cpu")
 # So many that some rows end by themselves, at different steps.
 ENDS = set(range(2, 18))
+UNSHARED = {"bloom", "gpt_neo", "qwen3_5_text", "qwen3_next", "lfm2", "mamba", "rwkv"}
+GREEDY = sampler(ModelSettings(), 0, CPU)
+LLAMA = tiny_model("llama")
 
 
 def make_rows(lengths=(1, 3, 9, 9, 14, 24, 33), limit=14, **sampling):
@@ -26,8 +38,13 @@ def make_rows(lengths=(1, 3, 9, 9, 14, 24, 33), limit=14, **sampling):
     ]
 
 
-def run(model, rows, ends=ENDS):
-    generator = Generator(model, ends, getattr(model.config, "max_position_embeddings", None))
+def generator_for(model, ends=ENDS):
+    return Generator(Router(model), ends, getattr(model.config, "max_position_embeddings", None))
+
+
+def run(model, rows, ends=ENDS, generator=None, shares=True):
+    generator = generator or generator_for(model, ends)
+    generator.sharing = generator.sharing if shares else None
     steps = list(generator.run(rows))
     assert Counter(row for step in steps for row in step) == Counter(rows)
     return generator, steps
@@ -49,20 +66,137 @@ def plain_replies(model, rows, ends=ENDS):
 
 def watch_shapes(model):
     shapes = []
-    model.register_forward_pre_hook(
-        lambda _, __, inputs: shapes.append(tuple(inputs["attention_mask"].shape)), with_kwargs=True
-    )
+
+    def note(_, __, inputs):
+        if (mask := inputs.get("attention_mask")) is not None and mask.dim() == 2:
+            shapes.append(tuple(mask.shape))
+
+    model.register_forward_pre_hook(note, with_kwargs=True)
     return shapes
 
 
+def watch_tokens(model):
+    """The shape of each pass's tokens."""
+    shapes = []
+    model.get_input_embeddings().register_forward_pre_hook(lambda _, x: shapes.append(x[0].shape))
+    return shapes
+
+
+def with_shared_openings(rows):
+    """Most share an opening, some a second part, and the last two are samples of one prompt."""
+    opening, second = tuple(range(30, 42)), tuple(range(50, 57))
+    for index, row in enumerate(rows[1:]):
+        row.prompt = opening + second * (index % 2) + row.prompt
+    rows[-1].prompt = rows[-2].prompt
+    return rows
+
+
+@pytest.fixture
+def tight(monkeypatch):
+    """Limits that a few short rows reach."""
+    monkeypatch.setitem(routing._BUDGET, "cpu", 24)
+    monkeypatch.setitem(sharing._MAX_ROWS, "cpu", 4)
+    monkeypatch.setattr(sharing, "_LEAST_SAVING", 4)
+    monkeypatch.setattr(sharing, "_ROOM", 5)
+
+
+def limit_cache(monkeypatch, tokens):
+    # Two layers of keys and values, in two heads of sixteen numbers.
+    monkeypatch.setattr(generators, "cache_bytes", lambda _: tokens * (2 * 2 * 2 * 16 * 4))
+
+
 @pytest.mark.parametrize("family", FAMILIES)
-def test_greedy_replies_in_a_batch_equal_those_of_generate(family):
-    model, rows = tiny_model(family), make_rows()
+def test_greedy_replies_in_a_batch_equal_those_of_generate(family, tight):
+    model, rows = tiny_model(family), with_shared_openings(make_rows())
     generator, _ = run(model, rows)
     assert [(row.fault, row.reply) for row in rows] == [
         (None, r) for r in plain_replies(model, rows)
     ]
-    assert bool(generator.used["padded-batch"]) is (family != "rwkv")
+    used = {path for path, count in generator.used.items() if count}
+    if family in ("mistral", "phi3"):
+        # Their longer rows pass a window that the tree cannot mask, or change their frequencies.
+        assert used > {"prefix-tree"}
+    elif family in UNSHARED:
+        assert "prefix-tree" not in used
+        assert ("padded-batch" in used) is (family != "rwkv")
+    else:
+        assert used == {"prefix-tree"}
+
+
+@settings(max_examples=25, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(
+    prompts=st.lists(st.lists(st.integers(20, 21), min_size=1, max_size=9), min_size=1, max_size=7),
+    cache_tokens=st.integers(60, 120),
+)
+def test_any_conversations_in_any_memory(tight, monkeypatch, prompts, cache_tokens):
+    limit_cache(monkeypatch, cache_tokens)
+    generator = generator_for(LLAMA)
+    for _ in range(2):
+        rows = [
+            Generation(tuple(p), 1 + n, GREEDY, goes_on="likely") for n, p in enumerate(prompts)
+        ]
+        run(LLAMA, rows, generator=generator)
+        assert [row.reply for row in rows] == plain_replies(LLAMA, rows)
+        prompts = [(*row.prompt, *row.reply[: n % 4], 22) for n, row in enumerate(rows)]
+    assert generator.used == {"prefix-tree": 2 * len(rows)}
+
+
+def test_shots_samples_and_earlier_turns_are_computed_once(tight):
+    model, shots = tiny_model("gemma3_text"), tuple(range(20, 120))
+    generator, shapes = generator_for(model, {299}), watch_tokens(model)
+    prompts = [(*shots, 150 + n, 7, 8) for n in range(2) for _ in range(2)]
+    first = [Generation(prompt, 6, GREEDY, goes_on="maybe") for prompt in prompts]
+    run(model, first, generator=generator)
+    assert sum(map(math.prod, shapes)) == 100 + 2 * 3 + 4 * 5
+    shapes.clear()
+    second = [Generation((*row.prompt, *row.reply, 9, 9), 6, GREEDY) for row in first[::2]]
+    run(model, second, generator=generator)
+    # The three tokens that two samples shared were in the pool, and the tree has one such branch.
+    assert sum(map(math.prod, shapes)) <= 2 * 3 + 2 * 3 + 2 * 5
+    assert [row.reply for row in second] == plain_replies(model, second, {299})
+
+
+def test_a_finished_rows_place_goes_to_a_waiting_one(tight):
+    model, rows = tiny_model("llama"), make_rows(lengths=[2, 3, 4, 5, 6, 7], limit=4)
+    rows[0].limit = 30
+    generator, shapes = generator_for(model, {299}), watch_tokens(model)
+    _, steps = run(model, rows, generator=generator)
+    assert steps[-1] == rows[:1]
+    assert [count for count, width in shapes if width == 1][:7] == [4] * 6 + [3]
+
+
+def test_shared_replies_that_outgrow_the_memory_wait_their_turn(tight, monkeypatch):
+    model, rows = tiny_model("llama"), make_rows(lengths=[3, 4, 5, 6], limit=24)
+    limit_cache(monkeypatch, 100)
+    generator, sizes, resize = generator_for(model, {299}), [], Slots.resize
+    monkeypatch.setattr(Slots, "resize", lambda s, *size: (sizes.append(size), resize(s, *size)))
+    run(model, rows, generator=generator)
+    assert generator.used == {"prefix-tree": 4}
+    assert [row.reply for row in rows] == plain_replies(model, rows, {299})
+    assert sizes[0][0] == 4 > sizes[-1][0]
+    assert max(map(math.prod, sizes)) <= 100
+
+
+def test_attention_that_slots_cannot_give_falls_back_and_the_model_is_left_as_it_was():
+    with_sinks = transformers.AutoConfig.for_model(
+        "gpt_oss", **FAMILIES["qwen3"], vocab_size=300, num_local_experts=4
+    )
+    wrongly_scaled = tiny_model("llama")
+    wrongly_scaled.model.layers[0].self_attn.register_forward_hook(
+        lambda layer, _, out: (out[0] * (1 + (layer.config._attn_implementation != "sdpa")), None)
+    )
+    for model in (transformers.AutoModelForCausalLM.from_config(with_sinks).eval(), wrongly_scaled):
+        usual = model.config._attn_implementation
+        assert Router(model).path.name == "prefix-tree"
+        assert generator_for(model).sharing is None
+        assert model.config._attn_implementation == usual
+
+
+def test_a_large_gpu_gets_a_large_cache(monkeypatch):
+    model = SimpleNamespace(device=torch.device("cuda"), get_memory_footprint=lambda: 16 << 30)
+    card = SimpleNamespace(total_memory=80 << 30)
+    monkeypatch.setattr(torch.cuda, "get_device_properties", lambda _: card)
+    assert generators.cache_bytes(model) == 32 << 30
 
 
 def test_the_trial_catches_a_model_that_reads_its_padding():
@@ -79,13 +213,15 @@ def test_the_trial_catches_a_model_that_reads_its_padding():
     ("family", "pads"), [("llama", True), ("qwen3_5_text", True), ("mamba", False)]
 )
 def test_half_precision(family, pads):
-    assert Generator(tiny_model(family).to(torch.bfloat16), ENDS, None).pads_exactly is pads
+    generator = generator_for(tiny_model(family).to(torch.bfloat16))
+    assert generator.padded.pads_exactly is pads
+    assert bool(generator.sharing) is (family == "llama")
 
 
 def test_a_row_is_delivered_and_dropped_at_the_step_where_it_ends():
     model, rows = tiny_model("llama"), make_rows()
     shapes = watch_shapes(model)
-    _, steps = run(model, rows)
+    _, steps = run(model, rows, shares=False)
     assert {row.has_ended for row in rows} == {True, False}
     assert all(len(row.reply) == n for n, step in enumerate(steps, 1) for row in step)
     assert sum(count for count, _ in shapes[-len(steps) :]) == sum(len(row.reply) for row in rows)
@@ -94,11 +230,10 @@ def test_a_row_is_delivered_and_dropped_at_the_step_where_it_ends():
 def test_replies_that_outgrow_the_memory_go_on_in_smaller_batches(monkeypatch):
     model, rows = tiny_model("llama"), make_rows(lengths=[3, 4, 5, 6, 7, 8], limit=30)
     expected = plain_replies(model, rows, {299})
-    # Two layers of keys and values, in two heads of sixteen numbers.
-    monkeypatch.setitem(generation._CACHE_BYTES, "cpu", 80 * (2 * 2 * 2 * 16 * 4))
-    monkeypatch.setattr(generation, "_FIRST_ROOM", 2)
+    limit_cache(monkeypatch, 80)
+    monkeypatch.setattr(padded, "_FIRST_ROOM", 2)
     shapes = watch_shapes(model)
-    run(model, rows, {299})
+    run(model, rows, {299}, shares=False)
     assert [row.reply for row in rows] == expected
     assert max(count for count, _ in shapes) == 6
     assert max(count * width for count, width in shapes) <= 80
@@ -112,8 +247,9 @@ def test_padding_never_takes_a_batch_past_the_context():
     assert [row.reply for row in rows] == plain_replies(model, rows, {299})
 
 
-def test_a_sampled_reply_follows_its_seed_and_not_its_batch():
-    model, sampling = tiny_model("qwen3_5_text"), {"temperature": 1.0, "top_p": 0.9, "top_k": 50}
+@pytest.mark.parametrize("family", ["llama", "qwen3_5_text"])
+def test_a_sampled_reply_follows_its_seed_and_not_its_batch(family):
+    model, sampling = tiny_model(family), {"temperature": 1.0, "top_p": 0.9, "top_k": 50}
     together, alone = make_rows(**sampling), make_rows(**sampling)
     for twins in (together, alone):
         twins[3].prompt = twins[2].prompt
