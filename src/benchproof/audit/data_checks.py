@@ -28,10 +28,11 @@ class SuiteData:
 
 
 def load_data(name: str, manifest: Manifest, settings: RunSettings) -> SuiteData:
-    suite = next((s for s in registry.suites() if s.name == name and not s.reads_user_file), None)
+    installed = registry.suites([name])
+    suite = next((s for s in installed if s.name == name and not s.reads_user_file), None)
     # A file's suite has the file's name. Any other beside it times the same cases.
     if settings.cases and not (suite and len(manifest.suites) > 1):
-        suite = next(each for each in registry.suites() if each.reads_user_file)
+        suite = next(each for each in installed if each.reads_user_file)
     if suite is None:
         return SuiteData(None, {}, {}, "it is not an installed suite")
     try:
