@@ -5,7 +5,7 @@ from dataclasses import replace
 from benchproof.core.cases import DecisionCase, LabelSetCase
 from benchproof.core.errors import BadInput
 from benchproof.core.extraction import types_shown
-from benchproof.core.settings import RunSettings
+from benchproof.core.settings import FILE_OPTIONS, RunSettings
 from benchproof.loaders.case_file import Cases
 from benchproof.loaders.load import load_cases
 from benchproof.suite import Loaded, Suite
@@ -23,7 +23,8 @@ def _load(settings: RunSettings) -> Loaded:
 
     if settings.shots_from is None:
         raise BadInput("--shots never takes its examples from the cases: give --shots-from=FILE")
-    shown = with_shots(cases, _read(settings.shots_from, settings), settings)
+    training = _read(settings.shots_from, replace(settings, slice_by=None))
+    shown = with_shots(cases, training, settings)
     return replace(loaded, cases=shown.cases, notes=shown.notes, facts=shown.facts)
 
 
@@ -39,6 +40,8 @@ def _read(path: str, settings: RunSettings) -> Cases:
         date_order=settings.date_order,
         blank=settings.blank,
         pdf=settings.pdf,
+        label_separator=settings.label_separator,
+        **{name: getattr(settings, name) for name in FILE_OPTIONS},
     )
 
 

@@ -21,7 +21,9 @@ from benchproof.core.options import (
 )
 from benchproof.core.questions import QUESTION_TYPES, QuestionType
 
+FILE_OPTIONS = ("encoding", "columns", "split", "answer_form", "slice_by")
 SPREADSHEET_OPTIONS = (
+    *FILE_OPTIONS,
     "question",
     "question_type",
     "options",
@@ -188,6 +190,33 @@ class RunSettings:
     # These hold no case text, so the manifest keeps them and `verify` need not be told again.
     label_separator: str | None = option(
         "what parts the labels of a text that has several, such as a comma; or none", metavar="TEXT"
+    )
+    encoding: str | None = option(
+        "of --cases, such as cp1252 or utf-16 (default: UTF-8)", metavar="NAME", kept="invocation"
+    )
+    columns: tuple[str, ...] | None = option(
+        "name the columns of a file with no header; or rename some, as OLD=NEW",
+        type=names,
+        metavar="NAME,...",
+        kept="invocation",
+    )
+    split: tuple[str, ...] | None = option(
+        "the keys of a JSON file whose lists are the cases",
+        type=names,
+        metavar="KEY,...",
+        kept="invocation",
+    )
+    answer_form: str | None = option(
+        "an answer is an option's 0-based or 1-based place, letter or text; or a whole number",
+        choices=("0-based", "1-based", "letter", "text", "whole"),
+        kept="invocation",
+    )
+    slice_by: tuple[str, ...] | None = option(
+        "also score the cases by the values of these columns",
+        type=names,
+        action="extend",
+        metavar="COLUMN,...",
+        kept="invocation",
     )
     field_types: tuple[str, ...] | None = option(
         "the types of fields to extract, such as total=amount,due=date",
