@@ -40,7 +40,8 @@ perf: .venv/.dev .peers/.ready sandbox llama-server
 .peers/.ready:
 	$(PYTHON) -m venv .peers
 	.peers/bin/pip install --quiet torch==2.13.0
-	.peers/bin/pip install --quiet 'lm-eval[hf,api]==0.4.13' human-eval==1.0.3 llama-benchy==0.4.0
+	.peers/bin/pip install --quiet 'lm-eval[hf,api]==0.4.13' human-eval==1.0.3 llama-benchy==0.4.0 \
+		sentence-transformers==6.3.0
 	touch $@
 
 sandbox:

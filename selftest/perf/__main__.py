@@ -7,12 +7,25 @@ import tempfile
 from pathlib import Path
 
 from benchproof.records.environment import hardware
-from selftest.perf import chat_calls, comparing, decisions, doom_decisions, growth, humaneval, speed
+from selftest.perf import (
+    chat_calls,
+    comparing,
+    decisions,
+    doom_decisions,
+    growth,
+    humaneval,
+    model_kinds,
+    speed,
+)
 
 WORKLOADS = {
     "mock": decisions.mock,
     "shared-questions": decisions.shared_questions,
     "jabr": decisions.jabr,
+    "tf-idf": model_kinds.tf_idf,
+    "zero-shot": model_kinds.zero_shot,
+    "embedding": model_kinds.embedding,
+    "seq2seq": model_kinds.seq2seq,
     "chat-calls": chat_calls.chat_calls,
     "comparing": comparing.comparing,
     "humaneval": humaneval.humaneval,
