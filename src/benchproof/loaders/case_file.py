@@ -39,6 +39,7 @@ class CaseFile:
         slice_by: Sequence[str] = (),
     ) -> None:
         self.path = path
+        self.given: object = None
         self.suite = suite
         self.faults = Faults(path)
         self.answer_form = answer_form
@@ -77,7 +78,7 @@ class CaseFile:
             earlier, images = self._material.pop(line)
             case = replace(case, earlier=earlier, images=case.images + images)
         # The case is new, and a copy would double what it costs to make.
-        object.__setattr__(case, "read_from", Source(self.path, line))
+        object.__setattr__(case, "read_from", Source(self.path, line, self.given))
         self._cases.append(case)
 
     def question(self, build: Callable[..., Question], *source: Json) -> Question:

@@ -172,7 +172,10 @@ def as_sheet(records: Iterable[NumberedRow], faults: Faults, wanted: HeaderFinde
         try:
             if isinstance(gold := row.get(key := keys[columns.key]), dict):
                 raise BadInput(f"`{key}` must be one label or answer, not {gold!r:.80}")
-            kept.append((line, [_cell(row.get(key)) for key in keys]))
+            cells = [_cell(row.get(key)) for key in keys]
+            if gold == []:  # No label applies, which is not a label that is missing.
+                cells[columns.key] = "[]"
+            kept.append((line, cells))
         except BadInput as fault:
             faults.add(line, str(fault))
     return Sheet(columns, kept)

@@ -1,12 +1,9 @@
 """A text and a label in each row, all under one question."""
 
-from dataclasses import replace
-from functools import cache
-
-from benchproof.core.cases import DecisionCase
 from benchproof.core.errors import BadInput
 from benchproof.loaders.case_file import CaseFile
-from benchproof.loaders.labels import QuestionOptions, label_options
+from benchproof.loaders.label_sets import read_labels
+from benchproof.loaders.labels import QuestionOptions
 from benchproof.loaders.prompts import CONTEXTS, IMAGES, read_images
 from benchproof.loaders.question_sheet import read_list
 from benchproof.loaders.spelling import tidy, usual_spellings
@@ -36,13 +33,12 @@ def read_labelled_texts(
     columns = wanted.positions(names)
     if not rows:
         return
+    labels = [cells[columns.label] for _, cells in rows]
     try:
-        key = label_options(asked, names[columns.label], (c[columns.label] for _, c in rows))
+        key = read_labels(asked, names[columns.label], labels)
     except BadInput as fault:
         file.faults.raise_any()  # The rows that were set aside may be the cause.
         raise BadInput(f"{file.path}: {fault}") from None
-    option_for = cache(key.option_for)
-    worded = cache(lambda text: replace(key.question, instructions=text))
     tasks = usual_spellings(_cell(cells, columns.task) for _, cells in rows)
     spare = _other_columns(sheet, columns)
     texts = (*_taken(spare, sheet, CONTEXTS), *columns.texts)
@@ -66,16 +62,16 @@ def read_labelled_texts(
             question = "\n".join(_cell(cells, at) for at in questions)
             if questions and not question:
                 raise BadInput("the question is empty, though other rows have one")
-            case = DecisionCase(
+            case = key.case(
+                cells[columns.label],
+                question,
                 # Not from the line, which a title or a blank row would move.
                 id=tidy(_cell(cells, columns.id)) or f"case-{number}",
                 suite=file.suite,
                 group=tidy(_cell(cells, columns.group)) or None,
-                slices=file.slices(task or file.suite, key.question.type),
+                slices=file.slices(task or file.suite, key.type),
                 state=_state(sheet, cells, texts),
-                question=worded(question) if question else key.question,
                 images=read_images(file, files),
-                label=option_for(cells[columns.label]),
             )
             file.add(line, case)
 

@@ -72,6 +72,7 @@ def load_cases(
     if answer_form not in (None, *OF_OPTIONS, "whole"):
         raise BadInput(f"--answer-form must be {', '.join(OF_OPTIONS)} or whole")
     file = CaseFile(path, suite or unpacked_name(path).stem, pdf, answer_form, _names(slice_by))
+    file.given = source
     texts = (text_column,) if isinstance(text_column, str) else tuple(text_column or ())
     wanted = CaseColumns(texts, label_column)
     asked = QuestionOptions(question, options, question_type, label_separator)

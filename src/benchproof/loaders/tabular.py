@@ -45,7 +45,11 @@ class Table:
 
 
 def read_table(
-    path: Path, required: Sequence[str], optional: Sequence[str] = (), faults: Faults | None = None
+    path: Path,
+    required: Sequence[str],
+    optional: Sequence[str] = (),
+    faults: Faults | None = None,
+    source: GivenFile | None = None,
 ) -> Table:
     """The rows of a file of any format, or one `BadInput` that lists its bad lines.
 
@@ -54,12 +58,12 @@ def read_table(
     With `faults`, bad lines go there, for the caller to raise with its own.
     """
     check_file(path)
-    found, source = faults or Faults(path), GivenFile(path)
+    found, source = faults or Faults(path), source or GivenFile(path)
     if source.extension in SPREADSHEETS:
         sheet = read_spreadsheet(source, found, NamedColumns(tuple(required)))
         table = as_table(sheet, [*required, *optional], found)
     elif source.extension in RECORDS:
-        table = _from_json(found, required, optional)
+        table = _from_json(source, found, required, optional)
     else:
         raise unknown_extension(path)
     if faults is None or not table.rows:
@@ -84,10 +88,12 @@ def as_table(sheet: Sheet, known: Sequence[str], faults: Faults) -> Table:
     return Table(tuple(filter(None, names)), rows)
 
 
-def _from_json(faults: Faults, required: Sequence[str], optional: Sequence[str]) -> Table:
+def _from_json(
+    source: GivenFile, faults: Faults, required: Sequence[str], optional: Sequence[str]
+) -> Table:
     spellings = {fold(name): name for name in (*required, *optional)}
     rows = []
-    for line, row in read_records(GivenFile(faults.path), Unread(faults)):
+    for line, row in read_records(source, Unread(faults)):
         named = {spellings.setdefault(fold(key), key.strip()): row[key] for key in row}
         if len(named) < len(row):
             faults.add(line, "two keys differ only in case or spacing: rename one")
