@@ -92,6 +92,8 @@ def read_records(source: GivenFile, unread: Unread) -> Iterator[NumberedRow]:
             row = headings.record(value)
         except BadInput as fault:
             faults.add(line, str(fault))
+            if line == 1:  # The rest would only repeat it.
+                faults.raise_any()
         else:
             yield line, row
     if keys:
@@ -109,7 +111,7 @@ def _listed(source: GivenFile, unread: Unread) -> list[Json] | None:
     with open_text(path, source.encoding) as file:
         text = file.read().rstrip()
     try:
-        whole = decode(text, exact=True) if text else None
+        whole = decode(text, exact=True) if text.lstrip()[:1] not in ("", "#") else None
     except json.JSONDecodeError as fault:
         if fault.msg == "Extra data" and "\n" not in text[: fault.pos].strip():
             whole = None

@@ -85,13 +85,16 @@ def load_cases(
         records = read_records(source, file.unread)
         head = list(islice(records, _ROWS_SEEN))
         records = chain(head, records)
-        if _are_a_sheet([row for _, row in head], wanted):
+        if _are_a_sheet([row for _, row in head], wanted, asked):
             _read_sheet(file, as_sheet(records, file.faults, wanted), wanted, asked, Conventions())
         else:
             if not head:
                 file.faults.raise_any()
-            _refuse(flags, f"each row of {path} has its own question")
-            read_any_rows(file, _noted(file, records) if slice_by else records, conventions)
+            about = f"each row of {path} has its own question"
+            if _label_flags(wanted, asked):
+                _refuse(flags, about)
+            records = _noted(file, records) if slice_by else records
+            read_any_rows(file, records, conventions, _as_text(question, about))
     else:
         flags += ["--columns"] * bool(columns) + ["--slice-by"] * bool(slice_by)
         _refuse(flags, f"{path} has its own questions")
@@ -124,11 +127,13 @@ def _noted(file: CaseFile, records: Iterable[NumberedRow]) -> Iterator[NumberedR
         yield line, row
 
 
-def _are_a_sheet(head: list[JsonObject], wanted: CaseColumns) -> bool:
+def _are_a_sheet(head: list[JsonObject], wanted: CaseColumns, asked: QuestionOptions) -> bool:
     """Whether records are read by their columns, rather than each by its own keys."""
     if wanted != CaseColumns():
         return True
     names = [*map(fold, {key for row in head for key in row})]
+    if _label_flags(wanted, asked) and "state" not in names and wanted.is_header(names):
+        return True
     if any(map(fits_a_kind, head)) or _CLASSES.isdisjoint(names) or wanted.lists_documents(names):
         return False
     is_labelled = "label" in names and not {*names}.isdisjoint(TEXT_NAMES)

@@ -37,6 +37,13 @@ def with_prompt(row: JsonObject) -> JsonObject:
     return row | {"prompt": last.content, "messages": row["messages"][:-1]}
 
 
+def with_request(row: JsonObject, request: str) -> JsonObject:
+    # HumanEval's prompt is code.
+    if row.get("prompt") is None or (row.get("test") and row.get("entry_point")):
+        raise BadInput("this row has its own question: leave out --question")
+    return row | {"prompt": f"{request.strip()}\n\n{read_text(row, 'prompt')}"}
+
+
 def with_material(file: CaseFile, line: int, row: JsonObject, keys: tuple[str, ...]) -> JsonObject:
     """The row with its whole `prompt`. `file` adds the turns and images to the line's case."""
     given = {key: row[key] for key in keys if key in row and is_filled(row[key])}

@@ -22,6 +22,7 @@ from benchproof.loaders.prompts import (
     MATERIAL,
     with_material,
     with_prompt,
+    with_request,
 )
 from benchproof.loaders.quiz import as_choice_rows, option_keys
 from benchproof.loaders.row_names import with_usual_names
@@ -117,16 +118,23 @@ _STORED_REPLIES = ("response", "completion", "reply")
 _EXACT = frozenset(key for kind in KINDS for key in kind.exact)
 
 
-def read_any_rows(file: CaseFile, records: Iterable[NumberedRow], conventions: Conventions) -> None:
-    if extractions := read_case_rows(file, records):
+def read_any_rows(
+    file: CaseFile, records: Iterable[NumberedRow], conventions: Conventions, request: str | None
+) -> None:
+    if extractions := read_case_rows(file, records, request):
         from benchproof.loaders.extraction_rows import read_extraction_rows
 
         read_extraction_rows(file, extractions, conventions)
         file.sort()
 
 
-def read_case_rows(file: CaseFile, records: Iterable[NumberedRow]) -> list[NumberedRow]:
-    """Adds the rows' cases, and returns the rows of a kind that is read together."""
+def read_case_rows(
+    file: CaseFile, records: Iterable[NumberedRow], request: str | None = None
+) -> list[NumberedRow]:
+    """Adds the rows' cases, and returns the rows of a kind that is read together.
+
+    `request` goes before each prompt.
+    """
     quizzes: list[NumberedRow] = []
     listed: list[NumberedRow] = []
     left: list[NumberedRow] = []
@@ -145,6 +153,7 @@ def read_case_rows(file: CaseFile, records: Iterable[NumberedRow]) -> list[Numbe
     for line, row in records:
         with file.faults.at(line):
             row = with_prompt(with_usual_names(row))
+            row = with_request(row, request) if request else row
             is_quiz = _is_quiz(row)
             if is_quiz and form not in OF_OPTIONS:
                 quizzes.append((line, row))
@@ -196,7 +205,7 @@ def _kind_of(row: JsonObject) -> RowKind:
         raise BadInput(
             f"no kind of row has the keys {', '.join(row):.120}: call them `prompt` and `answer` "
             "or a check such as `contains`, `prompt` and `tests`, `prompt` and `fields`, "
-            "`state` and `questions`, or `text` and `label`. --columns=OLD=NEW renames them"
+            "`state` and `questions`, or `text` and `label`. Rename with --columns=OLD=NEW"
         )
     try:
         check_keys(row, kind.required, kind.optional)

@@ -152,11 +152,12 @@ class CaseColumns(HeaderFinder):
             prompts = named[:1] if self.texts else (*QUESTION_NAMES, *TEXT_NAMES)
             answers = named[-1:] if self.label else ANSWER_NAMES
             return not ({*names}.isdisjoint(prompts) or {*names}.isdisjoint(answers))
-        if self != CaseColumns() or rest.isdisjoint(FREE_ANSWERS) or "label" in names:
+        answers = {named[-1]} if self.label else {*names}
+        if self.texts or answers.isdisjoint(FREE_ANSWERS) or "label" in answers:
             return False
         if "prompt" in names:
             framing = ("system", "messages", "tolerance", FILE)
-            return "answer" in names and not rest.isdisjoint(framing)
+            return "answer" in rest and not self.label and not rest.isdisjoint(framing)
         return not rest.isdisjoint(QUESTION_NAMES) and rest.isdisjoint(TEXT_NAMES)
 
     def share_among(self, names: Sequence[str]) -> float:
@@ -225,11 +226,11 @@ def _required(
         raise BadInput(f"{' or '.join(found)} could be the {part}: choose with --{part}-column")
     if found and (position := _position(names, found[0])) is not None:
         return position
-    among = f"among the columns {[name for name in names if name]}"
+    among = f"among the columns {[name[:40] for name in names if name]}"
     if given is not None:
         raise BadInput(f"--{part}-column={given} is not {among}")
     documents = "; or list documents in a column `file`" * (part == "text")
-    documents += ". If the file has no header, give one, as in --columns=text,label"
+    documents += ". If the file has no header, give one: --columns=text,label or question,answer"
     raise BadInput(
         f"no {part} column {among}: head one `{part}`, or name it with --{part}-column=NAME"
         + documents
