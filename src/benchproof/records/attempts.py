@@ -30,6 +30,8 @@ class Attempt:
     grades: list[Grade] = field(default_factory=list)
     parity: Parity | None = None
     measurement: float | None = None
+    # Its `facts` hold figures that no one score can stand for.
+    is_measured: bool = False
     facts: JsonObject = field(default_factory=dict)
     # What the contention guard found before the case's first call.
     contention: Contention | None = None

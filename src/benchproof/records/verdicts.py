@@ -42,7 +42,12 @@ def judge(attempt: Attempt, raised: BaseException | None, *, scored: bool) -> Ve
         return Verdict("wrong", miss.score, miss.reason, miss.message, changed)
     if attempt.grades:
         return Verdict("correct", 1.0, parity_failure=changed)
-    if scored and attempt.measurement is None and attempt.parity is None:
+    if (
+        scored
+        and attempt.measurement is None
+        and attempt.parity is None
+        and not attempt.is_measured
+    ):
         return Verdict("error", message=_NOT_GRADED)
     return Verdict("measured", attempt.measurement, parity_failure=changed)
 
