@@ -51,7 +51,8 @@ def test_two_real_runs_agree_with_their_rows(project, compare):
     }
     [paired] = tables["paired"]
     some(paired, items=189, before=runs[0].metric("accuracy"), after=runs[1].metric("accuracy"))
-    assert paired["marks"] == "mock: NOT A MODEL; random: NOT A MODEL"
+    constant = "mock: SAME ANSWER throughout 7 of 13 questions"
+    assert paired["marks"] == f"mock: NOT A MODEL; {constant}; random: NOT A MODEL"
 
 
 def test_only_items_with_the_same_id_and_content_are_paired(compare):

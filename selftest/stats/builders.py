@@ -2,6 +2,7 @@
 
 import json
 
+from benchproof.core.json_types import digest
 from benchproof.stats import summarize
 
 
@@ -72,3 +73,10 @@ def values(rows):
 
 def read_jsonl(path):
     return [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines() if line]
+
+
+def classified(name, probabilities, gold, **rest):
+    """A decision that is a whole row, and so can be stored."""
+    return decided(
+        name, probabilities, gold, **{"item_sha256": digest(str(name)), "calls": []} | rest
+    )

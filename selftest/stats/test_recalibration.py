@@ -2,14 +2,14 @@ import numpy as np
 import pytest
 from scipy.special import softmax
 from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import log_loss, precision_recall_curve
+from sklearn.metrics import log_loss
 
 from benchproof.core.json_types import digest
 from benchproof.records import as_row
 from benchproof.stats import recalibration
-from benchproof.stats.recalibration import CannotFit, fit_temperature, fit_threshold
+from benchproof.stats.recalibration import fit_temperature
 from selftest.bundles import command, store
-from selftest.stats.builders import decided, invalid, stated
+from selftest.stats.builders import decided
 
 
 def read_decided(rows):
@@ -61,35 +61,13 @@ def test_an_option_ruled_out_does_not_move_the_temperature():
     assert fit_temperature(read_decided(one_hot)).value == 1
 
 
-def test_the_threshold_is_the_lowest_that_reaches_the_target_and_holds_on_new_rows():
-    def claims(rows):
-        grades = [row["grades"][0] for row in rows]
-        return (np.array([grade[key] for grade in grades]) for key in ("correct", "confidence"))
-
-    rows = list(simulated(4000, 2))
-    fit = fit_threshold(read_decided(rows), 0.9)
-    precision, _, levels = precision_recall_curve(*claims(rows))
-    assert fit.value == levels[precision[:-1] >= 0.9].min()
-    right, confidence = claims(simulated(4000, 2, seed=1))
-    assert fit.accuracy["value"] == pytest.approx(right[confidence >= fit.value].mean(), abs=0.025)
-    assert fit.coverage == pytest.approx((confidence >= fit.value).mean(), abs=0.03)
-    unanswered = [invalid(f"x{n}") for n in range(4000)]
-    assert fit_threshold(read_decided(rows + unanswered), 0.9).coverage == fit.coverage / 2
-
-
-def test_a_group_never_scores_a_threshold_that_it_chose():
-    noise = [stated(n, 0.6, n % 2 == 0) for n in range(100)]
-    lucky = [stated(f"x{n}", 0.9, True) for n in range(40)]
-    assert fit_threshold(read_decided(noise + lucky), 0.95).accuracy["value"] == 1
-    with pytest.raises(CannotFit, match="only on the rows that the threshold is fitted on"):
-        fit_threshold(read_decided(noise + [row | {"group": "g"} for row in lucky]), 0.95)
-
-
 def test_show_gives_both_or_says_why_not(tmp_path, capsys):
     def shown(rows, *options):
         return command(capsys, "show", store(tmp_path, "a", rows).manifest_path, *options)[1]
 
-    output = shown(simulated(1000, 3), "--calibration")
-    assert all(text in output for text in ("temperature 3.", "for 95.0%: accuracy 9", "coverage"))
-    assert shown(simulated(49, 3), "--calibration").count("too few rows: 49 answers") == 2
-    assert "99.9% cannot be reached" in shown(simulated(60, 0.1, (30,)), "--target-accuracy=0.999")
+    output = shown(simulated(1000, 3), "--target-accuracy=0.8")
+    assert all(text in output for text in ("temperature 3.", "at least 80.0% of", "here it keeps"))
+    output = shown(simulated(49, 3), "--calibration")
+    assert all(text in output for text in ("too few rows: 49 answers", "at least 182"))
+    output = shown(simulated(200, 0.1, (30,)), "--target-accuracy=0.9")
+    assert "the data cannot support one for 90.0%: at no confidence" in output

@@ -12,6 +12,7 @@ from benchproof import registry
 from benchproof.audit.row_checks import differences
 from benchproof.audit.stored import gating_baseline
 from benchproof.core.errors import BadInput
+from benchproof.gates.gate import RULES
 from benchproof.gates.judging import judge
 from benchproof.gates.shipped import awaiting_verdict, bars_of, shipped_with, with_verdicts
 from benchproof.gates.thresholds import BUILT_IN, read_bars
@@ -45,7 +46,9 @@ def check_gates(bundle: Bundle, manifest: Manifest) -> tuple[list[str], list[str
 def check_bars(bundle: Bundle, manifest: Manifest) -> tuple[list[str], list[str]]:
     """As `check_gates`, for the shipped bars."""
     stored = manifest.bars
-    judged, unchecked = _judged_again(stored, lambda old: with_verdicts(manifest, bundle, old).bars)
+    judged, unchecked = _judged_again(
+        stored, lambda rules: with_verdicts(manifest, bundle, rules < 2).bars
+    )
     shipped = manifest.replace(bars=awaiting_verdict(registry.suites(), manifest.suites))
     if stored and bars_of(manifest) != bars_of(shipped):
         unchecked.append("the heights of the bars, which are not those shipped today")
@@ -62,13 +65,13 @@ def _differences(stored: list[Gate], judged: list[Gate]) -> Iterator[str]:
 
 
 def _judged_again(
-    stored: list[Gate], judge_leniently: Callable[[bool], list[Gate]]
+    stored: list[Gate], judge_by: Callable[[int], list[Gate]]
 ) -> tuple[list[Gate], list[str]]:
     """By the rules of their day. A pass by those must not be taken for one by today's."""
-    today = judge_leniently(False)
-    if {gate.rules for gate in stored} != {1}:
+    today = judge_by(RULES)
+    if (rules := max((gate.rules for gate in stored), default=RULES)) >= RULES:
         return today, []
-    first = judge_leniently(True)
+    first = judge_by(rules)
     missed = {(gate.title(), gate.summary) for gate in first if gate.verdict != "pass"}
     return first, [
         f"{gate.title()} by today's stricter rules, under which it is {gate.verdict}: "

@@ -24,6 +24,7 @@ from benchproof.records.pricing import PRICES, cost_of
 from benchproof.records.raw import checked_rows
 from benchproof.stats.calibration import older_coverage
 from benchproof.stats.figures import figures_of
+from benchproof.stats.labels import as_stored
 
 # What a row that fits the schema can still raise, if its grades were tampered with.
 _MALFORMED = (ArithmeticError, AttributeError, LookupError, TypeError, ValueError)
@@ -189,6 +190,7 @@ class _Verifier:
             unchecked[f"{name}: measured scores"] += 1
 
     def _check_figures(self, name: str, stored: SuiteResult, worked_out: SuiteResult) -> None:
+        as_stored(worked_out, stored)
         if self.data[name].suite is None and stored.has_report:
             own = {k: v for k, v in stored.metrics.items() if k not in worked_out.metrics}
             worked_out.metrics |= own

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from typing import NamedTuple, Self
 
 import msgspec
 
@@ -9,10 +10,12 @@ from benchproof import registry
 from benchproof.core.errors import suggestion
 from benchproof.gates.covering import Part, coverage
 from benchproof.gates.gate import ReadRows, gate, is_left_out, narrowed, some, unfinished
+from benchproof.gates.label_bars import worked_out
 from benchproof.gates.thresholds import BUILT_IN, Bar
 from benchproof.records import Gate, GateVerdict, Manifest, Metric, Remark, Row, ThresholdsFile
 from benchproof.stats.figures import figures_of
 from benchproof.stats.intervals import wilson
+from benchproof.stats.labels import UNITS
 
 # 0.7 + 0.1 must meet a floor of 0.8.
 _ROUNDING = 1e-12
@@ -20,6 +23,30 @@ _ROUNDING = 1e-12
 
 class _Invalid(Exception):
     """Why a bar cannot be judged."""
+
+
+class _Judged(NamedTuple):
+    """A bar's figure, or that of one of its labels."""
+
+    label: str
+    metric: Metric
+    verdict: GateVerdict
+    summary: str
+    # How far it is from missing the bar.
+    room: float = 0
+
+    @classmethod
+    def of(cls, bar: Bar, label: str, metric: Metric) -> Self:
+        try:
+            verdict, summary = _against(bar, metric)
+        except _Invalid as why:
+            return cls(label, metric, "invalid", str(why))
+        ends = [(1, bar.min), (-1, bar.max)]
+        room = min(sign * ((metric.value or 0) - end) for sign, end in ends if end is not None)
+        return cls(label, metric, verdict, summary, room)
+
+    def severity(self) -> tuple[int, float]:
+        return ["fail", "invalid", "inconclusive", "pass"].index(self.verdict), self.room
 
 
 def threshold_gates(
@@ -78,21 +105,39 @@ def part_judged(manifest: Manifest, bar: Bar) -> str | None:
 
 
 def _judged(manifest: Manifest, read_rows: ReadRows, bar: Bar, is_lenient: bool) -> Gate:
-    notes, figures = [], msgspec.to_builtins(bar)
+    notes, details, figures = list[Remark](), list[str](), msgspec.to_builtins(bar)
     try:
         _check_run(manifest, bar)
         ran = (suite for suite in bar.suites if suite in manifest.suites)
         parts = {suite: _cases(manifest, read_rows, bar, suite) for suite in ran}
-        metric = _pooled(manifest, bar, parts) if bar.pooled else _metric(manifest, bar, parts)
+        found = {"": _pooled(manifest, bar, parts)} if bar.pooled else {}
+        for suite in () if bar.pooled else bar.suites:
+            part = _attempted(manifest, bar, parts.get(suite))
+            if bar.is_of_a_label(manifest.suites[suite].slices) or bar.min_confidence is not None:
+                found, tally, notes = worked_out(bar, part)
+                parts[suite] = part._replace(tally=tally)
+            else:
+                found = {"": _stored(bar, part)}
+        judged = sorted((_Judged.of(bar, *each) for each in found.items()), key=_Judged.severity)
+        label, metric, verdict, summary, _ = judged[0]
         figures |= {k: v for k, v in metric.to_json().items() if k in ("value", "low", "high", "n")}
-        verdict, summary = _against(bar, metric)
+        if len(judged) > 1:
+            missed = [each for each in judged if each.verdict != "pass"]
+            details = [f"{each.verdict}: {each.label}: {each.summary}" for each in missed]
+            figures |= {"labels": len(judged), "labels_missed": len(missed)}
+            passed = f"{len(judged) - len(missed)} of {len(judged)} labels pass"
+            summary = f"{passed}; the worst is {label}: {summary}"
+        elif verdict == "invalid":
+            raise _Invalid(summary)
+        if bar.min_confidence is not None:
+            summary += f", from a confidence of {bar.min_confidence:g}"
         if not is_lenient:
             if fault := bar.misfit(metric.unit):
                 raise _Invalid(fault)
-            notes = _check_covered(manifest, bar, parts, summary)
+            notes += _check_covered(manifest, bar, parts, summary)
     except _Invalid as why:
         verdict, summary = "invalid", str(why)
-    return gate("threshold", verdict, summary, notes=notes, **figures)
+    return gate("threshold", verdict, summary, details=details, notes=notes, **figures)
 
 
 def _check_run(manifest: Manifest, bar: Bar) -> None:
@@ -108,18 +153,20 @@ def _check_run(manifest: Manifest, bar: Bar) -> None:
 
 
 def _cases(manifest: Manifest, read_rows: ReadRows, bar: Bar, suite: str) -> Part:
+    result = whole = manifest.suites[suite]
+    if bar.is_of_a_label(whole.slices):
+        bar = bar.without_label()
+
     def rows() -> Iterator[Row]:
         yield from (row for row in read_rows() if row.suite == suite and bar.holds(row.slices))
 
-    result = whole = manifest.suites[suite]
     if bar.slice:
         # From the rows, as the manifest keeps only a few metrics of each slice.
         result = whole.with_figures(figures_of(rows(), registry.reporters()).get(suite))
     return Part(result, whole.planned - whole.counts.total, rows)
 
 
-def _metric(manifest: Manifest, bar: Bar, parts: dict[str, Part]) -> Metric:
-    part = parts.get(bar.suites[0])
+def _attempted(manifest: Manifest, bar: Bar, part: Part | None) -> Part:
     if not (part and part.result.counts.total):
         skipped = manifest.skipped.get(bar.suites[0])
         raise _Invalid("there is no case to judge" + (f"; skipped: {skipped}" if skipped else ""))
@@ -128,8 +175,14 @@ def _metric(manifest: Manifest, bar: Bar, parts: dict[str, Part]) -> Metric:
     if fault := _too_few(bar, part.attempted / asked):
         lost = f"{counts.unsupported:,} unsupported, {part.skipped:,} skipped"
         raise _Invalid(f"only {part.attempted:,} of {asked:,} attempted ({lost}){fault}")
+    return part
+
+
+def _stored(bar: Bar, part: Part) -> Metric:
     if bar.metric not in part.result.metrics:
         hint = suggestion(bar.metric, part.result.metrics)
+        if bar.metric in UNITS:
+            hint = "It takes one question with such labels: choose a task with `slice`"
         raise _Invalid(f"this run has no such metric. {hint}".strip())
     return part.result.metrics[bar.metric]
 

@@ -17,6 +17,8 @@ class Part(NamedTuple):
     # A skipped case has no row to give its slice, so it counts against every slice.
     skipped: int
     read_rows: ReadRows
+    # Of a metric that was worked out for one bar.
+    tally: Tally | None = None
 
     @property
     def attempted(self) -> int:
@@ -36,8 +38,8 @@ def coverage(metric: str, parts: Mapping[str, Part], *, is_pooled: bool) -> Cove
     installed = {suite.name: suite for suite in registry.suites()}
     for name, part in parts.items():
         where, suite = f"{name}: " * is_pooled, installed.get(name)
-        tally = None
-        if suite and metric in part.result.metrics:
+        tally = part.tally
+        if not tally and suite and metric in part.result.metrics:
             tally = suite.left_out(metric, part.result, part.read_rows())
         if (tally := tally or left_out(metric, part.result, part.read_rows())) is None:
             notes.append(f"{where}{metric} has no `n`, so nothing shows how many cases it covers")

@@ -8,9 +8,9 @@ from benchproof.records import Gate, GateVerdict, Gating, Manifest, Remark, Row
 # Gives a run's rows anew each time, as together they may not fit in memory.
 ReadRows = Callable[[], Iterable[Row]]
 
-# Raised whenever the same evidence could get another verdict. `verify` holds a gate of the first
-# rules to those, which were more lenient.
-RULES = 2
+# Raised whenever the same evidence could get another verdict. `verify` holds a gate to the rules
+# of its day: the first let it cover only some cases, and the second did not look at labels.
+RULES = 3
 # A manifest has to stay small. A gate's summary counts every case.
 MOST_DETAILS = 500
 

@@ -1,25 +1,37 @@
 """Every gate of a run, from its manifest, its rows and the baseline that the manifest names."""
 
+from collections import defaultdict
+from collections.abc import Iterator
+
 from benchproof.gates.bars import threshold_gates
 from benchproof.gates.baseline import Baseline
-from benchproof.gates.gate import ReadRows
+from benchproof.gates.gate import RULES, ReadRows
 from benchproof.gates.matching import Comparison
 from benchproof.gates.option_names import OptionNames
 from benchproof.gates.parity import parity_gate
 from benchproof.gates.regression import regression_gates
-from benchproof.records import Gate, Manifest, Remark
+from benchproof.records import Gate, Manifest, Remark, Row
+from benchproof.stats.labels import Questions
 
 
 def judge(
-    manifest: Manifest, read_rows: ReadRows, baseline: Baseline | None, is_lenient: bool = False
+    manifest: Manifest, read_rows: ReadRows, baseline: Baseline | None, rules: int = RULES
 ) -> list[Gate]:
     """The manifest's `gates`. All else that they depend on is in its `gating`.
 
-    `is_lenient` gives the verdicts of the first rules, to verify a run that they judged.
+    Earlier `rules` give their verdicts, to verify a run that they judged.
     """
     if (gating := manifest.gating) is None:
         return []
-    compared = Comparison(manifest, read_rows(), baseline) if baseline else None
+    is_lenient, questions = rules < 2, defaultdict[str, Questions](Questions)
+
+    def rows() -> Iterator[Row]:
+        for row in read_rows():
+            if gating.margin is not None and rules > 2:
+                questions[row.suite].add(row)
+            yield row
+
+    compared = Comparison(manifest, rows(), baseline) if baseline else None
     has_pins = any("parity_agreement" in each.metrics for each in manifest.suites.values())
     pins = {row.key: row.parity for row in read_rows() if row.parity} if has_pins else {}
     exact = compared if gating.margin is None else None
@@ -28,7 +40,7 @@ def judge(
         gates.append(parity_gate(manifest, pins, exact, OptionNames(read_rows), is_lenient))
     # These two are about the whole run, so they wait for the merge.
     if compared and not exact and not manifest.shard:
-        gates += regression_gates(compared, is_lenient)
+        gates += regression_gates(compared, questions, is_lenient)
     if gating.thresholds and not manifest.shard:
         gates += threshold_gates(manifest, gating.thresholds, read_rows, is_lenient)
     if gating.added_on_resume:

@@ -6,9 +6,8 @@ from functools import cached_property
 
 from benchproof.gates.baseline_rows import HASHED, concealed
 from benchproof.gates.gate import ReadRows
+from benchproof.stats.labels import FEWEST_SHARING
 
-# Options that this many cases share are a task's labels, and no one case's text.
-_FEWEST_SHARING = 3
 _LABEL = re.compile(r"[a-z0-9_.-]{1,32}")
 _Options = tuple[str, ...]
 
@@ -24,7 +23,7 @@ class OptionNames:
         for options in self._asked.get((suite, id), ()):
             for place, option in enumerate(options, 1):
                 if concealed(option) == answer:
-                    is_label = self._cases[option] >= _FEWEST_SHARING or _LABEL.fullmatch(option)
+                    is_label = self._cases[option] >= FEWEST_SHARING or _LABEL.fullmatch(option)
                     return repr(option) if is_label else f"option {place}"
         return f"#{answer.removeprefix(HASHED)[:8]}" if answer.startswith(HASHED) else repr(answer)
 

@@ -2,14 +2,16 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from benchproof.core.json_types import JsonObject
 from benchproof.gates.baseline_rows import BaselineRow
+from benchproof.gates.fallen_labels import Fallen, fallen_labels
 from benchproof.gates.gate import gate, gating_of, some, unfinished
 from benchproof.gates.matching import Comparison, is_declined, outgrown
 from benchproof.records import Gate, GateVerdict, Remark, StoppedEarly
 from benchproof.stats import paired
+from benchproof.stats.labels import Questions
 from benchproof.stats.rows import GRADED
 from benchproof.stats.sequential import MarginTest, place
 
@@ -30,13 +32,15 @@ def has_partial_credit(samples: list[BaselineRow]) -> bool:
     return any(row.outcome == "wrong" and row.score for row in samples)
 
 
-def regression_gates(compared: Comparison, is_lenient: bool) -> list[Gate]:
+def regression_gates(
+    compared: Comparison, questions: Mapping[str, Questions], is_lenient: bool
+) -> list[Gate]:
     """One a suite: pooled, a gain in a large suite would hide a loss in a small one."""
     notes, accepted = compared.caveats(), compared.baseline.suites
     graded = [name for name in compared.matches if any(map(_is_graded, accepted[name].values()))]
     if ungraded := [name for name in compared.matches if name not in graded]:
         notes.append(Remark(f"no accuracy in the baseline, so not judged: {some(ungraded)}"))
-    gates = [_suite_gate(compared, name, notes, is_lenient) for name in graded]
+    gates = [_suite_gate(compared, name, questions[name], notes, is_lenient) for name in graded]
     if gates and not is_lenient:
         unjudged = compared.outgrown_suites(ungraded, _is_graded)
         gates += [gate("regression", "invalid", why, suite=name) for name, why in unjudged.items()]
@@ -47,16 +51,18 @@ def _is_graded(samples: list[BaselineRow]) -> bool:
     return score(samples) is not None
 
 
-def _suite_gate(compared: Comparison, suite: str, notes: list[Remark], is_lenient: bool) -> Gate:
+def _suite_gate(
+    compared: Comparison, suite: str, questions: Questions, notes: list[Remark], is_lenient: bool
+) -> Gate:
     manifest, baseline, found = compared.manifest, compared.baseline, compared.matches[suite]
     seed, margin = manifest.settings["seed"], gating_of(manifest).margin or 0.0
     faults = Counter(change.kind for change in found.changes if change.kind not in _HARMLESS)
-    pairs, credits, moves = [], [], []
+    pairs, credits, moves = {}, [], []
     for then, now in found.pairs:
         old, new, item = score(then), score(now), now[0]
         if old is not None and new is not None:
-            pairs.append((place(seed, suite, item.id, item.group), old, new))
-            credits.append((pairs[-1][0], _credit(then), _credit(now)))
+            pairs[item.id] = (place(seed, suite, item.id, item.group), old, new)
+            credits.append((pairs[item.id][0], _credit(then), _credit(now)))
             if new != old:
                 moves.append(f"{'broken' if new < old else 'fixed'}: {suite} {item.id}")
         elif old is not None and not is_declined(now):
@@ -77,20 +83,25 @@ def _suite_gate(compared: Comparison, suite: str, notes: list[Remark], is_lenien
     elif manifest.suites[suite].scorer_version != baseline.header.suites[suite].scorer_version:
         summary = "the baseline was scored in another way: regrade its run, and accept that"
     elif stop := manifest.suites[suite].stopped_early:
-        verdict, summary = _sequential(pairs, margin, stop, figures)
+        verdict, summary = _sequential([*pairs.values()], margin, stop, figures)
     else:
-        verdict, summary = _fixed("accuracy", pairs, margin, figures)
+        verdict, summary = _fixed("accuracy", [*pairs.values()], margin, figures)
         # Where few documents are flawless, every field could be lost at the same accuracy.
         has_credit = any(has_partial_credit(then) for then, _ in found.pairs)
         if has_credit and verdict != "fail" and not is_lenient:
             figures["mean_score"] = {}
             by_credit, said = _fixed("mean score", credits, margin, figures["mean_score"])
             verdict, summary = verdict if by_credit == "pass" else by_credit, f"{summary}; {said}"
+    fell = Fallen([], [], [])
+    if verdict != "invalid":
+        fell = fallen_labels(questions, pairs, margin, manifest.suites[suite].stopped_early)
+    if fell.labels:
+        verdict, figures["labels_fallen"] = "fail", len(fell.labels)
+        summary += f"; recall surely fell by more than the margin for {some(fell.labels)}"
     changes = sorted(found.changes, key=lambda change: change.kind in _HARMLESS)
-    details = [*map(str, changes), *sorted(moves)]
-    return gate(
-        "regression", verdict, summary, details=details, notes=notes + found.notes, **figures
-    )
+    details = [*fell.details, *map(str, changes), *sorted(moves)]
+    notes = notes + found.notes + fell.notes
+    return gate("regression", verdict, summary, details=details, notes=notes, **figures)
 
 
 def _credit(samples: list[BaselineRow]) -> float:

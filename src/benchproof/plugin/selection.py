@@ -5,10 +5,12 @@ from collections import defaultdict
 import pytest
 
 from benchproof.core.errors import BadInput
+from benchproof.core.json_types import digest
 from benchproof.core.options import flag_of, options_with
-from benchproof.core.sampling import stratified_sample
+from benchproof.core.sampling import gold_labels, stratified_sample
 from benchproof.loaders.conventions import check_case_options
 from benchproof.plugin.state import ENTRY, Bench, Entry, usage_errors
+from benchproof.records.bundle import Bundle
 from benchproof.registry import check_suite_names, suites
 
 
@@ -86,12 +88,37 @@ class Selection:
         limit, seed = self.bench.settings.limit, self.bench.settings.seed
         if limit is None:
             return entries
-        members = defaultdict(list)
+        members, labels = defaultdict(list), defaultdict[str, dict[str, tuple[str, ...]]](dict)
         for entry in entries:
             task = entry.case.slices.get("task", "") if entry.case else ""
             members[entry.suite].append((entry.id, task, entry.group or entry.id))
-        chosen = {suite: stratified_sample(each, limit, seed) for suite, each in members.items()}
+            labels[entry.suite][entry.id] = gold_labels(entry.case)
+        chosen = {}
+        for suite, each in members.items():
+            chosen[suite] = stratified_sample(each, limit, seed, labels[suite])
+            # The sample once ignored labels, and a baseline or a run from then must get its cases.
+            if known := self._selections(suite):
+                samples = (chosen[suite], stratified_sample(each, limit, seed))
+                rows = {(entry.id, entry.sample) for entry in entries if entry.suite == suite}
+                fits = (ids for ids in samples if known & _hashes(ids, rows))
+                chosen[suite] = next(fits, chosen[suite])
         return [entry for entry in entries if entry.id in chosen[entry.suite]]
+
+    def _selections(self, suite: str) -> set[str]:
+        """The hashes of what the runs to resume selected, or else the baseline's run."""
+        bench, named = self.bench, self.bench.settings.resume
+        if named is None:
+            accepted = bench.baseline.suites.get(suite) if bench.baseline else None
+            return {digest(sorted(accepted))} if accepted else set()
+        bundles = [each for run in named for each in Bundle.matching(run, bench.results_dir)]
+        manifests = (each.manifest() for each in bundles or Bundle.all_in(bench.results_dir))
+        plans = (each.shard.whole if each.shard else each.suites for each in manifests)
+        return {plan[suite].selection_sha256 for plan in plans if suite in plan}
+
+
+def _hashes(ids: set[str], rows: set[tuple[str, int]]) -> set[str]:
+    """Of a selection's cases, and as a manifest has it, with an id for each sample."""
+    return {digest(sorted(ids)), digest(sorted(id for id, _ in rows if id in ids))}
 
 
 def in_shard(entries: list[Entry], index: int, count: int) -> list[Entry]:

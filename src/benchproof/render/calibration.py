@@ -1,17 +1,17 @@
 """The lines of `benchproof show --calibration`."""
 
 from collections.abc import Iterator, Sequence
+from textwrap import wrap
 
-from benchproof.core.terminal import percent_range
 from benchproof.records import Row
 from benchproof.stats.recalibration import (
     FOLDS,
     CannotFit,
     Decided,
     fit_temperature,
-    fit_threshold,
     read_decided,
 )
+from benchproof.stats.threshold import RISK, fit_threshold
 
 
 def calibration_lines(rows: Sequence[Row], target: float) -> Iterator[str]:
@@ -19,7 +19,6 @@ def calibration_lines(rows: Sequence[Row], target: float) -> Iterator[str]:
     if not (decisions := read_decided(rows)):
         yield "no graded decisions"
         return
-    yield f"figures are held out: {FOLDS} folds of groups, each scored by a fit on the others"
     for name, lines in [
         ("temperature", _temperature(decisions)),
         ("threshold", _threshold(decisions, target)),
@@ -27,7 +26,7 @@ def calibration_lines(rows: Sequence[Row], target: float) -> Iterator[str]:
         try:
             yield from lines
         except CannotFit as why:
-            yield f"no {name}: {why}"
+            yield from wrap(f"no {name}: {why}", 78, subsequent_indent="  ")
     if left_out := sum(row.outcome in ("unsupported", "error") for row in rows):
         yield f"{left_out} unsupported or failed rows are in none of these figures"
 
@@ -38,6 +37,7 @@ def _temperature(decisions: Sequence[Decided]) -> Iterator[str]:
         f"temperature {fit.value:.3g}: NLL {fit.nll_before:.3f} -> {fit.nll_after:.3f}, "
         f"ECE {fit.ece_before:.3f} -> {fit.ece_after:.3f}, on {fit.n} answers"
     )
+    yield f"  held out: {FOLDS} folds of groups, each scored by a fit on the others"
     if fit.is_at_limit:
         why = "say nothing of the answer" if fit.value > 1 else "are almost never wrong here"
         yield f"  that is the end of the range searched: the probabilities {why}; do not use it"
@@ -49,14 +49,14 @@ def _temperature(decisions: Sequence[Decided]) -> Iterator[str]:
 
 def _threshold(decisions: Sequence[Decided], target: float) -> Iterator[str]:
     fit = fit_threshold(decisions, target)
-    accuracy = fit.accuracy
-    value, low, high = (end or 0 for end in (accuracy.value, accuracy.low, accuracy.high))
     yield (
-        f"threshold {fit.value!r} for {target:.1%}: accuracy {value:.1%} "
-        f"({percent_range(low, high)}) at coverage {fit.coverage:.1%} of {fit.n} answers"
+        f"threshold {fit.value:g}: with {1 - RISK:.0%} confidence, "
+        f"at least {target:.1%} of what it keeps is right"
     )
-    yield "  it applies to confidence as the model gave it, before any temperature"
-    if value < target:
-        yield "  on held-out rows it falls short of the target"
-    elif low < target:
-        yield "  the interval reaches below the target: more rows would settle it"
+    yield (
+        f"  here it keeps {fit.coverage.value:.1%} of {len(decisions):,} answers, "
+        f"and {fit.error_rate.value:.1%} of those are wrong"
+    )
+    yield "  it holds for new cases like these, and for confidence before any temperature"
+    if fit.independent < len(decisions):
+        yield f"  it rests on one answer from each of {fit.independent:,} groups or repeated cases"

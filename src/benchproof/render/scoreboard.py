@@ -14,10 +14,20 @@ from benchproof.records import (
     SuiteResult,
 )
 from benchproof.render.table import Part, Table, figures, written
+from benchproof.stats.labels import is_of_labels
 from benchproof.stats.remarks import backend_remarks, suite_remarks
 
 ABSENT = Metric(value=None)
 _DETAILS_SHOWN = 10
+_OF_LABELS = {
+    "majority_accuracy": "majority",
+    "balanced_accuracy": "balanced",
+    "macro_f1": "macro F1",
+    "micro_f1": "micro F1",
+    "auc": "auc",
+    "out_of_scope_recall": "oos recall",
+    "out_of_scope_auc": "oos auc",
+}
 
 
 def title(backend: BackendInfo) -> str:
@@ -30,6 +40,7 @@ def run_parts(manifest: Manifest) -> Iterator[Part]:
     """Scores, then whatever a reader must know before trusting them."""
     if manifest.suites:
         yield score_table(manifest.suites)
+    yield from _of_labels(manifest.suites)
     yield from _effort(manifest.suites)
     for name, suite in manifest.suites.items():
         if suite.findings:
@@ -52,7 +63,8 @@ def models_parts(manifests: Mapping[str, Manifest]) -> Iterator[Part]:
         for name, manifest in manifests.items():
             if result := manifest.suites.get(suite):
                 results[name] = with_warnings(result, *_caveats(manifest))
-        yield from [score_table(results, suite), *_effort(results, suite), ""]
+        yield from [score_table(results, suite), *_of_labels(results, suite)]
+        yield from [*_effort(results, suite), ""]
 
 
 def with_warnings(result: SuiteResult, *first: Remark) -> SuiteResult:
@@ -106,6 +118,22 @@ def score_table(results: Mapping[str, Scores], heading: str = "suite") -> Table:
             "; ".join(map(str, suite_remarks(result))),
         )
     return table
+
+
+def _of_labels(results: Mapping[str, Scores], heading: str = "suite") -> list[Part]:
+    """A classifier's figures, and whether it beats always giving the commonest label."""
+    found, below = {}, []
+    for name, result in results.items():
+        metrics = result.metrics
+        if any(is_of_labels(metrics.get(each)) for each in _OF_LABELS):
+            found[name] = metrics
+        majority = metrics.get("majority_accuracy", ABSENT)
+        if is_of_labels(majority) and (metrics["accuracy"].low or 0) <= (majority.value or 0):
+            below.append(one_line(f"{name}: not clearly above always giving the commonest label"))
+    shown = [each for each in _OF_LABELS if any(each in metrics for metrics in found.values())]
+    rows = [[name, *(_cell(metrics, each) for each in shown)] for name, metrics in found.items()]
+    table = Table([heading, *figures(*(_OF_LABELS[each] for each in shown))], rows)
+    return ["", table, *below] if found else []
 
 
 def _effort(results: Mapping[str, Scores], heading: str = "suite") -> list[Part]:

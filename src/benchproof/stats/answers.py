@@ -44,7 +44,7 @@ def is_decision(grade: Grade) -> bool:
 
 
 def answer_of(grade: Grade) -> Answer:
-    kind, gold, options = grade.type, grade.gold, _shared(*grade.options or ())
+    kind, gold, options = grade.type, grade.gold, shared_options(*grade.options or ())
     verdict = (kind, options, gold, grade.answer, grade.correct, grade.confidence)
     given, wanted = grade.probabilities, grade.gold_probabilities
     if not given:
@@ -61,7 +61,7 @@ def answer_of(grade: Grade) -> Answer:
 
 
 @lru_cache(maxsize=1024)
-def _shared(*options: str) -> frozenset[str]:
+def shared_options(*options: str) -> frozenset[str]:
     """One copy for all the answers that have these options."""
     return frozenset(options)
 

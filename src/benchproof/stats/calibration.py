@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from benchproof.records import Metric, Metrics
-from benchproof.stats.answers import Answer
+from benchproof.stats.answers import Answer, Item
 from benchproof.stats.intervals import Floats, proportion
 from benchproof.stats.quantiles import mean
 from benchproof.stats.rows import LeanRow, graded
@@ -54,6 +54,15 @@ def ece(answers: Sequence[Answer]) -> Metric:
 def smooth_ece(answers: Sequence[Answer]) -> Metric:
     claims = _claims(answers)
     return Metric(value=_smoothed_error(claims) if claims else None, unit="0-1", n=len(claims))
+
+
+def kept_from(answers: Sequence[tuple[Item, Answer]], least: float) -> Metrics:
+    """What acting only on answers of at least this confidence keeps, and gets wrong."""
+    kept = [(item, a.confidence is not None and a.confidence >= least) for item, a in answers]
+    errors = [
+        (item, not a.correct) for (item, a), (_, keep) in zip(answers, kept, strict=True) if keep
+    ]
+    return {"coverage": proportion(kept), "error_rate": proportion(errors)}
 
 
 def thresholds(rows: Sequence[LeanRow]) -> Metrics:

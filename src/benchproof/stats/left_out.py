@@ -8,6 +8,7 @@ from benchproof.stats.calibration import THRESHOLDS
 from benchproof.stats.consistency import paraphrases
 from benchproof.stats.fields import field_metrics, read_fields
 from benchproof.stats.figures import OF_A_KIND
+from benchproof.stats.labels import UNITS, Questions, is_of_labels
 from benchproof.stats.rows import ATTEMPTED, LeanRow, lean
 from benchproof.stats.timings import is_noisy, is_timed
 from benchproof.stats.usage import is_counted
@@ -22,6 +23,7 @@ _OF_GRADED = (
     *("pass_at_k", "all_of_k", "cut_off_rate", "unread_rate", "inferred_rate"),
 )
 _OF_ALL = ("cost", "cost_per_item", "mean_calls")
+_NEEDS = {"auc": "probability", "out_of_scope_auc": "confidence"}
 _NOT_GRADED, _NOISY = "with no right answer to grade", "noisy"
 
 
@@ -33,6 +35,10 @@ def left_out(name: str, result: Figures, rows: Iterable[Row]) -> Tally | None:
         return _all_but(0, attempted, "")
     if name in _OF_GRADED:
         return _all_but(result.counts.measured, attempted, _NOT_GRADED)
+    # A suite's report may have a metric of such a name.
+    stored = result.metrics.get(name)
+    if is_of_labels(stored) or (name in UNITS and not stored and name not in _RULES):
+        return unlabelled(Questions(given), attempted, _NEEDS.get(name))
     if name in _RULES:
         return Counter(map(_RULES[name], map(lean, given)))
     if name in field_metrics([]):
@@ -47,6 +53,16 @@ def left_out(name: str, result: Figures, rows: Iterable[Row]) -> Tally | None:
         return None
     is_whole = metric.n >= attempted or metric.facts.get(OF_A_KIND)
     return _all_but(0 if is_whole else attempted - metric.n, attempted, "not in its n")
+
+
+def unlabelled(questions: Questions, attempted: int, needed: str | None = None) -> Tally:
+    """For a figure of labels, which may need each sample's `confidence` or `probability`."""
+    tally = Tally(
+        None if needed is None or getattr(each, needed) is not None else f"with no {needed}"
+        for asked in questions.found()
+        for each in asked.samples
+    )
+    return tally + Tally({"not one decision among shared labels": attempted - tally.total()})
 
 
 def _all_but(count: int, total: int, why: str) -> Tally:

@@ -12,7 +12,7 @@ def noul_metrics(answers: Sequence[Answer]) -> Metrics:
     """These read the probability of yes, not the confidence in the chosen side."""
     given = [(p, a.gold == "yes") for a in answers if (p := a.probability_of_yes) is not None]
     return {
-        "auc": Metric(value=_auc(given), unit="0-1", n=len(given)),
+        "auc": auc(given),
         "noul_mae": mean((abs(p - is_yes) for p, is_yes in given), "0-1"),
     }
 
@@ -28,11 +28,11 @@ def level_metrics(answers: Sequence[Answer]) -> Metrics:
     }
 
 
-def _auc(given: Sequence[tuple[float, bool]]) -> float | None:
+def auc(given: Sequence[tuple[float, bool]]) -> Metric:
+    """How often a case that is marked true scores above one that is not."""
     yeses = [p for p, is_yes in given if is_yes]
     noes = sorted(p for p, is_yes in given if not is_yes)
-    if not yeses or not noes:
-        return None
     # A lower no is counted by both searches, and an equal one by only one: a tie is half a win.
     half_wins = sum(bisect_left(noes, p) + bisect_right(noes, p) for p in yeses)
-    return half_wins / (2 * len(yeses) * len(noes))
+    value = half_wins / (2 * len(yeses) * len(noes)) if yeses and noes else None
+    return Metric(value=value, unit="0-1", n=len(given))

@@ -1,6 +1,6 @@
-"""Calibration to act on: a temperature and a confidence threshold.
+"""A temperature that calibrates a model's probabilities.
 
-Each is fitted on all rows for use, and scored by cross-fitting: every fold of groups is judged by
+It is fitted on all rows for use, and scored by cross-fitting: every fold of groups is judged by
 what the other folds gave, so no row scores a value that it helped to choose.
 """
 
@@ -13,16 +13,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from benchproof.core.json_types import derive_seed
-from benchproof.records import Metric, Row
+from benchproof.records import Row
 from benchproof.stats.answers import Answer, Item, answer_of, is_decision
 from benchproof.stats.calibration import ece, nll
-from benchproof.stats.intervals import Floats, proportion
+from benchproof.stats.intervals import Floats
 from benchproof.stats.rows import GRADED
 
 FOLDS = 5
 FEWEST_ANSWERS, FEWEST_GROUPS = 50, 10
-# A threshold that keeps fewer answers reaches any accuracy by luck.
-FEWEST_KEPT = 20
 COLDEST, HOTTEST, _STEPS = 0.02, 50.0, 2**20
 
 
@@ -51,16 +49,6 @@ class Temperature:
         return not COLDEST * 1.01 < self.value < HOTTEST / 1.01
 
 
-@dataclass(frozen=True)
-class Threshold:
-    """Act on confidence of at least `value`. Accuracy and coverage are cross-fitted."""
-
-    value: float
-    accuracy: Metric
-    coverage: float
-    n: int
-
-
 class CannotFit(Exception):
     """Its message says why the rows give no such value."""
 
@@ -78,7 +66,7 @@ def read_decided(rows: Iterable[Row]) -> list[Decided]:
 
 def fit_temperature(decisions: Sequence[Decided]) -> Temperature:
     used = [each for each in decisions if each.probabilities and each.answer.chosen is not None]
-    folds = _folds(used, "probabilities")
+    folds = _folds(used)
     logits = _Logits(used)
     gold, chosen = np.empty(len(used)), np.empty(len(used))
     for fold in range(FOLDS):
@@ -102,53 +90,17 @@ def fit_temperature(decisions: Sequence[Decided]) -> Temperature:
     )
 
 
-def fit_threshold(decisions: Sequence[Decided], target: float) -> Threshold:
-    """On confidence as the model gave it. An answer without one is never kept."""
-    used = [each for each in decisions if each.answer.confidence is not None]
-    folds = _folds(used, "a confidence")
-    confidence = np.array([each.answer.confidence for each in used], dtype=np.float64)
-    right = np.array([each.answer.correct for each in used], dtype=np.float64)
-    value = _lowest_reaching(confidence, right, target)
-    if value == math.inf:
-        best = _accuracy_from(confidence, right)[1].max()
-        raise CannotFit(
-            f"{target:.1%} cannot be reached: of the thresholds that keep at least "
-            f"{FEWEST_KEPT} answers, the best gives {best:.1%}"
-        )
-    bars = [
-        _lowest_reaching(confidence[folds != k], right[folds != k], target) for k in range(FOLDS)
-    ]
-    is_kept = confidence >= np.array(bars)[folds]
-    kept = [(d.item, d.answer.correct) for d, keep in zip(used, is_kept, strict=True) if keep]
-    if not kept:
-        raise CannotFit(f"{target:.1%} is reached only on the rows that the threshold is fitted on")
-    return Threshold(value, proportion(kept), len(kept) / len(decisions), len(decisions))
-
-
-def _folds(decisions: Sequence[Decided], having: str) -> NDArray[np.intp]:
+def _folds(decisions: Sequence[Decided]) -> NDArray[np.intp]:
     """The samples of an item, and the items of a group, share a fold."""
     groups = [each.item.group or (each.item.id,) for each in decisions]
     shuffled = sorted(dict.fromkeys(groups), key=lambda group: derive_seed("fold", group))
     if len(decisions) < FEWEST_ANSWERS or len(shuffled) < FEWEST_GROUPS:
         raise CannotFit(
-            f"too few rows: {len(decisions)} answers with {having} in {len(shuffled)} groups; "
+            f"too few rows: {len(decisions)} answers with probabilities in {len(shuffled)} groups; "
             f"it takes {FEWEST_ANSWERS} in {FEWEST_GROUPS}"
         )
     fold_of = {group: place % FOLDS for place, group in enumerate(shuffled)}
     return np.array([fold_of[group] for group in groups], dtype=np.intp)
-
-
-def _accuracy_from(confidence: Floats, right: Floats) -> tuple[Floats, Floats]:
-    """Each threshold that keeps enough answers, lowest first, and the accuracy of what it keeps."""
-    levels, level_of = np.unique(confidence, return_inverse=True)
-    kept = np.bincount(level_of)[::-1].cumsum()[::-1]
-    hits = np.bincount(level_of, right)[::-1].cumsum()[::-1]
-    return levels[kept >= FEWEST_KEPT], (hits / kept)[kept >= FEWEST_KEPT]
-
-
-def _lowest_reaching(confidence: Floats, right: Floats, target: float) -> float:
-    levels, accuracy = _accuracy_from(confidence, right)
-    return float(levels[accuracy >= target].min(initial=math.inf))
 
 
 class _Logits:

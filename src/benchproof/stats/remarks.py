@@ -68,6 +68,10 @@ def _of_figures(result: Scores) -> Iterator[Remark]:
     ]:
         if name in values:
             yield Remark(words.format(values[name]), "figure")
+    facts = metrics["majority_accuracy"].facts if "majority_accuracy" in metrics else {}
+    if (same := facts.get("same_answer")) and (asked := facts.get("questions")):
+        where = "every time" if asked == 1 else f"throughout {same} of {asked} questions"
+        yield Remark.warning(f"SAME ANSWER {where}", "same_answer")
     if (rate := values.get("cut_off_rate")) is not None:
         yield Remark(f"cut off {rate:.1%}", "cut_off", is_warning=round(rate, 3) > 0)
     for kind, least in _WORTH_SHOWING.items():

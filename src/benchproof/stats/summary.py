@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 
 from benchproof.records import Counts, Figures, Metrics, Row, Scores
-from benchproof.stats import accuracy, calibration, usage
+from benchproof.stats import accuracy, calibration, labels, usage
 from benchproof.stats.consistency import consistency
 from benchproof.stats.fields import Graded, field_findings, field_metrics, read_fields
 from benchproof.stats.quantiles import mean
@@ -35,22 +35,37 @@ def standard_figures(rows: Iterable[Row]) -> dict[str, Figures]:
     suites: dict[str, list[LeanRow]] = defaultdict(list)
     slices: dict[str, _Slices] = defaultdict(lambda: defaultdict(lambda: defaultdict(list)))
     fields: dict[str, list[Graded]] = defaultdict(list)
+    questions: dict[str, labels.Questions] = defaultdict(labels.Questions)
     for row in rows:
         suites[row.suite].append(kept := lean(row))
         fields[row.suite] += read_fields([row])
+        questions[row.suite].add(row)
         for name, value in row.slices.items():
             slices[row.suite][name][value].append(kept)
-    return {name: _suite(suites[name], slices[name], fields[name]) for name in sorted(suites)}
+    return {
+        name: _suite(suites[name], slices[name], fields[name], questions[name])
+        for name in sorted(suites)
+    }
 
 
 @cache
 def standard_units() -> dict[str, str]:
     """The unit of each metric that any suite can have, for use before there is a row."""
-    return {name: metric.unit for name, metric in _suite_metrics([], []).items()}
+    return {name: metric.unit for name, metric in _suite_metrics([], []).items()} | labels.UNITS
 
 
-def _suite(rows: Sequence[LeanRow], slices: _Slices, fields: Sequence[Graded]) -> Figures:
-    metrics = _suite_metrics(rows, fields)
+def _suite(
+    rows: Sequence[LeanRow], slices: _Slices, fields: Sequence[Graded], questions: labels.Questions
+) -> Figures:
+    whole = _suite_metrics(rows, fields)
+    # Nouls have an `auc` of their own, which may pool several questions.
+    metrics = (
+        whole | labels.label_metrics(questions) | ({"auc": a} if (a := whole["auc"]).n else {})
+    )
+
+    def scores(part: Sequence[LeanRow]) -> Scores:
+        return _slice(part, whole if len(part) == len(rows) else _shared_metrics(part))
+
     return Figures(
         counts=_counts(rows),
         metrics={
@@ -59,7 +74,7 @@ def _suite(rows: Sequence[LeanRow], slices: _Slices, fields: Sequence[Graded]) -
             if name in _ALWAYS or metrics[_GOES_WITH.get(name, name)].n
         },
         slices={
-            name: {value: _slice(slices[name][value]) for value in sorted(slices[name])}
+            name: {value: scores(slices[name][value]) for value in sorted(slices[name])}
             for name in sorted(slices)
         },
         reasons={outcome: _reasons(rows, outcome) for outcome in ("wrong", "unsupported")},
@@ -67,8 +82,7 @@ def _suite(rows: Sequence[LeanRow], slices: _Slices, fields: Sequence[Graded]) -
     )
 
 
-def _slice(rows: Sequence[LeanRow]) -> Scores:
-    found = _shared_metrics(rows)
+def _slice(rows: Sequence[LeanRow], found: Metrics) -> Scores:
     shown = {name: found[name] for name in SLICE_METRICS if found[name].n or name == "accuracy"}
     return Scores(counts=_counts(rows), metrics=shown)
 

@@ -9,12 +9,14 @@ from itertools import groupby
 from operator import itemgetter
 
 from benchproof.records import Row
+from benchproof.render.labels import label_table
 from benchproof.render.report.charts import Axis, Chart, Point, Series, shared_chance
 from benchproof.render.report.runs import Shown
 from benchproof.render.table import Figures, Table, written
 from benchproof.stats.answers import Item, answers_of
 from benchproof.stats.calibration import bin_of
 from benchproof.stats.intervals import proportion
+from benchproof.stats.labels import Questions
 
 MOST_MATRICES = 60
 MOST_LABELS = 16
@@ -63,10 +65,12 @@ class Answers:
 
     claims: list[tuple[float, Item, bool]] = field(default_factory=list)
     total: int = 0
+    questions: Questions = field(default_factory=Questions)
     _cells: dict[tuple[str | None, frozenset[str]], Cells] = field(default_factory=dict)
 
     def add(self, row: Row) -> None:
         item = Item.of(row)
+        self.questions.add(row)
         for answer in answers_of(row):
             if answer.confidence is not None:
                 self.claims.append((answer.confidence, item, answer.correct))
@@ -99,6 +103,11 @@ class Answers:
                 about = f"from {level:.3f}: {kept / total:.1%} kept, {right / kept:.1%} right"
                 points.append(Point(kept / total, right / kept, about))
         return points
+
+    def label_tables(self) -> list[tuple[str, Table]]:
+        """Each with its task, where there are several."""
+        found = self.questions.found()[:MOST_MATRICES]
+        return [(asked.task if found[1:] else "", label_table(asked)) for asked in found]
 
     def matrices(self) -> list[Matrix]:
         """Those with the most wrong answers first."""

@@ -14,6 +14,7 @@ from benchproof.render.report.effort import speeds
 from benchproof.render.report.runs import Shown
 from benchproof.render.scoreboard import ABSENT, bar_title
 from benchproof.render.table import Table, figures, written
+from benchproof.stats.labels import is_of_labels
 
 # A sentence, and "good", "bad" or "unsure".
 Reading = tuple[str, str]
@@ -129,6 +130,7 @@ def every_metric(metrics: Metrics) -> Table:
 
 def _main_metrics(run: Shown, suite: str) -> list[str]:
     named = ["accuracy", *(each["metric"] for each in _references(run, suite)), *speeds(suite, run)]
+    named += ["macro_f1"] * is_of_labels(run.metric(suite, "macro_f1"))
     found = [bar.metric for bar in _bars(run, suite) if bar.metric]
     found += [name for name in named if run.has(suite, name)]
     return list(dict.fromkeys(found)) or [n for n in _LAST_RESORT if run.has(suite, n)][:1]
@@ -137,7 +139,7 @@ def _main_metrics(run: Shown, suite: str) -> list[str]:
 def _bars(run: Shown, suite: str) -> Iterator[Gate]:
     """A bar on a slice belongs beside the suite's figure only if that is the one it judged."""
     for bar in [*run.manifest.bars, *run.manifest.gates]:
-        if bar.suite == suite and bar.metric:
+        if bar.suite == suite and bar.metric and "min_confidence" not in bar.facts:
             is_same = bar.facts.get("value") == run.metric(suite, bar.metric).value
             if not bar.slice or ("test" in bar.facts and is_same):
                 yield bar
@@ -189,9 +191,18 @@ def _line(run: Shown, suite: str, name: str) -> Line:
     readings = list(dict.fromkeys(_reading(bar, _judged_figure(run, bar)) for bar in bars))
     chance, is_above = _against_chance(run, suite, name)
     if chance is not None:
-        said = f"{'above' if is_above else 'not clearly above'} chance"
+        is_majority = name == "accuracy" and _level(run, suite) != "chance"
+        level = "the commonest label" if is_majority else "chance"
+        said = f"{'above' if is_above else 'not clearly above'} {level}"
         readings.append((f"{said} ({written(chance, metric.unit)})", tone("pass" * is_above)))
     return Line(run, metric, [end for bar in bars for end in _ends(bar).values()], readings, chance)
+
+
+def _level(run: Shown, suite: str) -> str:
+    """The better of two ways to answer without reading: at random, or with the commonest label."""
+    chance, majority = (run.metric(suite, name) for name in ("chance", "majority_accuracy"))
+    is_better = is_of_labels(majority) and (majority.value or 0) > (chance.value or 0)
+    return "majority_accuracy" if is_better else "chance"
 
 
 def _against_chance(run: Shown, suite: str, name: str) -> tuple[float | None, bool]:
@@ -202,5 +213,5 @@ def _against_chance(run: Shown, suite: str, name: str) -> tuple[float | None, bo
         if "lead" in each:
             # This level is itself an estimate, so the suite works out the lead over it.
             return each["value"], (run.metric(suite, each["lead"]).low or 0) > 0
-    chance = run.metric(suite, "chance").value if name == "accuracy" else None
+    chance = run.metric(suite, _level(run, suite)).value if name == "accuracy" else None
     return chance, chance is not None and (run.metric(suite, name).low or 0) > chance
