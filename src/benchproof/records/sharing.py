@@ -7,8 +7,7 @@ The first row that repeats one lists it under `shared`, by a name. There and in 
 import hashlib
 import struct
 from base64 import b64decode
-from heapq import nlargest
-from operator import itemgetter
+from functools import lru_cache
 from os.path import commonprefix
 
 from msgspec.json import decode, encode
@@ -75,7 +74,7 @@ class Sharer:
         for key, value in part.items():
             if key in ("request", "sent"):
                 packed[key] = self._inside(value)
-            elif key in _DISTRIBUTIONS and value and (names := self._whole(list(value))):
+            elif key in _DISTRIBUTIONS and value and (names := self._whole(encode([*value]))):
                 is_given = key == "probabilities" and value in given
                 packed[key] = names | ({"of_call": given.index(value)} if is_given else _own(value))
             elif key in ("prompt", "extra", "options", "gold"):
@@ -85,18 +84,18 @@ class Sharer:
     def _value(self, value: Json) -> Json:
         if isinstance(value, str) and len(pieces := self._pieces(value)) > 1:
             return {_JOINED: list(filter(None, pieces))}
-        if not isinstance(value, dict | list) or len(encode(value)) < LONG:
+        if not isinstance(value, dict | list) or len(encoded := encode(value)) < LONG:
             return value
-        return self._whole(value) or self._inside(value)
+        return self._whole(encoded) or self._inside(value)
 
     def _inside(self, value: Json) -> Json:
         if isinstance(value, dict):
             return {key: self._value(each) for key, each in value.items()}
         return list(map(self._value, value)) if isinstance(value, list) else value
 
-    def _whole(self, value: Json, is_repeat: bool = False) -> JsonObject | None:
+    def _whole(self, encoded: bytes, is_repeat: bool = False) -> JsonObject | None:
         """A reference, if the value is long and an earlier row had it."""
-        if len(encoded := encode(value)) < LONG:
+        if len(encoded) < LONG:
             return None
         name = _name_of(encoded)
         if name not in self._written:
@@ -125,13 +124,14 @@ class Sharer:
                 way = 1 if is_start else -1
                 piece = commonprefix([piece[::way], text[::way]])[::way]  # noqa: RUF071
             self._texts[edge] = piece
-            if not (reference := self._whole(piece, is_repeat=True)):
+            if not (reference := self._whole(encode(piece), is_repeat=True)):
                 break
             (starts if is_start else ends).append(reference)
             text = text[len(piece) :] if is_start else text[: -len(piece)]
         return [*starts, text, *reversed(ends)]
 
 
+@lru_cache(maxsize=8)
 def _name_of(encoded: bytes) -> str:
     return hashlib.sha256(encoded).hexdigest()[:8]
 
@@ -139,19 +139,22 @@ def _name_of(encoded: bytes) -> str:
 def _own(distribution: JsonObject) -> JsonObject:
     """The likeliest by name. The rest are 11 characters each as doubles, and 22 as digits."""
     values = list(distribution.values())
-    if not all(type(each) is float for each in values) or len(encode(values)) < 15 * len(values):
+    if {*map(type, values)} != {float} or len(encode(values)) < 15 * len(values):
         return {"values": values}
-    likeliest = dict(nlargest(_NAMED, distribution.items(), key=itemgetter(1)))
-    rest = [value for name, value in distribution.items() if name not in likeliest]
-    return {"likeliest": likeliest, "rest": struct.pack(f"<{len(rest)}d", *rest)}
+    rest = dict(distribution)
+    names = sorted(rest, key=rest.__getitem__, reverse=True)[:_NAMED]
+    likeliest = {name: rest.pop(name) for name in names}
+    return {"likeliest": likeliest, "rest": struct.pack(f"<{len(rest)}d", *rest.values())}
 
 
 def _distribution(names: list[str], own: JsonObject) -> JsonObject:
     if "values" in own:
         return dict(zip(names, own["values"], strict=True))
-    rest = [value for (value,) in struct.iter_unpack("<d", b64decode(own["rest"]))]
-    others = (name for name in names if name not in own["likeliest"])
-    return dict.fromkeys(names) | dict(zip(others, rest, strict=True)) | dict(own["likeliest"])
+    likeliest = dict(own["likeliest"])
+    values = [*struct.unpack(f"<{len(names) - len(likeliest)}d", b64decode(own["rest"]))]
+    for place in sorted(map(names.index, likeliest)):
+        values.insert(place, likeliest[names[place]])
+    return dict(zip(names, values, strict=True))
 
 
 def unpacked(row: Json, shared: JsonObject) -> Json:
@@ -171,11 +174,11 @@ def unpacked(row: Json, shared: JsonObject) -> Json:
         if _JOINED in value:
             return "".join(map(whole, value[_JOINED]))
         if _SHARED not in value:
-            return {key: whole(each) for key, each in value.items()}
+            return {k: whole(v) if type(v) in (dict, list) else v for k, v in value.items()}
         found = shared[value[_SHARED]]
         if "of_call" in value:
             given = calls[value["of_call"]]["probabilities"]
-            return {name: given[name] for name in found}
+            return dict(zip(found, map(given.__getitem__, found), strict=True))
         return _distribution(found, value) if len(value) > 1 else found
 
     try:
