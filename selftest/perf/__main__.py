@@ -15,6 +15,7 @@ from selftest.perf import (
     growth,
     humaneval,
     model_kinds,
+    picking,
     speed,
 )
 
@@ -32,6 +33,7 @@ WORKLOADS = {
     "doom-decisions": doom_decisions.doom_decisions,
     "known-delays": speed.known_delays,
     "llama-bench": speed.against_llama_bench,
+    "picking": picking.picking,
     "growth": growth.growth,
     "whole-runs": growth.whole_runs,
 }

@@ -108,6 +108,12 @@ class RunSettings:
         False,
         action="store_true",
     )
+    pick_best: bool = option(
+        "of several models, find one within --margin of the best, with as few calls as it takes",
+        False,
+        action="store_true",
+        kept="invocation",
+    )
     thresholds: str | None = option(
         "gate on this file's bars; `builtin` names the shipped ones",
         metavar="FILE",

@@ -99,6 +99,10 @@ def _recording_features(bench: Bench) -> list[object]:
 
 def _gate_features(bench: Bench) -> list[object]:
     settings = bench.settings
+    if settings.pick_best:
+        from benchproof.plugin.pick_best import PickBest
+
+        return [PickBest(bench)]
     given = (settings.baseline, settings.margin, settings.tolerance, settings.thresholds)
     if all(each is None for each in given) and not (settings.stop_early or settings.parity):
         return []

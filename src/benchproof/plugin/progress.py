@@ -34,7 +34,7 @@ class Progress:
         run = entry.run
         assert run is not None
         assert run.recorder is not None
-        left = sum(each.verdict is None and not each.skipped for each in run.entries)
+        left = sum(not (each.verdict or each.skipped or each.dropped) for each in run.entries)
         time_left = timedelta(seconds=round((now - run.opened_at) / self._outcomes.total() * left))
         right, wrong = (self._outcomes[entry.suite, outcome] for outcome in ("correct", "wrong"))
         parts = [f"{len(run.entries) - left}/{len(run.entries)} cases"]

@@ -4,7 +4,8 @@ import time
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
-from benchproof.audit.resuming import check_same_model
+from benchproof.audit.resuming import check_same_model, model_differences
+from benchproof.core.errors import BadInput
 from benchproof.records import BackendInfo, Manifest, Remark, Row, StoppedEarly
 from benchproof.records.bundle import Bundle
 from benchproof.records.environment import git_state, hardware, loaded_packages
@@ -40,6 +41,10 @@ class Recorder:
                 bundle.write_manifest(self.manifest)
 
     def describe(self, backend: BackendInfo, concurrency: int) -> None:
+        # Once loaded, its files may have been written over, as a training run's checkpoint is.
+        was_loaded = self.manifest.backend.is_model is not None
+        if was_loaded and (changes := model_differences(self.manifest.backend, backend)):
+            raise BadInput(f"the model has changed since it was last loaded: {'; '.join(changes)}")
         self.manifest.backend = backend
         self.manifest.invocation["concurrency"] = concurrency
         if self._earlier:

@@ -58,6 +58,8 @@ class Run:
     opened_at: float = 0.0
     concurrency: int = 1
     batches: bool = False
+    # Under --pick-best a model is loaded once a round.
+    loads: int = 0
     # Under xdist: the processes that ask this model at once, and the server started for them all.
     workers: int = 1
     server: ManagedServer | None = None
@@ -136,7 +138,7 @@ class Entry:
     restored: bool = False
     # By this plugin. A body may also cancel itself, as a TaskGroup does, and that is its outcome.
     cancelled: bool = False
-    # --stop-early has no need of it.
+    # --stop-early or --pick-best has no need of it.
     dropped: bool = False
 
     @property

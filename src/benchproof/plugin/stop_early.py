@@ -33,9 +33,41 @@ class _Watch:
     rows: int = 0
 
 
-class StopEarly:
+class Dropping:
+    """A feature that calls off cases while the run goes on."""
+
     def __init__(self, bench: Bench) -> None:
         self.bench = bench
+
+    def drop(self, entries: list[Entry]) -> int:
+        """How many were dropped. Cases in flight are already being paid for, so they finish."""
+        waiting = [
+            entry
+            for entry in entries
+            if not (entry.verdict or entry.attempt or entry.skipped or entry.dropped)
+            and entry not in self.bench.tasks
+        ]
+        for entry in waiting:
+            entry.dropped = True
+        if waiting:
+            waiting[0].item.session.testscollected -= len(waiting)
+            self.bench.config.hook.pytest_deselected(items=[entry.item for entry in waiting])
+        return len(waiting)
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_protocol(
+        self, item: pytest.Item, nextitem: pytest.Item | None
+    ) -> bool | None:
+        if (entry := item.stash.get(ENTRY, None)) is None or not entry.dropped:
+            return None
+        # The last case that ran left its module and fixtures standing for this one.
+        internals.tear_down(item.session, keeping=nextitem)
+        return True
+
+
+class StopEarly(Dropping):
+    def __init__(self, bench: Bench) -> None:
+        super().__init__(bench)
         self._watches: dict[tuple[Run, str], _Watch] = {}
         bench.listeners.append(self._read)
 
@@ -100,33 +132,11 @@ class StopEarly:
                 self._stop(entry.run, entry.suite, watch)
 
     def _stop(self, run: Run, suite: str, watch: _Watch) -> None:
-        """Cases in flight are already being paid for, so they finish."""
-        waiting = [
-            entry
-            for entry in watch.entries
-            if not (entry.verdict or entry.attempt or entry.skipped or entry in self.bench.tasks)
-        ]
-        for entry in waiting:
-            entry.dropped = True
-        if waiting:
+        if dropped := self.drop(watch.entries):
             run.stopped_early[suite] = StoppedEarly(
-                not_run=len(waiting),
-                clusters=watch.test.clusters,
-                largest_cluster=watch.largest_cluster,
+                not_run=dropped, clusters=watch.test.clusters, largest_cluster=watch.largest_cluster
             )
-            waiting[0].item.session.testscollected -= len(waiting)
-            self.bench.config.hook.pytest_deselected(items=[entry.item for entry in waiting])
         self._set_wave(run, 0)
-
-    @pytest.hookimpl(tryfirst=True)
-    def pytest_runtest_protocol(
-        self, item: pytest.Item, nextitem: pytest.Item | None
-    ) -> bool | None:
-        if (entry := item.stash.get(ENTRY, None)) is None or not entry.dropped:
-            return None
-        # The last case that ran left its module and fixtures standing for this one.
-        internals.tear_down(item.session, keeping=nextitem)
-        return True
 
 
 def wave_after(rows: int) -> int:

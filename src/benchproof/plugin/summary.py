@@ -39,7 +39,12 @@ class Summary:
         for run, recorder in recorded:
             terminalreporter.write_sep("=", f"benchproof: {title(recorder.manifest.backend)}")
             terminalreporter.line(as_terminal(self._parts(run, recorder)))
-        if len(recorded) > 1:
+        if recorded and (pick := recorded[0][1].manifest.pick):
+            from benchproof.render.pick import pick_parts
+
+            terminalreporter.write_sep("=", "benchproof: the pick")
+            terminalreporter.line(as_terminal(pick_parts(pick)))
+        elif len(recorded) > 1:
             from benchproof.render.bar_table import bars_parts
 
             terminalreporter.write_sep("=", "benchproof: all models")

@@ -79,10 +79,10 @@ class Figures(Scores, kw_only=True):
 
 
 class StoppedEarly(Record, kw_only=True):
-    """The planned rows that --stop-early dropped, and the clusters that its test read."""
+    """The planned rows that --stop-early or --pick-best dropped, and the clusters read by then."""
 
     not_run: Positive
-    clusters: Positive
+    clusters: Count
     largest_cluster: Positive
 
 
@@ -225,6 +225,27 @@ class MergedShard(Record, kw_only=True):
     packages: dict[str, str]
 
 
+class Candidate(Record, kw_only=True):
+    name: str
+    score: Annotated[Share | None, Meta(description="On the cases that it ran. Not for quoting.")]
+    run: Count
+    planned: Count
+    loads: Count
+    load_seconds: float
+    beaten_by: str | None
+
+
+class Pick(Record, kw_only=True):
+    """What --pick-best decided. Each candidate's manifest has it."""
+
+    leader: str
+    verdict: Literal["sure", "too close", "unfinished"]
+    # In points.
+    margin: float
+    confidence: Share
+    candidates: list[Candidate]
+
+
 class Manifest(Record, kw_only=True):
     """What ran, and every figure."""
 
@@ -246,6 +267,7 @@ class Manifest(Record, kw_only=True):
     invocation: Annotated[JsonObject, Meta(description="Options that do not.")]
     selection: Selection
     gating: Gating | None = None
+    pick: Pick | None = None
     shard: Shard | None = None
     merged_from: list[MergedShard] = []
     # The pytest-xdist workers that ran cases.
