@@ -8,7 +8,6 @@ from typing import NamedTuple
 import numpy as np
 
 from benchproof.gates.gate import some
-from benchproof.gates.label_bars import named
 from benchproof.records import Remark, StoppedEarly
 from benchproof.stats.labels import FEWEST_SHARING, Questions
 from benchproof.stats.paired import Pair, changes_by_cluster
@@ -35,7 +34,7 @@ def fallen_labels(
             for id, gold in sorted({(s.item.id, s.gold[0]) for s in each.samples}):
                 if id in pairs:
                     of_label[gold].append(pairs[id])
-            labels += [(named(label, each, asked), of_label[label]) for label in sorted(of_label)]
+            labels += [(each.named(label, asked), of_label[label]) for label in sorted(of_label)]
     fell, lost = [], []
     for name, own in labels:
         before, after = math.fsum(old for _, old, _ in own), math.fsum(new for _, _, new in own)

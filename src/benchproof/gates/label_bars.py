@@ -28,9 +28,9 @@ def worked_out(bar: Bar, part: Part) -> tuple[Metrics, Tally | None, list[Remark
         labels = sorted(each.golds.keys() & {wanted or each.out_of_scope})
         if wanted == EVERY:
             labels = sorted(each.golds)
-            absent += [named(label, each, asked) for label in sorted(each.options - {*labels})]
+            absent += [each.named(label, asked) for label in sorted(each.options - {*labels})]
         for label, metric in _of_labels(bar, each, labels).items():
-            name = named(label, each, asked)
+            name = each.named(label, asked)
             # One task may ask several questions that share a label.
             found[f"{name} #{len(found) + 1}" if name in found else name] = metric
     needs_confidence = bar.min_confidence is not None or bar.metric == "out_of_scope_auc"
@@ -38,10 +38,6 @@ def worked_out(bar: Bar, part: Part) -> tuple[Metrics, Tally | None, list[Remark
     notes = [Remark(f"labels with no case here, so not judged: {some(absent)}")] * bool(absent)
     why = "no question that three cases share has a graded case with such a label"
     return found or {"": Metric.of(value=None, why=why)}, tally, notes
-
-
-def named(label: str, asked: Asked, among: Sequence[Asked]) -> str:
-    return f"{label!r} of {asked.task}" if len(among) > 1 and asked.task else repr(label)
 
 
 def _of_kept(bar: Bar, part: Part) -> Metric:

@@ -9,7 +9,7 @@ from benchproof.core.json_types import digest
 from benchproof.core.options import flag_of, options_with
 from benchproof.core.sampling import gold_labels, stratified_sample
 from benchproof.loaders.conventions import check_case_options
-from benchproof.plugin.state import ENTRY, Bench, Entry, usage_errors
+from benchproof.plugin.state import ENTRY, SKIPPED_SUITE, Bench, Entry, usage_errors
 from benchproof.records.bundle import Bundle
 from benchproof.registry import check_suite_names, suites
 
@@ -27,8 +27,10 @@ class Selection:
         with usage_errors():
             self._check_options(bool(session.testsfailed))
             kept = self._limited([entry for entry in entries if self._is_selected(entry)])
-            self._check_used(kept)
             self._check_shots(kept)
+            # A suite that lacks its data has said so, and may be the one that reads an option.
+            if not (self.bench.settings.suite and any(SKIPPED_SUITE in i.stash for i in items)):
+                self._check_used(kept)
             if shard := self.bench.settings.shard:
                 self.bench.before_sharding = kept
                 kept = in_shard(kept, *shard) if kept else []

@@ -45,9 +45,12 @@ class Asked:
     is_multi_label: bool
     samples: list[Sample]
 
-    @property
+    @cached_property
     def task(self) -> str:
         return min(each.item.task or "" for each in self.samples)
+
+    def named(self, label: str, among: Sequence["Asked"]) -> str:
+        return f"{label!r} of {self.task}" if len(among) > 1 and self.task else repr(label)
 
     @cached_property
     def golds(self) -> Counter[str]:
