@@ -9,12 +9,11 @@ from benchproof.backends.predictions.spec import PredictionSettings
 from benchproof.core.decisions import Decision, DecisionRequest
 from benchproof.core.downloads import file_sha256
 from benchproof.core.errors import BadInput, CallFailed
-from benchproof.core.json_types import JsonObject, as_text
+from benchproof.core.json_types import Json, JsonObject, as_text
 from benchproof.core.workload import Workload
 from benchproof.loaders.files import Faults, check_file
 from benchproof.loaders.spelling import fold
 from benchproof.loaders.tabular import read_table
-from benchproof.loaders.unread import is_filled
 from benchproof.records.attempts import running
 
 
@@ -56,7 +55,7 @@ class Predictions(Backend):
             raise BadInput("a file of predictions is for one suite: name it with --suite")
         if len({case.id for case in cases}) < len(cases):
             raise BadInput("a file holds one prediction a case: leave out --samples")
-        headings, lines = self._read()
+        headings, lines = self._read(cases)
         columns = Columns(self._settings, headings, lines)
         self._matched_by, found = match(self._path, lines, cases)
         faults = Faults(self._path)
@@ -87,12 +86,17 @@ class Predictions(Backend):
                 return decision
         raise CallFailed("a file of predictions answers only a case's own question, in no rotation")
 
-    def _read(self) -> tuple[tuple[str, ...], list[Line]]:
+    def _read(self, cases: list[Labelled]) -> tuple[tuple[str, ...], list[Line]]:
         settings = self._settings
         named = filter(None, [settings.prediction_column, settings.confidence_column])
-        table = read_table(self._path, [*named])
+        own = cases[0].read_from if is_own_file(self._path, cases) else None
+        table = read_table(self._path, [*named], source=own and own.given)
         names = {column: fold(column) for column in table.columns}
         return table.columns, [
-            Line(number, {names[k]: as_text(v) if is_filled(v) else "" for k, v in row.items()})
+            Line(number, {names[key]: _cell(value) for key, value in row.items()})
             for number, row in table.rows
         ]
+
+
+def _cell(value: Json) -> str:
+    return "" if value is None else as_text(value) if isinstance(value, list | bool) else str(value)

@@ -73,6 +73,8 @@ class Columns:
     def _label_set(self, cells: dict[str, str], case: LabelSetCase) -> list[Decision]:
         if self._confidence:
             raise BadInput("several labels have no one confidence: use --probability-columns")
+        if case.separator is None and not cells[self._prediction]:
+            return []
         named = _names(cells[self._prediction], case)
         labels = [fold(question.label or "") for question in case.questions]
         if others := named - {*labels}:
