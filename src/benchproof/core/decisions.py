@@ -152,6 +152,8 @@ class Decision:
     def _more(self) -> list[str]:
         """The labels with a probability that are not options."""
         options = set(self.question.options)
+        if options.issuperset(self.probabilities or ()):
+            return []
         return [name for name in self.probabilities or () if name not in options]
 
     @property
@@ -176,11 +178,16 @@ class Decision:
             # More likely than a further label, it is another spelling of the one that is missing.
             said = f"{self._more[0]!r:.80} is not an option, and {self._missing!r} is missing"
             return Fault("unknown label", said)
-        spellings = {option.strip().casefold() for option in question.options if self._more}
+        spellings = {each.strip().casefold() for each in question.options} if self._more else ()
         for name in self._more:
             if not question.allows_other_labels or str(name).strip().casefold() in spellings:
                 return Fault("unknown label", f"{name!r:.80} is not an option")
-        for probability in (self.probabilities or {}).values():
+        given = (self.probabilities or {}).values()
+        # With many options, a look at all of them at once saves much of a case's time.
+        are_floats = {*map(type, given)} == {float} and not math.isnan(sum(given))
+        if are_floats and min(given) >= 0 and max(given) <= 1:
+            return None
+        for probability in given:
             if not _is_probability(probability):
                 return Fault("not a probability", f"{probability!r:.80} is not a probability")
         return None
