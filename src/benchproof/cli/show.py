@@ -20,6 +20,7 @@ from benchproof.records.bundle import Bundle
 from benchproof.registry import check_suite_names
 from benchproof.render.bar_table import bars_parts
 from benchproof.render.fields import field_parts, verdict_table
+from benchproof.render.labels import label_parts
 from benchproof.render.mistakes import mistake_lines, mistake_table, mistakes_of
 from benchproof.render.scoreboard import metrics_table, models_parts, run_parts, score_table, title
 from benchproof.render.table import Part, Table, as_terminal
@@ -28,7 +29,7 @@ from benchproof.stats.figures import figures_of
 _TARGET_ACCURACY = 0.95
 _FOR_ONE_RUN = (
     *("suite", "slices", "metrics", "misses", "mistakes", "fields", "faults", "calibration"),
-    "target_accuracy",
+    *("target_accuracy", "labels"),
 )
 
 
@@ -38,6 +39,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--suite", help="only this suite")
     parser.add_argument("--slices", action="store_true", help="scores by task, type and tier")
     parser.add_argument("--metrics", action="store_true", help="every metric")
+    parser.add_argument("--labels", action="store_true", help="each label's precision and recall")
     parser.add_argument("--misses", action="store_true", help="wrong, unsupported and failed cases")
     parser.add_argument(
         "--mistakes", action="store_true", help="the most confident mistakes, with their texts"
@@ -142,6 +144,8 @@ def _one_run(bundle: Bundle, manifest: Manifest, arguments: Namespace) -> Iterat
     for name, suite in manifest.suites.items():
         if arguments.metrics:
             yield from ("", name, metrics_table(suite.metrics))
+        if arguments.labels:
+            yield from label_parts(name, (row for row in bundle.rows() if row.suite == name))
         if arguments.slices:
             for kind, slices in suite.slices.items():
                 yield from ("", score_table(slices, f"{name} by {kind}"))
