@@ -22,6 +22,7 @@ from benchproof.render.bar_table import bars_parts
 from benchproof.render.fields import field_parts, verdict_table
 from benchproof.render.labels import label_parts
 from benchproof.render.mistakes import mistake_lines, mistake_table, mistakes_of
+from benchproof.render.pick import pick_parts
 from benchproof.render.scoreboard import metrics_table, models_parts, run_parts, score_table, title
 from benchproof.render.table import Part, Table, as_terminal
 from benchproof.stats.figures import figures_of
@@ -141,6 +142,8 @@ def _one_run(bundle: Bundle, manifest: Manifest, arguments: Namespace) -> Iterat
     facts = backend.facts | {"observed": backend.observed, "remarks": [*map(str, backend.remarks)]}
     yield from (f"  {key}: {as_text(value)}" for key, value in facts.items() if value)
     yield from ("", *run_parts(manifest))
+    if manifest.pick:
+        yield from ("", *pick_parts(manifest.pick))
     for name, suite in manifest.suites.items():
         if arguments.metrics:
             yield from ("", name, metrics_table(suite.metrics))
