@@ -71,7 +71,8 @@ def test_it_stops_once_the_leader_is_sure(project, pick):
     assert all(each["suites"]["t"]["stopped_early"] for each in found.values())
     shown = project.benchproof("show", result.bundles[0].manifest_path).output
     assert "not for quoting" in shown
-    assert project.benchproof("accept", result.bundles[0].manifest_path, "b.jsonl").code == 2
+    accepted = project.benchproof("accept", result.bundles[0].manifest_path, "--reason=best")
+    assert (accepted.code, "stopped early" in accepted.output) == (4, True), accepted.output
 
 
 def test_equal_models_use_every_case_and_give_no_sure_pick(project, pick):

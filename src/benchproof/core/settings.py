@@ -146,6 +146,14 @@ class RunSettings:
         metavar="RUN",
         kept=None,
     )
+    reuse: tuple[str, ...] | None = option(
+        "make no call that this model has answered in these runs, or in any stored run",
+        type=names,
+        nargs="?",
+        const=(),
+        metavar="RUN",
+        kept=None,
+    )
     max_time: float | None = option(
         "stop, resumably, after this long", type=amount, metavar="SECONDS", kept="invocation"
     )

@@ -44,6 +44,9 @@ class Call(Record, kw_only=True):
     rotation: Count = 0
     concurrency: Count | None = None
     batched: bool = False
+    reused_from: Annotated[
+        str | None, Meta(description="The run in which the model gave this answer.")
+    ] = None
     error: str | None = None
     recovered: Annotated[bool, Meta(description="Its layer answered despite the error.")] = False
     probabilities: Annotated[
