@@ -38,6 +38,8 @@ def check_answerable(backend: Backend, request: Request) -> None:
 
 
 def _check_question(can: Capabilities, question: Question) -> None:
+    if question.examples and not can.examples:
+        raise Unsupported("type", "the model cannot be shown examples: leave out --shots")
     if question.type not in can.types:
         raise Unsupported("type", f"the model does not answer {question.type} questions")
     if can.labels is not None:

@@ -26,6 +26,8 @@ class Capabilities:
     # A fixed-label model answers only questions whose options are all among these.
     labels: tuple[str, ...] | None = None
     images: bool = False
+    # It shows the model a question's `examples`.
+    examples: bool = False
     chat: bool = False
     tools: bool = False
     completions: bool = False
@@ -117,7 +119,7 @@ class StandIn(Backend):
 
     is_model = False
     capabilities = Capabilities(
-        images=True, chat=True, tools=True, completions=True, likelihoods=True
+        images=True, examples=True, chat=True, tools=True, completions=True, likelihoods=True
     )
 
     def __init__(self, settings: object = None) -> None: ...

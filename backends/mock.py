@@ -21,7 +21,9 @@ _STEM = re.compile(r"([^\W\d_]{4,5})[^\W\d_]*")
 
 class Mock(StandIn):
     name = "mock"
-    capabilities = Capabilities(chat=True, tools=True, completions=True, likelihoods=True)
+    capabilities = Capabilities(
+        examples=True, chat=True, tools=True, completions=True, likelihoods=True
+    )
 
     async def decide(self, request: DecisionRequest) -> Decision:
         question, state = request.question, _stems(as_text(request.state))

@@ -3,7 +3,7 @@
 from typing import cast
 
 from benchproof.backends.base import StandIn
-from benchproof.core.cases import DecisionCase
+from benchproof.core.cases import DecisionCase, LabelSetCase
 from benchproof.core.chat import ChatRequest, Reply
 from benchproof.core.chat_cases import ChatCase, Script
 from benchproof.core.completions import (
@@ -29,7 +29,7 @@ class Oracle(StandIn):
 
     async def decide(self, request: DecisionRequest) -> Decision:
         attempt, question = running.attempt(), request.question
-        gold = question.find_option(_known_answer(attempt)) if attempt else None
+        gold = question.find_option(_known_answer(attempt, question)) if attempt else None
         if attempt is None or gold is None:
             raise Unsupported("labels", f"the {self.name} has no answer to this question")
         answer = self.option(attempt, question, gold)
@@ -86,6 +86,8 @@ class Decoy(Oracle):
         return case.wrong[attempt.sample % len(case.wrong)] if case.wrong else ()
 
 
-def _known_answer(attempt: Attempt) -> str | float | None:
+def _known_answer(attempt: Attempt, question: Question) -> str | float | None:
     case = attempt.case
+    if isinstance(case, LabelSetCase):
+        return question.label in case.labels
     return (case.label or case.expected) if isinstance(case, DecisionCase) else attempt.gold

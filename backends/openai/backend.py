@@ -38,7 +38,7 @@ if TYPE_CHECKING:
 class ChatServerModel(Backend):
     name = "openai"
     capabilities = Capabilities(
-        chat=True, tools=True, images=True, completions=True, likelihoods=True
+        chat=True, tools=True, images=True, examples=True, completions=True, likelihoods=True
     )
 
     def __init__(self, settings: ModelSettings) -> None:
