@@ -9,7 +9,7 @@ from concurrent.futures import Future, wait
 from contextlib import AbstractAsyncContextManager, nullcontext
 from dataclasses import replace
 from functools import partial
-from typing import Any, Protocol, TypeVar, cast, overload
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar, cast, overload
 
 from benchproof.backends.answerability import check_answerable
 from benchproof.backends.base import Backend
@@ -31,6 +31,9 @@ from benchproof.core.settings import RunSettings
 from benchproof.core.workload import Answer, Request
 from benchproof.records import Call
 from benchproof.records.attempts import Attempt, running
+
+if TYPE_CHECKING:
+    from benchproof.backends.reuse import EarlierAnswers
 
 BLOCKED_LOOP_S = 60
 
@@ -56,11 +59,12 @@ class BenchModel:
         concurrency: int,
         names: Sequence[str] = (),
         guard: Guard | None = None,
+        earlier: "EarlierAnswers | None" = None,
     ) -> None:
         self.backend = backend
         # What a case's `model` may say to mean this one.
         self.names = tuple(names)
-        self._guard = guard
+        self._guard, self._earlier = guard, earlier
         self._is_one_at_a_time = concurrency == 1
         self._loop = loop
         self._settings = settings
@@ -190,6 +194,8 @@ class BenchModel:
         try:
             check_answerable(self.backend, request)
             attempt.calls.append(call)
+            if self._earlier and (reused := await self._earlier.answer(attempt, request, call)):
+                return _gradable(request, reused)
             await self._settle(attempt)
             async with self._slots:
                 share_ms = self._share_ms(+1)
