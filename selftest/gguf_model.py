@@ -19,16 +19,19 @@ SMOL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 WITH_TOOLS = Path(__file__).with_name("chatml_with_tools.jinja")
 
 
-def smol_gguf(quantisation="Q8_0") -> Path:
-    """SmolLM2-135M-Instruct as "Q8_0" or "F32", converted once and kept in the user's cache."""
+def smol_gguf(quantisation="Q8_0", layers=None) -> Path:
+    """SmolLM2-135M-Instruct as "Q8_0" or "F32", converted once and kept in the user's cache.
+
+    With only its first `layers` it talks nonsense, but quickly.
+    """
     from filelock import FileLock
 
     folder = platformdirs.user_cache_path("benchproof", ensure_exists=True) / "selftest"
     folder.mkdir(exist_ok=True)
-    path = folder / f"smollm2-135m-instruct-{quantisation}.gguf"
+    path = folder / f"smollm2-135m-instruct-{quantisation}{f'-{layers}' if layers else ''}.gguf"
     with FileLock(path.with_suffix(".lock")):
         if not path.exists():
-            _convert(path.with_suffix(".partial"), quantisation)
+            _convert(path.with_suffix(".partial"), quantisation, layers)
             path.with_suffix(".partial").replace(path)
     return path
 
@@ -74,7 +77,7 @@ def answers(server, url):
     return False
 
 
-def _convert(target, quantisation):
+def _convert(target, quantisation, layers):
     import gguf
     from huggingface_hub import hf_hub_download
 
@@ -82,6 +85,7 @@ def _convert(target, quantisation):
         return json.loads(Path(hf_hub_download(SMOL, name)).read_text())
 
     config, tokenizer = read("config.json"), read("tokenizer.json")
+    layers = layers or config["num_hidden_layers"]
     heads = {"q_proj": config["num_attention_heads"], "k_proj": config["num_key_value_heads"]}
     matrix_type, file_type = {
         "Q8_0": (gguf.GGMLQuantizationType.Q8_0, gguf.LlamaFileType.MOSTLY_Q8_0),
@@ -91,7 +95,7 @@ def _convert(target, quantisation):
     writer = gguf.GGUFWriter(target, "llama")
     writer.add_name("SmolLM2-135M-Instruct")
     writer.add_file_type(file_type)
-    writer.add_block_count(config["num_hidden_layers"])
+    writer.add_block_count(layers)
     writer.add_context_length(config["max_position_embeddings"])
     writer.add_embedding_length(config["hidden_size"])
     writer.add_feed_forward_length(config["intermediate_size"])
@@ -115,7 +119,7 @@ def _convert(target, quantisation):
     writer.add_add_bos_token(False)
     writer.add_chat_template(read("tokenizer_config.json")["chat_template"])
 
-    names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
+    names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, layers)
     for name, values in _bfloat16_tensors(hf_hub_download(SMOL, "model.safetensors")):
         if count := heads.get(name.split(".")[-2]):
             # llama.cpp rotates neighbouring rows; transformers pairs a head's two halves.
@@ -123,8 +127,8 @@ def _convert(target, quantisation):
                 values.reshape(count, 2, -1, values.shape[1]).swapaxes(1, 2).reshape(values.shape)
             )
         stored = matrix_type if values.ndim == 2 else gguf.GGMLQuantizationType.F32
-        renamed = names.get_name(name, try_suffixes=[".weight"])
-        writer.add_tensor(renamed, gguf.quantize(values, stored), raw_dtype=stored)
+        if renamed := names.get_name(name, try_suffixes=[".weight"]):
+            writer.add_tensor(renamed, gguf.quantize(values, stored), raw_dtype=stored)
     writer.write_header_to_file()
     writer.write_kv_data_to_file()
     writer.write_tensors_to_file()
