@@ -12,7 +12,13 @@ import msgspec
 from benchproof.core.errors import BadInput, suggestion
 from benchproof.core.json_types import JsonObject, as_on_disk
 from benchproof.core.options import add_options, given_options, options_with
-from benchproof.core.settings import GOLD_OPTIONS, SPREADSHEET_OPTIONS, ModelSettings, RunSettings
+from benchproof.core.settings import (
+    FILE_OPTIONS,
+    GOLD_OPTIONS,
+    SPREADSHEET_OPTIONS,
+    ModelSettings,
+    RunSettings,
+)
 from benchproof.registry.entry_points import BackendSpec as BackendSpec
 from benchproof.registry.entry_points import installed, warn
 from benchproof.registry.entry_points import own_options as own_options
@@ -149,7 +155,8 @@ def case_options() -> list[str]:
 def stored_settings(stored: JsonObject, arguments: Namespace) -> RunSettings:
     """What loads a run's cases again, from its manifest's `settings | invocation`."""
     table = run_table()
-    kept = ["suite", *(f.name for f in fields(table) if f.metadata["kept"] == "settings")]
+    kept = ["suite", *FILE_OPTIONS]
+    kept += [f.name for f in fields(table) if f.metadata["kept"] == "settings"]
     values = {name: stored.get(name) for name in kept}
     for name in options_with(table, "locates").keys() - options_with(table, "runs_code"):
         if given := stored.get(name):
