@@ -8,6 +8,7 @@ inequality the stake ever grows k-fold with a chance of at most 1 in k.
 from typing import Literal
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from benchproof.core.json_types import digest
 
@@ -25,15 +26,22 @@ def place(seed: int, suite: str, id: str, group: str | None) -> str:
     return digest([seed, suite, group or [id]])
 
 
+def growth(
+    bets: np.ndarray, change: ArrayLike, items: ArrayLike, margin: float, largest_cluster: int
+) -> np.ndarray:
+    """What a cluster multiplies each stake by, when the bet is on a change above minus `margin`."""
+    # Scaled so that the worst that a cluster can do loses just the share at risk.
+    scaled = bets / (1 - margin) / largest_cluster
+    return np.asarray(1 + scaled * np.add(change, np.multiply(items, margin)))
+
+
 class MarginTest:
     """Clusters must come in an order that was fixed, at random, before any result was known."""
 
     def __init__(self, margin: float, largest_cluster: int) -> None:
         """`margin` is a share, from 0 and under 1."""
-        self._margin = margin
-        # Scaled so that the worst that a cluster can do loses just the share at risk.
-        self._bets = np.array([_BETS / (1 - margin), -_BETS / (1 + margin)]) / largest_cluster
-        self._stakes = np.full_like(self._bets, 1 / len(_BETS))
+        self._margin, self._largest = margin, largest_cluster
+        self._stakes = np.full((2, len(_BETS)), 1 / len(_BETS))
         self.clusters = 0
         self.verdict: Sure | None = None
 
@@ -41,7 +49,8 @@ class MarginTest:
         """`change` is after minus before, summed over the cluster. A verdict is final."""
         if self.verdict is None:
             self.clusters += 1
-            self._stakes *= 1 + self._bets * (change + items * self._margin)
+            for stakes, sign in zip(self._stakes, (1, -1), strict=True):
+                stakes *= growth(_BETS, sign * change, items, sign * self._margin, self._largest)
             better, worse = self._stakes.sum(axis=1).tolist()
             self.verdict = "pass" if better >= _TO_PASS else "fail" if worse >= _TO_FAIL else None
         return self.verdict
