@@ -10,9 +10,10 @@ import pytest
 
 from benchproof import records, registry
 from benchproof.core.errors import BadInput, suggestion
+from benchproof.core.sampling import gold_labels
 from benchproof.gates.baseline import load_baseline
 from benchproof.gates.shipped import shipped_with
-from benchproof.gates.thresholds import BUILT_IN, Bar, read_bars
+from benchproof.gates.thresholds import BUILT_IN, EVERY, LABEL, OF_A_LABEL, OF_KEPT, Bar, read_bars
 from benchproof.plugin.state import ENTRY, Bench, usage_errors
 from benchproof.records.environment import output_of
 from benchproof.stats.summary import standard_units
@@ -25,6 +26,7 @@ class Gating:
         self.bench = bench
         self._bars: list[Bar] = []
         self._slices: dict[str, list[Mapping[str, str]]] = defaultdict(list)
+        self._labels: dict[str, set[str]] = defaultdict(set)
         settings = bench.settings
         self._check_options()
         self._terms = bench.gating = records.Gating(
@@ -94,6 +96,7 @@ class Gating:
         for item in items if self._bars else ():
             if (entry := item.stash.get(ENTRY, None)) and entry.case:
                 self._slices[entry.suite].append(entry.case.slices)
+                self._labels[entry.suite].update(gold_labels(entry.case))
         yield
         with usage_errors():
             shipped, sha256 = shipped_with(self.bench.declared)
@@ -114,7 +117,7 @@ class Gating:
         )
 
     def _unusable(self, bar: Bar, shipped: list[Bar]) -> str | None:
-        bench, is_standard = self.bench, bar.metric in standard_units()
+        bench, units = self.bench, standard_units()
         # These leave files uncollected, and what is in them unknown.
         is_all_seen = not {"--lf", "a path"} & set(bench.narrowed_by)
         declared = [*bench.declared, *(m for s in bench.declared for m in s.members(bar.suites))]
@@ -125,8 +128,17 @@ class Gating:
         for name, suite in bench.suites.items():
             if bar.suites and name not in bar.suites:
                 continue
+            cases = self._slices[name]
+            is_of_label = bar.is_of_a_label({key for each in cases for key in each})
+            is_standard = is_of_label or bar.min_confidence is not None or bar.metric in units
             if not is_standard and not (suite.declared and suite.declared.report):
-                hint = suggestion(bar.metric, standard_units())
+                if bar.metric in OF_A_LABEL:
+                    return (
+                        f'{bar.metric} is of one label: add slice = {{ label = "*" }}, or name one'
+                    )
+                if bar.metric in OF_KEPT:
+                    return f"{bar.metric} is at a fixed threshold: add `min_confidence`"
+                hint = suggestion(bar.metric, units)
                 return f"{name} has no metric {bar.metric!r}. {hint}docs/metrics.md lists them"
             if bench.settings.shard and not is_standard and name not in registry.reporters():
                 why = "which a merge of shards cannot make"
@@ -137,8 +149,13 @@ class Gating:
             )
             if is_share and (fault := bar.misfit("share")):
                 return fault
-            cases = self._slices[name]
-            if bar.slice and is_all_seen and not any(bar.holds(dict(each)) for each in cases):
+            labels, label = sorted(self._labels[name]), bar.slice.get(LABEL, EVERY)
+            if is_of_label and is_all_seen and labels and label not in (EVERY, *labels):
+                return f"{name} has no case with the label {label!r}. {suggestion(label, labels)}"
+            part = bar.without_label() if is_of_label else bar
+            if part.slice and is_all_seen and not any(part.holds(dict(each)) for each in cases):
+                if LABEL in part.slice and not any(LABEL in each for each in cases):
+                    return f"a label has no {bar.metric}, but {', '.join(OF_A_LABEL)}"
                 slices = sorted({f"{k}={v}" for each in cases for k, v in each.items()})
                 return f"{name} has no case with {bar.where}. Slices: {', '.join(slices) or 'none'}"
         return None
