@@ -73,6 +73,7 @@ def write_regraded(
         backend=source.backend.replace(remarks=remarks),
         invocation=_invocation(source, replay, label),
         gating=None,
+        pick=None,
         suites={name: _plan(s, replay.suites.get(name, s)) for name, s in source.suites.items()},
     )
     write_run(bundle, plan, rows, reporters, partial(_shortfalls, source))
