@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from benchproof.audit.stored import current_manifest
-from benchproof.core.errors import BenchError
+from benchproof.core.errors import BadInput, BenchError
 from benchproof.core.json_types import JsonObject
 from benchproof.records import Manifest, Metrics, Row
 from benchproof.records.bundle import Bundle
@@ -47,6 +47,18 @@ class RunResult:
             for suite, result in suites.items()
             for name, metric in result.metrics.items()
         }
+
+    def labels(self, task: str | None = None) -> dict[str, Metrics]:
+        """Each label's `precision`, `recall` and `f1`. Among several questions, name a `task`."""
+        from benchproof.stats.f1 import label_scores
+        from benchproof.stats.labels import Questions
+
+        _ = self.metrics  # An incomplete run has no score.
+        rows = (row for row in self.rows if task in (None, row.slices.get("task")))
+        if len(found := Questions(rows).found()) != 1:
+            tasks = ", ".join(sorted({each.task for each in found})) or "none"
+            raise BadInput(f"labels() takes one question with shared labels. Such tasks: {tasks}")
+        return label_scores(found[0].labelled())
 
     @cached_property
     def rows(self) -> list[Row]:
