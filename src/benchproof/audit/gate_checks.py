@@ -86,7 +86,7 @@ def _against_options(gating: Gating, manifest: Manifest) -> Iterator[str]:
     is_as_given = {
         "baseline": given.get("baseline") == (gating.baseline and gating.baseline.path),
         "thresholds": given.get("thresholds") == (gating.thresholds and gating.thresholds.path),
-        "margin": given.get("margin") == gating.margin,
+        "margin": given.get("pick_best") or given.get("margin") == gating.margin,
         "parity": (given.get("parity") == "text") == (gating.parity == "text"),
     }
     for name, is_so in is_as_given.items():
