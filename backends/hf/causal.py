@@ -93,6 +93,10 @@ class CausalModel(Backend):
         checkpoint, processor = self._checkpoint, self._encoder.processor
         self._weights = checkpoint.load(checkpoint.language_class(with_images=bool(processor)))
         self._router = Router(self._weights)
+        self._generator = Generator(self._router, self._end_tokens(), checkpoint.context_tokens)
+        if self._chats:
+            # The trial runs now, so that it is no part of the first call's time.
+            _ = self._generator.shares
         if processor:
             from benchproof.backends.hf.vision import ImageRunner
 
@@ -109,7 +113,8 @@ class CausalModel(Backend):
 
     def observed(self) -> JsonObject:
         used = dict(self._router.used) if self._router else {}
-        generated = {"chat_paths": dict(self._generator.used)} if self._generator else {}
+        written = dict(self._generator.used) if self._generator else {}
+        generated = {"chat_paths": written} if written else {}
         vision = {"images_encoded": self._image_runner.images_encoded} if self._image_runner else {}
         return {"paths": used, **generated, **vision, "threads": torch.get_num_threads()}
 
@@ -235,9 +240,7 @@ class CausalModel(Backend):
             yield from read_images(self._image_runner, router.used, seeing, temperature)
         yield from rate(router, {i: job for i, job in enumerate(batch) if isinstance(job, Rating)})
         if rows := {each: i for i, each in enumerate(batch) if isinstance(each, Generation)}:
-            self._generator = self._generator or Generator(
-                router, self._end_tokens(), self._checkpoint.context_tokens
-            )
+            assert self._generator is not None
             for finished in self._generator.run(sorted(rows, key=lambda row: row.images)):
                 yield {rows[row]: row.fault or len(batch) == 1 for row in finished}
 

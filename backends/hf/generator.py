@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from typing import Any
 
 import torch
@@ -22,17 +23,20 @@ class Generator:
         self.used: Counter[str] = Counter()
         tokens = cache_bytes(router.model) // _bytes_per_token(router.model)
         self.padded = PaddedDecoder(router.model, end_tokens, context_tokens, tokens, self.used)
-        sharing = SharingDecoder(router, end_tokens, tokens)
-        self.sharing = sharing if sharing.is_exact() else None
+        self._sharing = SharingDecoder(router, end_tokens, tokens)
+
+    @cached_property
+    def shares(self) -> bool:
+        return self._sharing.is_exact()
 
     def run(self, rows: Sequence[Generation]) -> Iterator[list[Generation]]:
         """After each step, the rows that it finished."""
         given: set[Generation] = set()
         texts = [row for row in rows if not (row.read or row.is_timed)]
-        if self.sharing and texts:
+        if texts and self.shares:
             try:
-                for finished in self.sharing.run(texts):
-                    self.used += Counter({self.sharing.name: len(finished)})
+                for finished in self._sharing.run(texts):
+                    self.used += Counter({self._router.path.name: len(finished)})
                     given.update(finished)
                     yield finished
             except Exception:

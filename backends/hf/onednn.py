@@ -18,7 +18,7 @@ def use_onednn(model: Any) -> None:
 
 
 def _linear(layer: torch.nn.Linear, rows: torch.Tensor) -> Any:
-    # For a few rows, as in generation, the call costs more than it saves.
-    if rows.numel() < 8 * layer.in_features:
+    # For one row, the call costs more than it saves.
+    if rows.numel() <= layer.in_features:
         return torch.nn.functional.linear(rows, layer.weight, layer.bias)
     return torch.ops.mkldnn._linear_pointwise(rows, layer.weight, layer.bias, "none", [], "")

@@ -4,6 +4,7 @@ from bisect import bisect_left
 from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import groupby
 
 import torch
@@ -34,8 +35,6 @@ class _Turn:
 
 
 class SharingDecoder:
-    name = "prefix-tree"
-
     def __init__(self, router: Router, end_tokens: set[int], cache_tokens: int) -> None:
         self._router = router
         self._end_tokens = end_tokens
@@ -59,7 +58,7 @@ class SharingDecoder:
         try:
             list(tree.run(prompts, [1] * len(prompts), len(long) * len(prompts)))
             for index, pieces in enumerate([trunk, [], trunk]):
-                slots.add(pieces, tree.states(index))
+                slots.add(pieces, len(prompts[index]), partial(tree.states, index))
             slots.step(long[:3])
             slots.remove(0)
             found = slots.step(long[3:5]).float()
@@ -171,8 +170,8 @@ class SharingDecoder:
             sequences = [(*row.prompt, *row.reply) for row in group]
             for indices, logits in tree.run(sequences, [1] * len(group), self._router.budget):
                 for index in indices:
-                    self._slots.add(self._pieces[group[index]], tree.states(index))
-                    self._live.append(group[index])
+                    self._live.append(row := group[index])
+                    self._slots.add(self._pieces[row], row.length, partial(tree.states, index))
                 self._advance([group[index] for index in indices], logits)
 
     def _advance(self, rows: list[Generation], logits: torch.Tensor) -> None:

@@ -4,7 +4,9 @@ Prefixes that several rows share lie once in a pool, which all queries meet in o
 rest of each row lies in a slot with room to grow. One softmax covers both.
 """
 
-from collections.abc import Sequence
+import math
+import mmap
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -52,20 +54,19 @@ class Slots:
             self._own[index] = self._blank(old[0])
             self._own[index][:rows, :, :used] = old[:rows, :, :used]
 
-    def add(self, pieces: Sequence[Piece], states: States) -> None:
-        """Gives the next slot to a row whose `states` are those of all its tokens."""
+    def add(self, pieces: Sequence[Piece], length: int, read: Callable[[slice], States]) -> None:
+        """Gives the next slot to a row. `read` gives the states of some of its positions."""
         for piece in pieces:
             if piece not in self._pieces:
+                states = read(slice(piece.start, piece.stop))
                 pool = self._pool or [each[:, :0] for each in states]
-                self._pool = [
-                    torch.cat([old, new[:, piece.start : piece.stop]], dim=1)
-                    for old, new in zip(pool, states, strict=True)
-                ]
+                self._pool = [torch.cat(both, dim=1) for both in zip(pool, states, strict=True)]
                 self._pieces.append(piece)
-        slot = _Slot(pieces, pieces[-1].stop if pieces else 0, states[0].shape[1])
+        slot = _Slot(pieces, pieces[-1].stop if pieces else 0, length)
+        states = read(slice(slot.start, length))
         self._own = self._own or [self._blank(each) for each in states]
         for own, new in zip(self._own, states, strict=True):
-            own[len(self._slots), :, : slot.stop - slot.start] = new[:, slot.start :]
+            own[len(self._slots), :, : length - slot.start] = new
         self._slots.append(slot)
 
     def own_states(self, index: int) -> States:
@@ -154,8 +155,12 @@ class Slots:
 
     def _blank(self, like: torch.Tensor) -> torch.Tensor:
         """Zeros, as a weight of 0 would not hide whatever else lay there."""
-        count, width = self.shape
-        return like.new_zeros(count, like.shape[0], width, like.shape[-1])
+        shape = (self.shape[0], like.shape[0], self.shape[1], like.shape[-1])
+        if like.device.type != "cpu":
+            return like.new_zeros(shape)
+        # Fresh pages take no memory until they are written, and much of a slot never is.
+        pages = mmap.mmap(-1, math.prod(shape) * like.dtype.itemsize, access=mmap.ACCESS_COPY)
+        return torch.frombuffer(pages, dtype=like.dtype).view(shape)
 
     def _tensor(self, values: Sequence[Any]) -> torch.Tensor:
         return torch.tensor(values, device=self._model.device)

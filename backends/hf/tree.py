@@ -88,9 +88,9 @@ class PrefixTree(ForwardPath):
             if tree.indices:
                 yield tree.indices, logits
 
-    def states(self, index: int) -> States:
+    def states(self, index: int, positions: slice) -> States:
         """Those of a prompt whose last logits `run` has just given."""
-        return [each[0] for each in self._select(self._finished[index])]
+        return [each[0] for each in self._select(self._finished[index][positions])]
 
     def graft(self, tokens: Tokens, start: int, states: States, budget: int) -> None:
         """Makes `tokens` the cached branch, given their `states` from `start` on."""
@@ -103,8 +103,9 @@ class PrefixTree(ForwardPath):
 
     def _select(self, nodes: list[int]) -> States:
         cached = [each for layer in self._cache.layers for each in (layer.keys, layer.values)]
-        if nodes[-1] == len(nodes) - 1:
-            return [each[:, :, : len(nodes)] for each in cached]
+        first = nodes[0] if nodes else 0
+        if nodes == list(range(first, first + len(nodes))):
+            return [each.narrow(-2, first, len(nodes)) for each in cached]
         places = torch.tensor(nodes, device=self.model.device)
         return [each.index_select(-2, places) for each in cached]
 

@@ -44,7 +44,7 @@ def generator_for(model, ends=ENDS):
 
 def run(model, rows, ends=ENDS, generator=None, shares=True):
     generator = generator or generator_for(model, ends)
-    generator.sharing = generator.sharing if shares else None
+    generator.shares &= shares
     steps = list(generator.run(rows))
     assert Counter(row for step in steps for row in step) == Counter(rows)
     return generator, steps
@@ -188,7 +188,7 @@ def test_attention_that_slots_cannot_give_falls_back_and_the_model_is_left_as_it
     for model in (transformers.AutoModelForCausalLM.from_config(with_sinks).eval(), wrongly_scaled):
         usual = model.config._attn_implementation
         assert Router(model).path.name == "prefix-tree"
-        assert generator_for(model).sharing is None
+        assert not generator_for(model).shares
         assert model.config._attn_implementation == usual
 
 
@@ -215,7 +215,7 @@ def test_the_trial_catches_a_model_that_reads_its_padding():
 def test_half_precision(family, pads):
     generator = generator_for(tiny_model(family).to(torch.bfloat16))
     assert generator.padded.pads_exactly is pads
-    assert bool(generator.sharing) is (family == "llama")
+    assert generator.shares is (family == "llama")
 
 
 def test_a_row_is_delivered_and_dropped_at_the_step_where_it_ends():

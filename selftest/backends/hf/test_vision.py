@@ -163,7 +163,8 @@ def test_answers_equal_plain_passes_and_each_image_is_encoded_once(saved, family
     assert abs(answers[0].probabilities["a map"] - answers[1].probabilities["a map"]) > 1e-3
     observed = described["observed"]
     assert observed["paths"] == {TEXT_PATHS[family]: 2, "image-prefix": 5}
-    assert observed["chat_paths"] == {"one-at-a-time": 1, "image-prefix": 3}
+    for_text = "one-at-a-time" if family == "qwen3_5" else "prefix-tree"
+    assert observed["chat_paths"] == {for_text: 1, "image-prefix": 3}
     assert (len(tower_calls), observed["images_encoded"]) == (4, 5)
 
 
