@@ -2,6 +2,7 @@
 
 import re
 from fractions import Fraction
+from functools import lru_cache
 
 from benchproof.core.extraction import Field
 from benchproof.core.json_types import Json
@@ -14,6 +15,10 @@ from benchproof.parsing.locales import currencies
 from benchproof.parsing.refusals import is_refusal
 
 AMOUNT_TOLERANCE = Fraction(1, 100)
+
+# Matching rows sets each cell against every other of its column.
+_read_again = lru_cache(maxsize=4096, typed=True)(read_value)
+_split_form = lru_cache(maxsize=4096)(split_form)
 
 _GROUP_MARK = re.compile(r"(?<=\d\d)[-./](?=\d\d)")
 # A number this long is grouped for the eye, as a tax number is. In 1.10 the point has a meaning.
@@ -41,7 +46,7 @@ def is_same_value(field: Field, gold: Json, answer: Json) -> bool:
 
 def _is_same(field: Field, written: Json, answer: Json) -> bool:
     kind = field.item_kind
-    gold, given = read_value(kind, written), read_value(kind, answer)
+    gold, given = _read(kind, written), _read(kind, answer)
     if kind in ("amount", "number"):
         currency = _currency(written) or field.currency
         is_near = abs(given - gold) <= AMOUNT_TOLERANCE * (kind == "amount")
@@ -53,8 +58,12 @@ def _is_same(field: Field, written: Json, answer: Json) -> bool:
     if kind == "name":
         return is_same_company(given, gold)
     if kind == "text" and given != gold:
-        return _differ_in_legal_form(field, read_value("free", written), read_value("free", answer))
+        return _differ_in_legal_form(field, _read("free", written), _read("free", answer))
     return bool(given == gold)
+
+
+def _read(kind: str, value: Json) -> Json:
+    return (read_value if isinstance(value, list | dict) else _read_again)(kind, value)
 
 
 def _is_same_code(a: str, b: str) -> bool:
@@ -71,7 +80,7 @@ def _differ_in_legal_form(field: Field, gold: str, given: str) -> bool:
         or any(each.endswith((" Spa", " SE")) for each in (gold, given))
     ):
         return False
-    return bool(split_form(gold)[1] or split_form(given)[1]) and is_same_company(gold, given)
+    return bool(_split_form(gold)[1] or _split_form(given)[1]) and is_same_company(gold, given)
 
 
 def _is_another_currency(first: str, second: str) -> bool:

@@ -21,6 +21,8 @@ def first_breach(schema: JsonObject, value: Json) -> "ValidationError | None":
 
     try:
         return next(_validator(json.dumps(schema)).iter_errors(value), None)
+    except RecursionError:
+        raise BadInput("the schema refers to itself without end, or too deeply") from None
     except Unresolvable as fault:
         raise BadInput(
             f"the schema is not valid: it does not hold {fault.ref}, and nothing is fetched. "
