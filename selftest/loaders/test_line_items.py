@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import re
 from itertools import permutations
 from random import Random
 
@@ -156,6 +157,10 @@ def test_a_run_reports_rows_and_keeps_every_verdict(project):
     assert result.metric("field_accuracy") == pytest.approx((8 + 7) / (8 + 11 + 8 + 1))
     assert result.by_id["off"]["score"] == pytest.approx(7 / 11)
     assert project.benchproof("verify", result.bundle.manifest_path).code == 0
+    oracle = project.run("--cases=a.jsonl", "--backend=oracle")
+    runs = (each.bundle.manifest_path for each in (result, oracle))
+    paired = project.benchproof("compare", *runs, "--table=paired").output
+    assert re.search(rf"mean score.* {(1 + 7 / 11) / 4:.2%} +100.00%", paired)
     lines = list(csv.reader(verdict_table(result.bundle.rows()).csv().splitlines()))
     assert len(lines) == 1 + 28
     assert ["a", "flat", "0", "n", "n", "wrong", "1", "2"] in lines
