@@ -21,6 +21,7 @@ from benchproof.stats.rows import attempted
 
 BOTH_GRADED = "graded on both sides"
 UNATTEMPTED_WRONG = "unattempted as wrong"
+MEAN_SCORE = "mean score, with partial credit"
 _WORDINGS_NAMED = 5
 # A cluster, and an item's share of right samples before and after.
 _Scores = list[tuple[str, float, float]]
@@ -33,6 +34,8 @@ class Tally(NamedTuple):
     graded: int
     # Unsupported, or ended in an error.
     unattempted: int
+    # What its wrong samples earned, as a document does with most of its fields right.
+    credit: float = 0
 
     @property
     def share(self) -> float | None:
@@ -49,15 +52,17 @@ class Shared(NamedTuple):
 
 def tally(samples: Sequence[Row]) -> Tally:
     correct = graded = unattempted = 0
+    credit = 0.0
     for sample in samples:
         if sample.outcome == "correct":
             correct += 1
             graded += 1
         elif sample.outcome == "wrong":
             graded += 1
+            credit += sample.score if sample.score and 0 < sample.score <= 1 else 0
         elif sample.outcome != "measured":
             unattempted += 1
-    return Tally(correct, graded, unattempted)
+    return Tally(correct, graded, unattempted, credit)
 
 
 @dataclass(frozen=True, eq=False)
@@ -172,6 +177,9 @@ class Pair:
             if len({line.reading for line in lines}) > 1:
                 lines = [replace(line, reading="depends on unattempted items") for line in lines]
             yield from lines
+            has_credit = any(item.before.credit or item.after.credit for item in items)
+            if has_credit and (scores := _graded(items, with_credit=True)):
+                yield self._paired(MEAN_SCORE + suffix, scores)
 
     def _paired(self, basis: str, pairs: _Scores) -> Paired:
         found = paired_difference(pairs)
@@ -207,9 +215,12 @@ def _items(count: int) -> str:
     return f"{count:,} item{'s' * (count != 1)}"
 
 
-def _graded(items: Sequence[Shared]) -> _Scores:
+def _graded(items: Sequence[Shared], with_credit: bool = False) -> _Scores:
+    def score(side: Tally) -> float:
+        return (side.correct + side.credit * with_credit) / side.graded
+
     return [
-        (cluster, before.correct / before.graded, after.correct / after.graded)
+        (cluster, score(before), score(after))
         for _, cluster, before, after, _ in items
         if before.graded and after.graded
     ]

@@ -132,7 +132,7 @@ class Comparison:
                 for name, items in held.items():
                     if rows := items.get(item):
                         names = suite, item, name, rows[0].item_sha256
-                        yield results.Item(*names, *tally(rows), **self._means(rows))
+                        yield results.Item(*names, *tally(rows)[:3], **self._means(rows))
 
     def samples(self) -> Iterator[results.Sample]:
         found = [
