@@ -10,6 +10,7 @@ from benchproof.core.decisions import Decision, DecisionRequest
 from benchproof.core.downloads import file_sha256
 from benchproof.core.errors import BadInput, CallFailed
 from benchproof.core.json_types import Json, JsonObject, as_text
+from benchproof.core.questions import Question
 from benchproof.core.workload import Workload
 from benchproof.loaders.files import Faults, check_file
 from benchproof.loaders.spelling import fold
@@ -59,8 +60,12 @@ class Predictions(Backend):
         columns = Columns(self._settings, headings, lines)
         self._matched_by, found = match(self._path, lines, cases)
         faults = Faults(self._path)
+        asked: dict[int, Question] = {}
         for case in cases:
             own, read = found[case.id], []
+            question = case.first_request().question
+            if own and asked.setdefault(own[0].number, question) != question:
+                faults.add(own[0].number, "one prediction cannot answer several questions")
             for line in own:
                 with faults.at(line.number):
                     read.append(columns.decisions(line, case))

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from benchproof.core.cases import DecisionCase, LabelSetCase
 from benchproof.core.errors import BadInput
 from benchproof.core.json_types import as_text
+from benchproof.loaders.shots import letters_of
 from benchproof.loaders.spelling import fold, tidy
 from benchproof.loaders.spreadsheets import TEXT_NAMES
 
@@ -44,7 +45,7 @@ def match(path: Path, lines: list[Line], cases: Sequence[Labelled]) -> Matches:
         by_id = _index(lines, lambda line: tidy(line.cells["id"]))
         found = {case.id: by_id[case.id] for case in cases}
         if any(found.values()):
-            if shared[text]:
+            if shared[text] or text in TEXT_NAMES:
                 _check_texts(path, found, text, texts)
             return Matches("id", found)
     if not shared[text]:
@@ -65,11 +66,18 @@ def _index(lines: list[Line], key: Callable[[Line], str]) -> dict[str, list[Line
 
 def _check_texts(path: Path, found: dict[str, list[Line]], text: str, own: dict[str, str]) -> None:
     """Rows that were numbered again after a shuffle still find a case for every id."""
-    others = {*own.values()}
+    others, agree = {*own.values()}, False
     for id, lines in found.items():
         for line in lines:
-            if (given := tidy(line.cells[text])) in others and fold(given) != fold(own[id]):
+            given = tidy(line.cells[text])
+            agree = agree or letters_of(given) in letters_of(own[id])
+            if given in others and fold(given) != fold(own[id]):
                 raise BadInput(
                     f"{path}:{line.number}: the id {id!r} has the text of another case: "
                     "correct the ids, or remove that column to match by text"
                 )
+    if not agree:
+        raise BadInput(
+            f"{path} has the cases' ids with other texts: is it of another set of cases? "
+            f"If not, remove its column `{text}`"
+        )

@@ -148,9 +148,13 @@ def _name(question: Question, option: str) -> str:
 
 
 def _essence(case: Case) -> str:
-    """What a copy of a case keeps: its letters and digits, whatever their case, and its images."""
+    """What a copy of a case keeps: its letters and its images."""
     if not isinstance(case, ChatCase | DecisionCase | LabelSetCase):
         return case.id
     text = case.prompt if isinstance(case, ChatCase) else as_text(case.state)
-    plain = re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", text).casefold())
-    return " ".join([plain or text, *(image.sha256 for image in case.images)])
+    return " ".join([letters_of(text) or text, *(image.sha256 for image in case.images)])
+
+
+def letters_of(text: str) -> str:
+    """With its digits, and in one case."""
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", text).casefold())
