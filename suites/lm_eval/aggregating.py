@@ -50,7 +50,7 @@ def named(name: str) -> Aggregation:
     if name in _loaded:
         return _loaded[name]
     if name.startswith(OWN):
-        raise BadInput("the task works out a metric by its own code: name it with --tasks-dir")
+        raise BadInput("a metric needs the task's own code, so its data and any --tasks-dir")
     if function and (not path.is_relative_to(SHIPPED) or is_unsafe(str(path))):
         raise BadInput(f"{name} is none of lm-eval's aggregations")
     found: Aggregation = (

@@ -65,7 +65,7 @@ def fetch(name: str, settings: TaskSettings) -> str:
                     rules.task.aggregation()[metric.partition(",")[0]]([value])
         network.receipt(name).parent.mkdir(parents=True, exist_ok=True)
         network.receipt(name).write_text(name)
-    return f"{sum(map(len, tasks.values())):,} documents are here"
+    return f"ready, documents: {sum(map(len, tasks.values())):,}"
 
 
 @contextmanager

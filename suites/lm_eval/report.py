@@ -1,10 +1,12 @@
 """A task's own figures, and beside them what may part them from a published one."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from benchproof.core.terminal import percent_range
 from benchproof.records import Metric, Metrics, Remark, Row
 from benchproof.render.table import written
+from benchproof.stats.figures import OF_A_KIND
 from benchproof.stats.rows import attempted
 from benchproof.suite import Report
 from benchproof.suites.lm_eval.facts import Scored
@@ -19,6 +21,11 @@ def report(rows: Sequence[Row]) -> Report:
     is_one_task = len({row.slices["task"] for row in rows}) == 1
     figures = figures_of(entries, rows[0].suite.partition(":")[2], is_one_task)
     metrics = {name: figure.worked_out() for name, figure in figures.items()}
+    sizes = Counter(entry.row.slices["task"] for entry in entries)
+    for name, figure in figures.items():
+        # A gate on a part's metric is not asked to cover the other parts.
+        if ":" in name and metrics[name].n == sum(sizes[task] for task in figure.entries):
+            metrics[name].facts[OF_A_KIND] = True
     findings = [Remark(line, "figure") for line in _lines(metrics)]
     if unfit := sum(map(did_not_fit, rows)):
         said = f"{unfit} of {len(rows)} prompts DID NOT FIT, and are in no figure"

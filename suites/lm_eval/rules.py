@@ -46,7 +46,10 @@ class Rules:
     def aggregation(self, name: str) -> str:
         """lm-eval takes the mean of whatever a task gives without declaring it."""
         if name not in self._aggregations:
-            function = self.task.aggregation().get(metric := name.partition(",")[0])
+            declared = self.task.aggregation()
+            function = declared.get(name.partition(",")[0])
+            # One that a metric function adds while it scores is named after its source.
+            metric = next((m for m, each in declared.items() if each is function), name)
             found = name_of(function, self.name, metric) if function else MEANS[0]
             self._aggregations[name] = found
         return self._aggregations[name]
