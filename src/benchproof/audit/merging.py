@@ -63,6 +63,7 @@ def _differences(one: Manifest, other: Manifest) -> Iterator[str]:
         return {
             "the number of shards": _part(manifest).count,
             "the setting": registry.relevant(manifest.settings, manifest.suites),
+            "--slice-by": manifest.invocation.get("slice_by"),
             "the gate": gates_asked(manifest),
             "the commit": manifest.git and manifest.git.commit,
             "benchproof": manifest.packages.get("benchproof"),
