@@ -5,6 +5,12 @@ from typing import TYPE_CHECKING
 
 from benchproof.core.cases import Case, DecisionCase
 from benchproof.core.chat import ChatRequest, Hints, Message, Reply, Tool, ToolCall
+from benchproof.core.completions import (
+    CompletionRequest,
+    Likelihood,
+    LikelihoodRequest,
+    Likelihoods,
+)
 from benchproof.core.decisions import Decision, DecisionRequest
 from benchproof.core.errors import BadInput, CallFailed, Unsupported, WrongAnswer
 from benchproof.core.images import Image
@@ -28,11 +34,15 @@ __all__ = [
     "CallFailed",
     "Case",
     "ChatRequest",
+    "CompletionRequest",
     "Decision",
     "DecisionCase",
     "DecisionRequest",
     "Hints",
     "Image",
+    "Likelihood",
+    "LikelihoodRequest",
+    "Likelihoods",
     "Message",
     "Question",
     "Reply",
