@@ -71,6 +71,7 @@ class CausalModel(Backend):
             context_tokens=_lowest(checkpoint.context_tokens, settings.context, length),
             # Without a processor too, so that `count_tokens` is asked and gives the reason.
             images=checkpoint.has_vision,
+            examples=True,
             chat=self._encoder.has_chat,
             tools=self._conversation.may_take_tools,
             completions=True,

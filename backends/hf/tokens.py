@@ -15,6 +15,7 @@ from benchproof.core.decisions import DecisionRequest
 from benchproof.core.errors import Unsupported
 from benchproof.core.images import Image
 from benchproof.core.json_types import JsonObject, as_text
+from benchproof.core.questions import Example
 
 if TYPE_CHECKING:
     from benchproof.backends.hf.processor import ImagePrompt, Processor
@@ -137,6 +138,10 @@ class Encoder:
             instructions=self.quote(as_text(question.instructions)),
             options=tuple(map(self.quote, question.options)),
             descriptions=tuple(t and self.quote(as_text(t)) for t in question.descriptions),
+            examples=tuple(
+                Example(self.quote(as_text(state)), self.quote(label))
+                for state, label in question.examples
+            ),
         )
         return replace(request, state=self.quote(as_text(request.state)), question=question)
 
