@@ -184,3 +184,25 @@ def test_a_run_is_limited_gated_and_verified_by_label(project, capsys, monkeypat
     monkeypatch.chdir(project.folder)
     code, said = command(capsys, "verify", result.bundle.run_id)
     assert (code, "data, gates" in said) == (0, True)
+
+
+def test_a_limited_run_from_before_labels_were_sampled_is_resumed_and_is_a_baseline(project):
+    labels = ["billing", "tech", "tech"] * 20
+    project.write_rows("t.jsonl", [ticket(f"t{n}", label=each) for n, each in enumerate(labels)])
+    project.write(
+        "older.py",
+        """
+        from benchproof.plugin import selection
+        selection.gold_labels = lambda case: ()
+        """,
+    )
+    words = ["--cases=t.jsonl", "--backend=mock", "--limit=21", "--seed=1", "--samples=2"]
+    older = project.run(*words, "-p", "older")
+    assert project.run(*words).outcomes.keys() != older.outcomes.keys()
+    for more in (f"--baseline={older.bundle.manifest_path}", f"--resume={older.bundle.run_id}"):
+        again = project.run(*words, more)
+        assert again.code == 0, again.output
+        assert all(
+            each.manifest().suites["t"].selection_sha256 == older.suite["selection_sha256"]
+            for each in again.bundles
+        )

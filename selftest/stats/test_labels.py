@@ -6,9 +6,10 @@ from sklearn import metrics as peer
 from sklearn.dummy import DummyClassifier
 from sklearn.preprocessing import MultiLabelBinarizer
 
+from benchproof import read_run
 from benchproof.records import as_row
 from benchproof.stats.answers import Item
-from benchproof.stats.f1 import Labelled, label_scores, macro_f1, macro_recall
+from benchproof.stats.f1 import Labelled, label_scores, macro_scores
 from benchproof.stats.labels import Questions
 from selftest.bundles import command, item, store
 from selftest.stats.builders import call, classified, invalid, metrics, row, summary, values
@@ -33,7 +34,7 @@ def column(rows, name):
 
 def scores_of(rows):
     [asked] = Questions(map(as_row, rows)).found()
-    return label_scores(asked.labelled())
+    return label_scores(asked.samples)
 
 
 def answered(pairs, labels=("ham", "spam"), start=0, **rest):
@@ -120,7 +121,8 @@ def test_coverage_of_the_intervals(sizes, n):
         cells = rng.choice(k * k, n, p=joint.ravel()).tolist()
         drawn = [Labelled(Item(i, None, None), [c // k], [c % k]) for i, c in enumerate(cells)]
         last = label_scores(s for s in drawn if k - 1 in (*s.gold, *s.chosen))[k - 1]["f1"]
-        pairs = [(macro_f1(drawn), f1.mean()), (macro_recall(drawn), 0.8), (last, f1[-1])]
+        means = macro_scores(drawn)
+        pairs = [(means["f1"], f1.mean()), (means["recall"], 0.8), (last, f1[-1])]
         held.append([found.low <= true <= found.high for found, true in pairs])
     print(sizes, n, np.mean(held, axis=0))
     assert np.mean(held, axis=0).min() >= 0.92
@@ -182,3 +184,13 @@ def test_a_model_that_reads_is_above_the_commonest_label(tmp_path, capsys):
 def test_no_answer_at_all_is_not_the_same_answer():
     found = metrics([*map(invalid, range(9))])["majority_accuracy"]
     assert "same_answer" not in found
+
+
+def test_each_label_is_shown_within_80_columns_and_is_given_to_python(tmp_path, capsys):
+    long = "balance_not_updated_after_cheque_or_cash_deposit"
+    rows = answered([("ham", "ham")] * 1000 + [(long, "ham"), (long, long)], ("ham", long))
+    path = store(tmp_path, "a", rows).manifest_path
+    lines = command(capsys, "show", path, "--labels")[1].partition("s: labels")[2].splitlines()
+    assert max(map(len, lines)) <= 80
+    assert lines[2].split()[:5] == [long[:24], "2", "100.0", "(21-100)", "50.0"]
+    assert read_run(path).labels()[long]["recall"].value == 0.5

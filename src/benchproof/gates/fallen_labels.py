@@ -11,6 +11,7 @@ from benchproof.gates.gate import some
 from benchproof.records import Remark, StoppedEarly
 from benchproof.stats.labels import FEWEST_SHARING, Questions
 from benchproof.stats.paired import Pair, changes_by_cluster
+from benchproof.stats.sequential import growth
 
 # For all of a suite's labels together. With the 2.5% of the test of accuracy, that makes 5%.
 FALSE_ALARMS = 0.025
@@ -59,7 +60,6 @@ def surely_fell(pairs: Sequence[Pair], margin: float, labels: int) -> bool:
     A normal approximation does not, so far out in the tail as many labels push the test.
     """
     clusters = changes_by_cluster(pairs)
-    largest = max(map(len, clusters)) * (1 + margin)
-    falls = np.sort([-(math.fsum(each) + margin * len(each)) / largest for each in clusters])
-    stakes = np.log1p(_BETS * falls).sum(axis=1)
+    falls, sizes = np.array(sorted((-math.fsum(each), len(each)) for each in clusters)).T
+    stakes = np.log(growth(_BETS, falls, sizes, -margin, int(sizes.max()))).sum(axis=1)
     return bool(np.logaddexp.reduce(stakes) >= math.log(len(_BETS) * labels / FALSE_ALARMS))

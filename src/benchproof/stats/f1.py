@@ -1,26 +1,31 @@
 """Precision, recall and F1, where a case may have any number of labels."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
+
+import numpy as np
 
 from benchproof.records import Metric, Metrics
 from benchproof.stats.answers import Item
-from benchproof.stats.intervals import proportion
+from benchproof.stats.intervals import clusters, mean_of_tasks, numbered, proportion
 
 
 class Labelled(NamedTuple):
     """One graded sample. A reply with no valid answer chose nothing."""
 
     item: Item
-    gold: Collection[str]
-    chosen: Collection[str]
+    gold: Sequence[str]
+    chosen: Sequence[str]
+    confidence: float | None = None
+    # Of a choice between two labels, the probability of the one that sorts last.
+    probability: float | None = None
 
 
 def label_scores(samples: Iterable[Labelled]) -> dict[str, Metrics]:
     """Of each label that is gold or chosen. One that is never chosen has no precision."""
     seen = defaultdict(list)
-    for item, gold, chosen in samples:
+    for item, gold, chosen, *_ in samples:
         for label in {*gold, *chosen}:
             seen[label].append((item, label in gold, label in chosen))
     return {
@@ -36,28 +41,37 @@ def label_scores(samples: Iterable[Labelled]) -> dict[str, Metrics]:
 def micro_f1(samples: Sequence[Labelled]) -> Metric:
     hits = [
         (item, label in gold and label in chosen)
-        for item, gold, chosen in samples
+        for item, gold, chosen, *_ in samples
         for label in {*gold, *chosen}
     ]
     return _f1(hits).replace(n=len(samples))
 
 
-def macro_f1(samples: Sequence[Labelled]) -> Metric:
-    """Over the labels that are gold or chosen, as in scikit-learn."""
+def macro_scores(samples: Sequence[Labelled]) -> Metrics:
+    """The mean `recall` of the gold labels, and the mean `f1` of those that are gold or chosen."""
+    item_of, items = numbered([each.item for each in samples])
+    cluster_of = clusters(items)
     # A label's F1 is the share of its mentions, as gold or as an answer, that the other side has.
-    hits = [(i, label, label in chosen) for i, gold, chosen in samples for label in gold]
-    hits += [(i, label, label in gold) for i, gold, chosen in samples for label in chosen]
-    return _mean_of_labels(hits).replace(n=len(samples))
+    golds = [(n, label) for n, each in enumerate(samples) for label in each.gold]
+    mentions = golds + [(n, label) for n, each in enumerate(samples) for label in each.chosen]
+    sample_of = np.array([n for n, _ in mentions], dtype=np.intp)
+    label_of, labels = numbered([label for _, label in mentions])
+    pairs = sample_of * len(labels) + label_of
+    _, pair_of, times = np.unique(pairs, return_inverse=True, return_counts=True)
+    hits, cells = (
+        (times[pair_of] > 1).astype(np.float64),
+        item_of[sample_of] * len(labels) + label_of,
+    )
 
+    def mean(first: int) -> Metric:
+        cell, cell_of = np.unique(cells[:first], return_inverse=True)
+        item, label = np.divmod(cell, len(labels))
+        cluster = np.unique(cluster_of[item], return_inverse=True)[1]
+        found = mean_of_tasks(hits[:first], cell_of, label, cluster)
+        return found.replace(n=len(samples), facts={"labels": int(label.max()) + 1})
 
-def macro_recall(samples: Sequence[Labelled]) -> Metric:
-    hits = [(i, label, label in chosen) for i, gold, chosen in samples for label in gold]
-    return _mean_of_labels(hits).replace(n=len(samples))
-
-
-def _mean_of_labels(hits: Sequence[tuple[Item, str, bool]]) -> Metric:
-    observed = [(Item(item.id, item.group, label), hit) for item, label, hit in hits]
-    return proportion(observed, by_task=True, labels=len({label for _, label, _ in hits}))
+    # Gold labels come first, so they are numbered with no gap.
+    return {"recall": mean(len(golds)), "f1": mean(len(mentions))}
 
 
 def _f1(hits: Sequence[tuple[Item, bool]]) -> Metric:

@@ -12,6 +12,7 @@ from benchproof.records import Metric
 from benchproof.stats.answers import Item
 
 Floats = NDArray[np.float64]
+Places = NDArray[np.intp]
 Key = TypeVar("Key", bound=Hashable)
 
 Z_95 = 1.959963984540054
@@ -46,18 +47,29 @@ def proportion(
     """
     if not observed:
         return Metric(value=None, unit="share", n=0, facts=facts)
-    item_of, items = _number(item for item, _ in observed)
-    samples = np.bincount(item_of)
-    hits = _totals(item_of, np.array([hit for _, hit in observed], dtype=np.float64))
-    task_of, tasks = _number(item.task if by_task else None for item in items)
+    item_of, items = numbered([item for item, _ in observed])
+    hits = np.array([hit for _, hit in observed], dtype=np.float64)
+    task_of = (
+        numbered([item.task for item in items])[0] if by_task else np.zeros(len(items), np.intp)
+    )
+    return mean_of_tasks(hits, item_of, task_of, clusters(items)).replace(facts=facts)
+
+
+def clusters(items: Sequence[Item]) -> Places:
+    """Each item's cluster: its group, or else itself."""
+    # In a tuple, an id cannot be mistaken for the name of a group.
+    return numbered([item.group or (item.id,) for item in items])[0]
+
+
+def mean_of_tasks(observed: Floats, item_of: Places, task_of: Places, cluster_of: Places) -> Metric:
+    """As `proportion`, given each hit's item, and each item's task and cluster, all from 0 up."""
+    samples, hits = np.bincount(item_of), _totals(item_of, observed)
     task_sizes = np.bincount(task_of, samples)
-    value = _sum(_totals(task_of, hits) / task_sizes) / len(tasks)
+    value = _sum(_totals(task_of, hits) / task_sizes) / len(task_sizes)
 
     # Ratios of whole numbers, so that repeating every row changes no bit of the result.
-    scale = task_sizes[task_of] * len(tasks)
+    scale = task_sizes[task_of] * len(task_sizes)
     weights, weighted_hits = samples / scale, hits / scale
-    # In a tuple, an id cannot be mistaken for the name of a group.
-    cluster_of, _ = _number(item.group or (item.id,) for item in items)
     cluster_weights = _totals(cluster_of, weights)
     residuals = _totals(cluster_of, weighted_hits) - value * cluster_weights
 
@@ -65,10 +77,10 @@ def proportion(
     observations = np.where((hits == 0) | (hits == samples), 1, samples)
     n = min(_effective_n(value, cluster_weights, residuals), 1 / _sum(weights**2 / observations))
     # One heavy cluster moves the mean in coarser steps than Wilson allows for: add half the excess.
-    step = max(float(cluster_weights.max()) - 1 / len(items), 0) / 2
+    step = max(float(cluster_weights.max()) - 1 / len(samples), 0) / 2
     low = wilson(max(value - step, 0), n)[0]
     high = wilson(min(value + step, 1), n)[1]
-    return Metric(value=value, unit="share", low=low, high=high, n=len(observed), facts=facts)
+    return Metric(value=value, unit="share", low=low, high=high, n=len(observed))
 
 
 def _effective_n(value: float, weights: Floats, residuals: Floats) -> float:
@@ -81,14 +93,14 @@ def _effective_n(value: float, weights: Floats, residuals: Floats) -> float:
     return (variance_if_alike + doubt) / (_sum(residuals**2) + doubt) / concentration
 
 
-def _number(keys: Iterable[Key]) -> tuple[NDArray[np.intp], list[Key]]:
+def numbered(keys: Iterable[Key]) -> tuple[Places, list[Key]]:
     """Each key's place among the distinct keys, and those keys."""
     places: dict[Key, int] = {}
-    numbered = [places.setdefault(key, len(places)) for key in keys]
-    return np.array(numbered, dtype=np.intp), list(places)
+    numbers = [places.setdefault(key, len(places)) for key in keys]
+    return np.array(numbers, dtype=np.intp), list(places)
 
 
-def _totals(places: NDArray[np.intp], values: Floats) -> Floats:
+def _totals(places: Places, values: Floats) -> Floats:
     # Added smallest first, so that the order of the rows cannot change the rounding.
     order = np.argsort(values)
     return np.bincount(places[order], values[order]).astype(np.float64)

@@ -5,11 +5,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
 
 from benchproof.records import Figures, Metric, Metrics, Row
-from benchproof.stats import f1
 from benchproof.stats.answers import Item, is_decision, shared_options
+from benchproof.stats.f1 import Labelled, macro_scores, micro_f1
 from benchproof.stats.intervals import proportion
 from benchproof.stats.question_types import auc
 from benchproof.stats.rows import GRADED
@@ -28,22 +27,13 @@ UNITS = {
 }
 
 
-class Sample(NamedTuple):
-    item: Item
-    gold: Sequence[str]
-    chosen: Sequence[str]
-    confidence: float | None = None
-    # Of a choice between two labels, the probability of the one that sorts last.
-    probability: float | None = None
-
-
 @dataclass
 class Asked:
     """One question, with its graded samples."""
 
     options: frozenset[str]
     is_multi_label: bool
-    samples: list[Sample]
+    samples: list[Labelled]
 
     @cached_property
     def task(self) -> str:
@@ -61,11 +51,11 @@ class Asked:
         found = [*filter(_OUT_OF_SCOPE.fullmatch, self.golds)]
         return found[0] if len(found) == 1 and not self.is_multi_label else None
 
-    def labelled(self, least: float | None = None) -> list[f1.Labelled]:
+    def labelled(self, least: float | None = None) -> list[Labelled]:
         """Under a confidence of `least`, an answer is withheld."""
         return [
-            f1.Labelled(item, gold, () if least and (confidence or 0) < least else chosen)
-            for item, gold, chosen, confidence, _ in self.samples
+            each._replace(chosen=()) if least and (each.confidence or 0) < least else each
+            for each in self.samples
         ]
 
 
@@ -74,7 +64,7 @@ class Questions:
 
     def __init__(self, rows: Iterable[Row] = ()) -> None:
         self.graded = 0
-        self._samples: dict[tuple[frozenset[str], bool], list[Sample]] = defaultdict(list)
+        self._samples: dict[tuple[frozenset[str], bool], list[Labelled]] = defaultdict(list)
         self._wordings: dict[frozenset[str], set[int]] = defaultdict(set)
         self._has_chains = False
         for row in rows:
@@ -91,16 +81,17 @@ class Questions:
         grade, item = grades[0], Item.of(row)
         if not grade.options:
             options = shared_options(*grade.facts["among"])
-            self._samples[options, True].append(Sample(item, grade.gold, grade.answer or ()))
+            self._samples[options, True].append(Labelled(item, grade.gold, grade.answer or ()))
             return
         options, given = shared_options(*grade.options), grade.probabilities
         last = given[max(options)] if given and len(options) == 2 else None
         chosen = () if grade.answer is None else (grade.answer,)
-        sample = Sample(item, (grade.gold,), chosen, grade.confidence, last)
+        sample = Labelled(item, (grade.gold,), chosen, grade.confidence, last)
         self._samples[options, False].append(sample)
         if len(wordings := self._wordings[options]) < 2:
-            asked = [call.request.get("question", {}) for call in row.own_calls[:1]]
-            wordings.add(hash(str([question.get("instructions") for question in asked])))
+            calls = (row.steps and row.layered) or row.calls
+            question = calls[0].request.get("question", {}) if calls else {}
+            wordings.add(hash(str(question.get("instructions"))))
 
     def found(self) -> list[Asked]:
         """Tasks share a question if they have its options and its wording."""
@@ -109,12 +100,12 @@ class Questions:
             return []
         found = []
         for (options, is_multi_label), samples in self._samples.items():
-            is_one, tasks = len(self._wordings[options]) < 2, defaultdict(list)
-            for each in samples:
-                tasks[None if is_one else each.item.task].append(each)
+            tasks = defaultdict(list)
+            for each in samples if len(self._wordings[options]) > 1 else ():
+                tasks[each.item.task].append(each)
             found += [
                 Asked(options, is_multi_label, task)
-                for task in tasks.values()
+                for task in tasks.values() or [samples]
                 if len({each.item.id for each in task}) >= FEWEST_SHARING
             ]
         return sorted(found, key=lambda each: (each.task, sorted(each.options)))
@@ -127,11 +118,11 @@ def label_metrics(questions: Questions) -> Metrics:
     if len(found) != 1 or len(found[0].golds) < 2:
         return metrics
     [asked] = found
-    labelled, size = asked.labelled(), {LABELS: len(asked.golds)}
-    metrics["macro_f1"] = f1.macro_f1(labelled)
+    means, size = macro_scores(asked.samples), {LABELS: len(asked.golds)}
+    metrics["macro_f1"] = means["f1"]
     if asked.is_multi_label:
-        return metrics | {"micro_f1": f1.micro_f1(labelled).replace(facts=size)}
-    metrics["balanced_accuracy"] = f1.macro_recall(labelled)
+        return metrics | {"micro_f1": micro_f1(asked.samples).replace(facts=size)}
+    metrics["balanced_accuracy"] = means["recall"]
     last = max(asked.options)
     if odds := [(p, last in s.gold) for s in asked.samples if (p := s.probability) is not None]:
         metrics["auc"] = auc(odds).replace(facts=size)
@@ -156,9 +147,9 @@ def out_of_scope(asked: Asked, label: str, least: float | None = None) -> Metric
 def _majority(found: Sequence[Asked], graded: int) -> Metrics:
     """It is held against accuracy, so it must be of the same rows."""
     single = [each for each in found if not each.is_multi_label]
-    cases = {sample.item.id for each in single for sample in each.samples}
+    cases = {sample.item.id for each in single for sample in each.samples} if single[1:] else ()
     is_whole = single and sum(len(each.samples) for each in single) == graded
-    if not is_whole or (len(single) > 1 and len(cases) < _FEWEST_FOR_MAJORITY * len(single)):
+    if not is_whole or (cases and len(cases) < _FEWEST_FOR_MAJORITY * len(single)):
         return {}
     facts = {LABELS: sum(len(each.golds) for each in single)}
     if constant := sum(map(_is_constant, single)):

@@ -6,6 +6,7 @@ from functools import cache
 
 from benchproof.records import Counts, Figures, Metrics, Row, Scores
 from benchproof.stats import accuracy, calibration, labels, usage
+from benchproof.stats.checks import Tally, check_findings, checks_of
 from benchproof.stats.consistency import consistency
 from benchproof.stats.fields import Graded, field_findings, field_metrics, read_fields
 from benchproof.stats.quantiles import mean
@@ -36,16 +37,19 @@ def standard_figures(rows: Iterable[Row]) -> dict[str, Figures]:
     slices: dict[str, _Slices] = defaultdict(lambda: defaultdict(lambda: defaultdict(list)))
     fields: dict[str, list[Graded]] = defaultdict(list)
     questions: dict[str, labels.Questions] = defaultdict(labels.Questions)
+    checks: dict[str, Tally] = defaultdict(Counter)
     for row in rows:
+        if found := checks_of(row):
+            checks[row.suite].update(found)
         suites[row.suite].append(kept := lean(row))
         fields[row.suite] += read_fields([row])
         questions[row.suite].add(row)
         for name, value in row.slices.items():
             slices[row.suite][name][value].append(kept)
-    return {
-        name: _suite(suites[name], slices[name], fields[name], questions[name])
-        for name in sorted(suites)
-    }
+    figures = {n: _suite(suites[n], slices[n], fields[n], questions[n]) for n in sorted(suites)}
+    for name, tally in checks.items():
+        figures[name].findings.extend(check_findings(tally))
+    return figures
 
 
 @cache
@@ -58,10 +62,10 @@ def _suite(
     rows: Sequence[LeanRow], slices: _Slices, fields: Sequence[Graded], questions: labels.Questions
 ) -> Figures:
     whole = _suite_metrics(rows, fields)
+    metrics = whole | labels.label_metrics(questions)
     # Nouls have an `auc` of their own, which may pool several questions.
-    metrics = (
-        whole | labels.label_metrics(questions) | ({"auc": a} if (a := whole["auc"]).n else {})
-    )
+    if whole["auc"].n:
+        metrics["auc"] = whole["auc"]
 
     def scores(part: Sequence[LeanRow]) -> Scores:
         return _slice(part, whole if len(part) == len(rows) else _shared_metrics(part))
