@@ -1,4 +1,4 @@
-"""GGUF files: the parts of a split one, and two facts from the header.
+"""GGUF files: the parts of a split one, and a few facts from the header.
 
 The `gguf` package's reader takes seconds over a large vocabulary and refuses tensor types newer
 than itself, so the header's few lines of format are read here.
@@ -24,12 +24,15 @@ _FILE_TYPES = """
     BF16 - - - TQ1_0 TQ2_0 MXFP4_MOE NVFP4 Q1_0
 """
 _QUANTISATIONS = {number: name for number, name in enumerate(_FILE_TYPES.split()) if name != "-"}
+# These keep every token's keys and values. Others need checkpoints, which a slot's file lacks.
+_PLAIN_ATTENTION = ("llama", "qwen2", "qwen2moe", "qwen3", "qwen3moe", "smollm3", "glm4", "granite")
 
 
 @dataclass(frozen=True)
 class Header:
     trained_context: int | None = None
     quantisation: str | None = None
+    has_plain_cache: bool = False
 
 
 def part_names(name: str) -> list[str]:
@@ -48,11 +51,13 @@ def read_header(path: Path) -> Header:
         raise BadInput(f"cannot read {path}: {fault.strerror}") from None
     except (struct.error, KeyError, ValueError, RecursionError):
         raise BadInput(f"{path} is not a GGUF file, or is damaged: fetch it again") from None
-    context = values.get(f"{values.get('general.architecture')}.context_length")
+    family = values.get("general.architecture")
+    context = values.get(f"{family}.context_length")
     file_type = values.get("general.file_type")
     return Header(
         context if isinstance(context, int) and context > 0 else None,
         _QUANTISATIONS.get(file_type, f"type {file_type}") if isinstance(file_type, int) else None,
+        family in _PLAIN_ATTENTION and f"{family}.attention.sliding_window" not in values,
     )
 
 

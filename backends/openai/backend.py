@@ -1,6 +1,7 @@
 """The `openai` backend. Each feature is tried once before it is relied on."""
 
 import asyncio
+from contextlib import AbstractAsyncContextManager, nullcontext
 from dataclasses import replace
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
@@ -9,10 +10,11 @@ from benchproof.backends.base import Backend, Capabilities, context_remark, coun
 from benchproof.backends.http import Client, Refused
 from benchproof.backends.openai import features
 from benchproof.backends.openai.connecting import connect
-from benchproof.backends.openai.discovery import file_name
-from benchproof.backends.openai.endpoint import Endpoint
+from benchproof.backends.openai.discovery import LLAMA, file_name
+from benchproof.backends.openai.endpoint import Ask, Endpoint
 from benchproof.backends.openai.fields import check_extra_body
 from benchproof.backends.openai.generating import Generator
+from benchproof.backends.openai.prefixes import Prefixes
 from benchproof.backends.openai.thoughts import with_thinking
 from benchproof.backends.same_model import provider_remarks
 from benchproof.core.chat import ChatRequest, Reply
@@ -52,6 +54,7 @@ class ChatServerModel(Backend):
         self._chat: Generator | None = None
         self._decider: Decider | None = None
         self._raw: RawText | None = None
+        self._prefixes: Prefixes | None = None
         self._identity = self._layout.identity() if settings.prompt_template else {}
         # What trying each feature showed: for images and tools, why they cannot be used.
         self._tried: dict[str, str | None] = {}
@@ -82,6 +85,9 @@ class ChatServerModel(Backend):
             raise BadInput(str(fault)) from None
         self.model = (self.model if is_managed else None) or endpoint.name or hello.model
         self.concurrency = endpoint.server.concurrency
+        owns_slots = is_managed and workload.workers == 1 and endpoint.server.kind == LLAMA
+        if owns_slots and self.concurrency > 1 and workload.concurrency != 1:
+            self._prefixes = Prefixes(endpoint, workload.requests())
         self.capabilities = replace(
             self.capabilities,
             chat=endpoint.can_chat,
@@ -97,10 +103,12 @@ class ChatServerModel(Backend):
 
     async def chat(self, request: ChatRequest) -> Reply:
         await self._check_features(request)
+        async with self._turn(request, writes=True):
+            return await self._reply_to(request)
+
+    async def _reply_to(self, request: ChatRequest) -> Reply:
         assert self._chat is not None
-        required: JsonObject = {"messages": [message.wire() for message in request.messages]}
-        if request.tools:
-            required["tools"] = [tool.wire() for tool in request.tools]
+        required = _wire(request)
         if request.schema is not None and self._tried["schema"] != "refused":
             required["response_format"] = features.response_format(request.schema)
         limit = self._settings.output_limit(request.max_tokens)
@@ -127,17 +135,41 @@ class ChatServerModel(Backend):
     async def decide(self, request: DecisionRequest) -> Decision:
         await self._check_features(request)
         assert self._decider is not None
-        return await self._decider.decide(request)
+        async with self._turn(request, writes=self._decider.by == "label"):
+            return await self._decider.decide(request)
 
     async def complete(self, request: CompletionRequest) -> Reply:
         await self._check_features(request)
         assert self._raw is not None
-        return await self._raw.complete(request)
+        async with self._turn(request, writes=True):
+            return await self._raw.complete(request)
 
     async def likelihoods(self, request: LikelihoodRequest) -> Likelihoods:
         await self._check_features(request)
         assert self._raw is not None
-        return await self._raw.likelihoods(request)
+        async with self._turn(request, writes=False):
+            return await self._raw.likelihoods(request)
+
+    def _turn(self, request: Request, *, writes: bool) -> AbstractAsyncContextManager[None]:
+        if self._prefixes is None:
+            return nullcontext()
+        return self._prefixes.turn(request, partial(self._reading, request), writes=writes)
+
+    async def _reading(self, request: Request) -> Ask:
+        """A call that reads the request's prompt, and writes next to nothing."""
+        assert self._endpoint is not None
+        thinking: str | None = self._settings.thinking
+        if isinstance(request, ChatRequest):
+            wire = _wire(request)
+        elif isinstance(request, DecisionRequest):
+            assert self._decider is not None
+            wire, thinking = await self._decider.wire(request), self._decider.generator.thinking
+        else:
+            assert self._raw is not None
+            prompt = request.prompt if isinstance(request, CompletionRequest) else request.context
+            wire = await self._raw.wire(prompt or "")
+        fields = self._endpoint.fields
+        return Ask(wire, 1, fields.optional(fields.sampling, thinking, 0))
 
     def identity(self) -> JsonObject:
         """Fixed at `open`. What is learnt later, for a test that has no case, is observed."""
@@ -242,6 +274,11 @@ class ChatServerModel(Backend):
                 self._raw = raw
         # Plain chat was tried on connecting.
         return None
+
+
+def _wire(request: ChatRequest) -> JsonObject:
+    tools = {"tools": [tool.wire() for tool in request.tools]} if request.tools else {}
+    return {"messages": [message.wire() for message in request.messages]} | tools
 
 
 def _counted(calls: dict[str, int]) -> list[Remark]:

@@ -82,10 +82,16 @@ class Decider:
         return None
 
     async def decide(self, request: DecisionRequest) -> Decision:
-        prompt = self._layout.render(request, await self._codes(len(request.question.options)))
+        prompt = await self._prompt(request)
         if self.by == "label":
             return await self._by_label(prompt, request)
         return await self._by_logprobs(prompt, request)
+
+    async def wire(self, request: DecisionRequest) -> JsonObject:
+        return _wire(await self._prompt(request), request)
+
+    async def _prompt(self, request: DecisionRequest) -> Prompt:
+        return self._layout.render(request, await self._codes(len(request.question.options)))
 
     async def _codes(self, options: int) -> tuple[str, ...]:
         if options <= len(LETTERS):

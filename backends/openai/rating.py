@@ -67,11 +67,11 @@ class Stepper:
     Its figures are those before any bias or sampling, and its cache holds all that came before.
     """
 
-    def __init__(self, endpoint: Endpoint, plain_token: int, fields: JsonObject) -> None:
+    def __init__(self, endpoint: Endpoint, plain_token: int) -> None:
         self._endpoint = endpoint
         self._plain_token = plain_token
         greedy = endpoint.fields.optional(NEUTRAL | {"temperature": 0.0, "top_k": 1}, None, 0)
-        self._body = endpoint.body(Ask(_RAW_FIGURES | fields, 1, greedy))
+        self._body = endpoint.body(Ask(_RAW_FIGURES, 1, greedy))
         self._rating = Rating()
         self._evaluated = 0
 

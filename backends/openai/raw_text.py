@@ -11,7 +11,7 @@ from benchproof.backends.openai.rating import Rating, Stepper, by_echo
 from benchproof.backends.openai.tokenizing import Tokenizer
 from benchproof.backends.spans import Span, summed
 from benchproof.core.chat import Reply
-from benchproof.core.completions import CompletionRequest, LikelihoodRequest, Likelihoods
+from benchproof.core.completions import CompletionRequest, LikelihoodRequest, Likelihoods, Prompt
 from benchproof.core.errors import Unsupported
 from benchproof.core.json_types import JsonObject
 from benchproof.core.trace import Trace
@@ -55,7 +55,7 @@ class RawText:
 
     async def complete(self, request: CompletionRequest) -> Reply:
         settings = request.settled(self._endpoint.settings)
-        required = await self._wire(request)
+        required = await self.wire(request.prompt)
         if stop := [each for each in request.stop if each]:
             required["stop"] = stop if self._tokenizer else stop[:_MOST_STOPS]
             # Otherwise it leaves special tokens out of the text in which it looks for them.
@@ -66,8 +66,7 @@ class RawText:
         text = request.before_stop(reply.text)
         return reply if text == reply.text else replace(reply, text=text, finish_reason="stop")
 
-    async def _wire(self, request: CompletionRequest) -> JsonObject:
-        prompt = request.prompt
+    async def wire(self, prompt: Prompt) -> JsonObject:
         if self._tokenizer:
             text = await self._tokenizer.text_of(prompt)
             # With a vision projector llama-server takes only text here, and adds BOS itself.
@@ -115,5 +114,5 @@ class RawText:
 
     async def _rate(self, spans: list[Span]) -> Rating:
         if self._is_llama:
-            return await Stepper(self._endpoint, self._plain_token, {}).rate(spans)
+            return await Stepper(self._endpoint, self._plain_token).rate(spans)
         return await by_echo(self._endpoint, spans)

@@ -12,7 +12,7 @@ from selftest.gguf_model import smol_gguf
 
 
 def test_the_header_of_a_real_model():
-    assert read_header(smol_gguf()) == Header(8192, "Q8_0")
+    assert read_header(smol_gguf()) == Header(8192, "Q8_0", has_plain_cache=True)
 
 
 def test_quantisations_have_the_names_that_the_gguf_package_gives_them(tmp_path):

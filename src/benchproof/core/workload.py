@@ -33,6 +33,8 @@ class Workload:
     cases: Sequence[Case] = ()
     # None where the user leaves it to the backend.
     concurrency: int | None = None
+    # The processes that make calls at the same time, this one included.
+    workers: int = 1
 
     def requests(self) -> Iterator[Request]:
         """The first request of each case."""

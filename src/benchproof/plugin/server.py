@@ -31,6 +31,7 @@ def _start(config: pytest.Config, run: Run, stack: ExitStack) -> ManagedServer:
     from benchproof.backends.managed.identity import server_identity
     from benchproof.backends.managed.plan import plan_launch
     from benchproof.backends.managed.process import running
+    from benchproof.backends.managed.slot_files import with_slot_folder
 
     is_unforeseen = not run.workload.cases or any(entry.case is None for entry in run.entries)
     launch = plan_launch(
@@ -39,6 +40,7 @@ def _start(config: pytest.Config, run: Run, stack: ExitStack) -> ManagedServer:
         cases=[*run.workload.cases, *[None] * is_unforeseen],
         concurrency=run.workload.concurrency,
     )
+    launch = stack.enter_context(with_slot_folder(launch))
     log = None
     if run.recorder:
         path = run.recorder.bundle.raw_path.with_suffix(".log")
