@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from benchproof.backends.base import Backend, Capabilities
-from benchproof.core.completions import CompletionRequest, LikelihoodRequest
+from benchproof.core.completions import CompletionRequest, LikelihoodRequest, RawRequest
 from benchproof.core.decisions import DecisionRequest
 from benchproof.core.errors import Unsupported
 from benchproof.core.questions import Question
@@ -16,6 +16,8 @@ ONLY_BARE = "speed is that of the bare model: leave out --layer"
 def check_answerable(backend: Backend, request: Request) -> None:
     """Raises `Unsupported` with the reason. It needs no weights and makes no call."""
     can = backend.capabilities
+    if backend.layers and isinstance(request, RawRequest):
+        raise Unsupported("type", "no layer applies to raw text: leave out --layer")
     if isinstance(request, DecisionRequest):
         _check_question(can, request.question)
     elif isinstance(request, CompletionRequest):

@@ -8,6 +8,7 @@ import msgspec
 from benchproof.backends.openai.discovery import beside_api
 from benchproof.backends.openai.endpoint import Ask, Endpoint
 from benchproof.backends.openai.fields import NEUTRAL
+from benchproof.backends.openai.tokenizing import Tokenizer
 from benchproof.backends.openai.wire import Candidate
 from benchproof.backends.openai.wire import Position as Listed
 from benchproof.backends.spans import Position, Span, Tokens
@@ -67,9 +68,9 @@ class Stepper:
     Its figures are those before any bias or sampling, and its cache holds all that came before.
     """
 
-    def __init__(self, endpoint: Endpoint, plain_token: int) -> None:
+    def __init__(self, endpoint: Endpoint, tokenizer: Tokenizer) -> None:
         self._endpoint = endpoint
-        self._plain_token = plain_token
+        self._tokenizer = tokenizer
         greedy = endpoint.fields.optional(NEUTRAL | {"temperature": 0.0, "top_k": 1}, None, 0)
         self._body = endpoint.body(Ask(_RAW_FIGURES, 1, greedy))
         self._rating = Rating()
@@ -99,13 +100,15 @@ class Stepper:
     async def _after(self, before: Tokens, wanted: set[int]) -> dict[int, Position]:
         rated: dict[int, Position] = {}
         for token in sorted(wanted):
-            if token not in rated:
+            if token not in rated and await self._tokenizer.is_whole(token):
                 length = _LIST_LENGTHS[0] if len(wanted) > 1 and not rated else 1
                 rated = await self._step(before, token, length, wanted) | rated
-        # Of a token that is half a character it tells nothing, except in another token's list.
+        # It cannot write half a character, but lists one among the likeliest.
         for length in _LIST_LENGTHS:
             if wanted - rated.keys():
-                rated = await self._step(before, self._plain_token, length, wanted) | rated
+                rated = (
+                    await self._step(before, self._tokenizer.plain_token, length, wanted) | rated
+                )
         if wanted - rated.keys():
             raise Unsupported("type", "the server does not tell the probability of a given token")
         return rated

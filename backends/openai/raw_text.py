@@ -7,9 +7,9 @@ from benchproof.backends.openai.discovery import LLAMA
 from benchproof.backends.openai.endpoint import Ask, Endpoint
 from benchproof.backends.openai.fields import sampling_of
 from benchproof.backends.openai.generating import Generator
-from benchproof.backends.openai.rating import Rating, Stepper, by_echo
+from benchproof.backends.openai.rating import Stepper, by_echo
 from benchproof.backends.openai.tokenizing import Tokenizer
-from benchproof.backends.spans import Span, summed
+from benchproof.backends.spans import summed
 from benchproof.core.chat import Reply
 from benchproof.core.completions import CompletionRequest, LikelihoodRequest, Likelihoods, Prompt
 from benchproof.core.errors import Unsupported
@@ -29,7 +29,6 @@ class RawText:
         self.generator = Generator(endpoint, endpoint.settings.thinking)
         self._is_llama = endpoint.server.kind == LLAMA
         self._tokenizer: Tokenizer | None = None
-        self._plain_token = 0
         self._why_no_text: str | None = None
 
     async def open(self) -> None:
@@ -37,7 +36,6 @@ class RawText:
         if endpoint.server.is_engine and endpoint.can_tokenize:
             self._tokenizer = Tokenizer(endpoint)
             await self._tokenizer.open()
-            self._plain_token = (await self._tokenizer.encode("a", False))[-1]
         else:
             self._why_no_text = await self._obstacle_to_text()
 
@@ -95,7 +93,10 @@ class RawText:
         longest = max((len(span.read) for span in spans), default=0)
         if window and longest > window:
             raise Unsupported("context", f"it has {longest} tokens; the server takes {window}")
-        rating = await self._rate(spans)
+        if self._is_llama:
+            rating = await Stepper(self._endpoint, self._tokenizer).rate(spans)
+        else:
+            rating = await by_echo(self._endpoint, spans)
         found = iter(rating.positions)
         each = tuple(summed([one for _ in own for one in next(found)]) for own in parts)
         extra = {"server_calls": rating.calls}
@@ -111,8 +112,3 @@ class RawText:
             extra=extra,
         )
         return Likelihoods(each, trace)
-
-    async def _rate(self, spans: list[Span]) -> Rating:
-        if self._is_llama:
-            return await Stepper(self._endpoint, self._plain_token).rate(spans)
-        return await by_echo(self._endpoint, spans)

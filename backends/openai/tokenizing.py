@@ -24,9 +24,13 @@ class Tokenizer:
         self._spanner = Spanner(self._looked_up, None, "")
         # The text of the token that it puts before every prompt, if it does that.
         self.added_start = ""
+        # Some token that is a whole character.
+        self.plain_token = 0
+        self._is_whole: dict[int, bool] = {}
 
     async def open(self) -> None:
         plain, full = await self.encode("a", False), await self.encode("a", True)
+        self.plain_token = plain[-1] if plain else 0
         if plain[:1] != full[:1]:
             self.added_start = await self._decode(full[:1])
             self._spanner = Spanner(self._looked_up, full[0], self.added_start)
@@ -38,6 +42,12 @@ class Tokenizer:
         if self._is_llama:
             return await self._tokens({"content": text, "add_special": adds_special})
         return await self._tokens({"prompt": text, "add_special_tokens": adds_special})
+
+    async def is_whole(self, token: int) -> bool:
+        """False if it holds only some of a character's bytes."""
+        if token not in self._is_whole:
+            self._is_whole[token] = "\ufffd" not in await self._decode((token,))
+        return self._is_whole[token]
 
     async def prompt_tokens(self, text: str) -> Tokens:
         return await self.encode(text, not self._spanner.has_start(text))
