@@ -7,6 +7,7 @@ from functools import cached_property
 from benchproof.core.cases import Case
 from benchproof.core.chat import ChatRequest
 from benchproof.core.chat_cases import ChatCase
+from benchproof.core.completions import CompletionRequest, LikelihoodRequest
 from benchproof.core.decisions import DecisionRequest
 from benchproof.core.images import Image
 from benchproof.core.json_types import as_text, digest
@@ -23,8 +24,12 @@ class Prompt:
 
     @classmethod
     def of(cls, request: Request) -> "Prompt":
-        text = _chat(request) if isinstance(request, ChatRequest) else _decision(request)
-        return cls(text, request.images)
+        if isinstance(request, ChatRequest):
+            return cls(_chat(request), request.images)
+        if isinstance(request, DecisionRequest):
+            return cls(_decision(request), request.images)
+        asked = request.prompt if isinstance(request, CompletionRequest) else request.context or ""
+        return cls(asked if isinstance(asked, str) else _chat(ChatRequest(asked)), ())
 
     @cached_property
     def id(self) -> str:
@@ -39,6 +44,12 @@ def why_not_exportable(case: Case | None, is_timed: bool) -> str | None:
     if case.turns > 1:
         return "it takes several turns"
     request = case.first_request()
+    if isinstance(request, LikelihoodRequest):
+        return "it needs the likelihoods of given text"
+    if isinstance(request, CompletionRequest):
+        if isinstance(request.prompt, str):
+            return "it is raw text to go on from, and no message"
+        request = ChatRequest(request.prompt)
     if isinstance(request, ChatRequest):
         if request.tools:
             return "it needs tool calls"

@@ -81,6 +81,16 @@ function optionsOf(call, gold) {
   return rows.length > 0 && tableOf(["option", "probability", ""], rows);
 }
 
+function likelihoodsOf(texts, rated = []) {
+  const best = Math.max(...rated.map(({ logprob }) => logprob));
+  const rows = texts.map((text, place) => {
+    const { logprob, tokens = "", is_greedy } = rated[place] ?? {};
+    const marks = [rated.length > 1 && logprob === best && chip("", "likeliest"), " ", is_greedy && chip("quiet", "greedy")];
+    return [text, logprob?.toFixed(3) ?? "", String(tokens), marks];
+  });
+  return tableOf(["text", "log-probability", "tokens", ""], rows);
+}
+
 function figuresOf(call) {
   const units = {
     prompt_tokens: "prompt tokens", output_tokens: "output tokens", reasoning_tokens: "thinking tokens",
@@ -98,7 +108,7 @@ function figuresOf(call) {
 }
 
 function callOf(call, grades, hasReplay) {
-  const { state, question, messages = [], ...rest } = call.request;
+  const { state, question, messages = [], prompt, context, continuations, texts, ...rest } = call.request;
   delete rest.images;
   const pictures = call.images.map((sha256, place) => {
     if (hasReplay && !document.getElementById(`picture-${sha256}`)) return null;
@@ -110,6 +120,8 @@ function callOf(call, grades, hasReplay) {
     block("State", state),
     block("Question", question?.instructions),
     messages.map(messageOf),
+    block("Prompt", prompt ?? context),
+    (continuations ?? texts) && likelihoodsOf(continuations ?? texts, call.likelihoods),
     block("Thinking", call.reasoning),
     block("Reply", call.reply === "" && !call.tool_calls ? "(empty)" : call.reply),
     block("Tool calls", call.tool_calls),
