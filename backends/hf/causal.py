@@ -94,10 +94,9 @@ class CausalModel(Backend):
         checkpoint, processor = self._checkpoint, self._encoder.processor
         self._weights = checkpoint.load(checkpoint.language_class(with_images=bool(processor)))
         self._router = Router(self._weights)
-        self._generator = Generator(self._router, self._end_tokens(), checkpoint.context_tokens)
         if self._chats:
             # The trial runs now, so that it is no part of the first call's time.
-            _ = self._generator.shares
+            _ = self._writer().shares
         if processor:
             from benchproof.backends.hf.vision import ImageRunner
 
@@ -241,9 +240,15 @@ class CausalModel(Backend):
             yield from read_images(self._image_runner, router.used, seeing, temperature)
         yield from rate(router, {i: job for i, job in enumerate(batch) if isinstance(job, Rating)})
         if rows := {each: i for i, each in enumerate(batch) if isinstance(each, Generation)}:
-            assert self._generator is not None
-            for finished in self._generator.run(sorted(rows, key=lambda row: row.images)):
+            for finished in self._writer().run(sorted(rows, key=lambda row: row.images)):
                 yield {rows[row]: row.fault or len(batch) == 1 for row in finished}
+
+    def _writer(self) -> Generator:
+        assert self._router is not None
+        self._generator = self._generator or Generator(
+            self._router, self._end_tokens(), self._checkpoint.context_tokens
+        )
+        return self._generator
 
     def _end_tokens(self) -> set[int]:
         given = self._weights.generation_config.eos_token_id
