@@ -1,5 +1,6 @@
 """What a baseline keeps of a row: its answers and how sure they were, and no case text."""
 
+import math
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -18,6 +19,7 @@ _PLAIN = re.compile(r"yes|no|[-./0-9]{1,4}|sha256:[0-9a-f]{16}")
 # An episode's hundreds of steps become one hash.
 _MOST_DECISIONS = 16
 _DIGITS = 6
+_WRITE = ("chat", "complete")
 
 
 class Answer(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
@@ -79,9 +81,10 @@ def by_suite(records: Iterable[BaselineRow]) -> dict[str, Items]:
 
 def _answers(calls: Sequence[Call], grades: Sequence[Grade]) -> tuple[Answer, ...]:
     answers = [_decision(call) for call in calls if call.verb == "decide"]
+    answers += [_likeliest(call.likelihoods) for call in calls if call.likelihoods]
     if len(answers) > _MOST_DECISIONS:
         answers = [Answer(hashed([each.answer for each in answers]))]
-    if replies := [_said(call.reply, call.tool_calls) for call in calls if call.verb == "chat"]:
+    if replies := [_said(call.reply, call.tool_calls) for call in calls if call.verb in _WRITE]:
         answers += _extracted(grades) or [Answer(hashed(replies))]
     return tuple(map(concealed_answer, answers))
 
@@ -93,6 +96,17 @@ def _decision(call: Call) -> Answer:
     if not all(isinstance(p, int | float) and 0 <= p <= 1 for p in given.values()):
         return Answer(answer)
     return Answer(answer, {option: round(float(p), _DIGITS) for option, p in sorted(given.items())})
+
+
+def _likeliest(rated: Sequence[Json]) -> Answer:
+    """Continuations by their places, with their shares. A lone one has its mean token's chance."""
+    logprobs = [each["logprob"] for each in rated]
+    weights = [math.exp(each - max(logprobs)) for each in logprobs]
+    shares = [each / sum(weights) for each in weights]
+    if len(rated) == 1:
+        shares = [math.exp(min(logprobs[0], 0) / max(rated[0]["tokens"], 1))]
+    odds = {str(place): round(share, _DIGITS) for place, share in enumerate(shares)}
+    return Answer(str(logprobs.index(max(logprobs))), odds)
 
 
 def _extracted(grades: Sequence[Grade]) -> list[Answer]:
@@ -115,7 +129,7 @@ def _said(reply: str | None, tool_calls: Iterable[Json]) -> list[Json]:
 def _text(calls: Sequence[Call]) -> str | None:
     written = []
     for call in calls:
-        if call.verb == "chat":
+        if call.verb in _WRITE:
             written.append([*_said(call.reply, call.tool_calls), call.reasoning or ""])
         elif "reply" in (extra := call.extra or {}):
             # A decision that was read from a reply keeps it among its extras.

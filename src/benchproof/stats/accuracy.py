@@ -46,7 +46,9 @@ def reply_rates(rows: Sequence[LeanRow]) -> Metrics:
         row.reason == "cut off" or any(call.finish_reason == "length" for call in row.calls)
         for row in scored
     ]
-    can_be_cut = any(cut) or any(call.verb == "chat" for row in scored for call in row.calls)
+    can_be_cut = any(cut) or any(
+        call.verb in ("chat", "complete") for row in scored for call in row.calls
+    )
     read = scored if any(row.readings for row in scored) else []
     return {
         "cut_off_rate": mean(cut if can_be_cut else (), "share"),

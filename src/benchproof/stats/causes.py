@@ -71,7 +71,9 @@ def cause_of(row: Row) -> Cause | None:
         if any(grade.facts.get("hits_as") and not grade.correct for grade in row.grades):
             return _OTHER_COORDINATES
         last = calls[-1]
-        return _of_decision(last) if last.verb == "decide" else _of_reply(last)
+        # A task's own limit and stop strings may well end a raw reply early, or leave it empty.
+        if last.verb in ("decide", "chat"):
+            return _of_decision(last) if last.verb == "decide" else _of_reply(last)
     if row.outcome == "measured":
         causes = Counter(_of_decision(call) for call in row.own_calls if call.verb == "decide")
         return next((cause for cause, n in causes.items() if 2 * n > causes.total()), None)
