@@ -4,9 +4,12 @@ import json
 import sys
 from pathlib import Path
 
+import datasets
 from lm_eval import simple_evaluate
 from lm_eval.tasks import TaskManager
 
+# It would report each load of a local file to the hub.
+datasets.config.HF_UPDATE_DOWNLOAD_COUNTS = False
 model, folder, tasks, batch, chat, output = sys.argv[1:]
 results = simple_evaluate(
     model="hf",

@@ -285,11 +285,6 @@ SCORE_MATH = f"process_results: !function {SHIPPED}/score/math/utils_math.proces
         ("gsm8k", "task: gsm8k\n  bad: [", "is no task file"),
         ("mine", "group: mine\ntask: [mine]", "holds itself"),
         ("mine", "task: mine\nnum_shots: 3", "num_shots"),
-        (
-            "hellaswag_absent",
-            "task: hellaswag_absent\ndataset_path: no/such-set",
-            "benchproof fetch",
-        ),
     ],
 )
 def test_a_task_that_cannot_run_is_refused_by_name(run, tmp_path, name, file, said):

@@ -18,7 +18,7 @@ from benchproof.core.errors import CallFailed, WrongAnswer
 from benchproof.core.json_types import Json, JsonObject, as_text, storable
 from benchproof.core.raw_cases import RawCase
 from benchproof.graders.reply import clip
-from benchproof.graders.verdict import conclude, record_facts
+from benchproof.graders.verdict import conclude, record_facts, record_score
 from benchproof.records.attempts import running
 from benchproof.suites.lm_eval.asking import Asked
 from benchproof.suites.lm_eval.facts import KEY, MEANS, Scored
@@ -76,10 +76,7 @@ class Document(RawCase):
         replies = [answer for answer in answers if isinstance(answer, Reply)]
         self._keep(values, replies)
         if (verdict := self.rules.recipe.verdict) is None or verdict not in values:
-            # It is `measured`, but by figures that no one score can stand for.
-            if attempt := running.attempt():
-                attempt.is_measured = True
-            return
+            return self._measure(values)
         if not (isinstance(value := values[verdict], int | float) and 0 <= value <= 1):
             raise CallFailed(f"the task gave {value!r:.80} as {verdict}, which is no share")
         found = filtered[verdict.partition(",")[2] or "none"] if replies else None
@@ -95,6 +92,14 @@ class Document(RawCase):
         known = {"answer": answer, "chance": chance}
         given = {name: each for name, each in known.items() if each is not None}
         conclude("lm-eval", wrong, gold=gold, metric=verdict, **given)
+
+    def _measure(self, values: JsonObject) -> None:
+        """The first metric is its score, unless that exists only over the whole corpus."""
+        name = next(iter(self.rules.metrics), "")
+        if isinstance(values.get(name), int | float) and self.rules.aggregation(name) in MEANS:
+            record_score(values[name])
+        elif attempt := running.attempt():
+            attempt.is_measured = True
 
     def _responses(self, answers: Sequence[Reply | Likelihoods]) -> dict[int, list[Json]]:
         responses: dict[int, list[Json]] = defaultdict(list)

@@ -40,6 +40,8 @@ class Figure:
 
     def worked_out(self) -> Metric:
         every = [entry for each in self.entries.values() for entry in each]
+        if self._aggregation(every[0]) == "bypass":
+            return Metric.of(value=None, n=len(every), why="the task scores nothing")
         if any(self._aggregation(entry) not in MEANS for entry in every):
             return self._of_the_corpus(len(every))
         # NaN is stored as null.

@@ -8,6 +8,7 @@ import warnings
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, redirect_stderr, redirect_stdout, suppress
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
@@ -56,6 +57,8 @@ def load(name: str, settings: TaskSettings) -> Loaded:
 
 def fetch(name: str, settings: TaskSettings) -> str:
     found = index.find(name, settings.tasks_dir)
+    # A run can do without a task's beam search, so its data must be had.
+    settings = replace(settings, gen_kwargs=("num_beams=1",))
     with _as_lm_eval(name, "fetched", is_quiet=False), network.downloading():
         tasks = _build(name, found, settings)
         for rules, documents in tasks.items():
