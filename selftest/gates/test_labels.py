@@ -13,8 +13,7 @@ from selftest.bundles import command
 from selftest.gates import judged
 from selftest.gates.judged import accepted, gates, thresholds
 from selftest.project import ticket
-from selftest.stats.builders import row, stated
-from selftest.stats.test_labels import answered, asking, column, noisy
+from selftest.stats.builders import answered, asking, column, noisy, row, stated
 
 EVERY = {"label": "*"}
 LABELS = ("card", "loan", "fraud", "unused")
@@ -196,7 +195,7 @@ def test_a_limited_run_from_before_labels_were_sampled_is_resumed_and_is_a_basel
         selection.gold_labels = lambda case: ()
         """,
     )
-    words = ["--cases=t.jsonl", "--backend=mock", "--limit=21", "--seed=1", "--samples=2"]
+    words = ["--cases=t.jsonl", "--backend=mock", "--limit=21", "--seed=2", "--samples=2"]
     older = project.run(*words, "-p", "older")
     assert project.run(*words).outcomes.keys() != older.outcomes.keys()
     for more in (f"--baseline={older.bundle.manifest_path}", f"--resume={older.bundle.run_id}"):

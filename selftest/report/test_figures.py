@@ -24,13 +24,19 @@ from benchproof.suites.vizdoom.references import beside_scores
 from selftest.bundles import command, item, rewrite, store
 from selftest.project import ROOT
 from selftest.report.pages import chat, decision, everything, words
-from selftest.stats.builders import decided, invalid, values
+from selftest.stats.builders import answered, decided, invalid, values
 
 PUBLISHED = {"facts": {"references": [{"name": "Their model", "metric": "accuracy", "value": 0.5}]}}
 
 
 def rows(right, wrong, **rest):
     return [decision(n, "a" if n < right else "b", **rest) for n in range(right + wrong)]
+
+
+def balanced(right, wrong):
+    """Each label is as often gold, so that the commonest one does no better than a guess."""
+    pairs = [("ab"[n % 2], "ab"[(n + (n >= right)) % 2]) for n in range(right + wrong)]
+    return answered(pairs, "ab")
 
 
 def amend(bundle, change):
@@ -50,7 +56,7 @@ def with_notes(bundle, *notes):
 
 
 def test_the_verdict_comes_first_with_interval_chance_and_published_figures(tmp_path, report):
-    page = report(store(tmp_path, "m", rows(76, 2), suite=PUBLISHED))
+    page = report(store(tmp_path, "m", balanced(76, 2), suite=PUBLISHED))
     assert re.findall('<section id="(.+)"', page.read_text())[0] == "verdict"
     said = words(page)
     assert "Above chance" in said
@@ -60,7 +66,7 @@ def test_the_verdict_comes_first_with_interval_chance_and_published_figures(tmp_
 
 
 def test_a_score_above_chance_is_not_enough_if_its_interval_is_not(tmp_path, report):
-    said = words(report(store(tmp_path, "m", rows(6, 4))))
+    said = words(report(store(tmp_path, "m", balanced(6, 4))))
     assert "Not clearly above chance" in said
     assert "not clearly above chance" in said
 

@@ -2,6 +2,8 @@
 
 import json
 
+import numpy as np
+
 from benchproof.core.json_types import digest
 from benchproof.stats import summarize
 
@@ -80,3 +82,30 @@ def classified(name, probabilities, gold, **rest):
     return decided(
         name, probabilities, gold, **{"item_sha256": digest(str(name)), "calls": []} | rest
     )
+
+
+def answered(pairs, labels=("ham", "spam"), start=0, **rest):
+    return [
+        classified(n, {each: float(each == chosen) for each in labels}, gold, **rest)
+        for n, (gold, chosen) in enumerate(pairs, start)
+    ]
+
+
+def asking(wording, task):
+    request = {"question": {"instructions": wording}}
+    return {"slices": {"task": task}, "calls": [call(request=request)]}
+
+
+def noisy(seed, labels, n=300, never_gold=(), never_chosen=()):
+    rng = np.random.default_rng(seed)
+    golds = [each for each in labels if each not in never_gold]
+    for index in range(n):
+        gold = str(rng.choice(golds, p=(p := np.arange(1.0, len(golds) + 1)) / p.sum()))
+        # Whole numbers, so that confidences tie.
+        odds = {each: int(rng.integers(1, 6)) + 2 * (each == gold) for each in labels}
+        odds |= dict.fromkeys(never_chosen, 0)
+        yield classified(index, {k: v / sum(odds.values()) for k, v in odds.items()}, gold)
+
+
+def column(rows, name):
+    return [each["grades"][0][name] for each in rows]

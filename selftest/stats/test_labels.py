@@ -12,36 +12,25 @@ from benchproof.stats.answers import Item
 from benchproof.stats.f1 import Labelled, label_scores, macro_scores
 from benchproof.stats.labels import Questions
 from selftest.bundles import command, item, store
-from selftest.stats.builders import call, classified, invalid, metrics, row, summary, values
+from selftest.stats.builders import (
+    answered,
+    asking,
+    classified,
+    column,
+    invalid,
+    metrics,
+    noisy,
+    row,
+    summary,
+    values,
+)
 
 approx = pytest.approx
-
-
-def noisy(seed, labels, n=300, never_gold=(), never_chosen=()):
-    rng = np.random.default_rng(seed)
-    golds = [each for each in labels if each not in never_gold]
-    for index in range(n):
-        gold = str(rng.choice(golds, p=(p := np.arange(1.0, len(golds) + 1)) / p.sum()))
-        # Whole numbers, so that confidences tie.
-        odds = {each: int(rng.integers(1, 6)) + 2 * (each == gold) for each in labels}
-        odds |= dict.fromkeys(never_chosen, 0)
-        yield classified(index, {k: v / sum(odds.values()) for k, v in odds.items()}, gold)
-
-
-def column(rows, name):
-    return [each["grades"][0][name] for each in rows]
 
 
 def scores_of(rows):
     [asked] = Questions(map(as_row, rows)).found()
     return label_scores(asked.samples)
-
-
-def answered(pairs, labels=("ham", "spam"), start=0, **rest):
-    return [
-        classified(n, {each: float(each == chosen) for each in labels}, gold, **rest)
-        for n, (gold, chosen) in enumerate(pairs, start)
-    ]
 
 
 @pytest.mark.filterwarnings("ignore:y_pred contains classes")
@@ -126,11 +115,6 @@ def test_coverage_of_the_intervals(sizes, n):
         held.append([found.low <= true <= found.high for found, true in pairs])
     print(sizes, n, np.mean(held, axis=0))
     assert np.mean(held, axis=0).min() >= 0.92
-
-
-def asking(wording, task):
-    request = {"question": {"instructions": wording}}
-    return {"slices": {"task": task}, "calls": [call(request=request)]}
 
 
 def test_labels_of_different_questions_are_never_averaged():
