@@ -15,6 +15,7 @@ from benchproof.cli import main
 from benchproof.core.completions import CompletionRequest, LikelihoodRequest
 from benchproof.core.errors import BadInput
 from selftest import lm_eval_tasks
+from selftest.gguf_model import SMOL, llama_server_binary, smol_gguf
 from selftest.lm_eval_tasks import SHIPPED, disagreement, lines_of, write_task
 from selftest.project import read_raw
 
@@ -265,6 +266,17 @@ def test_a_tiny_model_gives_lm_evals_likelihoods_and_replies(run, tasks, tmp_pat
     unfit = suite.reasons["unsupported"]["context"]
     assert 0 < unfit == 4 - suite.metrics["acc"].n
     assert suite.metrics["gap_unfit"].value == unfit / 4
+
+
+def test_llama_server_gives_lm_evals_likelihoods(run, tmp_path, public_data):
+    from lm_eval.models.huggingface import HFLM
+
+    llama_server_binary()
+    folder = lm_eval_tasks.arc(tmp_path / "tasks", public_data, 2)
+    theirs = by_lm_eval(HFLM(SMOL, device="cpu", dtype="float32"), folder, ["arc_easy"])
+    ours = run("arc_easy", model=str(smol_gguf("F32")), tasks_dir=str(folder))
+    largest, *others = disagreement(raw_rows(ours), theirs["samples"])
+    assert (largest < 0.05, others) == (True, [0, 0])
 
 
 UNSAFE = "would run code that the model wrote"

@@ -76,7 +76,8 @@ class Document(RawCase):
         replies = [answer for answer in answers if isinstance(answer, Reply)]
         self._keep(values, replies)
         if (verdict := self.rules.recipe.verdict) is None or verdict not in values:
-            return self._measure(values)
+            self._measure(values)
+            return
         if not (isinstance(value := values[verdict], int | float) and 0 <= value <= 1):
             raise CallFailed(f"the task gave {value!r:.80} as {verdict}, which is no share")
         found = filtered[verdict.partition(",")[2] or "none"] if replies else None

@@ -79,8 +79,8 @@ def _is_cut_off(row: Row) -> bool:
     return any(call.finish_reason == "length" for call in row.calls)
 
 
-def against(typed: str, metric: Metric, gap: Gap | None) -> tuple[Metric, str]:
-    """A published figure with its `verdict`, and that in words."""
+def against(typed: str, metric: Metric, gap: Gap | None, lost: int) -> tuple[Metric, str]:
+    """A published figure with its `verdict`, and that in words. `lost` rows are in no gap."""
     value, verdict = float(typed.removesuffix("%")), "unknown"
     said = "this figure has no interval to hold it against"
     if gap or "%" in typed:
@@ -92,6 +92,8 @@ def against(typed: str, metric: Metric, gap: Gap | None) -> tuple[Metric, str]:
             verdict, said = "within noise", "within the noise"
         elif low <= value <= high:
             verdict, said = "within reach", f"beyond the noise, but within reach ({span})"
+        elif lost:
+            said = f"outside {span}, but {lost} documents are unsupported or errors"
         else:
             verdict = "out of reach"
             said = (

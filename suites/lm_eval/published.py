@@ -37,7 +37,7 @@ def hand_out(name: str, tasks: Sequence[Rules], settings: TaskSettings) -> None:
 
 def _metrics(name: str, tasks: Sequence[Rules]) -> dict[str, bool]:
     """Those that the report will have, and whether each is a mean."""
-    known = {}
+    known: dict[str, bool] = {}
     for rules in tasks:
         own = {metric: rules.aggregation(metric) in MEANS for metric in rules.metrics}
         scopes = {rules.name: [*own], **rules.recipe.groups}

@@ -33,13 +33,16 @@ def report(rows: Sequence[Row]) -> Report:
 
     recipes = [entry.scored.recipe for entry in entries]
     plain = [name for name in figures if ":" not in name]
-    verdicts = [recipe.verdict for recipe in recipes if recipe.verdict in plain]
-    headline = next(iter(verdicts or plain), None)
+    verdicts = [recipe.verdict for recipe in recipes if recipe.verdict and recipe.verdict in plain]
+    headline = next(iter(verdicts or plain), "")
     # A resumed run may have been given a figure that its first rows lack.
     published = {n or headline: v for recipe in recipes for n, v in recipe.published.items()}
+    lost = len(rows) - len(entries) - unfit
     for name in dict.fromkeys([headline, *published]):
         if name not in figures:
-            findings += [Remark(f"this run has no {name} for --published")] * (name in published)
+            findings += [Remark(f"this run has no {name or 'figure'} for --published")] * (
+                name in published
+            )
             continue
         metric, gap = metrics[name], None
         if metric.unit == "share":
@@ -49,8 +52,9 @@ def report(rows: Sequence[Row]) -> Report:
                 lines = [f"points that {name} could move by:", *gap.lines(metric)]
                 findings += [Remark(line, "gap") for line in lines]
         if name in published:
-            metrics[f"published:{name}"], said = against(published[name], metric, gap)
-            lines = f"published {published[name]}: {said}".splitlines()
+            metrics[f"published:{name}"], said = against(published[name], metric, gap, lost)
+            subject = published[name] if gap else f"{name} {published[name]}"
+            lines = f"published {subject}: {said}".splitlines()
             findings += [Remark(line, "published") for line in lines]
     return Report(metrics, findings)
 
@@ -62,7 +66,7 @@ def _lines(metrics: Metrics) -> Iterator[str]:
         metric = metrics[name]
         yield f"{name:{width}}  {written(metric.value, metric.unit)}  ({_certainty(metric)})"
     if more := len(metrics) - len(shown):
-        yield f"and {more} more, which `benchproof show` lists"
+        yield f"and {more} more, which `benchproof show --metrics` lists"
 
 
 def _certainty(metric: Metric) -> str:

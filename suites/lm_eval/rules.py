@@ -61,7 +61,7 @@ class Rules:
         own = [copy.copy(instance) for instance in instances]
         for place, instance in enumerate(own):
             instance.resps, instance.filtered_resps = responses[place], {}
-        values = {}
+        values: JsonObject = {}
         with no_sockets():
             for pipeline in self.task._filters:
                 pipeline.apply(own)
