@@ -44,6 +44,14 @@ def test_fetched_data_is_checked_and_then_runs(project, public_data, mirror):
     assert suites["jevbench"]["notes"] == ["MISSING TIER: hard"]
 
 
+def test_the_intent_sets_match_their_pins(project, public_data, mirror):
+    option, publish = mirror
+    for name in ("banking77/test.csv", "banking77/train.csv", "clinc150/data_full.json"):
+        publish(name, (public_data / name).read_bytes())
+    result = project.benchproof("fetch", "banking77,clinc150", option)
+    assert (result.code, result.output.count("downloaded")) == (0, 3)
+
+
 def test_a_download_that_differs_is_not_kept(project, public_data, mirror):
     option, publish = mirror
     original = (public_data / "jabr/v1.toml").read_bytes()

@@ -74,6 +74,7 @@ def test_every_format_gives_the_cases_of_json_lines(load, name, rows):
         ("a.txt", SHEET.replace(",", "\t").encode("utf-16"), {"encoding": "utf-16"}),
         ("a.csv", "\ufeff" + SHEET, {"encoding": "utf8"}),
         ("a.csv", "Café;food\nCrash;tech\n", {"columns": "text,label"}),
+        ("a.csv", "Café;food;\nCrash;tech;\n", {"columns": "text,label"}),
         ("a.csv", SHEET, {"columns": "text,label"}),
         ("a", "food\tCafé\ntech\tCrash\n", {"columns": ["label", "text"]}),
         ("a.xlsx", workbook([["Café", "food"], ["Crash", "tech"]]), {"columns": "text,label"}),

@@ -76,9 +76,10 @@ def _find_header(head: list[str], wanted: HeaderFinder) -> tuple[str, Row]:
     def rank(candidate: tuple[str, Row]) -> tuple[float, ...]:
         separator, (line, cells) = candidate
         if not line:  # The user gave the header, so only the data can tell. Tabs are never prose.
-            widths = [len(row) for _, row in _records(head, separator, 1)]
-            even = sum(line.count(separator) == len(cells) - 1 for line in head)
-            return max(widths.count(len(cells)), even), separator == "\t"
+            width, rows = len(cells), (row for _, row in _records(head, separator, 1))
+            quoted = sum(len(row) >= width and is_blank(row[width:]) for row in rows)
+            bare = sum(text.count(separator) == width - 1 for text in head)
+            return max(quoted, bare), separator == "\t"
         known, filled = wanted.likeness(cells)
         return known, filled > 1, -line, filled
 

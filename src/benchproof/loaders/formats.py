@@ -12,7 +12,7 @@ from benchproof.loaders.delimited import read_delimited
 from benchproof.loaders.files import Faults, check_encoding, check_file, open_text, unpacked_name
 from benchproof.loaders.headings import Headings, WithHeadings
 from benchproof.loaders.jsonl import decode, read_rows
-from benchproof.loaders.row_values import MAX_DEPTH, TOO_DEEP, check_plain
+from benchproof.loaders.row_values import MAX_DEPTH, TOO_DEEP
 from benchproof.loaders.spreadsheets import HeaderFinder, Sheet, read_header
 from benchproof.loaders.unread import Unread, is_filled
 from benchproof.loaders.xlsx import NumberCell, read_xlsx
@@ -184,8 +184,8 @@ def as_sheet(records: Iterable[NumberedRow], faults: Faults, wanted: HeaderFinde
 
 
 def _cell(value: Json) -> str:
+    if isinstance(value, str):
+        return value
     if isinstance(value, Decimal):
         return NumberCell(as_text(float(value)))
-    text = as_text(with_floats(value)) if is_filled(value) else ""
-    check_plain(text)
-    return text
+    return as_text(with_floats(value)) if is_filled(value) else ""
