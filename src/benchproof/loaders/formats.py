@@ -44,8 +44,8 @@ class GivenFile:
         """Refuses a file that cannot be read, and an option that its format has no use for."""
         path, extension = self.path, self.extension
         check_file(path)
-        if extension not in (*SPREADSHEETS, *RECORDS, ".toml"):
-            raise unknown_extension(path, ".toml")
+        if extension not in (known := (*SPREADSHEETS, *RECORDS, ".toml")):
+            raise unknown_extension(path, known)
         if self.split and extension != ".json":
             raise BadInput(f"{path} has no lists under keys: leave out --split")
         is_plain = extension not in (".xlsx", ".parquet", ".toml")
@@ -57,9 +57,8 @@ class GivenFile:
             check_encoding(path, self.encoding)
 
 
-def unknown_extension(path: Path, *more: str) -> BadInput:
-    known = ", ".join((*SPREADSHEETS, *RECORDS, *more))
-    return BadInput(f"{path} has an unknown extension: save it as one of {known}")
+def unknown_extension(path: Path, known: Sequence[str]) -> BadInput:
+    return BadInput(f"{path} has an unknown extension: save it as one of {', '.join(known)}")
 
 
 def read_spreadsheet(source: GivenFile, faults: Faults, wanted: HeaderFinder) -> Sheet:

@@ -1,6 +1,7 @@
 """A text and a label in each row, all under one question."""
 
 from benchproof.core.errors import BadInput
+from benchproof.loaders.case_columns import CaseColumns, Positions
 from benchproof.loaders.case_file import CaseFile
 from benchproof.loaders.label_sets import read_labels
 from benchproof.loaders.labels import QuestionOptions
@@ -10,8 +11,6 @@ from benchproof.loaders.spelling import tidy, usual_spellings
 from benchproof.loaders.spreadsheets import (
     LABEL_NAMES,
     TEXT_NAMES,
-    CaseColumns,
-    Positions,
     Sheet,
 )
 

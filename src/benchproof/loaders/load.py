@@ -12,6 +12,7 @@ from benchproof.core.extraction import ExtractionCase
 from benchproof.core.json_types import JsonObject
 from benchproof.core.questions import Question
 from benchproof.loaders.answer_forms import OF_OPTIONS
+from benchproof.loaders.case_columns import CaseColumns
 from benchproof.loaders.case_file import CaseFile, Cases
 from benchproof.loaders.conventions import Conventions
 from benchproof.loaders.files import unpacked_name
@@ -32,7 +33,7 @@ from benchproof.loaders.question_sheet import read_question_sheet
 from benchproof.loaders.row_kinds import fits_a_kind, read_any_rows
 from benchproof.loaders.row_names import with_usual_names
 from benchproof.loaders.spelling import fold
-from benchproof.loaders.spreadsheets import DOCUMENTS, TEXT_NAMES, CaseColumns, HeaderFinder, Sheet
+from benchproof.loaders.spreadsheets import DOCUMENTS, TEXT_NAMES, Sheet
 from benchproof.loaders.unread import check_fields
 
 # An `answer` or a `target` may be free text, which must not pass for a list of classes.
@@ -79,7 +80,7 @@ def load_cases(
     conventions = Conventions(field_types, date_order, blank, pdf)
     flags = ["--question"] * (question is not None) + _label_flags(wanted, asked)
     if source.extension in SPREADSHEETS:
-        sheet = read_sheet(file, source, DOCUMENTS if conventions.flags() else wanted)
+        sheet = read_spreadsheet(source, file.faults, DOCUMENTS if conventions.flags() else wanted)
         _read_sheet(file, sheet, wanted, asked, conventions)
     elif source.extension in RECORDS:
         records = read_records(source, file.unread)
@@ -107,13 +108,6 @@ def load_cases(
     if answer_form and not any(isinstance(case, kind) for case in cases):
         _refuse(["--answer-form"], f"no question of {path} is answered in that form")
     return cases
-
-
-def read_sheet(file: CaseFile, source: GivenFile, wanted: HeaderFinder) -> Sheet:
-    """A file of any format, as columns."""
-    if source.extension in SPREADSHEETS:
-        return read_spreadsheet(source, file.faults, wanted)
-    return as_sheet(read_records(source, file.unread), file.faults, wanted)
 
 
 def _names(given: str | Sequence[str] | None) -> list[str]:

@@ -7,9 +7,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from benchproof.core.errors import BadInput
-from benchproof.loaders.check_rows import CHECK_KEYS
 from benchproof.loaders.files import Faults
-from benchproof.loaders.quiz import option_keys
 from benchproof.loaders.spelling import fold, tidy
 
 HEADER_WITHIN = 50
@@ -18,14 +16,13 @@ FILE = "file"
 TEXT_NAMES = ("text", "state", "message", "input", "prompt", "content", "body", "sentence")
 LABEL_NAMES = ("label", "expected", "gold", "answer", "category", "class", "intent", "target")
 # The text, where no column has one of the names above.
-_OTHER_TEXTS = ("question", "query", "problem", "utterance", "sms", "tweet", "review", "comment")
+OTHER_TEXTS = ("question", "query", "problem", "utterance", "sms", "tweet", "review", "comment")
 # In a sheet of questions.
 PROMPT_NAMES = ("prompt", "question", "query")
 QUESTION_NAMES = ("question", "query", "problem")
 FREE_ANSWERS = ("answer", "expected", "gold", "target", "correct answer")
 ANSWER_NAMES = (*FREE_ANSWERS, "label", "correct", "correct option", "answer key", "answerkey")
 LISTS = ("options", "choices")
-_CHECKS = frozenset(map(fold, CHECK_KEYS))
 
 # A row's first line in the file, and its cells.
 Row = tuple[int, list[str]]
@@ -113,131 +110,14 @@ class NamedColumns(HeaderFinder):
             )
         for name, count in Counter(filter(None, names)).items():
             if count > 1:
-                _position(names, name)
+                position(names, name)
         return names.index(FILE if FILE in names else fold(self.required[-1]))
 
 
 DOCUMENTS = NamedColumns((FILE,))
 
 
-@dataclass(frozen=True)
-class Positions:
-    """Where a row of labelled texts has its parts."""
-
-    texts: tuple[int, ...]
-    label: int
-    id: int | None
-    group: int | None
-    task: int | None
-
-
-@dataclass(frozen=True)
-class CaseColumns(HeaderFinder):
-    """A text and a label, in the columns that the user named if any; or questions; or documents."""
-
-    texts: tuple[str, ...] = ()
-    label: str | None = None
-
-    def lists_documents(self, names: Sequence[str]) -> bool:
-        """Beside a text and a label, a `file` column is only a note of where the text is from."""
-        return FILE in names and self == CaseColumns() and self._share(names) < 1
-
-    def asks_questions(self, names: Sequence[str]) -> bool:
-        """Whether each row is a question of its own: it has options, or a number answers it."""
-        named = [*map(fold, self.texts), fold(self.label or "")]
-        rest = {*names}.difference(named)
-        if rest & _CHECKS and "label" not in rest:
-            return bool(self.texts or rest & {*PROMPT_NAMES, "input", "messages"})
-        if option_keys(name for name in names if name in rest) or not rest.isdisjoint(LISTS):
-            prompts = named[:1] if self.texts else (*QUESTION_NAMES, *TEXT_NAMES)
-            answers = named[-1:] if self.label else ANSWER_NAMES
-            return not ({*names}.isdisjoint(prompts) or {*names}.isdisjoint(answers))
-        answers = {named[-1]} if self.label else {*names}
-        if self.texts or answers.isdisjoint(FREE_ANSWERS) or "label" in answers:
-            return False
-        if "prompt" in names:
-            framing = ("system", "messages", "tolerance", FILE)
-            return "answer" in rest and not self.label and not rest.isdisjoint(framing)
-        return not rest.isdisjoint(QUESTION_NAMES) and rest.isdisjoint(TEXT_NAMES)
-
-    def share_among(self, names: Sequence[str]) -> float:
-        is_whole = self.asks_questions(names) or self.lists_documents(names)
-        return 1 if is_whole else self._share(names)
-
-    def key_among(self, names: Sequence[str]) -> int:
-        if self.asks_questions(names):
-            prompt, answer = self.prompt_and_answer(names)
-            return prompt if answer is None else answer
-        if self.lists_documents(names):
-            return DOCUMENTS.key_among(names)
-        return self.positions(names).label
-
-    def prompt_and_answer(self, names: Sequence[str]) -> tuple[int, int | None]:
-        """A sheet of checks needs no answer, and its `messages` may stand for the prompt."""
-        if len(self.texts) > 1:
-            raise BadInput("give one --text-column for a quiz, and head a second text `context`")
-        for name in filter(None, names):
-            _position(names, name)
-        prompts = PROMPT_NAMES if {*names} & {*PROMPT_NAMES} else TEXT_NAMES
-        prompts = prompts if {*names} & {*prompts} else ("problem", "messages")
-        if {*names} & _CHECKS and not (self.label or {*names} & {*ANSWER_NAMES}):
-            return _required(names, prompts, "text", next(iter(self.texts), None), []), None
-        (prompt,), answer = self._find(names, prompts, ANSWER_NAMES)
-        return prompt, answer
-
-    def positions(self, names: Sequence[str]) -> Positions:
-        texts, label = self._find(names, _text_names(names), _label_names(names))
-        others = (_position(names, name) for name in ("id", "group", "task"))
-        return Positions(texts, label, *(None if at in (*texts, label) else at for at in others))
-
-    def _find(
-        self, names: Sequence[str], texts: tuple[str, ...], labels: tuple[str, ...]
-    ) -> tuple[tuple[int, ...], int]:
-        # A column that the user named for one part is no candidate for the other.
-        given: Sequence[str | None] = self.texts or [None]
-        found = [_required(names, texts, "text", each, [self.label or ""]) for each in given]
-        label = _required(names, labels, "label", self.label, self.texts)
-        if label in found:
-            raise BadInput("--text-column and --label-column name the same column")
-        return tuple(dict.fromkeys(found)), label
-
-    def _share(self, names: Sequence[str]) -> float:
-        texts = [*map(fold, self.texts)] or _text_names(names)
-        labels = _label_names(names) if self.label is None else [fold(self.label)]
-        return sum(any(name in names for name in choices) for choices in (texts, labels)) / 2
-
-
-def _text_names(names: Sequence[str]) -> tuple[str, ...]:
-    """Beside a `file`, a `comment` is a field of that document."""
-    is_named = not {*names}.isdisjoint(TEXT_NAMES) or FILE in names
-    return TEXT_NAMES if is_named else _OTHER_TEXTS
-
-
-def _label_names(names: Sequence[str]) -> tuple[str, ...]:
-    return ("labels",) if {*names}.isdisjoint((*LABEL_NAMES, FILE)) else LABEL_NAMES
-
-
-def _required(
-    names: Sequence[str], usual: tuple[str, ...], part: str, given: str | None, taken: Sequence[str]
-) -> int:
-    free = [name for name in usual if name not in map(fold, taken)]
-    found = [name for name in (free if given is None else [fold(given)]) if name and name in names]
-    if len(found) > 1 and found[0] != part:
-        raise BadInput(f"{' or '.join(found)} could be the {part}: choose with --{part}-column")
-    if found and (position := _position(names, found[0])) is not None:
-        return position
-    among = f"among the columns {[name[:40] for name in names if name]}"
-    if given is not None:
-        raise BadInput(f"--{part}-column={given} is not {among}")
-    documents = "; or list documents in a column `file`" * (part == "text")
-    documents += ". If the file has no header, give one: --columns=text,label or question,answer"
-    raise BadInput(
-        f"no {part} column {among}: head one `{part}`, or name it with --{part}-column=NAME"
-        + documents
-    )
-
-
-def _position(names: Sequence[str], name: str) -> int | None:
+def position(names: Sequence[str], name: str) -> int | None:
     if names.count(name) > 1:
         raise BadInput(f"two columns are named `{name}`: rename one")
     return names.index(name) if name in names else None
@@ -288,7 +168,7 @@ def make_sheet(faults: Faults, columns: Columns, above: list[Row], rows: list[Ro
 
 def _is_named_as_header(columns: Columns, cells: list[str]) -> bool:
     others = {fold(cell) for at, cell in enumerate(cells) if at != columns.key}
-    is_text = not others.isdisjoint((*TEXT_NAMES, *_OTHER_TEXTS))
+    is_text = not others.isdisjoint((*TEXT_NAMES, *OTHER_TEXTS))
     return is_text or fold(cells[columns.key]) in ("label", "category", "answer")
 
 

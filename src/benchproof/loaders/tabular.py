@@ -30,6 +30,7 @@ __all__ = [
     "as_table",
     "read_table",
     "tidy_identities",
+    "unknown_extension",
 ]
 
 
@@ -65,7 +66,7 @@ def read_table(
     elif source.extension in RECORDS:
         table = _from_json(source, found, required, optional)
     else:
-        raise unknown_extension(path)
+        raise unknown_extension(path, (*SPREADSHEETS, *RECORDS))
     if faults is None or not table.rows:
         found.raise_any()
     if not table.rows:
