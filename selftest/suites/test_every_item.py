@@ -11,7 +11,8 @@ from benchproof.graders.sandbox import sandbox_fault
 SUITES = [
     suite
     for suite in registry.suites()
-    if not suite.files and not suite.reads_user_file and suite.family not in ("vizdoom", "speed")
+    if not (suite.files or suite.reads_user_file or suite.member)
+    and suite.family not in ("vizdoom", "speed")
 ]
 
 
