@@ -25,7 +25,7 @@ _TAKEN_KEYS = (*BackendInfo.__struct_fields__, "layers", "server")
 
 class CustomBackend(Backend):
     # Until the model is loaded, nothing can be ruled out.
-    capabilities = Capabilities(images=True, chat=True, tools=True)
+    capabilities = Capabilities(images=True, examples=True, chat=True, tools=True)
 
     def __init__(
         self,

@@ -49,7 +49,9 @@ class Seq2SeqModel(Backend):
         self._positions = checkpoint.context_tokens
         stated = longest_input(checkpoint.config.to_dict(), tokenizer.model_max_length)
         limits = filter(None, (self._positions, settings.context or stated))
-        self.capabilities = Capabilities(chat=True, context_tokens=min(limits, default=None))
+        self.capabilities = Capabilities(
+            chat=True, examples=True, context_tokens=min(limits, default=None)
+        )
         self._batcher: Batcher[Asked | Generation, Any] = Batcher(self._compute)
         self._decoder: Decoder | None = None
         self._answers = lru_cache(256)(self._answers_for)

@@ -50,7 +50,7 @@ def write_csv(path, rows):
 def race(folder, rounds, title, route, model, rows, *options, python=PEERS / "python"):
     """Our time over the peer's, and for each row our call and the peer's answer."""
     if route == "seq2seq_chat":
-        cases = write_jsonl(folder / "c.jsonl", ({"prompt": t, "answer": 0} for t, _ in rows))
+        cases = write_jsonl(folder / "c.jsonl", ({"prompt": t, "contains": "e"} for t, _ in rows))
     else:
         cases = write_csv(folder / "c.csv", rows)
         options = (*options, f"--options={','.join(sorted({label for _, label in rows}))}")

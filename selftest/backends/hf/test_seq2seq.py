@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 import torch
 import transformers
@@ -6,6 +8,7 @@ from benchproof import Question, Unsupported, evaluate
 from benchproof.backends.hf import decoding
 from benchproof.core.chat import ChatRequest, Message
 from benchproof.core.decisions import DecisionRequest
+from benchproof.core.questions import Example
 from selftest.tiny_models import _enliven, ask
 
 FLAN = "google/flan-t5-small"
@@ -85,6 +88,13 @@ def test_a_prompt_is_never_cut_and_only_relative_positions_stretch(models):
     assert ask(models["t5"], long, context=2000)[0][0].trace.prompt_tokens == 1101
     with pytest.raises(Unsupported, match="the model takes 1024"):
         ask(models["bart"], long, context=2000)
+
+
+def test_examples_are_shown_with_the_answers_that_are_rated(models):
+    question = replace(TOPICS, examples=(Example("Where is it?", "card_arrival"),))
+    [decision], _ = ask(models["t5"], [DecisionRequest("Hi", question)])
+    ending = "\n\nInput: Where is it?\nAnswer: card arrival\n\nInput: Hi\nAnswer:"
+    assert decision.trace.prompt.endswith(ending)
 
 
 def test_what_it_cannot_be_asked(models):
