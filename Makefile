@@ -34,7 +34,7 @@ perf: .venv/.dev .peers/.ready sandbox llama-server
 # The reference results were made with this torch.
 .venv/.dev: .venv/.core
 	$(BIN)/pip install --quiet torch==2.13.0
-	$(BIN)/pip install --quiet --editable '.[dev,doom,hf,math,onnx]'
+	$(BIN)/pip install --quiet --editable '.[dev,doom,hf,lm-eval,math,onnx]'
 	touch $@
 
 .peers/.ready:

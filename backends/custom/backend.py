@@ -13,6 +13,7 @@ from benchproof.backends.custom.results import LISTED, as_decision, as_reply
 from benchproof.backends.custom.signatures import find_verbs
 from benchproof.backends.systemone.values import as_json
 from benchproof.core.chat import ChatRequest, Reply
+from benchproof.core.completions import CompletionRequest, LikelihoodRequest, Likelihoods
 from benchproof.core.decisions import Decision, DecisionRequest
 from benchproof.core.errors import BadInput, CallFailed
 from benchproof.core.json_types import Json, JsonObject
@@ -25,7 +26,9 @@ _TAKEN_KEYS = (*BackendInfo.__struct_fields__, "layers", "server")
 
 class CustomBackend(Backend):
     # Until the model is loaded, nothing can be ruled out.
-    capabilities = Capabilities(images=True, examples=True, chat=True, tools=True)
+    capabilities = Capabilities(
+        images=True, examples=True, chat=True, tools=True, completions=True, likelihoods=True
+    )
 
     def __init__(
         self,
@@ -80,6 +83,17 @@ class CustomBackend(Backend):
     async def chat(self, request: ChatRequest) -> Reply:
         async with self._guarded():
             return as_reply(await call(self._inner.chat, request))
+
+    async def complete(self, request: CompletionRequest) -> Reply:
+        async with self._guarded():
+            return as_reply(await call(self._inner.complete, request))
+
+    async def likelihoods(self, request: LikelihoodRequest) -> Likelihoods:
+        async with self._guarded():
+            rated = await call(self._inner.likelihoods, request)
+        if not isinstance(rated, Likelihoods):
+            raise CallFailed(f"likelihoods returned a {type(rated).__name__}, not Likelihoods")
+        return rated
 
     def count_tokens(self, request: Request) -> int | None:
         with crashes_as(CallFailed, f"{self.name} failed"):

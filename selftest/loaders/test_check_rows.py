@@ -221,6 +221,7 @@ def test_a_slow_pattern_is_an_error_and_the_run_goes_on(project):
     right = dict.fromkeys(("good", "sum", "pick"), "correct")
     assert result.outcomes == right | {"slow": "error", "bad": "wrong"}
     assert result.by_id["good"]["facts"]["checks"] == {"answer": True, "regex": True}
+    assert "failed checks: not_contains 1 of 1" in result.output
     assert project.benchproof("verify", result.bundle.manifest_path).code == 0
     oracle = project.run("--cases=p.jsonl", "--backend=oracle")
     assert oracle.outcomes == right | {"slow": "unsupported", "bad": "correct"}

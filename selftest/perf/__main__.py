@@ -18,6 +18,7 @@ from selftest.perf import (
     model_card,
     model_kinds,
     picking,
+    slot_prefixes,
     speed,
 )
 
@@ -35,6 +36,7 @@ WORKLOADS = {
     "no-shots": generation.no_shots,
     "samples": generation.samples,
     "conversations": generation.conversations,
+    "slot-prefixes": slot_prefixes.slot_prefixes,
     "chat-calls": chat_calls.chat_calls,
     "comparing": comparing.comparing,
     "humaneval": humaneval.humaneval,

@@ -8,7 +8,6 @@ from benchproof.core.errors import BadInput
 from benchproof.loaders.files import MB, check_file, open_text
 from benchproof.loaders.gold_values import why_spoilt
 from benchproof.loaders.spreadsheets import is_blank
-from benchproof.loaders.tabular import unknown_extension
 from benchproof.loaders.xlsx import NO_STORED_VALUE, reading_workbook
 
 MAX_BYTES = 4 * MB
@@ -22,7 +21,8 @@ def read_gold_table(path: Path) -> Cells:
     """Equally long rows, without those and the columns that are blank. A blank cell is ""."""
     check_file(path, MAX_BYTES)
     if (extension := path.suffix.lower()) not in _EXTENSIONS:
-        raise unknown_extension(path, _EXTENSIONS)
+        known = ", ".join(_EXTENSIONS)
+        raise BadInput(f"{path} has an unknown extension: save it as one of {known}")
     rows = _workbook(path) if extension == ".xlsx" else _delimited(path)
     rows = [[cell.strip() for cell in row] for row in rows if not is_blank(row)]
     if not rows:

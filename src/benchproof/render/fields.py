@@ -15,8 +15,7 @@ _WIDTH = 16
 
 def verdict_table(rows: Iterable[Row]) -> Table:
     """A line for every field and cell, with its values whole."""
-    titles = ["suite", "id", Figures("sample"), "field", "place", "verdict", "gold", "answer"]
-    table = Table(titles)
+    table = Table(["suite", "id", Figures("sample"), "field", "place", "verdict", "gold", "answer"])
     for key, each in _verdicts(rows):
         table.add(*key, each.column, each.place, each.verdict, _text(each.gold), _text(each.answer))
     return table

@@ -50,7 +50,7 @@ def read_fields(rows: Iterable[Row]) -> list[Graded]:
                 place, verdict, column = map(sys.intern, (place, verdict, column))
                 is_filled = gold not in (None, [])
                 found.append(Graded(document, place, verdict, is_filled, place in unread, column))
-            items = Counter(grade.facts.get("rows")).elements() if "rows" in grade.facts else ()
+            items = Counter[str](grade.facts["rows"]).elements() if "rows" in grade.facts else ()
             found += [Graded(document, f"{n}", v, True, column=None) for n, v in enumerate(items)]
     return found
 
