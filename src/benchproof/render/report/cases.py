@@ -4,6 +4,7 @@ import base64
 import gzip
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from urllib.parse import urlencode
 
 import msgspec
 
@@ -25,6 +26,30 @@ _LEFT_OUT = ("request", "sent", "extra")
 
 # What became of an item, by the name of a candidate, its suite and its id.
 Changes = Mapping[tuple[str, str, str], str]
+SCRIPTS = ("store.js", "pictures.js", "detail.js", "browser.js")
+
+
+def address(
+    run: Shown | None = None,
+    *,
+    slice: Mapping[str, str] | None = None,
+    against: Shown | None = None,
+    **view: str | None,
+) -> str:
+    """A view of the browser, such as `#cases?run=A&suite=triage&show=wrong`.
+
+    `view` may hold suite, show, label, answer, reason, id, search and sort. `show` is an outcome,
+    or a change `against` another run. An empty answer stands for none.
+    """
+    runs = {"run": run and run.letter, "against": against and against.letter}
+    slices = {f"slice.{name}": value for name, value in (slice or {}).items()}
+    # Masked as the rows are, and before the encoding could hide a key from the mask.
+    given = {
+        shareable_case_text(name): shareable_case_text(value)
+        for name, value in (runs | view | slices).items()
+        if value is not None
+    }
+    return f"#cases?{urlencode(given, errors='backslashreplace')}"
 
 
 def packed(data: bytes) -> str:
