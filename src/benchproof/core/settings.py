@@ -54,7 +54,7 @@ class RunSettings:
     )
     samples: int = option("run each case N times (default: 1)", 1, type=count, metavar="N")
     slow_samples: int | None = option(
-        "the same for the suites that take hours (default: --samples)", type=count, metavar="N"
+        "samples a case in the suites that take hours (default: --samples)", type=count, metavar="N"
     )
     guard: Literal["on", "off"] | None = option(
         "wait for a quiet machine before each case that runs alone (default: off)",
@@ -69,7 +69,7 @@ class RunSettings:
         kept="invocation",
     )
     router: tuple[str, ...] = option(
-        "a model router that must have nothing loaded; repeat it for more",
+        "a router that must have no other model loaded; turns the guard on; repeat it for more",
         (),
         action="append",
         metavar="URL",
@@ -133,7 +133,7 @@ class RunSettings:
         action="store_true",
     )
     concurrency: int | None = option(
-        "cases in flight at once; 1 turns look-ahead off (default: the backend's)",
+        "how many cases run at once (default: the backend's)",
         type=count,
         metavar="N",
         kept="invocation",
@@ -184,7 +184,9 @@ class RunSettings:
         "the question to ask about each row of a spreadsheet", metavar="TEXT", kept=None
     )
     question_type: QuestionType | None = option(
-        "choice, noul or score, for a spreadsheet", choices=QUESTION_TYPES, kept=None
+        "a spreadsheet's question: choice, noul (yes or no) or score",
+        choices=QUESTION_TYPES,
+        kept=None,
     )
     options: tuple[str, ...] | None = option(
         "a spreadsheet's options, separated by commas (default: the labels seen)",
@@ -203,10 +205,12 @@ class RunSettings:
 
     # These hold no case text, so the manifest keeps them and `verify` need not be told again.
     label_separator: str | None = option(
-        "what parts the labels of a text that has several, such as a comma; or none", metavar="TEXT"
+        "what separates a text's labels, such as a comma; `none` if it has only one", metavar="TEXT"
     )
     encoding: str | None = option(
-        "of --cases, such as cp1252 or utf-16 (default: UTF-8)", metavar="NAME", kept="invocation"
+        "the case file's encoding, such as cp1252 (default: UTF-8)",
+        metavar="NAME",
+        kept="invocation",
     )
     columns: tuple[str, ...] | None = option(
         "name the columns of a file with no header; or rename some, as OLD=NEW",
@@ -282,15 +286,17 @@ class ModelSettings:
         "a Jinja file, or better-jev, for a decision's prompt", metavar="FILE", kept="invocation"
     )
 
-    temperature: float = option("for generated text (default: 0)", 0.0, type=amount)
-    top_p: float = option("for generated text (default: 1)", 1.0, type=share)
-    top_k: int = option("for generated text (default: 0, no limit)", 0, type=whole)
-    min_p: float = option("for generated text (default: 0)", 0.0, type=share)
+    temperature: float = option("the sampling temperature (default: 0)", 0.0, type=amount)
+    top_p: float = option("sample from this much probability (default: 1)", 1.0, type=share)
+    top_k: int = option("sample from this many tokens (default: 0, no limit)", 0, type=whole)
+    min_p: float = option(
+        "skip tokens under this share of the likeliest (default: 0)", 0.0, type=share
+    )
     max_tokens: int = option(
         "the longest reply, thinking included (default: 4096)", 4096, type=count, metavar="N"
     )
     thinking: Literal["on", "off"] | None = option(
-        "on or off (default: off for decisions, and the model's own for chat)",
+        "think first: on or off (default: off for decisions, and the model's own for chat)",
         choices=("on", "off"),
     )
 
