@@ -129,7 +129,7 @@ class Classifier(Reader):
             self._one_question.check(question)
         self._ways.add(bool(hypotheses))
         pairs = [(as_text(request.state), each) for each in hypotheses]
-        texts = pairs or [self._texts(request.state)]
+        texts: list[tuple[str, ...]] = [*pairs] or [self._texts(request.state)]
         inputs = [self.tokenize(*each) for each in texts]
         logits = await self.read(inputs) / self._head.temperature
         trace = Trace(

@@ -61,14 +61,14 @@ class Spanner:
         else:
             given = self.tokens(context.rstrip())
             wholes = (self.tokens(context + each) for each in continuations)
-            spans = [Span(given or self._opening(), whole[len(given) :]) for whole in wholes]
+            spans = [Span(given or self.opening(), whole[len(given) :]) for whole in wholes]
         if not all(span.rated for span in spans):
             raise Unsupported("labels", "a continuation adds no token to its context")
         return spans
 
     def whole_text(self, text: str, window: int | None) -> list[Span]:
         """Spans that rate each token once. The last reaches back to fill its window."""
-        tokens = self._opening() + self.tokens(text)
+        tokens = self.opening() + self.tokens(text)
         window = window or len(tokens)
         spans = []
         for first in range(1, len(tokens), window):
@@ -77,9 +77,9 @@ class Spanner:
         return spans
 
     def _from_start(self, tokens: Tokens) -> Span:
-        return Span(self._opening(), tokens[1:] if tokens[:1] == (self.start,) else tokens)
+        return Span(self.opening(), tokens[1:] if tokens[:1] == (self.start,) else tokens)
 
-    def _opening(self) -> Tokens:
+    def opening(self) -> Tokens:
         if self.start is None:
             raise Unsupported(
                 "type", "the model's start token is not known, so text needs a context"

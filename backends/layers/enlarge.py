@@ -43,9 +43,9 @@ class Enlarge(Layer):
     def foresee(self, backend: Backend, request: Request) -> list[Request]:
         if not self._applies(backend, request):
             return [request]
-        return [
-            self._chat(request) if isinstance(request, ChatRequest) else self._decision(request)
-        ]
+        if isinstance(request, DecisionRequest):
+            return [self._decision(request)]
+        return [self._chat(request) if isinstance(request, ChatRequest) else request]
 
     def _applies(self, backend: Backend, request: Request) -> bool:
         is_small = (max(image.size) < self.long_side for image in request.images)

@@ -127,6 +127,7 @@ async def through(
     model = Inner(backend, layers[first:], send, attempt, request.seed, path)
     if isinstance(request, ChatRequest):
         return await layer.chat(model, request)
+    assert isinstance(request, DecisionRequest), "no layer takes raw text"
     return await layer.decide(model, request)
 
 

@@ -6,9 +6,9 @@ from typing import Literal
 
 from benchproof.backends.layers.replies import object_in, said, saying, schema_of
 from benchproof.core.chat import ChatRequest, Reply
+from benchproof.core.decisions import DecisionRequest
 from benchproof.core.errors import Unsupported
 from benchproof.core.json_types import Json, as_text
-from benchproof.core.workload import Request
 from benchproof.parsing.point import read_point
 
 Size = tuple[int, int]
@@ -32,7 +32,7 @@ _GIVES_A_PLACE = re.compile(
 _NAMES_A_PLACE = re.compile(r'"(?:[xy](?:_?(?:[012]|min|max))?|left|top|points|boxes)": \{')
 
 
-def form_of(request: Request) -> Form:
+def form_of(request: ChatRequest | DecisionRequest) -> Form:
     """Raises `Unsupported` if pixels matter to the request in a way that cannot be undone."""
     if isinstance(request, ChatRequest):
         text = "\n".join(message.content for message in request.messages)

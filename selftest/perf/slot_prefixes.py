@@ -1,4 +1,4 @@
-"""Five fixed shots on managed llama-server, with the prefix copied and with it read by each slot."""
+"""Five fixed shots on managed llama-server, with the prefix copied, and read by each slot."""
 
 import re
 

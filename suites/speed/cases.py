@@ -32,7 +32,7 @@ class Stock:
 
     verb: Literal["decision", "chat"]
 
-    def request(self, can: Capabilities) -> Request:
+    def request(self, can: Capabilities) -> ChatRequest | DecisionRequest:
         if self.verb == "chat":
             text = f"{prose.fresh_start()} {_TICKET}\n\nWrite a full reply to this customer."
             return prose.request(text, _SHORT_REPLY_TOKENS)
@@ -76,7 +76,7 @@ class LatencyCase(TimedCase):
     def name(self) -> str:
         return self.id if isinstance(self.work, Stock) else f"{self.work.suite}:{self.id}"
 
-    def request(self, can: Capabilities) -> Request:
+    def request(self, can: Capabilities) -> ChatRequest | DecisionRequest:
         return self.work.request(can) if isinstance(self.work, Stock) else self.work.first_request()
 
     def first_request(self) -> Request:

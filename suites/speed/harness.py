@@ -9,9 +9,10 @@ import pytest
 from benchproof.backends.answerability import check_timeable
 from benchproof.backends.recording import BenchModel
 from benchproof.core.chat import ChatRequest
+from benchproof.core.decisions import DecisionRequest
 from benchproof.core.errors import Unsupported
 from benchproof.core.settings import ModelSettings
-from benchproof.core.workload import Request, TimedCase, afresh
+from benchproof.core.workload import TimedCase, afresh
 from benchproof.graders import record_facts
 from benchproof.plugin.cold_start import COLD_STARTS, ColdStart
 from benchproof.plugin.state import Run
@@ -36,7 +37,7 @@ class Harness:
     def is_in_process(self) -> bool:
         return self.model.backend.name in ("hf", "onnx")
 
-    async def ask(self, request: Request) -> None:
+    async def ask(self, request: ChatRequest | DecisionRequest) -> None:
         if isinstance(request, ChatRequest):
             await self.model.send(request)
         else:

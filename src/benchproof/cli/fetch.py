@@ -52,7 +52,7 @@ def main(arguments: Namespace) -> int:
             print(f"{file.name}: {fault}", file=sys.stderr)
         else:
             state = "downloaded" if was_fetched else "already here"
-            print(f"{file.name}: {state}, {file.pinned_by} checked")
+            print(f"{file.name}: {state}, hash checked")
     for name, size in left_out.items():
         print(f"{name}: left out, as it is {_gigabytes(size)}: `benchproof fetch {name}` gets it")
     return 1 if failures else 0

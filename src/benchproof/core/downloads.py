@@ -70,7 +70,6 @@ class DataFile:
     digest: str
     digest_of: Callable[[Path], str] = text_sha256
     # What `digest` is, for a file whose hash was never published.
-    pinned_by: str = "hash"
     # In bytes, for a download so large that it has to be asked for by name.
     large_size: int | None = None
 
@@ -113,7 +112,7 @@ class DataFile:
         download.replace(self.path)
 
     def _mismatch(self, url: str) -> BadInput:
-        return BadInput(f"{url} does not match its pinned {self.pinned_by}, so it was not kept")
+        return BadInput(f"{url} does not match its pinned hash, so it was not kept")
 
 
 @dataclass(frozen=True)
