@@ -11,9 +11,12 @@ from benchproof.core.downloads import DataFile
 from benchproof.core.json_types import JsonObject
 from benchproof.core.options import option
 from benchproof.core.settings import RunSettings
-from benchproof.records import Figures, Metric, Remark, Row
+from benchproof.records import Figures, Metric, Metrics, Remark, Row
 
-__all__ = ["DataFile", "Finding", "Loaded", "Metric", "Report", "RunSettings", "Suite", "option"]
+__all__ = [
+    *("Curve", "DataFile", "Display", "Finding", "Loaded", "Metric", "Panel", "Report"),
+    *("RunSettings", "Suite", "option"),
+]
 
 
 @dataclass(frozen=True)
@@ -40,6 +43,42 @@ Reporter = Callable[[Sequence[Row]], Report]
 # From a metric's name, the suite's figures and its rows: how many it leaves out for each reason,
 # and under None how many it counts. None leaves that to the rules of `stats.left_out`.
 LeftOut = Callable[[str, Figures, Iterable[Row]], Counter[str | None] | None]
+
+
+class Panel(NamedTuple):
+    """A table of metrics, with a column for each run. Those that no run has are left out."""
+
+    title: str
+    # What each is called there, by its name.
+    metrics: Mapping[str, str]
+    about: str = ""
+
+
+class Curve(NamedTuple):
+    """The metrics named `STEM_at_N`, drawn over N. `x` and `y` are the titles of the axes."""
+
+    stem: str
+    title: str
+    x: str
+    y: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Display:
+    """How the HTML report shows a suite's own metrics."""
+
+    # Drawn with their intervals, before any other. The first that a run has sums the suite up.
+    main: Sequence[str] = ()
+    # A sentence that says what a metric means, by its name.
+    terms: Mapping[str, str] = field(default_factory=dict)
+    panels: Sequence[Panel] = ()
+    curves: Sequence[Curve] = ()
+    # For a metric, the one that holds a published figure for it, with a `verdict` among its facts.
+    published: Mapping[str, str] = field(default_factory=dict)
+    # The kinds of finding that would only repeat all this.
+    replaces: Sequence[str] = ()
+    # False where cases are of such unlike sizes that their mean time and tokens describe none.
+    has_means: bool = True
 
 
 class Finding(NamedTuple):
@@ -70,6 +109,8 @@ class Suite:
     # Raised whenever the same reply could earn another score.
     scorer_version: int = 1
     report: Reporter | None = None
+    # It is given a run's metrics.
+    display: Callable[[Metrics], Display] = lambda metrics: Display()
     # A thresholds file whose bars are shown with every run, and gate under `--thresholds=builtin`.
     bars: Path | None = None
     # For gates: what its own metrics leave out, and the tasks that a model

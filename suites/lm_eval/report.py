@@ -9,6 +9,7 @@ from benchproof.render.table import written
 from benchproof.stats.figures import OF_A_KIND
 from benchproof.stats.rows import attempted
 from benchproof.suite import Report
+from benchproof.suites.lm_eval.display import HEADLINE, PUBLISHED
 from benchproof.suites.lm_eval.facts import Scored
 from benchproof.suites.lm_eval.figures import WHOLE_CORPUS, Entry, figures_of
 from benchproof.suites.lm_eval.gap import against, did_not_fit, gap_of
@@ -35,6 +36,8 @@ def report(rows: Sequence[Row]) -> Report:
     plain = [name for name in figures if ":" not in name]
     verdicts = [recipe.verdict for recipe in recipes if recipe.verdict and recipe.verdict in plain]
     headline = next(iter(verdicts or plain), "")
+    if headline:
+        metrics[headline].facts[HEADLINE] = True
     # A resumed run may have been given a figure that its first rows lack.
     published = {n or headline: v for recipe in recipes for n, v in recipe.published.items()}
     lost = len(rows) - len(entries) - unfit
@@ -52,7 +55,7 @@ def report(rows: Sequence[Row]) -> Report:
                 lines = [f"points that {name} could move by:", *gap.lines(metric)]
                 findings += [Remark(line, "gap") for line in lines]
         if name in published:
-            metrics[f"published:{name}"], said = against(published[name], metric, gap, lost)
+            metrics[PUBLISHED + name], said = against(published[name], metric, gap, lost)
             subject = published[name] if gap else f"{name} {published[name]}"
             lines = f"published {subject}: {said}".splitlines()
             findings += [Remark(line, "published") for line in lines]

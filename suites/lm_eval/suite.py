@@ -13,6 +13,7 @@ from benchproof.core.options import names, option
 from benchproof.core.settings import RunSettings
 from benchproof.records import Row
 from benchproof.suite import Finding, Loaded, Report, Suite
+from benchproof.suites.lm_eval.display import display
 
 FAMILY = "lm-eval"
 # Its loader is no public interface, and other versions word and score some tasks differently.
@@ -116,6 +117,7 @@ def _member(name: str) -> Suite:
         fetch=partial(_fetch, name),
         settings=TaskSettings,
         report=_report,
+        display=display,
     )
 
 

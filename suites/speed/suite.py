@@ -1,6 +1,7 @@
 """How fast a model answers. Nothing here is graded."""
 
 import importlib
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -10,8 +11,8 @@ from benchproof.backends.answerability import ONLY_BARE
 from benchproof.core.errors import BadInput
 from benchproof.core.options import count, counts, option
 from benchproof.core.settings import RunSettings
-from benchproof.records import Figures, Row
-from benchproof.suite import Loaded, Report, Reporter, Suite
+from benchproof.records import Figures, Metrics, Row
+from benchproof.suite import Curve, Display, Loaded, Report, Reporter, Suite
 from benchproof.suites.speed.cases import EngineCase, LatencyCase, Stock, SweepCase
 
 DEFAULT_LENGTHS = (10_000, 41_000)
@@ -20,6 +21,13 @@ DEFAULT_SWEEP = (1, 16, 64)
 _LATENCY_REPEATS = 80
 _ENGINE_REPEATS = 3
 _REQUESTS_A_CLIENT, _FEWEST_REQUESTS = 3, 12
+_SPEEDS = r"(?:output|prefill|decode)_tokens_per_s_at_\d+|(?:decision|chat)_latency_p\d+_ms"
+_CURVES = {
+    "output_tokens_per_s": ("Throughput", "output tokens a second"),
+    "prefill_tokens_per_s": ("Reading the prompt", "tokens a second"),
+    "decode_tokens_per_s": ("Writing the reply", "tokens a second"),
+    "ttft_p50_ms": ("Time to the first token", "ms, median"),
+}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -97,18 +105,27 @@ def _left_out(metric: str, figures: Figures, rows: Iterable[Row]) -> Counter[str
     return left_out(metric, figures, rows)
 
 
+def _display(metrics: Metrics, over: str = "") -> Display:
+    """`over` is what the levels of its sweep count."""
+    main = [name for name in metrics if re.fullmatch(_SPEEDS, name)]
+    curves = [Curve(stem, title, over, unit) for stem, (title, unit) in _CURVES.items() if over]
+    return Display(main=main, curves=curves, has_means=not main)
+
+
 _suite = partial(Suite, family="speed", settings=SpeedSettings, left_out=_left_out)
 LATENCY = _suite(
     name="latency",
     about="the cold start, then p50 and p95 of a decision and of a short reply",
     load=_load_latency,
     report=_reporter("latency"),
+    display=_display,
 )
 ENGINE = _suite(
     name="engine",
     about="prefill, decode, first token and memory after long prompts",
     load=_load_engine,
     report=_reporter("engine"),
+    display=partial(_display, over="prompt tokens"),
     slow=True,
 )
 THROUGHPUT = _suite(
@@ -116,6 +133,7 @@ THROUGHPUT = _suite(
     about="tokens a second and dollars a million tokens, over a sweep of concurrency",
     load=_load_throughput,
     report=_reporter("throughput"),
+    display=partial(_display, over="requests at once"),
     # It has a bar among those of the documents tests.
     runs_with={"documents": lambda settings: "throughput" in settings.suite},
     slow=True,

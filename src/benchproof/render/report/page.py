@@ -20,7 +20,7 @@ from benchproof.records import Remark
 from benchproof.render.comparison import readable_table
 from benchproof.render.report import effort, verdict
 from benchproof.render.report.answers import MOST_MATRICES, Answers, confidence_charts
-from benchproof.render.report.cases import Cases, longest_text
+from benchproof.render.report.cases import SCRIPTS, Cases, address, longest_text
 from benchproof.render.report.charts import Axis
 from benchproof.render.report.pictures import BUDGET_MB
 from benchproof.render.report.privacy import shareable
@@ -29,8 +29,6 @@ from benchproof.render.report.runs import by_suite, shown_runs
 from benchproof.render.scoreboard import score_table
 from benchproof.render.table import Table, figures, written
 from benchproof.version import __version__
-
-_SCRIPTS = ("store.js", "pictures.js", "detail.js", "browser.js")
 
 
 def write_report(
@@ -60,7 +58,7 @@ def _content(candidates: Sequence[Candidate], with_cases: bool) -> JsonObject:
                     cases.add(run, row)
     paired = list(comparison.paired())
     reach = max([abs(end or 0) for line in paired for end in (line.low, line.high)], default=0)
-    style, script = _asset("page.css"), "\n".join(map(_asset, _SCRIPTS))
+    style, script = _asset("page.css") + _asset("cases.css"), "\n".join(map(_asset, SCRIPTS))
     return {
         "runs": runs,
         "suites": suites,
@@ -103,6 +101,7 @@ def _templates() -> jinja2.Environment:
     templates.filters["written"] = written
     templates.globals |= {
         "version": __version__,
+        "address": address,
         "verdict": verdict,
         "effort": effort,
         "confidence_charts": confidence_charts,
