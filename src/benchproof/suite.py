@@ -14,8 +14,17 @@ from benchproof.core.settings import RunSettings
 from benchproof.records import Figures, Metric, Metrics, Remark, Row
 
 __all__ = [
-    *("Curve", "DataFile", "Display", "Finding", "Loaded", "Metric", "Panel", "Report"),
-    *("RunSettings", "Suite", "option"),
+    "Curve",
+    "DataFile",
+    "Display",
+    "Finding",
+    "Loaded",
+    "Metric",
+    "Panel",
+    "Report",
+    "RunSettings",
+    "Suite",
+    "option",
 ]
 
 

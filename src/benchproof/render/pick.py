@@ -25,7 +25,8 @@ def pick_parts(pick: Pick) -> Iterator[Part]:
         sum(getattr(each, name) for each in pick.candidates)
         for name in ("run", "planned", "loads", "load_seconds")
     )
-    yield from [decision(pick), table]
+    yield decision(pick)
+    yield table
     yield f"It ran {run:,} of {planned:,} cases, and {loads} loads took {seconds:.1f} s."
     if run < planned:
         yield "Where a model stopped on its results, its score is not for quoting."
