@@ -23,7 +23,8 @@ def worked_out(bar: Bar, part: Part) -> tuple[Metrics, Tally | None, list[Remark
             [],
         )
     questions, wanted = Questions(part.read_rows()), bar.slice.get(LABEL)
-    asked, found, absent = questions.found(), {}, []
+    asked, absent = questions.found(), []
+    found: dict[str, Metric] = {}
     for each in asked:
         labels = sorted(each.golds.keys() & {wanted or each.out_of_scope})
         if wanted == EVERY:
