@@ -118,6 +118,9 @@ class Suite:
     # Raised whenever the same reply could earn another score.
     scorer_version: int = 1
     report: Reporter | None = None
+    # The metric that stands for the suite, where that is made of its cases' partial credit.
+    # `compare` and a margin then go by that credit, and not by the cases that are wholly right.
+    main_score: str = "accuracy"
     # It is given a run's metrics.
     display: Callable[[Metrics], Display] = lambda metrics: Display()
     # A thresholds file whose bars are shown with every run, and gate under `--thresholds=builtin`.

@@ -56,7 +56,7 @@ def _left_out(metric: str, figures: Figures, _: Iterable[Row]) -> Counter[str | 
     return Counter({None: metrics[metric].n or 0}) if _OF_A_KIND.fullmatch(metric) else None
 
 
-def _test(name: str, branch: str, about: str) -> Suite:
+def _test(name: str, branch: str, about: str, main_score: str = "accuracy") -> Suite:
     def module() -> ModuleType:
         return importlib.import_module(f"{__package__}.{name.replace('-', '_')}")
 
@@ -93,6 +93,7 @@ def _test(name: str, branch: str, about: str) -> Suite:
         settings=DocumentsSettings,
         scorer_version=2,
         report=report,
+        main_score=main_score,
         family="documents",
         branch=f"documents-{branch}",
         bars=BARS,
@@ -106,13 +107,18 @@ def _test(name: str, branch: str, about: str) -> Suite:
 SUITES: tuple[Suite, ...] = (
     _test("invoices", "text", "fields of invoices, from OCR text"),
     _test("contracts", "text", "fields of contracts, some of them missing"),
-    _test("questions", "text", "answers with a citation, and questions with no answer"),
+    _test(
+        "questions",
+        "text",
+        "answers with a citation, and questions with no answer",
+        "citation_score",
+    ),
     _test("long-document", "text", "one changed value in 32k to 128k tokens"),
-    _test("inbox", "text", "category, urgency and department of emails"),
-    _test("languages", "text", "the same items in English and in other languages"),
+    _test("inbox", "text", "category, urgency and department of emails", "routing_score"),
+    _test("languages", "text", "the same items in English and in other languages", "mean_score"),
     _test("scanned-invoices", "images", "fields of invoices, from scans"),
     _test("handwriting", "images", "handwritten lines"),
-    _test("tables", "images", "the cells of a table in an image"),
+    _test("tables", "images", "the cells of a table in an image", "cell_accuracy"),
     _test("moderation", "images", "listing photos against a stated policy"),
     _test("screenshots", "images", "questions about a screenshot"),
     _test("differences", "images", "the one difference between two images"),

@@ -25,6 +25,7 @@ class OfCase(NamedTuple):
     """What a row takes from its case."""
 
     item_sha256: str
+    subject: str | None
     group: str | None
     slices: Mapping[str, str]
 

@@ -24,7 +24,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_options(add, RunSettings, only=("results_dir",))
     add("--format", choices=FORMATS, default="table")
     add("--table", type=names, action="extend", help=f"only these: {', '.join(TABLES)}")
-    add("--bar", type=_percent, metavar="PERCENT", help="the accuracy that a series must meet")
+    add("--bar", type=_percent, metavar="PERCENT", help="the main score that a series must meet")
     add("--volume", type=count, metavar="N", help="cases a month, for the monthly cost")
     add(
         "--hourly",

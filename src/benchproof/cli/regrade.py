@@ -111,7 +111,9 @@ class _Replaying:
         entries = [item.stash[ENTRY] for item in items if ENTRY in item.stash]
         for e in entries:
             slices = dict(e.case.slices) if e.case else {}
-            self.cases[e.suite, e.id, e.sample] = OfCase(e.sha256, e.group or None, slices)
+            self.cases[e.suite, e.id, e.sample] = OfCase(
+                e.sha256, e.subject, e.group or None, slices
+            )
         stored = {e.item for e in entries if (e.suite, e.id, e.sample) in self.keys}
         items[:] = [item for item in items if item in stored or SKIPPED_SUITE in item.stash]
         declared = [*registry.suites(self.manifest.suites), *config.stash[BENCH].declared]

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 from benchproof.core.chat import ChatRequest
 from benchproof.core.completions import RawRequest
@@ -30,6 +30,8 @@ class Case:
     `--limit` its strata and macro accuracy its tasks.
     """
 
+    editable: ClassVar[tuple[str, ...]] = ("gold",)
+
     id: str
     suite: str
     group: str | None = None
@@ -42,6 +44,12 @@ class Case:
         """What is asked and what counts as right, as plain data. Its hash identifies the item."""
         raise NotImplementedError
 
+    def subject(self, content: Json) -> Json:
+        """The part of its `content` by which a gate knows it when its label or options change."""
+        if not isinstance(content, dict):
+            return content
+        return {key: value for key, value in content.items() if key not in self.editable}
+
     def first_request(self) -> DecisionRequest | ChatRequest | RawRequest:
         """What its test asks first, from which answerability and cost are foreseen."""
         raise NotImplementedError
@@ -50,6 +58,8 @@ class Case:
 @dataclass(frozen=True, kw_only=True, slots=True)
 class DecisionCase(Case):
     """`label` scores any model. `expected` pins the answer of `model`, or of any model if None."""
+
+    editable: ClassVar[tuple[str, ...]] = ("gold", "options")
 
     state: Json
     question: Question
@@ -81,6 +91,8 @@ class DecisionCase(Case):
 @dataclass(frozen=True, kw_only=True, slots=True)
 class LabelSetCase(Case):
     """Any number of labels apply. Each is asked about in a noul of its own, which names it."""
+
+    editable: ClassVar[tuple[str, ...]] = ("gold", "questions")
 
     state: Json
     questions: tuple[Question, ...]

@@ -31,6 +31,7 @@ def enter(bench: Bench, items: list[pytest.Function]) -> None:
         if entry.suite not in suites:
             suites[entry.suite] = Collected()
         suites[entry.suite].hashes[entry.id] = entry.sha256
+        suites[entry.suite].subjects[entry.id] = entry.subject
         entry.item.stash[ENTRY] = entry
 
 
@@ -46,9 +47,11 @@ def _entry(bench: Bench, item: pytest.Function) -> Entry:
     if case is None:
         suite, base, group = item.path.stem.removeprefix("test_"), _function_name(item), None
         content: Json = base
+        subject = None
     else:
         suite, base, content = case.suite, case.id, case.content()
         group = case.group or (case.id if others else None)
+        subject = digest([case.subject(content), others])[:12]
     return Entry(
         item=item,
         suite=encodable(suite),
@@ -57,6 +60,7 @@ def _entry(bench: Bench, item: pytest.Function) -> Entry:
         case=case,
         group=group and encodable(group),
         sha256=digest([content, others] if others else content),
+        subject=subject,
         scored=item.get_closest_marker("scored") is not None,
         timed=item.get_closest_marker("timed") is not None,
         run=bench.runs[params.get(MODEL, 0)] if bench.runs else None,

@@ -103,6 +103,7 @@ def _row(entry: Entry, attempt: Attempt, verdict: Verdict, model: ModelSettings)
         outcome=verdict.outcome,
         score=verdict.score,
         item_sha256=entry.sha256,
+        subject=entry.subject,
         reason=verdict.reason,
         message=verdict.message or None,
         line=entry.case.read_from.line if entry.case and entry.case.read_from else None,

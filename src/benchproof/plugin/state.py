@@ -123,6 +123,7 @@ class Entry:
     case: Case | None
     group: str | None
     sha256: str
+    subject: str | None
     scored: bool
     timed: bool
     run: Run | None
@@ -151,6 +152,7 @@ class Collected:
     """A suite as it was collected, before any selection."""
 
     hashes: dict[str, str] = field(default_factory=dict)
+    subjects: dict[str, str | None] = field(default_factory=dict)
     declared: Suite | None = None
     notes: Sequence[Remark | str] = ()
     facts: JsonObject = field(default_factory=dict)

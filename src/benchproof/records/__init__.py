@@ -12,6 +12,7 @@ from benchproof.records.manifest import (
     Counts,
     Figures,
     Gate,
+    GateCase,
     GateVerdict,
     Gating,
     Git,

@@ -115,6 +115,20 @@ class SuiteResult(Figures, kw_only=True):
         return self.replace(**found, partial=figures.counts.total < self.available)
 
 
+class GateCase(Record, kw_only=True):
+    """A case that a gate names. It holds no case text: only labels and short numbers are named."""
+
+    kind: Annotated[str, Meta(description="As docs/gating.md lists it, such as `broken`.")]
+    suite: str
+    id: Annotated[str, Meta(description="In this run; for a vanished case, in the baseline.")]
+    sample: Annotated[Count | None, Meta(description="Where the case has several.")] = None
+    label: str | None = None
+    before: Annotated[str | None, Meta(description="The baseline's answer, or the pinned one.")] = (
+        None
+    )
+    after: Annotated[str | None, Meta(description="This run's answer.")] = None
+
+
 class Gate(OpenRecord, kw_only=True):
     """A verdict. Its further keys are the figures that it rests on, and a threshold's terms."""
 
@@ -127,8 +141,10 @@ class Gate(OpenRecord, kw_only=True):
     slice: dict[str, str] = {}
     metric: str | None = None
     summary: str
-    # The cases that it names.
+    # In words, and cut short if there are many.
     details: list[str] = []
+    # All the cases that it names, the worst first. Gates of rules 1 to 3 have only `details`.
+    cases: list[GateCase] = []
     notes: list[Remark] = []
 
     def title(self, *more: str) -> str:

@@ -154,6 +154,9 @@ class Row(Record, kw_only=True):
     outcome: Outcome
     score: Number | None
     item_sha256: Sha256
+    subject: Annotated[
+        str | None, Meta(description="A short hash of the case without its gold and its options.")
+    ] = None
     reason: Annotated[str | None, _REASON] = None
     message: str | None = None
     line: Annotated[Count | None, Meta(description="Where its case begins in its file.")] = None

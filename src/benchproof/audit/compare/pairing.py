@@ -16,14 +16,17 @@ from benchproof.audit.compare.wording import Rewording, rewording
 from benchproof.audit.faults import LabelFaults, reason_for
 from benchproof.core.json_types import digest
 from benchproof.records import Row
+from benchproof.stats.main_score import ACCURACY, credit
 from benchproof.stats.paired import paired_difference
 from benchproof.stats.rows import attempted
 
 BOTH_GRADED = "graded on both sides"
 UNATTEMPTED_WRONG = "unattempted as wrong"
+# The bases of the line that gives a suite's other score.
 MEAN_SCORE = "mean score, with partial credit"
+WHOLLY_RIGHT = "wholly right"
 _WORDINGS_NAMED = 5
-# A cluster, and an item's share of right samples before and after.
+# A cluster, and an item's score before and after.
 _Scores = list[tuple[str, float, float]]
 
 
@@ -37,9 +40,11 @@ class Tally(NamedTuple):
     # What its wrong samples earned, as a document does with most of its fields right.
     credit: float = 0
 
-    @property
-    def share(self) -> float | None:
-        return self.correct / self.graded if self.graded else None
+    def earned(self, by_credit: bool) -> float:
+        return self.correct + self.credit * by_credit
+
+    def score(self, by_credit: bool) -> float | None:
+        return self.earned(by_credit) / self.graded if self.graded else None
 
 
 class Shared(NamedTuple):
@@ -52,17 +57,17 @@ class Shared(NamedTuple):
 
 def tally(samples: Sequence[Row]) -> Tally:
     correct = graded = unattempted = 0
-    credit = 0.0
+    earned = 0.0
     for sample in samples:
         if sample.outcome == "correct":
             correct += 1
             graded += 1
         elif sample.outcome == "wrong":
             graded += 1
-            credit += sample.score if sample.score and 0 < sample.score <= 1 else 0
+            earned += credit(sample.outcome, sample.score)
         elif sample.outcome != "measured":
             unattempted += 1
-    return Tally(correct, graded, unattempted, credit)
+    return Tally(correct, graded, unattempted, earned)
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,7 +85,12 @@ class Pair:
     def runs(self) -> list[StoredRun]:
         return [*self.before.runs_of(self.suite), *self.after.runs_of(self.suite)]
 
-    @property
+    @cached_property
+    def by_credit(self) -> bool:
+        """Whether the suite's main score counts partial credit."""
+        return any(run.main_score(self.suite) != ACCURACY for run in self.runs)
+
+    @cached_property
     def marks(self) -> str:
         marks = [*self.before.marks(self.suite), *self.after.marks(self.suite)]
         if all(run.has_rows for run in self.runs) and (count := len(self._rewording.ids)):
@@ -164,30 +174,35 @@ class Pair:
                 yield Difference(self.before.name, self.after.name, "prompts", *said)
 
     def differences(self) -> Iterator[Paired]:
-        """Accuracy on what both graded; then, where they would differ, on other bases."""
-        sets = {"": self.shared}
+        """The main score on what both graded; then, where they would differ, on other bases."""
+        sets, by_credit = {"": self.shared}, self.by_credit
         if any(item.label_fault for item in self.shared):
             sets[", without label faults"] = [i for i in self.shared if not i.label_fault]
         for suffix, items in sets.items():
-            bases = {BOTH_GRADED: _graded(items)}
+            bases = {BOTH_GRADED: _graded(items, by_credit)}
             if any(item.before.unattempted or item.after.unattempted for item in items):
-                bases[UNATTEMPTED_WRONG] = _strict(items)
-            lines = [self._paired(name + suffix, pairs) for name, pairs in bases.items() if pairs]
+                bases[UNATTEMPTED_WRONG] = _strict(items, by_credit)
+            lines = [
+                self._paired(by_credit, n + suffix, pairs) for n, pairs in bases.items() if pairs
+            ]
             # Declining hard items must not make a candidate the winner.
             if len({line.reading for line in lines}) > 1:
                 lines = [replace(line, reading="depends on unattempted items") for line in lines]
             yield from lines
             has_credit = any(item.before.credit or item.after.credit for item in items)
-            if has_credit and (scores := _graded(items, with_credit=True)):
-                yield self._paired(MEAN_SCORE + suffix, scores)
+            if has_credit and (scores := _graded(items, not by_credit)):
+                basis = WHOLLY_RIGHT if by_credit else MEAN_SCORE
+                line = self._paired(not by_credit, basis + suffix, scores)
+                yield replace(line, reading="not the main score")
 
-    def _paired(self, basis: str, pairs: _Scores) -> Paired:
+    def _paired(self, by_credit: bool, basis: str, pairs: _Scores) -> Paired:
         found = paired_difference(pairs)
         low, high = found.low or 0, found.high or 0
         return Paired(
             *self.names,
             reading="better" if low > 0 else "worse" if high < 0 else "unsettled",
             marks=self.marks,
+            score="mean score" if by_credit else ACCURACY,
             basis=basis,
             items=len(pairs),
             before=math.fsum(before for _, before, _ in pairs) / len(pairs),
@@ -200,9 +215,9 @@ class Pair:
         )
 
     def changes(self) -> Iterator[Change]:
-        """Items whose share of right samples moved, and those that only one candidate graded."""
+        """Items whose main score moved, and those that only one candidate graded."""
         for item, _, before, after, fault in self.shared:
-            if before == after or (was := before.share) == (now := after.share):
+            if (was := before.score(self.by_credit)) == (now := after.score(self.by_credit)):
                 continue
             if was is None or now is None:
                 change = "now graded" if was is None else "no longer graded"
@@ -215,20 +230,17 @@ def _items(count: int) -> str:
     return f"{count:,} item{'s' * (count != 1)}"
 
 
-def _graded(items: Sequence[Shared], with_credit: bool = False) -> _Scores:
-    def score(side: Tally) -> float:
-        return (side.correct + side.credit * with_credit) / side.graded
-
+def _graded(items: Sequence[Shared], by_credit: bool) -> _Scores:
     return [
-        (cluster, score(before), score(after))
+        (cluster, before.earned(by_credit) / before.graded, after.earned(by_credit) / after.graded)
         for _, cluster, before, after, _ in items
         if before.graded and after.graded
     ]
 
 
-def _strict(items: Sequence[Shared]) -> _Scores:
+def _strict(items: Sequence[Shared], by_credit: bool) -> _Scores:
     return [
-        (cluster, before.correct / tries_before, after.correct / tries_after)
+        (cluster, before.earned(by_credit) / tries_before, after.earned(by_credit) / tries_after)
         for _, cluster, before, after, _ in items
         if (tries_before := before.graded + before.unattempted)
         and (tries_after := after.graded + after.unattempted)

@@ -30,6 +30,8 @@ class Total(Line):
     accuracy: _Share
     low: _Share
     high: _Share
+    # Where it is not accuracy.
+    main_score: _Share
     without_faults: _Share
     brier: Annotated[float | None, ".3f"]
     ece: Annotated[float | None, ".3f"]
@@ -40,7 +42,7 @@ class Total(Line):
 
 
 class Series(Line):
-    title = "Series: accuracy over repeated runs, judged by the median"
+    title = "Series: the main score over repeated runs, judged by the median"
 
     suite: str
     series: str
@@ -85,8 +87,9 @@ class Overlap(_OfPair):
 
 
 class Paired(_OfPair, kw_only=True):
-    title = "Accuracy on shared items, with the 95% interval of the paired difference"
+    title = "The main score on shared items, with the 95% interval of the paired difference"
 
+    score: str | None = None
     basis: str | None = None
     items: _Count = None
     before: _Share = None

@@ -12,6 +12,7 @@ from benchproof.audit.regrading import origin_of
 from benchproof.audit.stored import check_unchanged, current_manifest
 from benchproof.records import Call, Manifest, Row
 from benchproof.records.bundle import Bundle
+from benchproof.stats.main_score import main_score
 from benchproof.stats.timings import is_timing, is_unrepresentative
 
 # The facts of a sample: hashes of its first request, and of the text that this was rendered as.
@@ -38,6 +39,9 @@ class StoredRun:
     @property
     def has_rows(self) -> bool:
         return self.bundle.raw_path.is_file()
+
+    def main_score(self, suite: str) -> str:
+        return main_score(suite, self.manifest.suites[suite].metrics)
 
     def rows(self) -> Iterator[Row]:
         check_unchanged(self.bundle, self.manifest)

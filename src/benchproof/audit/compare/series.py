@@ -9,6 +9,7 @@ from benchproof.audit.compare.differences import identity, work_of
 from benchproof.audit.compare.repeats import repeats
 from benchproof.audit.compare.results import Series
 from benchproof.audit.compare.runs import StoredRun
+from benchproof.stats.main_score import ACCURACY
 from benchproof.stats.remarks import warnings
 
 
@@ -21,7 +22,7 @@ def series(suite: str, candidates: Sequence[Candidate], bar: float | None) -> It
         selection = run.manifest.suites[suite].selection_sha256
         groups[identity(run), work_of(run, suite), selection][run.origin] = run
     for runs in (each for group in groups.values() for each in _parted([*group.values()], owner)):
-        is_scored = any(_accuracy(run, suite) is not None for run in runs)
+        is_scored = any(_score(run, suite) is not None for run in runs)
         if is_scored and (len(runs) > 1 or bar is not None):
             first, *others = dict.fromkeys(owner[run].name for run in runs)
             name = f"{first} and {len(others)} more" if others else first
@@ -35,8 +36,9 @@ def _parted(runs: list[StoredRun], owner: Mapping[StoredRun, Candidate]) -> list
 
 def _line(suite: str, name: str, runs: Sequence[StoredRun], bar: float | None) -> Series:
     complete = [run for run in runs if _is_whole(run, suite)]
-    scores = [score for run in complete if (score := _accuracy(run, suite)) is not None]
+    scores = [score for run in complete if (score := _score(run, suite)) is not None]
     notes = list(dict.fromkeys(m.text for run in complete for m in warnings(run.manifest, suite)))
+    notes += sorted({f"by {main}" for run in runs if (main := run.main_score(suite)) != ACCURACY})
     if left_out := len(runs) - len(scores):
         notes.append(f"{left_out} INCOMPLETE, stopped early or unscored, left out")
     if declined := max(run.manifest.suites[suite].counts.unsupported for run in runs):
@@ -58,9 +60,9 @@ def _is_whole(run: StoredRun, suite: str) -> bool:
     return run.manifest.is_complete and not run.manifest.suites[suite].stopped_early
 
 
-def _accuracy(run: StoredRun, suite: str) -> float | None:
-    accuracy = run.manifest.suites[suite].metrics.get("accuracy")
-    return accuracy.value if accuracy else None
+def _score(run: StoredRun, suite: str) -> float | None:
+    metric = run.manifest.suites[suite].metrics.get(run.main_score(suite))
+    return metric.value if metric else None
 
 
 def _meets(score: float, bar: float) -> bool:

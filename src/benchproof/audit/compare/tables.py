@@ -20,6 +20,7 @@ from benchproof.core.json_types import Json, as_text
 from benchproof.records import Metric, Row
 from benchproof.records.model_files import FILES
 from benchproof.stats import usage
+from benchproof.stats.main_score import ACCURACY
 from benchproof.stats.remarks import warnings
 
 _NO_METRIC = Metric(value=None)
@@ -59,8 +60,10 @@ class Comparison:
             accuracy, brier, ece = (
                 metrics.get(m, _NO_METRIC) for m in ("accuracy", "brier", "ece")
             )
+            main = run.main_score(suite)
             yield results.Total(
                 *(suite, name, run.id, counts.graded, accuracy.value, accuracy.low, accuracy.high),
+                None if main == ACCURACY else metrics[main].value,
                 *(self._without_faults(run, suite), brier.value, ece.value),
                 *(counts.measured, counts.unsupported, counts.error),
                 marks="; ".join(map(str, warnings(run.manifest, suite))),
@@ -166,7 +169,8 @@ class Comparison:
     def _without_faults(self, run: StoredRun, suite: str) -> float | None:
         if not self.label_faults or not run.has_rows:
             return None
-        return tally([row for row in run.samples[suite] if not self._fault(row)]).share
+        sound = tally([row for row in run.samples[suite] if not self._fault(row)])
+        return sound.score(by_credit=run.main_score(suite) != ACCURACY)
 
 
 def _aspects(candidate: Candidate, suites: Sequence[str]) -> dict[Aspect, Json]:
