@@ -90,7 +90,7 @@ class Decoder:
         totals = [
             self._totals(lines[i:][:count], states, mask) for i in range(0, len(lines), count)
         ]
-        return list(torch.cat(totals).split([len(answers) for _, answers in asked]))
+        return list(torch.split(torch.cat(totals), [len(answers) for _, answers in asked]))
 
     def _totals(
         self, lines: list[tuple[int, list[Tokens]]], states: torch.Tensor, mask: torch.Tensor

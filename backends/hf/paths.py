@@ -165,7 +165,7 @@ def _padded_pass(
     def first_chunk(states: torch.Tensor) -> torch.Tensor:
         ends = zip(states, rows.items(), strict=True)
         wanted = [each[len(row) - tails[index] : len(row)] for each, (index, row) in ends]
-        chunks.extend(torch.cat(wanted).split(_MOST_LOGITS))
+        chunks.extend(torch.split(torch.cat(wanted), _MOST_LOGITS))
         return chunks.pop(0)
 
     inputs["input_ids"] = tokens

@@ -45,7 +45,7 @@ class RawText:
 
     def prompt(self, request: CompletionRequest) -> Encoded:
         text = self._conversation.raw_text(request.prompt)
-        return Encoded(text, self._spanner.tokens(text) or (self._spanner.start,))
+        return Encoded(text, self._spanner.tokens(text) or self._spanner.opening())
 
     def stop_check(self, request: CompletionRequest) -> Callable[[list[int]], bool] | None:
         """A stop string may also spell a control token, which the reply's text leaves out."""
