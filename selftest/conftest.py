@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from selftest.project import Project
+from selftest.project import WIDE, Project
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("quick")
@@ -29,6 +29,11 @@ def public_data():
     if not folder or not (Path(folder) / "recorded").is_dir():
         pytest.skip("needs the public test data: set BENCHPROOF_DATA")
     return Path(folder).resolve()
+
+
+@pytest.fixture(autouse=True)
+def wide_terminal(monkeypatch):
+    monkeypatch.setenv("COLUMNS", WIDE)
 
 
 @pytest.fixture

@@ -21,6 +21,8 @@ SCHEMAS = {
     )
     for name in ("manifest", "row")
 }
+# A terminal in which no message wraps, so that a test can look for a whole one.
+WIDE = "600"
 TEAMS = {
     "type": "choice",
     "instructions": "Which team should handle this?",
@@ -88,7 +90,7 @@ class Project:
     def __init__(self, folder):
         self.folder = folder
         self.env = {k: v for k, v in os.environ.items() if not k.startswith(("BENCH_", "PYTEST_"))}
-        self.env |= {"BENCHPROOF_DATA": str(folder / "data"), "COLUMNS": "160"}
+        self.env |= {"BENCHPROOF_DATA": str(folder / "data"), "COLUMNS": WIDE}
 
     def write(self, name, text):
         path = self.folder / name

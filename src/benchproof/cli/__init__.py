@@ -10,7 +10,7 @@ from typing import NoReturn
 
 from benchproof.core.errors import BenchError
 from benchproof.core.options import StrictParser
-from benchproof.core.terminal import printable
+from benchproof.core.terminal import say, wrapped
 from benchproof.version import __version__
 
 _COMMANDS = {
@@ -34,7 +34,7 @@ _USAGE_ERROR = 4  # as in pytest
 class _Parser(StrictParser):
     def exit(self, status: int = 0, message: str | None = None) -> NoReturn:
         """argparse's own code for bad usage is 2, which to pytest means an interruption."""
-        super().exit(_USAGE_ERROR if status else 0, message)
+        super().exit(_USAGE_ERROR if status else 0, message and wrapped(message))
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -45,7 +45,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         prog="benchproof", description="Benchmarks for decision models and local LLMs."
     )
     parser.add_argument("--version", action="version", version=f"benchproof {__version__}")
-    subparsers = parser.add_subparsers(dest="command", required=True)
+    subparsers = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     parsers = {
         name: subparsers.add_parser(name, help=about, description=about)
         for name, about in _COMMANDS.items()
@@ -62,7 +62,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         command.add_arguments(parsers[words[0]])
         return int(command.main(parser.parse_args(words)))
     except BenchError as fault:
-        print(f"benchproof: {printable(str(fault))}", file=sys.stderr)
+        say(f"benchproof: {fault}", is_error=True)
         return _USAGE_ERROR
     except KeyboardInterrupt:
         return 130

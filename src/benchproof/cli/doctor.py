@@ -20,11 +20,11 @@ from benchproof.backends.resolving import resolve_models
 from benchproof.core.downloads import data_folder
 from benchproof.core.errors import BadInput
 from benchproof.core.settings import ModelSettings
-from benchproof.core.terminal import printable
 from benchproof.fixtures.contention.machine import Machine
 from benchproof.fixtures.contention.reading import Reading
 from benchproof.fixtures.guard import guard_settings
 from benchproof.graders.sandbox import sandbox_fault
+from benchproof.render.table import Table, as_terminal
 from benchproof.suite import Finding
 from benchproof.version import __version__
 
@@ -36,14 +36,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 def main(arguments: Namespace) -> int:
     machine = f"{platform.system()} {platform.machine()}"
     print(f"benchproof {__version__}, Python {platform.python_version()}, {machine}")
-    is_broken = False
-    for check in (_plug_ins, _sandbox, _data, _nvidia, _guard, _profiles, _variables):
-        for state, subject, detail in check():
-            print(
-                printable(f"{state:7}  {subject:23}  {' '.join(detail.splitlines())}"), flush=True
-            )
-            is_broken |= state == "broken"
-    return int(is_broken)
+    checks = (_plug_ins, _sandbox, _data, _nvidia, _guard, _profiles, _variables)
+    found = [finding for check in checks for finding in check()]
+    print(as_terminal([Table(["state", "what", ""], found)]))
+    return int(any(finding.state == "broken" for finding in found))
 
 
 def _sandbox() -> Iterator[Finding]:

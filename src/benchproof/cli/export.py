@@ -12,9 +12,9 @@ from benchproof import registry
 from benchproof.cli.run import run_unseen
 from benchproof.core.errors import BadInput
 from benchproof.core.options import add_options, flag_of, given_options, options_with
-from benchproof.core.terminal import printable
+from benchproof.core.terminal import say, with_command
 from benchproof.export.prompts import Prompt, why_not_exportable
-from benchproof.export.writing import TEMPLATES, prompt_count, scoring_text, write_export
+from benchproof.export.writing import TEMPLATES, prompt_count, write_export
 from benchproof.gates.gate import some
 from benchproof.plugin.state import ENTRY, SKIPPED_SUITE, Entry
 from benchproof.render.table import Figures, Table, as_terminal
@@ -56,7 +56,9 @@ def main(arguments: Namespace) -> int:
         raise BadInput(f"cannot write in {folder}: {fault.strerror}") from None
     print(as_terminal([Table(["suite", Figures("cases")], list(exported.items()))]))
     said = f"{prompt_count(prompts)} in {folder}; README.txt there says how to answer"
-    print(printable("\n".join([*notes, said, scoring_text(commands)])))
+    say("\n".join([*notes, said]))
+    for name, command in commands.items():
+        print(with_command(f"to score {name}:", shlex.split(command)))
     return 0
 
 

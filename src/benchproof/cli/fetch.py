@@ -1,6 +1,5 @@
 """`benchproof fetch`: the only place where public data is downloaded."""
 
-import sys
 from argparse import ArgumentParser, Namespace
 
 from benchproof import registry
@@ -8,7 +7,7 @@ from benchproof.core.downloads import data_folder
 from benchproof.core.errors import BadInput, BenchError
 from benchproof.core.options import add_options, names, options_with
 from benchproof.core.settings import run_settings
-from benchproof.core.terminal import printable
+from benchproof.core.terminal import say
 from benchproof.suite import Suite
 
 
@@ -33,28 +32,28 @@ def main(arguments: Namespace) -> int:
     # The suites of a family can share their files.
     files = dict.fromkeys(file for suite in wanted for file in suite.files)
     own = {suite.name: suite.fetch for suite in wanted if suite.fetch and asked}
-    print(f"data folder: {data_folder()}" if files or own else "nothing to download")
+    say(f"data folder: {data_folder()}" if files or own else "nothing to download")
     failures = 0
     for name, fetch in own.items():
         try:
             said = fetch(run_settings(arguments, registry.run_table()), arguments.mirror)
-            print(printable(f"{name}: {said}"))
+            say(f"{name}: {said}")
         except BenchError as fault:
             failures += 1
-            print(printable(f"{name}: {fault}"), file=sys.stderr)
+            say(f"{name}: {fault}", is_error=True)
     for file in files:
         if file.large_size and not file.path.exists():
-            print(f"{file.name}: downloading {_gigabytes(file.large_size)}", flush=True)
+            say(f"{file.name}: downloading {_gigabytes(file.large_size)}")
         try:
             was_fetched = file.fetch(arguments.mirror)
         except BadInput as fault:
             failures += 1
-            print(f"{file.name}: {fault}", file=sys.stderr)
+            say(f"{file.name}: {fault}", is_error=True)
         else:
             state = "downloaded" if was_fetched else "already here"
-            print(f"{file.name}: {state}, hash checked")
+            say(f"{file.name}: {state}, hash checked")
     for name, size in left_out.items():
-        print(f"{name}: left out, as it is {_gigabytes(size)}: `benchproof fetch {name}` gets it")
+        say(f"{name}: left out, as it is {_gigabytes(size)}: `benchproof fetch {name}` gets it")
     return 1 if failures else 0
 
 

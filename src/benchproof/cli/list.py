@@ -12,6 +12,7 @@ from benchproof.core.downloads import MissingData
 from benchproof.core.errors import BadInput, BenchError
 from benchproof.core.options import add_options
 from benchproof.core.settings import ModelSettings, RunSettings, run_settings
+from benchproof.core.terminal import say
 from benchproof.loaders.conventions import check_case_options
 from benchproof.records import BackendInfo
 from benchproof.render.scoreboard import title
@@ -40,9 +41,9 @@ def main(arguments: Namespace) -> int:
         _print_suites(contents, ModelSettings(), None)
     if not (settings.suite or settings.own_data):
         families = (name for suite, _ in contents for name in (suite.family, suite.branch) if name)
-        print(f"\nfamilies: {', '.join(dict.fromkeys(families))}")
+        say(f"\nfamilies: {', '.join(dict.fromkeys(families))}")
         apart = (s.name + ":NAME" * bool(s.member) for s in registry.suites() if s.on_request)
-        print(f"only when named: {', '.join(apart)}")
+        say(f"only when named: {', '.join(apart)}")
     return int(any(isinstance(loaded, RuntimeError) for _, loaded in contents))
 
 
@@ -84,5 +85,5 @@ def _print_suites(contents: Contents, model: ModelSettings, backend: Backend | N
             table.add("", *[""] * len(figures), line)
     if backend:
         about = BackendInfo(name=backend.name, model=backend.model, is_model=backend.is_model)
-        print(title(about.replace(remarks=backend.layer_remarks())))
+        say(title(about.replace(remarks=backend.layer_remarks())))
     print(as_terminal([table]))

@@ -9,7 +9,7 @@ from benchproof.audit.merging import merge
 from benchproof.core.errors import BadInput
 from benchproof.core.options import add_options
 from benchproof.core.settings import RunSettings, run_settings
-from benchproof.core.terminal import printable
+from benchproof.core.terminal import say
 from benchproof.records.bundle import Bundle
 from benchproof.render.job_summary import append_job_summary
 from benchproof.render.report.image_store import ImageStore
@@ -49,7 +49,7 @@ def _merge(shards: list[Bundle], folder: Path, settings: RunSettings) -> bool:
     try:
         _gather_pictures(shards, bundle)
     except OSError as fault:
-        print(printable(f"not every picture was kept for the report: {fault}"))
+        say(f"not every picture was kept for the report: {fault}")
     append_job_summary(settings.job_summary, Path.cwd(), manifest, "", manifest.gates)
     return manifest.is_complete and all(gate.verdict == "pass" for gate in manifest.gates)
 

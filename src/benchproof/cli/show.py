@@ -14,7 +14,7 @@ from benchproof.core.json_types import JsonObject, as_text
 from benchproof.core.options import add_options, flag_of, share
 from benchproof.core.outputs import FAILURES, Output, writing
 from benchproof.core.settings import RunSettings, run_settings
-from benchproof.core.terminal import printable
+from benchproof.core.terminal import say
 from benchproof.records import Manifest, Row
 from benchproof.records.bundle import Bundle
 from benchproof.registry import check_suite_names
@@ -23,7 +23,13 @@ from benchproof.render.fields import field_parts, verdict_table
 from benchproof.render.labels import label_parts
 from benchproof.render.mistakes import mistake_lines, mistake_table, mistakes_of
 from benchproof.render.pick import pick_parts
-from benchproof.render.scoreboard import metrics_table, models_parts, run_parts, score_table, title
+from benchproof.render.scoreboard import (
+    compact_scores,
+    metrics_table,
+    models_parts,
+    run_parts,
+    title,
+)
 from benchproof.render.table import Part, Table, as_terminal
 from benchproof.stats.figures import figures_of
 
@@ -92,7 +98,7 @@ def main(arguments: Namespace) -> int:
         ]
         with writing(path, FAILURES) as file:
             file.write("".join(found).encode(errors="backslashreplace"))
-        print(printable(f"\n{len(found):,} failures: {path}"))
+        say(f"\n{len(found):,} failures: {path}")
     return 0
 
 
@@ -101,7 +107,7 @@ def _write_csv(table: Table, path: Path) -> None:
     header = re.escape(content.partition(b"\n")[0])
     with writing(path, Output("table", "table.csv", header)) as file:
         file.write(content)
-    print(printable(f"\n{len(table.rows):,} rows: {path}"))
+    say(f"\n{len(table.rows):,} rows: {path}")
 
 
 def _narrowed(manifest: Manifest, suite: str | None) -> Manifest:
@@ -141,7 +147,7 @@ def _one_run(bundle: Bundle, manifest: Manifest, arguments: Namespace) -> Iterat
     yield f"{title(backend)}, run {bundle.run_id}"
     facts = backend.facts | {"observed": backend.observed, "remarks": [*map(str, backend.remarks)]}
     yield from (f"  {key}: {as_text(value)}" for key, value in facts.items() if value)
-    yield from ("", *run_parts(manifest))
+    yield from ("", *run_parts(manifest, in_full=True))
     if manifest.pick:
         yield from ("", *pick_parts(manifest.pick))
     for name, suite in manifest.suites.items():
@@ -151,7 +157,7 @@ def _one_run(bundle: Bundle, manifest: Manifest, arguments: Namespace) -> Iterat
             yield from label_parts(name, (row for row in bundle.rows() if row.suite == name))
         if arguments.slices:
             for kind, slices in suite.slices.items():
-                yield from ("", score_table(slices, f"{name} by {kind}"))
+                yield from ("", compact_scores(slices, f"{name} by {kind}"))
     if arguments.faults:
         own = {key: each for key, each in faults.items() if arguments.suite in (None, each.suite)}
         yield from _without_faults(bundle, manifest, own)
@@ -189,7 +195,7 @@ def _without_faults(bundle: Bundle, manifest: Manifest, faults: LabelFaults) -> 
     table = Table(["suite", "id", "label fault", ""])
     for key, fault in faults.items():
         table.add(*key, standing(fault, hashes[key]), fault.reason)
-    yield from ("", score_table(results, "without label faults"), "", table)
+    yield from ("", compact_scores(results, "without label faults"), "", table)
 
 
 def _calibration(bundle: Bundle, manifest: Manifest, target: float | None) -> Iterator[str]:

@@ -7,7 +7,7 @@ from benchproof import registry
 from benchproof.audit.verifying import Verification, verify
 from benchproof.core.options import add_options
 from benchproof.core.settings import RunSettings, run_settings
-from benchproof.core.terminal import one_line
+from benchproof.core.terminal import one_line, say
 from benchproof.records.bundle import Bundle
 from benchproof.render.scoreboard import title
 
@@ -27,7 +27,7 @@ def main(arguments: Namespace) -> int:
     for bundle in [Bundle.find(run, folder) for run in arguments.runs]:
         found = verify(bundle, arguments)
         for line in _lines(bundle, found):
-            print(one_line(line))
+            say(one_line(line))
         failed = failed or bool(found.failures)
     return int(failed)
 

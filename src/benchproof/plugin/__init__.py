@@ -15,6 +15,7 @@ from benchproof.plugin import xdist
 from benchproof.plugin.announcing import pass_notices_on
 from benchproof.plugin.arguments import check_repeats
 from benchproof.plugin.async_tests import AsyncTests
+from benchproof.plugin.broken_set_up import BrokenSetUp
 from benchproof.plugin.budget import Budget
 from benchproof.plugin.collection import Collection
 from benchproof.plugin.evidence import Evidence
@@ -61,6 +62,7 @@ def pytest_configure(config: pytest.Config) -> None:
             features += [
                 feature(bench) for feature in (Budget, FastPath, LookAhead, Outcomes, Signals)
             ]
+            features.append(BrokenSetUp())
         if xdist.is_worker(config):
             from benchproof.plugin.xdist.worker import Worker
 

@@ -1,12 +1,11 @@
 """Speaks to the user in mid-run, while pytest captures what is printed."""
 
-import sys
 from functools import partial
 
 import pytest
 
 from benchproof.core import notices
-from benchproof.core.terminal import printable
+from benchproof.core.terminal import printable, say, wrapped
 from benchproof.plugin.internals import uncaptured
 
 
@@ -14,7 +13,7 @@ def announce(config: pytest.Config, text: str) -> None:
     """On a line of its own."""
     if config.pluginmanager.get_plugin("terminalreporter") is not None:
         with uncaptured(config):
-            writer, line = config.get_terminal_writer(), printable(f"benchproof: {text}")
+            writer, line = config.get_terminal_writer(), wrapped(printable(f"benchproof: {text}"))
             writer.line(f"\n{line}" if writer.width_of_current_line else line)
             writer.flush()
 
@@ -28,4 +27,4 @@ def pass_notices_on(config: pytest.Config, *, is_worker: bool) -> None:
 def _tell_from_worker(config: pytest.Config, text: str) -> None:
     """Of an xdist worker's output, only this stream reaches the user."""
     with uncaptured(config):
-        print(printable(f"benchproof: {text}"), file=sys.stderr, flush=True)
+        say(f"benchproof: {text}", is_error=True)

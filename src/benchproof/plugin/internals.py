@@ -100,6 +100,30 @@ def end_progress_line(config: pytest.Config) -> None:
             writer.line()
 
 
+def leave_out_progress(config: pytest.Config) -> None:
+    """No line for each test file, and no percentage."""
+    if terminal := _plugin(config, "terminalreporter"):
+        terminal.showfspath = terminal._show_progress_info = False
+
+
+def leave_out_short_summary(config: pytest.Config) -> None:
+    """It repeats each failure, cut to one line in the middle of a word or a figure."""
+    if terminal := _plugin(config, "terminalreporter"):
+        terminal.reportchars = terminal.reportchars.replace("f", "").replace("E", "")
+
+
+def name_tests_from_the_root(config: pytest.Config) -> None:
+    """From the working folder, the name of an installed suite's test begins with `../../`."""
+    cast(Any, config).cwd_relative_nodeid = lambda nodeid: nodeid
+
+
+def filter_lines(config: pytest.Config, change: Callable[[str], str]) -> None:
+    """Every whole line that pytest or a plugin prints goes through `change`."""
+    if terminal := _plugin(config, "terminalreporter"):
+        line = terminal._tw.line
+        terminal._tw.line = lambda text="", **markup: line(change(text), **markup)
+
+
 def mute_closed_terminal(config: pytest.Config) -> None:
     """Writing to a closed terminal raises."""
     terminal = _plugin(config, "terminalreporter")

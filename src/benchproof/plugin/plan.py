@@ -26,7 +26,7 @@ class Plan:
                 table = self._table(run)
             writer.line()
             writer.sep("=", one_line(f"plan: {run.model.name}"))
-            writer.line("\n".join(table.lines()))
+            writer.line("\n".join(table.fitted()))
         return True
 
     def _table(self, run: Run) -> Table:

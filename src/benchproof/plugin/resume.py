@@ -1,6 +1,5 @@
 """`--resume`: a case that already has a row is reported from it, and not run again."""
 
-import shlex
 import sys
 from itertools import pairwise
 from pathlib import Path
@@ -12,7 +11,8 @@ from benchproof.audit.resuming import (
     refuse,
 )
 from benchproof.core.errors import BadInput
-from benchproof.core.masking import shown_arguments
+from benchproof.core.masking import MASK, shown_arguments
+from benchproof.core.terminal import with_command
 from benchproof.plugin.state import Bench, Entry, Run
 from benchproof.records import Manifest, Row
 from benchproof.records.bundle import Bundle
@@ -53,11 +53,13 @@ def _is_regrouped(entry: Entry, row: Row) -> bool:
     return (today.group, today.slices) != (row.group, row.slices)
 
 
-def resume_command(bench: Bench) -> str:
-    """The command that is running, with its runs named."""
+def how_to_resume(bench: Bench) -> str:
+    """With the command that is running, and its runs named."""
     ids = ",".join(run.recorder.bundle.run_id for run in bench.runs if run.recorder)
     if bench.is_embedded:
-        return f"call evaluate again with resume={ids!r}"
+        return f"to resume: call evaluate again with resume={ids!r}"
+    if bench.config.getoption("lf", False) or bench.config.getoption("stepwise", False):
+        return "to go on, run the same command: --lf and --sw choose other cases each time"
     is_module = Path(sys.argv[0]).name == "__main__.py"
     words = sys.orig_argv if is_module else sys.argv
     flags = ("--resume", "--bench-resume")
@@ -67,4 +69,6 @@ def resume_command(bench: Bench) -> str:
         if word.partition("=")[0] not in flags and (before not in flags or word.startswith("-"))
     ]
     flag = "--resume" if bench.is_standalone else "--bench-resume"
-    return shlex.join([*shown_arguments(kept), f"{flag}={ids}"])
+    command = [*shown_arguments(kept), f"{flag}={ids}"]
+    masked = f", with the key in place of {MASK}" * any(MASK in word for word in command)
+    return with_command(f"to resume{masked}:", command)

@@ -19,6 +19,7 @@ pytest_plugins = [
     "benchproof.plugin.arguments",
     "benchproof.plugin.benchmarks",
     "benchproof.plugin.cold_start",
+    "benchproof.plugin.console",
 ]
 
 

@@ -186,6 +186,14 @@ class Bench:
         """False in a project's own tests and under `evaluate`, whose process goes on afterwards."""
         return self.is_standalone and not self.is_embedded
 
+    @property
+    def is_terse(self) -> bool:
+        """Whether pytest prints nothing for each case, so that our progress stands alone."""
+        return (
+            self.is_standalone
+            and self.config.get_verbosity(pytest.Config.VERBOSITY_TEST_CASES) <= 0
+        )
+
     @cached_property
     def narrowed_by(self) -> list[str]:
         """What on the command line may have left whole suites out."""

@@ -5,13 +5,14 @@ from collections.abc import Generator, Iterator
 
 import pytest
 
-from benchproof.core.masking import MASK
 from benchproof.core.outputs import check_appendable
-from benchproof.core.terminal import one_line, printable
+from benchproof.core.settings import RunSettings
+from benchproof.core.terminal import one_line, with_command
 from benchproof.plugin.recorder import Recorder
-from benchproof.plugin.resume import resume_command
+from benchproof.plugin.resume import how_to_resume
 from benchproof.plugin.state import Bench, CannotStart, Run
-from benchproof.render.scoreboard import models_parts, run_parts, title
+from benchproof.render.next_steps import first_steps, program
+from benchproof.render.scoreboard import is_long, models_parts, run_parts, title
 from benchproof.render.table import Part, as_terminal
 
 
@@ -21,8 +22,11 @@ class Summary:
         if given := bench.settings.job_summary:
             check_appendable(bench.path(given))
 
-    def pytest_report_header(self) -> str:
-        return one_line(f"benchproof: {', '.join(run.model.name for run in self.bench.runs)}")
+    # Last, as pytest prints these in reverse.
+    @pytest.hookimpl(trylast=True)
+    def pytest_report_collectionfinish(self) -> list[str]:
+        names = ", ".join(run.model.name for run in self.bench.runs)
+        return [one_line(f"benchproof: {names}")] * (self.bench.config.get_verbosity() >= 0)
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtestloop(self) -> Generator[None, object, object]:
@@ -54,18 +58,31 @@ class Summary:
         if any(
             not run.is_complete and not all(e.skipped for e in run.entries) for run, _ in recorded
         ):
-            terminalreporter.line(printable(self._how_to_resume()))
-
-    def _how_to_resume(self) -> str:
-        config, command = self.bench.config, resume_command(self.bench)
-        if config.getoption("lf", False) or config.getoption("stepwise", False):
-            return "to go on, run the same command: --lf and --sw choose other cases each time"
-        return f"to resume{f', with the key in place of {MASK}' * (MASK in command)}: {command}"
+            terminalreporter.line(how_to_resume(self.bench))
+        elif recorded:
+            for text in self._next_steps([recorder for _, recorder in recorded]):
+                terminalreporter.line(text)
 
     def _parts(self, run: Run, recorder: Recorder) -> Iterator[Part]:
-        yield from run_parts(recorder.manifest)
+        yield from run_parts(recorder.manifest, in_full=self._is_verbose)
         reason = recorder.manifest.status_reason or ""
         if run.stopped and not run.is_complete and run.stopped not in reason:
             yield run.stopped
         name = recorder.bundle.manifest_path.name
         yield f"evidence: {os.path.join(self.bench.settings.results_dir, name)}"
+
+    def _next_steps(self, recorded: list[Recorder]) -> Iterator[str]:
+        settings = self.bench.settings
+        if any(is_long(each.manifest) for each in recorded) and not self._is_verbose:
+            elsewhere = [f"--results-dir={settings.results_dir}"] * (
+                settings.results_dir != RunSettings.results_dir
+            )
+            command = [program(), "show", *elsewhere, recorded[0].bundle.run_id]
+            yield with_command("for each suite's detail:", command)
+        is_tryout = not (self.bench.narrowed_by or any(run.is_model for run in self.bench.runs))
+        if is_tryout and self.bench.owns_process and not self.bench.gating:
+            yield as_terminal(first_steps())
+
+    @property
+    def _is_verbose(self) -> bool:
+        return self.bench.config.get_verbosity() > 0

@@ -1,5 +1,7 @@
 """The tables that end a run, which `benchproof show` and a notebook also display."""
 
+import re
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
 from benchproof.core.terminal import one_line, percent_range
@@ -13,12 +15,15 @@ from benchproof.records import (
     Scores,
     SuiteResult,
 )
-from benchproof.render.table import Part, Table, figures, written
+from benchproof.render.table import Cell, Part, Table, as_parts, figures, written
 from benchproof.stats.labels import is_of_labels
 from benchproof.stats.remarks import backend_remarks, suite_remarks
 
 ABSENT = Metric(value=None)
 _DETAILS_SHOWN = 10
+_SUITES_IN_FULL = 4
+_SHORT_REMARK = 24
+_SCORES = ("n", "accuracy", "95% interval", "chance")
 _OF_LABELS = {
     "majority_accuracy": "majority",
     "balanced_accuracy": "balanced",
@@ -36,24 +41,77 @@ def title(backend: BackendInfo) -> str:
     return one_line(f"{name} ({remarks})" if remarks else name)
 
 
-def run_parts(manifest: Manifest) -> Iterator[Part]:
-    """Scores, then whatever a reader must know before trusting them."""
-    if manifest.suites:
-        yield score_table(manifest.suites)
-    yield from _of_labels(manifest.suites)
-    yield from _effort(manifest.suites)
+def run_parts(manifest: Manifest, *, in_full: bool = False) -> Iterator[Part]:
+    """The verdict and the scores. Detail follows for a few suites, and for more only `in_full`."""
+    tried = attempted(manifest)
+    is_brief = not in_full and is_long(manifest)
+    yield verdict(manifest)
+    if manifest.gates:
+        yield "\n".join(gate_lines(manifest.gates))
+    if is_brief:
+        yield from ["", _overview(tried)]
+    elif tried:
+        yield from ["", compact_scores(tried), *_of_labels(tried), *effort_parts(tried)]
+    yield from _not_attempted(manifest)
     for name, suite in manifest.suites.items():
-        if suite.findings:
-            yield from ["", "\n".join([f"{name}:", *map(str, suite.findings)])]
-    if manifest.bars:
+        if suite.findings and not is_brief:
+            yield from ["", one_line(f"{name}:"), *as_parts(map(str, suite.findings))]
+    if manifest.bars and is_brief:
+        yield f"the shipped bars: {_tally(manifest.bars)}"
+    elif manifest.bars:
         rows = [[bar_title(b), b.metric, b.verdict.upper(), b.summary] for b in manifest.bars]
         yield from ["", "the shipped bars (--thresholds=builtin enforces them):"]
         yield Table(["test", "metric", "verdict", ""], rows)
-    yield from (f"skipped {name}: {why}" for name, why in manifest.skipped.items())
+
+
+def attempted(manifest: Manifest) -> dict[str, SuiteResult]:
+    """The suites in which the model was asked something."""
+    return {n: s for n, s in manifest.suites.items() if s.counts.total > s.counts.unsupported}
+
+
+def is_long(manifest: Manifest) -> bool:
+    return len(attempted(manifest)) > _SUITES_IN_FULL
+
+
+def verdict(manifest: Manifest) -> str:
+    gates = manifest.gates
     if not manifest.is_complete:
-        yield f"{manifest.status.upper()}: {why_incomplete(manifest)}"
-    if manifest.gates:
-        yield from ["", "\n".join(gate_lines(manifest.gates))]
+        return f"{manifest.status.upper()}: {why_incomplete(manifest)}"
+    if missed := sum(gate.verdict != "pass" for gate in gates):
+        return f"FAILED: {missed} of {_counted(len(gates), 'gate')} did not pass."
+    if gates:
+        return f"PASSED: {len(gates)} of {_counted(len(gates), 'gate')}."
+    counts = [suite.counts for suite in manifest.suites.values()]
+    found = {
+        kind: sum(getattr(each, kind) for each in counts)
+        for kind in ("correct", "wrong", "measured", "unsupported")
+    }
+    said = ", ".join(f"{n:,} {kind}" for kind, n in found.items() if n) or "no case was run"
+    return f"Complete, with no gate: {said}."
+
+
+def _counted(n: int, noun: str) -> str:
+    return f"{n:,} {noun}{'s' * (n != 1)}"
+
+
+def _tally(gates: Sequence[Gate]) -> str:
+    return ", ".join(f"{n} {said.upper()}" for said, n in Counter(g.verdict for g in gates).items())
+
+
+def _not_attempted(manifest: Manifest) -> Iterator[str]:
+    """The suites that share a cause share a line."""
+    causes, tried = defaultdict(list), attempted(manifest)
+    for name, suite in manifest.suites.items():
+        if name not in tried and name not in manifest.skipped:
+            reasons = ", ".join(sorted(suite.reasons.get("unsupported", ())))
+            why = f"unsupported ({reasons})" if suite.counts.total else "not run"
+            causes[why].append(f"{name} ({suite.counts.total or suite.planned:,})")
+    lines = [f"{why}: {', '.join(names)}" for why, names in causes.items()]
+    skipped = defaultdict(list)
+    for name, remark in manifest.skipped.items():
+        skipped[remark.text].append(name)
+    lines += [f"skipped {', '.join(names)}: {why}" for why, names in skipped.items()]
+    yield from ["", *lines] if lines else []
 
 
 def models_parts(manifests: Mapping[str, Manifest]) -> Iterator[Part]:
@@ -63,8 +121,8 @@ def models_parts(manifests: Mapping[str, Manifest]) -> Iterator[Part]:
         for name, manifest in manifests.items():
             if result := manifest.suites.get(suite):
                 results[name] = with_warnings(result, *_caveats(manifest))
-        yield from [score_table(results, suite), *_of_labels(results, suite)]
-        yield from [*_effort(results, suite), ""]
+        yield from [compact_scores(results, suite), *_of_labels(results, suite)]
+        yield from [*effort_parts(results, suite), ""]
 
 
 def with_warnings(result: SuiteResult, *first: Remark) -> SuiteResult:
@@ -102,22 +160,50 @@ def details(gate: Gate, most: int) -> list[str]:
 
 
 def score_table(results: Mapping[str, Scores], heading: str = "suite") -> Table:
-    titles = ("n", "accuracy", "95% interval", "chance", "brier", "ece", "unsupported", "errors")
-    table = Table([heading, *figures(*titles), ""])
+    table = Table([heading, *figures(*_SCORES, "brier", "ece", "unsupported", "errors"), ""])
     for name, result in results.items():
-        counts, accuracy = result.counts, result.metrics.get("accuracy", ABSENT)
-        low, high = accuracy.low, accuracy.high
-        table.add(
-            name,
-            counts.graded or counts.measured,
-            _cell(result.metrics, "accuracy"),
-            None if low is None or high is None else percent_range(low, high),
-            *(_cell(result.metrics, each) for each in ("chance", "brier", "ece")),
-            counts.unsupported,
-            counts.error,
-            "; ".join(map(str, suite_remarks(result))),
-        )
+        counts, said = result.counts, "; ".join(map(str, suite_remarks(result)))
+        table.add(name, *_scores(result, "brier", "ece"), counts.unsupported, counts.error, said)
     return table
+
+
+def compact_scores(results: Mapping[str, Scores], heading: str = "suite") -> Table:
+    """`score_table` for a terminal, without the columns and remarks that say nothing."""
+    table = Table([heading, *figures(*_SCORES, "brier", "ece", "unsupported", "errors"), ""])
+    for name, result in results.items():
+        said = (r.text for r in suite_remarks(result) if r.is_warning or r.kind != "cut_off")
+        table.add(name, *_scores(result, "brier", "ece"), *_lost(result), "; ".join(said))
+    return table.without_empty_columns()
+
+
+def _overview(results: Mapping[str, SuiteResult]) -> Table:
+    """A line for each of many suites. Every warning is there, but a long one only by its name."""
+    table = Table(["suite", *figures(*_SCORES, "unsupported", "errors"), ""])
+    for name, result in results.items():
+        remarks = suite_remarks(with_warnings(result))
+        said = (_in_short(r.text) for r in remarks if r.is_warning or r.kind == "figure")
+        table.add(name, *_scores(result), *_lost(result), "; ".join(dict.fromkeys(said)))
+    return table.without_empty_columns()
+
+
+def _in_short(text: str) -> str:
+    capitals = re.search(r"\b[A-Z]{4,}(?: [A-Z]+\b)*", text)
+    return capitals[0] if capitals and len(text) > _SHORT_REMARK else text
+
+
+def _scores(result: Scores, *more: str) -> list[Cell]:
+    counts, accuracy = result.counts, result.metrics.get("accuracy", ABSENT)
+    low, high = accuracy.low, accuracy.high
+    return [
+        counts.graded or counts.measured,
+        _cell(result.metrics, "accuracy"),
+        None if low is None or high is None else percent_range(low, high),
+        *(_cell(result.metrics, each) for each in ("chance", *more)),
+    ]
+
+
+def _lost(result: Scores) -> list[Cell]:
+    return [result.counts.unsupported or "", result.counts.error or ""]
 
 
 def _of_labels(results: Mapping[str, Scores], heading: str = "suite") -> list[Part]:
@@ -136,9 +222,10 @@ def _of_labels(results: Mapping[str, Scores], heading: str = "suite") -> list[Pa
     return ["", table, *below] if found else []
 
 
-def _effort(results: Mapping[str, Scores], heading: str = "suite") -> list[Part]:
+def effort_parts(results: Mapping[str, Scores], heading: str = "suite") -> list[Part]:
     """What the answers took, as means for a case, where text was generated or paid for."""
-    titles = ("passed", "tokens", "output", "reasoning", "wall s", "decode/s", "cost $", "$/item")
+    means = (f"mean {each}" for each in ("tokens", "output", "reasoning", "wall s"))
+    titles = ("passed", *means, "decode/s", "total $", "mean $")
     table = Table([heading, *figures(*titles), ""])
     for name, result in results.items():
         counts, metrics = result.counts, result.metrics
@@ -162,7 +249,7 @@ def _effort(results: Mapping[str, Scores], heading: str = "suite") -> list[Part]
             _cell(metrics, "cost_per_item", ".3g"),
             "; ".join(_effort_remarks(metrics)),
         )
-    return ["", table] if table.rows else []
+    return ["", table.without_empty_columns()] if table.rows else []
 
 
 def _effort_remarks(metrics: Metrics) -> Iterator[str]:

@@ -4,9 +4,11 @@ import csv
 import io
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import groupby, zip_longest
 from typing import NamedTuple
 
-from benchproof.core.terminal import one_line, printable, visible
+from benchproof.core.terminal import one_line, printable, terminal_width, visible, wrapped
+from benchproof.render.fitting import Column, fitted
 
 Cell = str | float | None
 
@@ -39,7 +41,7 @@ class Table:
         self.rows.append(cells)
 
     def lines(self) -> list[str]:
-        """For a terminal or a CI log."""
+        """At its full width on any terminal, as a suite's findings must store it."""
         shown = [[one_line(cell) for cell in row] for row in self._shown()]
         widths = [max(map(len, column)) for column in zip(*shown, strict=True)]
         pads = [str.ljust if spec is None else str.rjust for spec in self._formats]
@@ -47,6 +49,26 @@ class Table:
             "  ".join(pad(c, n) for pad, c, n in zip(pads, row, widths, strict=True)).rstrip()
             for row in shown
         ]
+
+    def fitted(self) -> list[str]:
+        """For a terminal or a CI log."""
+        columns = zip(self._formats, *self._shown(), strict=True)
+        return fitted(
+            [Column(list(map(one_line, cells)), spec is not None) for spec, *cells in columns],
+            terminal_width(),
+        )
+
+    def without_empty_columns(self) -> "Table":
+        kept = [
+            place
+            for place in range(len(self._titles))
+            if not place or any(row[place] not in (None, "", "-") for row in self.rows)
+        ]
+        columns = [
+            title if spec is None else Figures(title, spec)
+            for title, spec in zip(self._titles, self._formats, strict=True)
+        ]
+        return Table([columns[n] for n in kept], ([row[n] for n in kept] for row in self.rows))
 
     def markdown(self) -> list[str]:
         header, *body = ([escape_markdown(cell) for cell in row] for row in self._shown())
@@ -112,8 +134,34 @@ def _no_formula(cell: Cell) -> Cell:
 Part = str | Table
 
 
+def as_parts(lines: Iterable[str]) -> Iterator[Part]:
+    """Stored findings. What `Table.lines` made too wide for the terminal is a table again."""
+    for is_aligned, group in groupby(lines, key=lambda line: "  " in line.strip()):
+        block = list(group)
+        if is_aligned and len(block) > 1 and max(map(len, block)) > terminal_width():
+            yield _read_table(block)
+        else:
+            yield "\n".join(block)
+
+
+def _read_table(lines: list[str]) -> Table:
+    places = zip_longest(*lines, fillvalue=" ")
+    filled = "".join(" " if set(place) == {" "} else "x" for place in places)
+    spans = [found.span() for found in re.finditer(r"x+(?: x+)*", filled)]
+    titles, *rows = ([line[start:end].strip() for start, end in spans] for line in lines)
+    # Only a column of figures has cells that begin with a space.
+    columns = [
+        Figures(title) if any(re.match(r" +\S", line[start:end]) for line in lines) else title
+        for title, (start, end) in zip(titles, spans, strict=True)
+    ]
+    return Table(columns, rows)
+
+
 def as_terminal(parts: Iterable[Part]) -> str:
-    shown = ("\n".join(p.lines()) if isinstance(p, Table) else printable(p) for p in parts)
+    shown = (
+        "\n".join(part.fitted()) if isinstance(part, Table) else wrapped(printable(part))
+        for part in parts
+    )
     return "\n".join(shown)
 
 

@@ -1,0 +1,56 @@
+"""pytest's own output, where benchproof is the whole project: short, and within the terminal.
+
+With -v it has pytest's header, and a line for each case.
+
+PYTEST_DONT_REWRITE
+"""
+
+from collections.abc import Generator
+
+import pytest
+
+from benchproof.core.terminal import wrapped
+from benchproof.plugin import internals
+from benchproof.plugin.state import BENCH
+
+_ERROR = "ERROR: "
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_cmdline_main(config: pytest.Config) -> Generator[None, object, object]:
+    try:
+        return (yield)
+    except pytest.UsageError as fault:
+        if config.invocation_params.plugins:
+            # Another command or `evaluate` made this run, and passes the message on.
+            raise
+        raise pytest.UsageError(*map(as_refusal, fault.args)) from None
+
+
+def as_refusal(message: object) -> str:
+    """Wrapped so that it fits after the word that pytest puts before it."""
+    return wrapped(f"{_ERROR}{message}").removeprefix(_ERROR)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_sessionstart(session: pytest.Session) -> None:
+    config = session.config
+    # What --collect-only prints is read by programs.
+    if not config.stash[BENCH].runs or config.option.collectonly:
+        return
+    internals.name_tests_from_the_root(config)
+    internals.filter_lines(config, wrapped)
+    if config.stash[BENCH].is_terse:
+        config.option.no_header = True
+        internals.leave_out_progress(config)
+        if config.option.reportchars == "fE" and config.option.tbstyle != "no":
+            internals.leave_out_short_summary(config)
+        config.pluginmanager.register(_NoLetters())
+
+
+class _NoLetters:
+    @pytest.hookimpl(wrapper=True)
+    def pytest_report_teststatus(self) -> Generator[None, tuple[str, ...], tuple[str, ...]]:
+        """Thousands of them would push the table's own lines off the screen."""
+        category, _, word = yield
+        return category, "", word
