@@ -4,18 +4,24 @@ import math
 from collections.abc import Iterable
 
 from benchproof import registry
-from benchproof.records import Metrics
+from benchproof.records import Figures, Scores
 
 ACCURACY = "accuracy"
+_BY_FIELD = "field_accuracy"
 
 
-def main_score(suite: str, metrics: Metrics) -> str:
+def main_score(suite: str, figures: Figures) -> str:
     """The name of a metric. Any but accuracy is made of the cases' partial credit."""
-    declared = [each.main_score for each in registry.suites() if each.name == suite]
-    for name in (*declared, "field_accuracy"):
-        if name in metrics and metrics[name].value is not None:
-            return name
-    return ACCURACY
+    for each in registry.suites():
+        if each.name == suite and each.main_score != ACCURACY and _has(figures, each.main_score):
+            return each.main_score
+    # In a file that mixes kinds of case, fields speak for only some of them.
+    kinds = [kind for kind in figures.slices.get("type", {}).values() if kind.counts.graded]
+    return _BY_FIELD if all(_has(each, _BY_FIELD) for each in (figures, *kinds)) else ACCURACY
+
+
+def _has(scores: Scores, metric: str) -> bool:
+    return metric in scores.metrics and scores.metrics[metric].value is not None
 
 
 def credit(outcome: str, score: float | None) -> float:

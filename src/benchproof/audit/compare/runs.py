@@ -41,7 +41,7 @@ class StoredRun:
         return self.bundle.raw_path.is_file()
 
     def main_score(self, suite: str) -> str:
-        return main_score(suite, self.manifest.suites[suite].metrics)
+        return main_score(suite, self.manifest.suites[suite])
 
     def rows(self) -> Iterator[Row]:
         check_unchanged(self.bundle, self.manifest)
