@@ -1,8 +1,13 @@
 """Typography changes no reading, and a notation that is not known is unread."""
 
+import string
+
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from benchproof.parsing.choice import read_choice
+from benchproof.parsing.markup import to_text, without_markup
 from benchproof.parsing.number import read_number
 
 CITIES = {"A": "Oslo", "B": "Bern", "C": "Rome"}
@@ -28,3 +33,9 @@ def test_a_number_is_itself_or_unread(written, value):
 )
 def test_a_choice_is_itself_or_unread(written, option):
     assert read_choice(f"Final answer: {written}", CITIES) == option
+
+
+@settings(max_examples=1000)
+@given(st.text(string.punctuation + "aIk15 \n", max_size=6))
+def test_text_that_passes_for_plain_has_no_markup(passage):
+    assert to_text(passage) == without_markup(passage)

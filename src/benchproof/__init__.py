@@ -15,18 +15,19 @@ from benchproof.core.decisions import Decision, DecisionRequest
 from benchproof.core.errors import BadInput, CallFailed, Unsupported, WrongAnswer
 from benchproof.core.images import Image
 from benchproof.core.questions import Question
-from benchproof.loaders.load import load_cases
 from benchproof.version import __version__
 
 if TYPE_CHECKING:
     from benchproof.api import RunResult, evaluate, read_run
+    from benchproof.loaders.load import load_cases
 else:
 
     def __getattr__(name: str) -> object:
-        """These bring pytest and the statistics with them, so they are imported when first used."""
+        """These bring pytest or every file reader with them, so they are imported on first use."""
         if name not in __all__:
             raise AttributeError(f"module 'benchproof' has no attribute {name!r}")
-        return getattr(import_module("benchproof.api"), name)
+        home = "loaders.load" if name == "load_cases" else "api"
+        return getattr(import_module(f"benchproof.{home}"), name)
 
 
 __all__ = [

@@ -42,6 +42,12 @@ def generator_for(model, ends=ENDS):
     return Generator(Router(model), ends, getattr(model.config, "max_position_embeddings", None))
 
 
+def after_its_trial(model):
+    generator = generator_for(model, {299})
+    assert generator.shares
+    return generator
+
+
 def run(model, rows, ends=ENDS, generator=None, shares=True):
     generator = generator or generator_for(model, ends)
     generator.shares &= shares
@@ -143,7 +149,7 @@ def test_any_conversations_in_any_memory(tight, monkeypatch, prompts, cache_toke
 
 def test_shots_samples_and_earlier_turns_are_computed_once(tight):
     model, shots = tiny_model("gemma3_text"), tuple(range(20, 120))
-    generator, shapes = generator_for(model, {299}), watch_tokens(model)
+    generator, shapes = after_its_trial(model), watch_tokens(model)
     prompts = [(*shots, 150 + n, 7, 8) for n in range(2) for _ in range(2)]
     first = [Generation(prompt, 6, GREEDY, goes_on="maybe") for prompt in prompts]
     run(model, first, generator=generator)
@@ -159,7 +165,7 @@ def test_shots_samples_and_earlier_turns_are_computed_once(tight):
 def test_a_finished_rows_place_goes_to_a_waiting_one(tight):
     model, rows = tiny_model("llama"), make_rows(lengths=[2, 3, 4, 5, 6, 7], limit=4)
     rows[0].limit = 30
-    generator, shapes = generator_for(model, {299}), watch_tokens(model)
+    generator, shapes = after_its_trial(model), watch_tokens(model)
     _, steps = run(model, rows, generator=generator)
     assert steps[-1] == rows[:1]
     assert [count for count, width in shapes if width == 1][:7] == [4] * 6 + [3]
@@ -168,7 +174,7 @@ def test_a_finished_rows_place_goes_to_a_waiting_one(tight):
 def test_shared_replies_that_outgrow_the_memory_wait_their_turn(tight, monkeypatch):
     model, rows = tiny_model("llama"), make_rows(lengths=[3, 4, 5, 6], limit=24)
     limit_cache(monkeypatch, 100)
-    generator, sizes, resize = generator_for(model, {299}), [], Slots.resize
+    generator, sizes, resize = after_its_trial(model), [], Slots.resize
     monkeypatch.setattr(Slots, "resize", lambda s, *size: (sizes.append(size), resize(s, *size)))
     run(model, rows, generator=generator)
     assert generator.used == {"prefix-tree": 4}

@@ -159,6 +159,8 @@ def _number(row: JsonObject, key: str) -> Fraction:
     from benchproof.parsing.markup import to_text
     from benchproof.parsing.numerals import MAX_DIGITS, as_numeral, find_numerals
 
+    if type(row[key]) is int and row[key].bit_length() < MAX_DIGITS:
+        return Fraction(row[key])
     written = str(row[key]) if type(row[key]) in (int, Decimal, str) else ""
     # GSM8K's answers end in "#### 18".
     text = to_text(written.rpartition("####")[2][: 2 * MAX_DIGITS]).strip().rstrip("%€£ ")

@@ -71,10 +71,16 @@ _AFTER_NFKC: tuple[_Rule, ...] = (
     (r"\+/?-", "±"),
     (r" {2,}", " "),
 )
+# Most answers are plain, and no rule above changes those.
+_MAY_BE_MARKUP = re.compile(r"[^a-zA-Z0-9 \n.,:;?!()=%/']|  ")
 
 
 def to_text(passage: str) -> str:
     r"""`**\frac{3}{8}**` becomes `3/8`. A `*` that is left is a product, and `^` is a power."""
+    return without_markup(passage) if _MAY_BE_MARKUP.search(passage) else passage
+
+
+def without_markup(passage: str) -> str:
     for pattern, replacement in _BEFORE_NFKC:
         passage = re.sub(pattern, replacement, passage)
     passage = unicodedata.normalize("NFKC", passage).translate(_SIGNS)
