@@ -2,12 +2,13 @@
 
 import base64
 import gzip
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from urllib.parse import urlencode
 
 import msgspec
 
+from benchproof.audit.compare.results import Change
 from benchproof.core.json_types import Json, JsonObject, as_text
 from benchproof.records import Call, Row
 from benchproof.render.report.image_store import images_in
@@ -55,6 +56,10 @@ def address(
 def packed(data: bytes) -> str:
     """Base64 cannot end the script element that holds it, whatever the text was."""
     return base64.b64encode(gzip.compress(data, 6, mtime=0)).decode()
+
+
+def cases_of(runs: Sequence[Shown], changes: Iterable[Change]) -> "Cases":
+    return Cases(longest_text(runs), {(c.run, c.suite, c.id): c.change for c in changes})
 
 
 def longest_text(runs: Sequence[Shown]) -> int:
