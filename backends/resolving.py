@@ -34,7 +34,7 @@ def resolve_models(
     if not (asked or is_served or given.keys() & {"backend", "base_url"}):
         return []
     profiles = read_profiles(folder) if asked else {}
-    names = [name for pattern in asked for name in _expand(pattern, profiles)]
+    names = [name for pattern in asked for name in _expand(pattern, profiles, given)]
     models = []
     for name in dict.fromkeys(names or [""]):
         own: JsonObject = {"model": name or None}
@@ -64,10 +64,13 @@ def _check_own_options(models: list[ModelSettings]) -> None:
             )
 
 
-def _expand(pattern: str, profiles: dict[str, JsonObject]) -> list[str]:
+def _expand(pattern: str, profiles: dict[str, JsonObject], given: JsonObject) -> list[str]:
     if not pattern.strip():
         raise BadInput("--model is empty")
     path = os.path.expanduser(pattern)
+    is_for_another = pattern in profiles or given.keys() & {"backend", "base_url"}
+    if not is_for_another and _holds_only_gguf(Path(path)):
+        pattern = path = os.path.join(glob.escape(path), "*.[gG][gG][uU][fF]")
     if pattern in profiles or os.path.exists(path) or not re.search(r"[*?[]", pattern):
         return [pattern]
     # The later parts of a split GGUF file, and a vision projector, are not models of their own.
@@ -77,6 +80,12 @@ def _expand(pattern: str, profiles: dict[str, JsonObject]) -> list[str]:
     if not found:
         raise BadInput(f"no file, folder or profile matches {pattern}")
     return sorted(found, key=_natural)
+
+
+def _holds_only_gguf(folder: Path) -> bool:
+    """A checkpoint may have GGUF files beside its own weights, and is still one model."""
+    suffixes = {each.suffix.lower() for each in folder.glob("*")} if os.path.isdir(folder) else ()
+    return ".gguf" in suffixes and not {".safetensors", ".bin", ".onnx"} & {*suffixes}
 
 
 def _natural(name: str) -> list[str | int]:

@@ -28,6 +28,7 @@ _COMMANDS = {
     "doctor": "say what can run on this machine, and how to get the rest",
     "serve": "run a profile's or a GGUF file's server in the foreground",
 }
+_NAME_MODELS = ("run", "list", "serve")
 _USAGE_ERROR = 4  # as in pytest
 
 
@@ -55,6 +56,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     # Only the command that runs is imported.
     command = importlib.import_module(f"benchproof.cli.{words[0]}")
     try:
+        if words[0] in _NAME_MODELS:
+            from benchproof.plugin.slips import mended
+
+            words = mended(words)
         if words[0] == "run":
             return int(command.main(words[1:]))
         # The rows that a command reads live until its end, so looking for garbage finds none.

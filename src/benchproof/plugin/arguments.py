@@ -14,8 +14,11 @@ from importlib.util import find_spec
 import pytest
 
 from benchproof.core.errors import BadInput
+from benchproof.core.masking import shown_arguments
 from benchproof.core.options import StrictParser
 from benchproof.plugin import internals
+from benchproof.plugin.slips import slips
+from benchproof.plugin.state import as_refusal, usage_errors
 from benchproof.registry import declare_options
 
 # By entry point: the plugin's package, and the words that call for it.
@@ -32,7 +35,9 @@ def _sources(config: pytest.Config) -> list[list[str]]:
 
 def pytest_addoption(pluginmanager: pytest.PytestPluginManager) -> None:
     """Loads pytest-xdist and pytest-benchmark for a command that uses them, so no other pays."""
-    words = [word for source in _sources(internals.config_of(pluginmanager)) for word in source]
+    sources = _sources(internals.config_of(pluginmanager))
+    _refuse_slips(sources[-1])
+    words = [word for source in sources for word in source]
     for name, (package, pattern) in _ON_DEMAND.items():
         asking = [word for word in words if re.match(pattern, word)]
         # pytest refuses to register a plugin under its module's name as well as its own.
@@ -42,6 +47,15 @@ def pytest_addoption(pluginmanager: pytest.PytestPluginManager) -> None:
             pluginmanager.import_plugin(name, consider_entry_points=True)
         elif "--help" not in asking:
             raise pytest.UsageError(f"{asking[0]} needs a plugin: pip install pytest-{name}")
+
+
+def _refuse_slips(words: Sequence[str]) -> None:
+    """`benchproof run` mends these. Under `pytest` they have been parsed before we see them."""
+    with usage_errors():
+        for place, meant in slips(words):
+            typed = shlex.join(shown_arguments(words[place]))
+            advice = f"write {shlex.join(shown_arguments(meant))} in place of {typed}"
+            raise BadInput(as_refusal(advice))
 
 
 def check_repeats(config: pytest.Config, is_standalone: bool) -> None:

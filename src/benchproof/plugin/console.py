@@ -11,9 +11,7 @@ import pytest
 
 from benchproof.core.terminal import wrapped
 from benchproof.plugin import internals
-from benchproof.plugin.state import BENCH
-
-_ERROR = "ERROR: "
+from benchproof.plugin.state import BENCH, as_refusal
 
 
 @pytest.hookimpl(wrapper=True)
@@ -25,11 +23,6 @@ def pytest_cmdline_main(config: pytest.Config) -> Generator[None, object, object
             # Another command or `evaluate` made this run, and passes the message on.
             raise
         raise pytest.UsageError(*map(as_refusal, fault.args)) from None
-
-
-def as_refusal(message: object) -> str:
-    """Wrapped so that it fits after the word that pytest puts before it."""
-    return wrapped(f"{_ERROR}{message}").removeprefix(_ERROR)
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -65,6 +65,10 @@ def pytest_unconfigure(config: pytest.Config) -> None:
 @pytest.hookimpl(tryfirst=True)
 def pytest_runtestloop(session: pytest.Session) -> None:
     config = session.config
+    marks = {line.partition(":")[0].partition("(")[0] for line in config.getini("markers")}
+    word = config.option.markexpr
+    if word and " " not in word and word not in marks and not session.items:
+        raise pytest.UsageError(f"-m takes one of pytest's marks: for a model, give --model={word}")
     if config.stash[BENCH].runs or config.option.collectonly:
         return
     if any(ENTRY in item.stash or item.get_closest_marker("cases") for item in session.items):

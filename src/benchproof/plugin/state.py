@@ -17,7 +17,7 @@ from benchproof.core.errors import BenchError
 from benchproof.core.json_types import JsonObject
 from benchproof.core.options import flag_of
 from benchproof.core.settings import ModelSettings, RunSettings
-from benchproof.core.terminal import printable
+from benchproof.core.terminal import printable, wrapped
 from benchproof.core.workload import Workload
 from benchproof.plugin.internals import PYTEST_PACKAGES, Exit
 from benchproof.plugin.loop import new_loop, run_until_done
@@ -319,6 +319,11 @@ def usage_errors() -> Iterator[None]:
         yield
     except BenchError as fault:
         raise pytest.UsageError(printable(str(fault))) from None
+
+
+def as_refusal(message: object) -> str:
+    """Wrapped so that it fits after the word that pytest puts before a usage error."""
+    return wrapped(f"ERROR: {message}").removeprefix("ERROR: ")
 
 
 BENCH = pytest.StashKey[Bench]()

@@ -17,7 +17,7 @@ from benchproof.records import (
 )
 from benchproof.render.table import Cell, Part, Table, as_parts, figures, written
 from benchproof.stats.labels import is_of_labels
-from benchproof.stats.remarks import backend_remarks, suite_remarks
+from benchproof.stats.remarks import OTHER_CORES, backend_remarks, suite_remarks
 
 ABSENT = Metric(value=None)
 _DETAILS_SHOWN = 10
@@ -51,7 +51,8 @@ def run_parts(manifest: Manifest, *, in_full: bool = False) -> Iterator[Part]:
     if is_brief:
         yield from ["", _overview(tried)]
     elif tried:
-        yield from ["", compact_scores(tried), *_of_labels(tried), *effort_parts(tried)]
+        yield from ["", compact_scores(tried), *_of_labels(tried)]
+        yield from [*effort, *busy_lines(manifest)] if (effort := effort_parts(tried)) else []
     yield from _not_attempted(manifest)
     for name, suite in manifest.suites.items():
         if suite.findings and not is_brief:
@@ -250,6 +251,12 @@ def effort_parts(results: Mapping[str, Scores], heading: str = "suite") -> list[
             "; ".join(_effort_remarks(metrics)),
         )
     return ["", table.without_empty_columns()] if table.rows else []
+
+
+def busy_lines(manifest: Manifest) -> list[str]:
+    """For under figures of speed."""
+    cores = manifest.backend.observed.get(OTHER_CORES)
+    return [f"BUSY MACHINE: other processes used {cores} cores during the run"] if cores else []
 
 
 def _effort_remarks(metrics: Metrics) -> Iterator[str]:

@@ -5,6 +5,9 @@ from collections.abc import Iterator
 from benchproof.records import BackendInfo, Figures, Manifest, Metrics, Remark, Scores, SuiteResult
 
 NOT_A_MODEL = "NOT A MODEL"
+BUSY_MACHINE = "busy_machine"
+# Among what a backend has observed, where other processes were busy over the whole run.
+OTHER_CORES = "other_cores"
 # An unread answer is always a lost point, while an inferred one is seldom misread.
 _WORTH_SHOWING = {"unread": 0.01, "inferred": 0.05}
 
