@@ -130,6 +130,7 @@ def _error_at(bandwidth: float, confidence: Floats, gaps: Floats) -> float:
         on_grid = np.bincount(left, mass * (1 - to_right), cells + 1)
         on_grid += np.bincount(left + 1, mass * to_right, cells + 1)
         # Mirrored at 0 and 1, or confident answers would lose what spills over the edge.
+        # As in relplot, the edge cell is not doubled, so exactly 0 or 1 has half the weight.
         mirrored = np.pad(on_grid, cells // 2, mode="reflect")
         return np.asarray(np.interp(read_at, grid, np.convolve(mirrored, kernel, mode="valid")))
 

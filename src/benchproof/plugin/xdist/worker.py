@@ -85,6 +85,7 @@ class Worker:
         run.recorder = cast(Recorder, _Relay(self, Bundle(self.bench.results_dir, run_id)))
         run.workers = workers
         run.server = ManagedServer(*server) if server else None
+        # The workers of a machine divide its cores, where each would otherwise take them all.
         if "OMP_NUM_THREADS" not in os.environ:
             os.environ["OMP_NUM_THREADS"] = str(threads)
             if torch := sys.modules.get("torch"):
