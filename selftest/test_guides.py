@@ -28,6 +28,10 @@ def test_a_guide_prints_what_it_shows(guide, project_with_data):
     folder, env = project_with_data.folder, project_with_data.env
     shutil.copytree(ROOT / "examples" / guide.stem, folder, dirs_exist_ok=True)
     env |= {"PATH": f"{Path(sys.executable).parent}:{env['PATH']}", "COLUMNS": "80"}
+    # What a guide installs stays in its folder, with no network. To pip, 0 turns isolation off.
+    env |= {"PIP_TARGET": f"{folder}/site", "PIP_NO_BUILD_ISOLATION": "0"}
+    env |= {"PIP_NO_DEPS": "1", "PIP_NO_INDEX": "1"}
+    env["PYTHONPATH"] = ":".join(filter(None, [env["PIP_TARGET"], env.get("PYTHONPATH")]))
     assert list(steps(guide))
     for command, shown in steps(guide):
         done = subprocess.run(

@@ -1,0 +1,1 @@
+"""A suite for benchproof: which of two decimals is larger?"""
