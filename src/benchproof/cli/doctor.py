@@ -38,7 +38,7 @@ def main(arguments: Namespace) -> int:
     print(f"benchproof {__version__}, Python {platform.python_version()}, {machine}")
     checks = (_plug_ins, _sandbox, _data, _nvidia, _guard, _profiles, _variables)
     found = [finding for check in checks for finding in check()]
-    print(as_terminal([Table(["state", "what", ""], found)]))
+    print(as_terminal([Table(["", "", ""], found)]))
     return int(any(finding.state == "broken" for finding in found))
 
 
