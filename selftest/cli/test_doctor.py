@@ -1,6 +1,7 @@
 import os
 import re
 import socket
+import tomllib
 from importlib import metadata
 
 import pytest
@@ -14,6 +15,7 @@ from benchproof.fixtures.contention import gpus
 from benchproof.suite import Finding, Suite
 from selftest.backends.managed.parts import write_gguf
 from selftest.gguf_model import llama_server_binary
+from selftest.project import ROOT
 from selftest.scripted_server import ScriptedServer
 
 
@@ -149,3 +151,10 @@ def test_a_plug_ins_own_check_is_shown_and_one_that_raises_costs_no_other(examin
     code, found = examine()
     assert (code, found["engine"]) == (1, "missing: install it")
     assert found["raising"].startswith("broken: its check raised ZeroDivisionError")
+
+
+def test_every_extra_is_checked(examine):
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    _, found = examine()
+    checked = {subject.split()[1] for subject in found if subject.startswith("extra ")}
+    assert checked == project["optional-dependencies"].keys() - {"dev"}

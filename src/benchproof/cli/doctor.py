@@ -28,6 +28,14 @@ from benchproof.render.table import Table, as_terminal
 from benchproof.suite import Finding
 from benchproof.version import __version__
 
+# Those that no suite or backend checks.
+_EXTRAS = {
+    "parquet": ("pyarrow", "Parquet files need it"),
+    "math": ("math-verify", "math500 needs it"),
+    "benchmark": ("pytest-benchmark", "the --benchmark- options need it"),
+    "nvidia": ("nvidia-ml-py", "the guard needs it to read an NVIDIA GPU"),
+}
+
 
 def add_arguments(parser: ArgumentParser) -> None:
     """It takes none."""
@@ -36,7 +44,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def main(arguments: Namespace) -> int:
     machine = f"{platform.system()} {platform.machine()}"
     print(f"benchproof {__version__}, Python {platform.python_version()}, {machine}")
-    checks = (_plug_ins, _sandbox, _data, _nvidia, _guard, _profiles, _variables)
+    checks = (_plug_ins, _sandbox, _data, _extras, _guard, _profiles, _variables)
     found = [finding for check in checks for finding in check()]
     print(as_terminal([Table(["", "", ""], found)]))
     return int(any(finding.state == "broken" for finding in found))
@@ -76,12 +84,12 @@ def _plug_ins() -> Iterator[Finding]:
             yield Finding("broken", name, f"its check raised {fault!r}")
 
 
-def _nvidia() -> Iterator[Finding]:
-    try:
-        yield Finding("ok", "extra nvidia", f"nvidia-ml-py {metadata.version('nvidia-ml-py')}")
-    except metadata.PackageNotFoundError:
-        use = "the guard needs it to read an NVIDIA GPU"
-        yield Finding("missing", "extra nvidia", f"{use}: {how_to_install('nvidia')}")
+def _extras() -> Iterator[Finding]:
+    for extra, (package, use) in _EXTRAS.items():
+        try:
+            yield Finding("ok", f"extra {extra}", f"{package} {metadata.version(package)}")
+        except metadata.PackageNotFoundError:
+            yield Finding("missing", f"extra {extra}", f"{use}: {how_to_install(extra)}")
 
 
 def _guard() -> Iterator[Finding]:
