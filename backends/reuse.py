@@ -36,7 +36,8 @@ class EarlierAnswers:
     def _key(self, sample: int, before: list[Call], call: Call) -> str:
         """A request that a case repeats is to get an answer of its own each time."""
         repeats = sum(each.request == call.request for each in before)
-        draw: Json = call.seed if self._is_sampled else None
+        # A request on raw text may have a temperature of its own.
+        draw: Json = call.seed if call.request.get("temperature", self._is_sampled) else None
         # As text, because equal objects can hold their options in different orders.
         return digest([call.verb, json.dumps(call.request), sample, repeats, draw])
 

@@ -1,5 +1,11 @@
+import asyncio
+
 import pytest
 
+from benchproof.backends.reuse import EarlierAnswers
+from benchproof.core.completions import CompletionRequest
+from benchproof.records import Call, Row
+from benchproof.records.attempts import Attempt
 from selftest.project import ticket
 
 MODEL = """
@@ -85,3 +91,21 @@ def test_unknown_weights_and_a_parity_gate_are_refused(project, run):
     assert (result.code, calls, "cannot identify the weights" in result.output) == (4, 0, True)
     result, calls = run(ROWS, "--reuse", f"--baseline={run(ROWS)[0].bundle.manifest_path}")
     assert (result.code, calls, "must hear the model again" in result.output) == (4, 0, True)
+
+
+@pytest.mark.parametrize(("own", "of_run"), [(0.7, 0), (0, 1), (None, 1), (None, 0)])
+def test_raw_text_is_sampled_by_its_own_temperature_first(own, of_run):
+    request = CompletionRequest("Once upon", temperature=own)
+    stored = Call.of(request).replace(seed=1, reply=" a time")
+    row = Row(
+        suite="s", id="a", sample=0, outcome="correct", score=1, item_sha256="", calls=[stored]
+    )
+    earlier = EarlierAnswers([("first", [row])], is_sampled=bool(of_run))
+
+    def is_reused(seed):
+        call = Call.of(request).replace(seed=seed)
+        attempt = Attempt(suite="s", id="a", calls=[call])
+        return asyncio.run(earlier.answer(attempt, request, call)) is not None
+
+    assert is_reused(1)
+    assert is_reused(2) == (not (of_run if own is None else own))
