@@ -13,7 +13,7 @@ import benchproof
 from benchproof.backends.mock import Mock
 from benchproof.cli import main
 from benchproof.core.completions import CompletionRequest, LikelihoodRequest
-from benchproof.core.errors import BadInput
+from benchproof.core.errors import BadInput, Unsupported
 from selftest import lm_eval_tasks
 from selftest.gguf_model import SMOL, llama_server_binary, smol_gguf
 from selftest.lm_eval_tasks import SHIPPED, disagreement, lines_of, write_task
@@ -193,7 +193,7 @@ def test_figures_that_are_not_right_or_wrong_make_no_accuracy(run, tasks, capsys
     assert [each.counts.measured for each in suites.values()] == [12, 12, 12, 0]
     assert suites["shares"].metrics["acc"].low < suites["shares"].metrics["acc"].value
     bleu = suites["translation"].metrics["bleu"]
-    assert (bleu.low, bleu.facts) == (None, {"whole_corpus": True})
+    assert (bleu.low, bleu.facts["whole_corpus"]) == (None, True)
     assert "of the whole corpus only" in suites["translation"].findings[0].text
     assert main(["verify", result.id, f"--tasks-dir={tasks}"]) == 0
     assert main(["regrade", result.id, f"--tasks-dir={tasks}"]) == 0
@@ -222,6 +222,25 @@ def test_a_tag_has_each_tasks_figures_and_a_metric_can_be_chosen(run):
     assert "acc" not in suite.metrics
     easy = suite.slices["task"]["arc_easy"].metrics["accuracy"].value
     assert easy == suite.metrics["arc_easy:acc_norm"].value != suite.metrics["arc_easy:acc"].value
+
+
+def test_a_group_that_lacks_a_task_is_not_held_against_a_card(run, monkeypatch):
+    async def refuse(self, request):
+        raise Unsupported("type", "this server gives no likelihoods")
+
+    monkeypatch.setattr(Mock, "likelihoods", refuse)
+    part = "exact_match,strict-match"
+    published = [f"both::sums:{part}=50", f"gsm8k:{part}=5"]
+    suite = run("both", published=published).manifest.suites["lm-eval:both"]
+    assert [each.counts for each in suite.findings if each.kind == "absent_tasks"] == [{"n": 2}]
+    assert suite.metrics[f"published:both::sums:{part}"].facts["verdict"] == "unknown"
+    assert suite.metrics[f"published:gsm8k:{part}"].facts["verdict"] == "within noise"
+
+
+def test_one_task_of_a_group_keeps_the_names_of_its_figures(run):
+    suite = run("ai2_arc", limit=1).manifest.suites["lm-eval:ai2_arc"]
+    assert "acc" not in suite.metrics
+    assert suite.metrics.keys() & {"arc_easy:acc", "arc_challenge:acc"}
 
 
 def test_shards_workers_gates_and_a_resume(tasks, project):

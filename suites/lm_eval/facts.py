@@ -18,6 +18,8 @@ class Recipe(msgspec.Struct, frozen=True, omit_defaults=True):
     aggregations: dict[str, str] = {}
     # For each group above the task, its metrics, and whether tasks weigh by their size in each.
     groups: dict[str, dict[str, bool]] = {}
+    # How many tasks the suite has, whichever of them were run.
+    tasks: int = 1
     # By metric, as they were typed. The empty name stands for the headline.
     published: dict[str, str] = {}
 

@@ -79,13 +79,20 @@ def _is_cut_off(row: Row) -> bool:
     return any(call.finish_reason == "length" for call in row.calls)
 
 
-def against(typed: str, metric: Metric, gap: Gap | None, lost: int) -> tuple[Metric, str]:
-    """A published figure with its `verdict`, and that in words. `lost` rows are in no gap."""
+def against(
+    typed: str, metric: Metric, gap: Gap | None, lost: int, absent: int
+) -> tuple[Metric, str]:
+    """A published figure with its `verdict`, and that in words.
+
+    `lost` rows are in no gap, and neither are `absent` tasks.
+    """
     value, verdict = float(typed.removesuffix("%")), "unknown"
     said = "this figure has no interval to hold it against"
     if gap or "%" in typed:
         value /= 100
-    if metric.low is not None and metric.high is not None:
+    if absent:
+        said = f"not comparable, as this run lacks {absent} of the tasks"
+    elif metric.low is not None and metric.high is not None:
         low, high = gap.reach(metric) if gap else (metric.low, metric.high)
         span = f"{low:.1%} to {high:.1%}" if gap else f"{low:.4g} to {high:.4g}"
         if metric.low <= value <= metric.high:

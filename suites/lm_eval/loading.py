@@ -108,7 +108,8 @@ def _build(name: str, found: index.Index, settings: TaskSettings) -> dict[Rules,
         above = [group for group in loaded["groups"].values() if task in group.get_all_tasks()]
         groups = {group.name: _aggregated(group, rules) for group in above}
         verdict = rules.verdict(settings.task_metric, [m for g in groups.values() for m in g])
-        rules.recipe = Recipe(verdict, groups={g: each for g, each in groups.items() if each})
+        groups = {group: each for group, each in groups.items() if each}
+        rules.recipe = Recipe(verdict, groups=groups, tasks=len(loaded["tasks"]))
         tasks[rules] = list(_documents(f"{FAMILY}:{name}", rules, settings))
     if not tasks:
         raise BadInput("it holds no task")

@@ -22,7 +22,8 @@ def hand_out(name: str, tasks: Sequence[Rules], settings: TaskSettings) -> None:
             continue
         if others and owner != name:
             raise BadInput(f"say which task --published={text} is for, as in {name}={figure}")
-        metric = rest if owner == name else subject
+        # A group that is written inside another is called OUTER::INNER.
+        metric = rest if owner == name and subject not in known else subject
         if metric not in known:
             raise BadInput(
                 f"it has no {f'metric {metric}' if metric else 'one figure'} for --published. "

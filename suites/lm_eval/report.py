@@ -19,8 +19,9 @@ _MOST_SHOWN = 12
 
 def report(rows: Sequence[Row]) -> Report:
     entries = [Entry(row, Scored.of(row)) for row in attempted(rows)]
-    is_one_task = len({row.slices["task"] for row in rows}) == 1
-    figures = figures_of(entries, rows[0].suite.partition(":")[2], is_one_task)
+    recipes = [entry.scored.recipe for entry in entries]
+    tasks = max((recipe.tasks for recipe in recipes), default=0)
+    figures = figures_of(entries, rows[0].suite.partition(":")[2], tasks == 1)
     metrics = {name: figure.worked_out() for name, figure in figures.items()}
     sizes = Counter(entry.row.slices["task"] for entry in entries)
     for name, figure in figures.items():
@@ -28,11 +29,14 @@ def report(rows: Sequence[Row]) -> Report:
         if ":" in name and metrics[name].n == sum(sizes[task] for task in figure.entries):
             metrics[name].facts[OF_A_KIND] = True
     findings = [Remark(line, "figure") for line in _lines(metrics)]
-    if unfit := sum(map(did_not_fit, rows)):
+    too_long = [row.slices["task"] for row in rows if did_not_fit(row)]
+    if unfit := len(too_long):
         said = f"{unfit} of {len(rows)} prompts DID NOT FIT, and are in no figure"
         findings.append(Remark(said, "unfit", is_warning=True, counts={"n": unfit}))
+    if absent := tasks - len(sizes):
+        said = f"{absent} of its {tasks} tasks have NO GRADED DOCUMENT, and are in no figure"
+        findings.append(Remark(said, "absent_tasks", is_warning=True, counts={"n": absent}))
 
-    recipes = [entry.scored.recipe for entry in entries]
     plain = [name for name in figures if ":" not in name]
     verdicts = [recipe.verdict for recipe in recipes if recipe.verdict and recipe.verdict in plain]
     headline = next(iter(verdicts or plain), "")
@@ -55,7 +59,10 @@ def report(rows: Sequence[Row]) -> Report:
                 lines = [f"points that {name} could move by:", *gap.lines(metric)]
                 findings += [Remark(line, "gap") for line in lines]
         if name in published:
-            metrics[PUBLISHED + name], said = against(published[name], metric, gap, lost)
+            # The gap allows for a task of which nothing fits. A task's own figure needs no other.
+            lacks = 0 if name.rpartition(":")[0] in sizes else tasks - len({*sizes, *too_long})
+            held = against(published[name], metric, gap, lost, lacks)
+            metrics[PUBLISHED + name], said = held
             subject = published[name] if gap else f"{name} {published[name]}"
             lines = f"published {subject}: {said}".splitlines()
             findings += [Remark(line, "published") for line in lines]
