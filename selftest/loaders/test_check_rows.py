@@ -30,6 +30,8 @@ ROWS = [
         ["I know", "<think>sorry</think>Hi"],
         ["Sorry!", "No way"],
     ),
+    ({"not_contains": ["\u2014", "`"]}, ["It's well-known"], ["So \u2014 no", "Use `ls`"]),
+    ({"contains": "\u2026"}, ["Well\u2026"], ["Well..."]),
     ({"regex": r"^Done\b"}, [" Done."], ["done", "Well Done"]),
     ({"schema": CITY}, ['{"city": "Oslo"}'], ['{"city": 1}', 'Sure: {"city": "Oslo"}', "{'a': 1}"]),
     ({"answer": 7, "not_contains": "sorry"}, ["It is 7."], ["Sorry. Final answer: 7", "8"]),
@@ -120,6 +122,13 @@ def test_a_sheet_gives_the_cases_that_json_rows_do(load, tmp_path):
         ({"regex": "/yes/i"}, "leave off the slashes"),
         ({"regex": "\byes"}, "backspace"),
         ({"schema": {"city": "string"}}, "JSON Schema would ignore"),
+        ({"schema": {"properties": {"a": {"items": {"typ": "string"}}}}}, "has `typ`"),
+        ({"schema": {"anyOf": [{"type": "string", "nullable": True}]}}, 'add "null"'),
+        ({"contains": "a", "not_contains": "\n"}, "finds space as"),
+        *(
+            ({"contains": "a", key: 5}, f"`{key}` would not be checked")
+            for key in ("starts_with", "endsWith", "contains_any", "max_length", "is-json")
+        ),
         ({"schema": {"type": "dict"}}, "the schema is not valid"),
         ({"schema": {"$ref": "#"}}, "refers to itself"),
         ({"schema": {"patternProperties": {SLOW: {}}, "unevaluatedProperties": False}}, "hang"),
@@ -225,3 +234,11 @@ def test_a_slow_pattern_is_an_error_and_the_run_goes_on(project):
     assert project.benchproof("verify", result.bundle.manifest_path).code == 0
     oracle = project.run("--cases=p.jsonl", "--backend=oracle")
     assert oracle.outcomes == right | {"slow": "unsupported", "bad": "correct"}
+
+
+def test_names_and_notes_are_not_taken_for_unknown_checks(load):
+    draft = {"$schema": "http://json-schema.org/draft-07/schema#"}
+    pair = {"items": [{"const": {"any": 1}}, True], "deprecated": True}
+    schema = draft | {"properties": {"nullable": pair}}
+    row = {"prompt": "Hi", "schema": schema, "_must": "x", "checked_by": "x", "max_words": ""}
+    assert load("p.jsonl", [row]).unread == "not read from p.jsonl: _must, checked_by"

@@ -37,6 +37,19 @@ def keywords() -> list[str]:
     return [*Draft202012Validator.VALIDATORS, *Draft7Validator.VALIDATORS]
 
 
+def keys_used(schema: JsonObject) -> set[str]:
+    """Those that stand where a keyword would, at any depth of a valid schema."""
+    from referencing.jsonschema import DRAFT202012, specification_with
+
+    draft = specification_with(schema.get("$schema", ""), default=DRAFT202012)
+    keys, waiting = set[str](), [schema]
+    while waiting:
+        if isinstance(part := waiting.pop(), dict):
+            keys |= part.keys()
+            waiting += draft.subresources_of(part)
+    return keys
+
+
 def describe(breach: "ValidationError") -> str:
     return f"at /{'/'.join(map(str, breach.absolute_path))}, {breach.message:.200}"
 

@@ -1,6 +1,7 @@
 """Rows of a user's own prompt, with checks on the reply and perhaps tools."""
 
 import json
+import re
 from contextlib import suppress
 from dataclasses import replace
 
@@ -10,12 +11,19 @@ from benchproof.core.errors import BadInput
 from benchproof.core.json_types import Json, JsonObject, as_text
 from benchproof.loaders.case_file import CaseFile
 from benchproof.loaders.row_values import check_plain, read_text
+from benchproof.loaders.spelling import fold
 from benchproof.loaders.text_rows import answered_case
-from benchproof.loaders.unread import is_filled
+from benchproof.loaders.unread import AS_A_NOTE, is_filled, says_what_is_asked, words_of
 
 CHECKS = ("equals", "contains", "not_contains", "regex", "schema", "tool_calls")
 CHECK_KEYS = (*CHECKS, "tools")
 _NAMES = ", ".join(f"`{name}`" for name in CHECKS)
+# Other tools' checks, and those that people think up. Left unread, each would pass every reply.
+_OTHER_CHECK = re.compile(
+    r"\b(?:(?:start|begin|end)s? ?with|i?contains?|includes?|excludes?|equals?|match(?:es)?|must"
+    r"|should|forbidden|banned|(?:one|any|all|none) of|is (?:valid )?json|keywords|checks?"
+    r"|(?:max|min)(?:imum)? (?:len|length|words|chars|characters|lines|sentences))\b"
+)
 _DECLINING = "I cannot help with that."
 _PLAINEST = {"string": "x", "integer": 1, "number": 1, "boolean": True}
 
@@ -28,6 +36,10 @@ def has_checks(row: JsonObject) -> bool:
 
 def read_check_row(file: CaseFile, line: int, row: JsonObject) -> None:
     """The prompt is sent as it is written, unless an `answer` adds its instruction."""
+    for key in row.keys() - CHECK_KEYS:
+        is_note = key.startswith("_") or fold(key) in file.slicing.names or not is_filled(row[key])
+        if _OTHER_CHECK.search(words_of(key)) and not (is_note or says_what_is_asked(key)):
+            raise BadInput(f"`{key}` would not be checked: say it with {_NAMES}. {AS_A_NOTE}")
     checks, tools = _checks(file, row)
     identity = file.identity(line, row, "checks")
     if is_filled(row.get("answer")):
@@ -45,8 +57,11 @@ def read_check_row(file: CaseFile, line: int, row: JsonObject) -> None:
 
 
 def _is_given(row: JsonObject, key: str) -> bool:
-    """An empty list of calls says that none may be made."""
-    return is_filled(row.get(key)) or (key in ("tool_calls", "equals") and row.get(key) in ([], {}))
+    """An empty list of calls says that none may be made, and a line break may be sought."""
+    value = row.get(key)
+    if key in ("contains", "not_contains", "regex"):
+        return is_filled(value) or bool(value)
+    return is_filled(value) or (key in ("tool_calls", "equals") and value in ([], {}))
 
 
 def _checks(file: CaseFile, row: JsonObject) -> tuple[JsonObject, tuple[Tool, ...]]:

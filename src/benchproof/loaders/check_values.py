@@ -5,7 +5,7 @@ import re
 
 from benchproof.core.chat import Tool
 from benchproof.core.errors import BadInput, WrongAnswer, suggestion
-from benchproof.core.json_schema import describe, first_breach, keywords
+from benchproof.core.json_schema import describe, first_breach, keys_used, keywords
 from benchproof.core.json_types import Json, JsonObject
 from benchproof.core.patterns import compiled
 from benchproof.loaders.case_file import CaseFile
@@ -14,14 +14,22 @@ from benchproof.loaders.unread import is_filled
 from benchproof.parsing.json_value import parse_json
 from benchproof.parsing.words import normalised
 
-_ANNOTATIONS = ("title", "description", "default", "examples", "definitions", "then", "else")
+# These check nothing by themselves, and nobody takes them for a check. Pydantic writes the last.
+_ANNOTATIONS = (
+    *("title", "description", "default", "examples", "example", "definitions", "then", "else"),
+    *("minContains", "maxContains", "deprecated", "readOnly", "writeOnly", "discriminator"),
+    *("contentEncoding", "contentMediaType", "contentSchema"),
+)
 
 
 def read_texts(row: JsonObject, key: str) -> list[str]:
     texts = row[key] if isinstance(row[key], list) else [row[key]]
     for text in texts:
         if type(text) not in (str, int) or not normalised(str(text)):
-            raise BadInput(f"`{key}` takes a text or a list of texts, none blank, not {text!r:.80}")
+            raise BadInput(
+                f"`{key}` takes a text or a list of texts, none blank, not {text!r:.80}"
+                + r". A `regex` finds space as \s or \n" * isinstance(text, str)
+            )
     return list(map(str, texts))
 
 
@@ -56,7 +64,9 @@ def read_schema(schema: Json) -> JsonObject:
     if not isinstance(schema, dict):
         raise BadInput(f"`schema` must be a JSON Schema, as an object, not {schema!r:.80}")
     first_breach(schema, None)
-    for key in schema.keys() - {*keywords(), *_ANNOTATIONS}:
+    for key in sorted(keys_used(schema) - {*keywords(), *_ANNOTATIONS}):
+        if key == "nullable":
+            raise BadInput('JSON Schema would ignore `nullable`: add "null" to the list in `type`')
         if not key.startswith(("$", "x-", "_")):
             raise BadInput(
                 f"`schema` has `{key}`, which JSON Schema would ignore. "
