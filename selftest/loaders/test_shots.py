@@ -113,3 +113,13 @@ def test_each_of_several_labels_is_shown_the_same_texts(shown):
     found = shown(["one,a;b", "two,b"], 2, "text,label\nx,a;b\ny,a\n", label_separator=";")
     given = {question.label: dict(question.examples) for question in found.cases[0].questions}
     assert given == {"a": {"one": "yes", "two": "no"}, "b": {"one": "yes", "two": "yes"}}
+
+
+def test_a_reply_that_was_made_up_to_pass_checks_is_never_shown(shown):
+    header = "prompt,equals,contains,not_contains"
+    training = ["Greet,Hello,,", "Refuse,,,sorry", "Name a planet,,Mars,"]
+    cases = f"{header}\nThank me,Thanks,,\n"
+    [case] = shown(training, 1, cases, header=header).cases
+    assert [turn.content for turn in case.shots] == ["Greet", "Hello"]
+    with pytest.raises(BadInput, match="there are 1: a row needs the same kind of answer"):
+        shown(training, 2, cases, header=header)

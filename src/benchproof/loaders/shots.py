@@ -13,7 +13,7 @@ from typing import NamedTuple, TypeVar
 
 from benchproof.core.cases import Case, DecisionCase, LabelSetCase
 from benchproof.core.chat import Message
-from benchproof.core.chat_cases import ChatCase
+from benchproof.core.chat_cases import ChatCase, CheckedCase
 from benchproof.core.errors import BadInput
 from benchproof.core.json_types import Json, JsonObject, as_text, digest
 from benchproof.core.questions import Example, Question
@@ -103,6 +103,8 @@ class _Shots:
             for each in self._training
             if isinstance(each, ChatCase) and type(each) is type(case)
             if len(each.right) == 1 and each.right[0].text and not each.right[0].tool_calls
+            # The reply that is made up to pass other checks is no example to follow.
+            if not isinstance(each, CheckedCase) or _has_whole_answer(each)
             if all(turn.role == "system" for turn in each.earlier)
         ]
         wanted = "the same kind of answer, written out, and no earlier turns"
@@ -130,6 +132,11 @@ class _Shots:
             )
         # Not in the order of the turns, which a model could carry on.
         return [each for _, each in sorted(turns[: self._count], key=lambda e: digest(e[0]))]
+
+
+def _has_whole_answer(case: CheckedCase) -> bool:
+    is_answered = case.marked or "answer" in case.checks
+    return "equals" in case.checks or bool(is_answered and "contains" not in case.checks)
 
 
 def _in_turns(by_label: Mapping[str, Mapping[str, T]], seed: int) -> list[tuple[str, T]]:
