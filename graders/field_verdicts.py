@@ -71,7 +71,7 @@ class Judge:
     ) -> Iterator[Judged]:
         given = answer if isinstance(answer, list) else [answer]
         # Sorted, so that not even a tie depends on the reply's order.
-        given = sorted((row for row in given if not _is_nothing(row)), key=_canonical)
+        given = sorted((row for row in given if row is not LEFT_OUT), key=_canonical)
         partners = _partners(field.parts, gold, given)
         for n, row in enumerate(gold):
             said = given[partners[n]] if n in partners else LEFT_OUT
@@ -80,7 +80,9 @@ class Judge:
             self.rows["right" if is_right else "partly_right" if n in partners else "missed"] += 1
             yield from cells
         taken = set(partners.values())
-        for n, row in enumerate((r for at, r in enumerate(given) if at not in taken), len(gold)):
+        # Only now is a row known to be empty: its NA may have been a partner's country.
+        spare = (row for at, row in enumerate(given) if at not in taken and not _is_nothing(row))
+        for n, row in enumerate(spare, len(gold)):
             self.rows["invented"] += 1
             blank = dict.fromkeys(part.name for part in field.parts)
             found = self.fields(field.parts, blank, row, f"{place}[{n}].", f"{column}.")

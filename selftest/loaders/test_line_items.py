@@ -132,6 +132,7 @@ def test_a_cell_that_is_not_known_is_not_scored(load):
         ([BOLTS, "Nuts"], "`items` must be a list of objects throughout"),
         ([BOLTS, dict.fromkeys(BOLTS)], "has no value to find it by"),
         ([BOLTS, NUTS | {"qty": "some"}], "--field-types=items.qty=number"),
+        ([BOLTS, {"Name": "Nuts", "qty": 1, "price": 1}], "`items.Name` is `items.name` elsewhere"),
         ([BOLTS] * 301, "over 300 rows"),
         ([["Bolts", 4]], "write rows as objects"),
         ("[{'name': 'Bolts'}]", "not valid JSON"),
@@ -165,3 +166,9 @@ def test_a_run_reports_rows_and_keeps_every_verdict(project):
     assert len(lines) == 1 + 28
     assert ["a", "flat", "0", "n", "n", "wrong", "1", "2"] in lines
     assert ["a", "off", "0", "items.name", "items[2].name", "invented", "", "'=1+1"] in lines
+
+
+def test_a_row_that_only_looks_empty_is_matched(load):
+    gold = {"to": [{"country": "NA"}, {"country": "DE"}]}
+    [case] = load("a.jsonl", [row(gold)], field_types={"to.country": "code"})
+    assert judged(case, {"to": [{"country": "na"}, {"country": "DE"}, {}]}) == ({}, {"right": 2})

@@ -47,7 +47,12 @@ def columns_of(
     """A field of a `stated` type is not opened. A key that an inner object lacks is blank."""
     names = dict.fromkeys(name for _, cells, _ in holders for name in cells)
     columns = {name: Column(prefix + name, name) for name in names}
+    spellings: dict[str, str] = {}
     for line, cells, gold in holders:
+        for name in cells if prefix else ():
+            # Or each row would have to answer null for the spelling that it lacks.
+            if (usual := spellings.setdefault(fold(name), name)) not in cells:
+                faults.add(line, f"`{prefix}{name}` is `{prefix}{usual}` elsewhere: spell it alike")
         for name in names if prefix else cells:
             columns[name].cells.append((line, cells.get(name, "")))
             columns[name].golds.append(gold)
