@@ -1,9 +1,12 @@
 """The `predictions` backend and its options."""
 
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from pathlib import Path
 
 from benchproof.core.options import option
 from benchproof.core.settings import ModelSettings
+from benchproof.loaders.spelling import fold
 from benchproof.registry import BackendSpec
 
 
@@ -19,6 +22,13 @@ class PredictionSettings(ModelSettings):
         "the columns that hold each label's probability, with * for the label, such as 'p_*'",
         metavar="PATTERN",
     )
+
+    def reads(self, file: Path, column: str) -> bool:
+        named = map(fold, filter(None, (self.prediction_column, self.confidence_column)))
+        is_read = fold(column) in named or fnmatchcase(
+            column.casefold(), (self.probability_columns or "").casefold()
+        )
+        return is_read and Path(self.model or "").resolve() == file.resolve()
 
 
 BACKEND = BackendSpec("benchproof.backends.predictions.backend:Predictions", PredictionSettings)

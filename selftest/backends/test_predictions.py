@@ -146,3 +146,15 @@ def test_mistakes_come_by_confidence_with_their_lines_and_as_harmless_csv(capsys
     assert found == [("7", "0.8", "'=1+1 free"), ("5", "0.6", "Lunch\nat one?")]
     assert main(["show", "--mistakes", "--csv=cases.csv"]) != 0
     assert Path("cases.csv").read_text() == OWN
+
+
+def test_only_columns_that_nothing_reads_are_named_as_unread(project):
+    project.write("cases.csv", OWN)
+    options = ("--cases=cases.csv", "--prediction-column=Pred")
+    assert (
+        "not read from cases.csv: sure\n"
+        in project.run(*options, "--probability-columns=p_*").output
+    )
+    project.write("other.csv", OWN)
+    said = project.run(*options, "--model=other.csv").output
+    assert "not read from cases.csv: pred, sure, p_spam\n" in said

@@ -37,6 +37,8 @@ class Loaded:
     intro: str | None = None
     # Kept in the manifest: an engine's version, the hash of a wording.
     facts: JsonObject = field(default_factory=dict)
+    # The keys or columns of `--cases` that were not read, which are named after the `intro`.
+    spare: Sequence[str] = ()
 
 
 @dataclass(frozen=True)

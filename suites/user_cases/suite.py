@@ -52,7 +52,7 @@ def _with_options_shown(cases: Cases) -> Loaded:
     if isinstance(first := cases[0], LabelSetCase):
         options = {tuple(str(question.label) for question in first.questions)}
     shown = f"options: {', '.join(options.pop())}" if len(options) == 1 else types_shown(cases)
-    return Loaded(cases, intro="\n".join(filter(None, [shown, cases.unread])) or None)
+    return Loaded(cases, intro=shown, spare=cases.spare)
 
 
 def load_for_timing(settings: SpeedSettings) -> Loaded:

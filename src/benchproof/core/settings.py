@@ -362,6 +362,10 @@ class ModelSettings:
         """What the user called the model."""
         return self.profile or self.model or self.backend or ""
 
+    def reads(self, file: Path, column: str) -> bool:
+        """Whether the backend itself reads this column of the cases' file."""
+        return False
+
     def output_limit(self, own: int | None) -> int:
         """The longest reply to a request that may have a cap of its own."""
         return min(own or self.max_tokens, self.max_tokens)

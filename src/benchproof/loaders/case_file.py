@@ -27,6 +27,7 @@ class Cases(list[Case]):
     """A file's cases. `unread` is a line that names its spare keys or columns, if it has any."""
 
     unread: str | None = None
+    spare: tuple[str, ...] = ()
 
 
 class CaseFile:
@@ -117,5 +118,5 @@ class CaseFile:
             raise BadInput(f"{self.path} holds no cases")
         if self.slicing.names:
             self._cases[:] = self.slicing.sliced(self._cases, self._lines["id"], self.path)
-        self._cases.unread = self.unread.note()
+        self._cases.unread, self._cases.spare = self.unread.note(), tuple(self.unread.spare)
         return self._cases

@@ -98,12 +98,20 @@ def _holds_options(key: str, row: Mapping[str, Json], gold: str) -> bool:
     return is_text and any(other != key and other[:-1] == stem for other in row)
 
 
+def note_on(path: Path, spare: Iterable[str]) -> str | None:
+    """For the user to see before the run."""
+    names = [f"{name:.40}" for name in spare]
+    if len(names) > _NAMES_SHOWN:
+        names[_NAMES_SHOWN:] = [f"and {len(names) - _NAMES_SHOWN} more"]
+    return f"not read from {path.name}: {', '.join(names)}" if names else None
+
+
 class Unread:
     def __init__(self, faults: Faults, sliced: Collection[str] = ()) -> None:
         """`sliced` are the folded names of the columns that `--slice-by` reads."""
         self.faults = faults
         self._sliced = sliced
-        self._spare: dict[str, None] = {}
+        self.spare: dict[str, None] = {}
         self._refused: set[str] = set()
 
     def check(
@@ -135,14 +143,10 @@ class Unread:
                     line, f"`{key}` would not reach the model or its grader: {advice}. {AS_A_NOTE}"
                 )
             else:
-                self._spare[key] = None
+                self.spare[key] = None
 
     def note(self) -> str | None:
-        """For the user to see before the run."""
-        names = [f"{name:.40}" for name in self._spare]
-        if len(names) > _NAMES_SHOWN:
-            names[_NAMES_SHOWN:] = [f"and {len(names) - _NAMES_SHOWN} more"]
-        return f"not read from {self.faults.path.name}: {', '.join(names)}" if names else None
+        return note_on(self.faults.path, self.spare)
 
     def _is_material(self, key: str, value: Json, row: Mapping[str, Json]) -> bool:
         """Under any name: a conversation, a picture that is there, or what the prompt refers to."""

@@ -16,6 +16,7 @@ from benchproof.core.errors import BadInput, BenchError
 from benchproof.core.json_types import encodable
 from benchproof.core.terminal import printable
 from benchproof.loaders.case_file import Cases
+from benchproof.loaders.unread import note_on
 from benchproof.plugin.entries import MODEL, SAMPLE, enter, parameters, uses_model
 from benchproof.plugin.state import SKIPPED_SUITE, Bench, Collected, usage_errors
 from benchproof.suite import Suite
@@ -98,8 +99,9 @@ class Collection:
             # Raised from here, it would reach the user as a collection traceback.
             self._load_faults.append(fault)
             return []
-        if loaded.intro:
-            self._intros.append(loaded.intro)
+        path, models = Path(settings.cases or ""), [run.model for run in self.bench.runs]
+        spare = (name for name in loaded.spare if not any(m.reads(path, name) for m in models))
+        self._intros += filter(None, [loaded.intro, note_on(path, spare)])
         for name in {case.suite for case in loaded.cases}:
             collected = self.bench.suites.setdefault(encodable(name), Collected())
             collected.declared, collected.notes, collected.facts = suite, loaded.notes, loaded.facts
