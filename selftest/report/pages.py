@@ -22,10 +22,10 @@ def chat(prompt, reply, **rest):
     return {"verb": "chat", "request": request, "reply": reply, **rest}
 
 
-def words(path, section="verdict"):
-    """The text of a section; None if the page has no such section."""
-    found = re.search(f'<section id="{section}">(.*?)</section>', path.read_text(), re.DOTALL)
-    return found and " ".join(html.unescape(re.sub("<[^>]+>", " ", found[1])).split())
+def words(path, section="summary|gates|suites"):
+    """The text of these sections; None if the page has none of them."""
+    found = re.findall(f'<section id="(?:{section})">(.*?)</section>', path.read_text(), re.DOTALL)
+    return " ".join(html.unescape(re.sub("<[^>]+>", " ", " ".join(found))).split()) or None
 
 
 def everything(path):

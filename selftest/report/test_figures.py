@@ -57,7 +57,7 @@ def with_notes(bundle, *notes):
 
 def test_the_verdict_comes_first_with_interval_chance_and_published_figures(tmp_path, report):
     page = report(store(tmp_path, "m", balanced(76, 2), suite=PUBLISHED))
-    assert re.findall('<section id="(.+)"', page.read_text())[0] == "verdict"
+    assert re.findall('<section id="(.+)"', page.read_text())[0] == "summary"
     said = words(page)
     assert "Above chance" in said
     assert "97.4% 91.1% to 99.3% above chance (50.0%)" in said
@@ -85,24 +85,24 @@ def test_a_part_is_marked_and_gets_no_published_figure(tmp_path, report, more, a
     page = report(with_notes(bundle, Remark.warning("GENERATED DATA")))
     assert "Their model" not in words(page)
     assert "Published figures are left out" in words(page)
-    for section in ("verdict", "calibration", "confusions"):
-        beside = words(page, section).partition("90.0%" if section == "verdict" else " s ")[2]
+    for section in ("suites", "calibration", "confusions"):
+        beside = words(page, section).partition("90.0%" if section == "suites" else " s ")[2]
         assert all(each in beside for each in (caveat, "NOT A MODEL", "GENERATED DATA")), section
 
 
 def test_a_warning_is_known_by_its_kind_and_not_by_its_capitals(tmp_path, report):
     notes = Remark.warning("your own documents"), Remark("NASA FORMS")
     page = report(with_notes(store(tmp_path, "m", rows(9, 1)), *notes))
-    for section in ("verdict", "calibration", "confusions"):
+    for section in ("suites", "calibration", "confusions"):
         assert "your own documents" in words(page, section), section
-        assert ("NASA FORMS" in words(page, section)) == (section == "verdict"), section
+        assert ("NASA FORMS" in words(page, section)) == (section == "suites"), section
 
 
 def test_a_metric_is_written_by_its_unit_and_not_by_its_name(tmp_path, report):
     own = {"token_rate": {"value": 42}, "kept": {"value": 0.42, "unit": "share"}}
     said = words(report(with_metrics(store(tmp_path, "m", rows(9, 1)), **own)))
     assert "token_rate 42 " in said
-    assert "kept 42.0% " in said
+    assert "kept 42.0%" in said
 
 
 def test_runs_that_disagree_on_a_unit_share_an_axis_of_plain_numbers(tmp_path, report):
@@ -111,7 +111,7 @@ def test_runs_that_disagree_on_a_unit_share_an_axis_of_plain_numbers(tmp_path, r
 
     runs = [run("old", value=0.4, unit="share"), run("new", value=0.4), run("large", value=42)]
     said = words(report(*runs))
-    assert all(f"x_rate {each} " in said for each in ("40.0%", "0.4", "42"))
+    assert "x_rate 40.0% 0.4 42" in said
     lines = [
         Line(None, Metric(value=0.4, unit="share"), [], []),
         Line(None, Metric(value=42), [], []),
@@ -163,7 +163,7 @@ def test_gates_and_bars_keep_the_verdicts_of_the_manifest(project, report):
     assert re.search(r"Invoices from text 100.0% .{,20} meets the bar \(at least 90.0%\)", said)
     for gate in result.manifest["gates"]:
         assert gate["summary"] in said
-    assert said.index("field accuracy") < said.index("Slices and every metric")
+    assert said.index("field accuracy") < said.index("Every metric")
 
 
 def test_a_bar_on_a_slice_is_not_drawn_against_the_whole_suite(tmp_path, report):
@@ -174,7 +174,7 @@ def test_a_bar_on_a_slice_is_not_drawn_against_the_whole_suite(tmp_path, report)
         lambda manifest: manifest.gates.append(Gate.from_json(gate)),
     )
     said = words(report(bundle))
-    assert "Passes 0 of 1 gate" in said
+    assert "Failed: threshold[s:tier=hard:accuracy]: low" in said
     assert "FAIL threshold[s:tier=hard:accuracy] low" in said
     assert "misses the bar" not in said
 
@@ -187,9 +187,9 @@ def test_the_diagrams_agree_with_the_metrics():
     answers, metrics = Answers(), values(given)
     for row in given:
         answers.add(as_row(row))
-    gaps = (abs(point.x - point.y) * point.weight for point in answers.reliability())
+    gaps = (abs(point.x - point.y) * point.weight for point in answers.confidence.reliability())
     assert math.fsum(gaps) == pytest.approx(metrics["ece"])
-    curve = {point.x: point.y for point in answers.coverage()}
+    curve = {point.x: point.y for point in answers.confidence.coverage()}
     for percent in (50, 60, 70, 80, 90):
         assert curve[metrics[f"coverage_at_{percent}"]] == metrics[f"accuracy_at_{percent}"]
     [matrix] = answers.matrices()
@@ -224,10 +224,16 @@ def test_sweeps_become_curves_and_noise_stands_beside_them(tmp_path, report):
         for n in (16, 1, 4)
     }
     length = {f"prefill_tokens_per_s_at_{n}": {"value": 50} for n in (1000, 4000)}
-    page = report(with_metrics(store(tmp_path, "m", [noisy]), **load, **length))
-    assert re.search("requests at once .* 9 at 1 36 at 4 144 at 16 .*NOISY", words(page, "speed"))
-    assert "1,000 4,000 prompt tokens" in words(page, "speed")
-    assert re.search("144 NOISY[^|]{,60}timed with 16 at once", words(page))
+
+    def page(suite, metrics):
+        bundle = with_metrics(store(tmp_path, suite, [noisy]), **metrics)
+        return report(amend(bundle, lambda run: run.suites.update({suite: run.suites.pop("s")})))
+
+    said = words(page("throughput", load), "speed|suites")
+    assert re.search("requests at once .* 9 at 1 36 at 4 144 at 16 .*NOISY", said)
+    assert re.search("144 NOISY[^|]{,60}timed with 16 at once", said)
+    assert "1,000 4,000 prompt tokens" in words(page("engine", length), "speed")
+    assert "at 16" not in (words(page("undeclared", load), "speed") or "")
 
 
 def test_keys_and_home_folders_stay_out(tmp_path, report, monkeypatch):

@@ -80,6 +80,8 @@ class Display:
 
     # Drawn with their intervals, before any other. The first that a run has sums the suite up.
     main: Sequence[str] = ()
+    # The run's result in a word or two, for the summary.
+    reading: str = ""
     # A sentence that says what a metric means, by its name.
     terms: Mapping[str, str] = field(default_factory=dict)
     panels: Sequence[Panel] = ()

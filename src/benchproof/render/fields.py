@@ -1,7 +1,7 @@
 """The verdicts of fields and of line items' cells, as tables."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 
 from benchproof.core.errors import BadInput
 from benchproof.core.json_types import Json, as_text
@@ -30,11 +30,7 @@ def field_parts(rows: Iterable[Row]) -> Iterator[Part]:
         columns: dict[str, Counter[str]] = defaultdict(Counter)
         for _, each in found:
             columns[each.column][each.verdict] += 1
-        table = Table([f"{suite} by field", Figures("accuracy", ".1%"), *figures(*VERDICTS)])
-        for name, counts in columns.items():
-            share = sum(counts[verdict] for verdict in EARNED) / counts.total()
-            table.add(name, share, *(counts[verdict] for verdict in VERDICTS))
-        yield from ("", table)
+        yield from ("", count_table(f"{suite} by field", columns))
         if faults := [(id, each) for id, each in found if each.verdict not in EARNED]:
             table = Table(["id", "place", "verdict", "gold", "answer"])
             for id, each in faults[:_FAULTS_SHOWN]:
@@ -42,6 +38,15 @@ def field_parts(rows: Iterable[Row]) -> Iterator[Part]:
             yield from ("", table)
         if faults[_FAULTS_SHOWN:]:
             yield f"and {len(faults) - _FAULTS_SHOWN:,} more; --csv=FILE writes every verdict"
+
+
+def count_table(heading: str, columns: Mapping[str, Counter[str]]) -> Table:
+    """From each field's count of each verdict."""
+    table = Table([heading, Figures("accuracy", ".1%"), *figures(*VERDICTS)])
+    for name, counts in columns.items():
+        share = sum(counts[verdict] for verdict in EARNED) / counts.total()
+        table.add(name, share, *(counts[verdict] for verdict in VERDICTS))
+    return table
 
 
 def _verdicts(rows: Iterable[Row]) -> list[tuple[tuple[str, str, int], Compared]]:

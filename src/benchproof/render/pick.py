@@ -20,7 +20,7 @@ def decision(pick: Pick) -> str:
 def pick_parts(pick: Pick) -> Iterator[Part]:
     table = Table(["model", *figures("cases run"), Figures("score", ".1%"), *figures("loads"), ""])
     for each in sorted(pick.candidates, key=lambda c: (c.name != pick.leader, -c.run)):
-        table.add(each.name, each.run, each.score, each.loads, fate(each, pick))
+        table.add(each.name, each.run, each.score, each.loads, _fate(each, pick))
     run, planned, loads, seconds = (
         sum(getattr(each, name) for each in pick.candidates)
         for name in ("run", "planned", "loads", "load_seconds")
@@ -32,7 +32,7 @@ def pick_parts(pick: Pick) -> Iterator[Part]:
         yield "Where a model stopped on its results, its score is not for quoting."
 
 
-def fate(candidate: Candidate, pick: Pick) -> str:
+def _fate(candidate: Candidate, pick: Pick) -> str:
     if candidate.beaten_by:
         return f"surely worse than {candidate.beaten_by}"
     return "leads" if candidate.name == pick.leader else "not ruled out"

@@ -1,28 +1,22 @@
-"""What is drawn from a suite's graded decisions: reliability, coverage and confusions."""
+"""What is kept of a suite's rows for its tables: of labels, of confusions and of fields."""
 
-import math
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import groupby
-from operator import itemgetter
 
 from benchproof.records import Row
+from benchproof.render.fields import count_table
 from benchproof.render.labels import label_table
-from benchproof.render.report.charts import Axis, Chart, Point, Series, shared_chance
-from benchproof.render.report.runs import Shown
-from benchproof.render.table import Figures, Table, written
-from benchproof.stats.answers import Item, answers_of
-from benchproof.stats.calibration import bin_of
-from benchproof.stats.intervals import proportion
+from benchproof.render.report.confidence import Confidence
+from benchproof.render.table import Figures, Table
+from benchproof.stats.answers import answers_of
+from benchproof.stats.fields import compared_fields
 from benchproof.stats.labels import Questions
 
 MOST_MATRICES = 60
 MOST_LABELS = 16
 # Where each item has options of its own, as on a screen, a matrix would hold one or two answers.
 _FEWEST_IN_MATRIX = 5
-_CURVE_POINTS = 100
 _COMMONEST = 15
 
 # The gold label and the chosen one, which is None for a reply with no valid answer.
@@ -32,6 +26,7 @@ Cells = Counter[tuple[str, str | None]]
 @dataclass(frozen=True)
 class Matrix:
     task: str | None
+    options: frozenset[str]
     # Empty where there are too many to draw.
     labels: list[str]
     cells: Cells
@@ -63,46 +58,25 @@ class Matrix:
 class Answers:
     """The little that is kept of one run's rows of one suite."""
 
-    claims: list[tuple[float, Item, bool]] = field(default_factory=list)
-    total: int = 0
+    confidence: Confidence = field(default_factory=Confidence)
     questions: Questions = field(default_factory=Questions)
     _cells: dict[tuple[str | None, frozenset[str]], Cells] = field(default_factory=dict)
+    _fields: dict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
 
     def add(self, row: Row) -> None:
-        item = Item.of(row)
         self.questions.add(row)
+        self.confidence.add(row)
         for answer in answers_of(row):
-            if answer.confidence is not None:
-                self.claims.append((answer.confidence, item, answer.correct))
-            self.total += 1
-            cells = self._cells.setdefault((item.task, answer.options), Counter())
+            cells = self._cells.setdefault((row.slices.get("task"), answer.options), Counter())
             cells[answer.gold, answer.chosen] += 1
+        for each in compared_fields(row):
+            self._fields[each.column][each.verdict] += 1
 
-    def reliability(self) -> Iterator[Point]:
-        """In the bins of `ece`."""
-        bins = defaultdict(list)
-        for claim in self.claims:
-            bins[bin_of(claim[0])].append(claim)
-        for _, claims in sorted(bins.items()):
-            stated = math.fsum(claim[0] for claim in claims) / len(claims)
-            right = proportion([(item, correct) for _, item, correct in claims])
-            about = f"{len(claims):,} at {stated:.0%} confidence: {right.value:.1%} right"
-            weight = len(claims) / len(self.claims)
-            yield Point(stated, right.value or 0, about, right.low, right.high, weight)
-
-    def coverage(self) -> list[Point]:
-        """As `coverage_at_50` and the like, for any threshold. Equal confidences go together."""
-        points: list[Point] = []
-        kept, right, total = 0, 0, self.total
-        ordered = sorted(self.claims, key=itemgetter(0), reverse=True)
-        for level, claims in groupby(ordered, itemgetter(0)):
-            for _, _, correct in claims:
-                kept, right = kept + 1, right + correct
-            is_near = points and kept / total - points[-1].x < 1 / _CURVE_POINTS
-            if not is_near or kept == len(ordered):
-                about = f"from {level:.3f}: {kept / total:.1%} kept, {right / kept:.1%} right"
-                points.append(Point(kept / total, right / kept, about))
-        return points
+    def field_table(self) -> Table:
+        """The weakest first."""
+        table = count_table("field", dict(sorted(self._fields.items())))
+        table.rows.sort(key=lambda row: float(row[1] or 0))
+        return table
 
     def label_tables(self) -> list[tuple[str, Table]]:
         """Each with its task, where there are several."""
@@ -112,29 +86,11 @@ class Answers:
     def matrices(self) -> list[Matrix]:
         """Those with the most wrong answers first."""
         found = [
-            Matrix(task, _in_order(options) if len(options) <= MOST_LABELS else [], cells)
+            Matrix(task, options, _in_order(options) if len(options) <= MOST_LABELS else [], cells)
             for (task, options), cells in self._cells.items()
             if cells.total() >= _FEWEST_IN_MATRIX
         ]
         return sorted(found, key=lambda matrix: (-matrix.wrong, matrix.task or "", matrix.labels))
-
-
-def confidence_charts(suite: str, answers: Mapping[Shown, Answers]) -> list[Chart]:
-    stated = {run: each for run, each in answers.items() if each.claims}
-    if not stated:
-        return []
-    reliability, coverage = [], []
-    for run, each in stated.items():
-        ece, brier = (written(run.metric(suite, name).value) for name in ("ece", "brier"))
-        about = f"ECE {ece}, Brier {brier}, {len(each.claims):,} answers"
-        reliability.append(Series(run, list(each.reliability()), about, run.warnings(suite)))
-        coverage.append(Series(run, each.coverage(), "", run.warnings(suite)))
-    right, chance = Axis.of_shares("accuracy"), shared_chance(suite, list(stated))
-    confidence, kept = map(Axis.of_shares, ("confidence in the answer", "answers kept"))
-    return [
-        Chart("Reliability", confidence, right, reliability, has_diagonal=True, chance=chance),
-        Chart("Accuracy against coverage", kept, right, coverage, has_dots=False, chance=chance),
-    ]
 
 
 def _in_order(options: frozenset[str]) -> list[str]:

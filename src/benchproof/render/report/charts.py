@@ -58,6 +58,8 @@ class Point(NamedTuple):
     high: float | None = None
     # Its share of the series' answers, where its size shows that.
     weight: float | None = None
+    # Whether a line leads to it from the point before.
+    is_joined: bool = True
 
 
 @dataclass(frozen=True)
@@ -67,6 +69,16 @@ class Series:
     # For the legend, beside the run's name.
     about: str = ""
     warnings: Sequence[Remark] = ()
+
+    @property
+    def stretches(self) -> list[list[Point]]:
+        """Each is drawn as one line."""
+        found: list[list[Point]] = []
+        for point in self.points:
+            if not (found and point.is_joined):
+                found.append([])
+            found[-1].append(point)
+        return found
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from benchproof.records import Remark
 from benchproof.render.bar_table import items_differ
 from benchproof.render.report.charts import Axis, Chart, Point, Series, shared_chance
 from benchproof.render.report.runs import Shown
+from benchproof.render.report.terms import spoken
 from benchproof.render.table import written
 
 _COLUMNS = {
@@ -21,27 +22,11 @@ _COLUMNS = {
     "mean_reasoning_tokens": "thinking tokens",
     "cost": "cost, $",
 }
-# Metrics that a sweep gives at each of its levels, as in `output_tokens_per_s_at_16`.
-_CURVES = {
-    "output_tokens_per_s": ("Throughput", "output tokens a second"),
-    "prefill_tokens_per_s": ("Reading the prompt", "tokens a second"),
-    "decode_tokens_per_s": ("Writing the reply", "tokens a second"),
-    "ttft_p50_ms": ("Time to the first token", "ms, median"),
-}
-_SPEEDS = re.compile(
-    r"(?:output|prefill|decode)_tokens_per_s_at_\d+|(?:decision|chat)_latency_p\d+_ms"
-)
-
-
-def speeds(suite: str, run: Shown) -> list[str]:
-    """The main metrics of a suite that exists to be timed."""
-    return list(filter(_SPEEDS.fullmatch, run.manifest.suites[suite].metrics))
 
 
 def columns(suite: str, runs: Sequence[Shown]) -> dict[str, str]:
     """Of the table of what the answers took, those that hold a figure."""
-    if any(speeds(suite, run) for run in runs):
-        # Its cases are of unlike sizes, and its findings give each its own line.
+    if not all(run.display(suite).has_means for run in runs):
         return {}
     return {n: title for n, title in _COLUMNS.items() if any(run.has(suite, n) for run in runs)}
 
@@ -79,10 +64,11 @@ def _at_once(suite: str, run: Shown, metric: str) -> int:
 
 
 def _against_score(suite: str, runs: Sequence[Shown], score: str) -> Iterator[Chart]:
-    name = score.replace("_", " ")
+    name = spoken(score)
+    opening = name[0].upper() + name[1:]
     for title, metric, unit in [
-        (f"{name.capitalize()} against time", "mean_wall_ms", "ms a case"),
-        (f"{name.capitalize()} against tokens", "mean_output_tokens", "output tokens a case"),
+        (f"{opening} against time", "mean_wall_ms", "ms a case"),
+        (f"{opening} against tokens", "mean_output_tokens", "output tokens a case"),
     ]:
         series = []
         for run in runs:
@@ -100,18 +86,18 @@ def _against_score(suite: str, runs: Sequence[Shown], score: str) -> Iterator[Ch
 
 
 def _curves(suite: str, runs: Sequence[Shown]) -> Iterator[Chart]:
-    for stem, (title, unit) in _CURVES.items():
+    declared = dict.fromkeys(curve for run in runs for curve in run.display(suite).curves)
+    for stem, title, over, unit in declared:
         series = [
             Series(run, curve, "", run.warnings(suite))
             for run in runs
             if (curve := sorted(_curve(suite, run, stem)))
         ]
-        points = [(each.run, point) for each in series for point in each.points]
-        if len(levels := tuple(sorted({point.x for _, point in points}))) < 2:
+        points = [point for each in series for point in each.points]
+        if len(levels := tuple(sorted({point.x for point in points}))) < 2:
             continue
-        is_load = all(_at_once(suite, run, f"{stem}_at_{p.x}") == p.x for run, p in points)
-        x = Axis("requests at once" if is_load else "prompt tokens", levels, is_log=True)
-        y = Axis.covering(unit, [end for _, point in points for end in (point.y, point.high)])
+        x = Axis(over, levels, is_log=True)
+        y = Axis.covering(unit, [end for point in points for end in (point.y, point.high)])
         notes = (why for n in levels for why in why_not_together(suite, runs, f"{stem}_at_{n}"))
         yield Chart(title, x, y, series, notes=list(dict.fromkeys(notes)))
 

@@ -4,6 +4,7 @@ import base64
 import hashlib
 from collections.abc import Sequence
 from importlib.resources import files
+from itertools import chain
 from pathlib import Path
 
 import jinja2
@@ -17,11 +18,14 @@ from benchproof.core.json_types import Json, JsonObject
 from benchproof.core.outputs import REPORT, writing
 from benchproof.core.terminal import visible
 from benchproof.records import Remark
+from benchproof.render import pick
 from benchproof.render.comparison import readable_table
-from benchproof.render.report import effort, verdict
-from benchproof.render.report.answers import MOST_MATRICES, Answers, confidence_charts
-from benchproof.render.report.cases import SCRIPTS, Cases, address, longest_text
+from benchproof.render.report import effort, headlines, ranking, terms, verdict
+from benchproof.render.report.answers import MOST_MATRICES, Answers
+from benchproof.render.report.cases import SCRIPTS, address, cases_of
 from benchproof.render.report.charts import Axis
+from benchproof.render.report.confidence import confidence_charts
+from benchproof.render.report.confusions import short_labels
 from benchproof.render.report.pictures import BUDGET_MB
 from benchproof.render.report.privacy import shareable
 from benchproof.render.report.provenance import provenance
@@ -47,17 +51,20 @@ def write_report(
 def _content(candidates: Sequence[Candidate], with_cases: bool) -> JsonObject:
     runs, comparison = shown_runs(candidates), Comparison(candidates, with_texts=with_cases)
     suites = by_suite(runs)
-    changes = {(c.run, c.suite, c.id): c.change for c in comparison.changes()}
+    picks, rankings = ranking.picks(runs), ranking.rankings(candidates)
+    paired = list(comparison.paired())
+    further = ranking.further_pairs(rankings.values(), paired)
+    leads = [line for pair in further for line in pair.differences()]
     answers = {name: {run: Answers() for run in having} for name, having in suites.items()}
-    cases = Cases(longest_text(runs), changes)
+    cases = cases_of(runs, chain(comparison.changes(), *(pair.changes() for pair in further)))
     for run in runs:
         for row in run.stored.rows() if run.stored.has_rows else ():
             if row.suite in run.manifest.suites:
                 answers[row.suite][run].add(row)
                 if with_cases:
                     cases.add(run, row)
-    paired = list(comparison.paired())
-    reach = max([abs(end or 0) for line in paired for end in (line.low, line.high)], default=0)
+    drawn = (line for line in paired + leads if line.basis == BOTH_GRADED)
+    reach = max([abs(end or 0) for line in drawn for end in (line.low, line.high)], default=0)
     style, script = _asset("page.css") + _asset("cases.css"), "\n".join(map(_asset, SCRIPTS))
     return {
         "runs": runs,
@@ -66,6 +73,9 @@ def _content(candidates: Sequence[Candidate], with_cases: bool) -> JsonObject:
         "cases": cases,
         "with_cases": with_cases,
         "paired": paired,
+        "leads": leads,
+        "rankings": rankings,
+        "picks": picks,
         "paired_axis": Axis.covering("difference", [-reach, reach], is_share=True),
         "tables": {
             TABLES[name].title: readable_table(name, lines)
@@ -102,8 +112,13 @@ def _templates() -> jinja2.Environment:
     templates.globals |= {
         "version": __version__,
         "address": address,
+        "short_labels": short_labels,
         "verdict": verdict,
         "effort": effort,
+        "headlines": headlines,
+        "ranking": ranking,
+        "pick": pick,
+        "terms": terms,
         "confidence_charts": confidence_charts,
         "provenance": provenance,
         "score_table": score_table,

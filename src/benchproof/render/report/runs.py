@@ -2,13 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from string import ascii_uppercase
 
+from benchproof import registry
 from benchproof.audit.compare.candidates import Candidate
 from benchproof.audit.compare.runs import StoredRun
 from benchproof.records import Manifest, Metric, Remark
+from benchproof.render.report import terms
 from benchproof.render.scoreboard import ABSENT, why_incomplete
 from benchproof.stats.remarks import backend_remarks, suite_remarks, warnings
+from benchproof.suite import Display
 
 _COLOURS = 8
 # `warnings` has these kinds in words of its own.
@@ -41,16 +45,32 @@ class Shown:
     def has(self, suite: str, metric: str) -> bool:
         return self.metric(suite, metric).value is not None
 
-    def caveats(self) -> list[str]:
+    def display(self, suite: str) -> Display:
+        return self._displays.get(suite, Display())
+
+    @cached_property
+    def _displays(self) -> dict[str, Display]:
+        ran = self.manifest.suites
+        installed = (suite for suite in registry.suites(ran) if suite.name in ran)
+        return {suite.name: suite.display(ran[suite.name].metrics) for suite in installed}
+
+    def meaning(self, suite: str, metric: str) -> str:
+        return self.display(suite).terms.get(metric) or terms.meaning(metric)
+
+    def findings(self, suite: str) -> list[str]:
+        found, replaced = self.manifest.suites[suite].findings, self.display(suite).replaces
+        return [each.text for each in found if each.kind not in replaced]
+
+    def caveats(self) -> list[Remark]:
         """What holds for the whole run."""
         manifest = self.manifest
-        said = [each.text for each in backend_remarks(manifest.backend)]
+        said = []
         if not manifest.is_complete:
             said.append(f"INCOMPLETE: {why_incomplete(manifest)}")
         total = len(manifest.suites)
         if partial := sum(result.partial for result in manifest.suites.values()):
             said.append("PARTIAL" + f" on {partial} of {total} suites" * (partial < total))
-        return said
+        return [*backend_remarks(manifest.backend), *map(Remark.warning, said)]
 
     def warnings(self, suite: str) -> list[Remark]:
         """What must stand beside every figure of this suite."""
@@ -61,7 +81,9 @@ class Shown:
         result = self.manifest.suites[suite]
         own = [each for each in suite_remarks(result) if each.kind not in _OF_A_PART]
         left_out = {"UNSUPPORTED": result.counts.unsupported, "ERRORS": result.counts.error}
-        counted = [Remark.warning(f"{said}: {n:,}") for said, n in left_out.items() if n]
+        counted = [
+            Remark.warning(f"{said}: {n:,}", said.lower()) for said, n in left_out.items() if n
+        ]
         return list(dict.fromkeys([*warnings(self.manifest, suite), *counted, *own]))
 
 

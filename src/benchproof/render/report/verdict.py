@@ -1,26 +1,29 @@
 """Each suite's main figures against bars, chance and published results."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from benchproof.core.json_types import JsonObject
 from benchproof.gates.bars import part_judged
-from benchproof.gates.gate import some
 from benchproof.gates.shipped import bars_of
-from benchproof.records import Gate, Metric, Metrics, Remark
+from benchproof.gates.thresholds import OF_KEPT
+from benchproof.records import Gate, Metric, Remark
 from benchproof.render.report.charts import Axis
-from benchproof.render.report.effort import speeds
 from benchproof.render.report.runs import Shown
 from benchproof.render.scoreboard import ABSENT, bar_title
-from benchproof.render.table import Table, figures, written
+from benchproof.render.table import written
 from benchproof.stats.labels import is_of_labels
+from benchproof.suite import Panel
 
 # A sentence, and "good", "bad" or "unsure".
 Reading = tuple[str, str]
 _TONES = {"pass": "good", "fail": "bad"}
 _WORDS = {"pass": "meets the bar", "fail": "misses the bar", "invalid": "no verdict on the bar"}
-_SUITES_NAMED = 3
+_PUBLISHED = {"within noise": "good", "out of reach": "bad"}
+# A threshold works these out, so no manifest gives their unit.
+_SHARES_OF_ROWS = ("precision", "recall", "f1", *OF_KEPT)
+_USUAL = ("field_accuracy", "accuracy", "row_precision", "row_recall")
 # For a suite that has no right answers and names no metric of its own.
 _LAST_RESORT = ("measured_score", "latency_p50_ms")
 
@@ -60,25 +63,11 @@ def tone(verdict: str) -> str:
     return _TONES.get(verdict, "unsure")
 
 
-def headlines(run: Shown) -> Iterator[Reading]:
-    """The whole run in a few words."""
-    manifest = run.manifest
-    for verb, noun, gates in [("Passes", "gate", manifest.gates), ("Meets", "bar", manifest.bars)]:
-        if verdicts := Counter(gate.verdict for gate in gates):
-            passed, total = verdicts["pass"], len(gates)
-            others = "".join(f", {n} {name}" for name, n in verdicts.items() if name not in _TONES)
-            worst = "fail" if verdicts["fail"] else "pass" if passed == total else ""
-            yield f"{verb} {passed} of {total} {noun}{'s' * (total > 1)}{others}", tone(worst)
-    beats = {}
-    for suite in manifest.suites:
-        tests = (_against_chance(run, suite, name) for name in _main_metrics(run, suite))
-        if found := [is_above for chance, is_above in tests if chance is not None]:
-            beats[suite] = all(found)
-    # Not every suite has a chance level, so these say which ones they mean.
-    if above := [suite for suite in beats if beats[suite]]:
-        yield f"Above chance on {some(above, _SUITES_NAMED)}", "good"
-    if below := [suite for suite in beats if not beats[suite]]:
-        yield f"Not clearly above chance on {some(below, _SUITES_NAMED)}", "bad"
+def beats_chance(run: Shown, suite: str) -> bool | None:
+    """None where the suite has no chance level."""
+    tests = (_against_chance(run, suite, name) for name in _main_metrics(run, suite))
+    found = [is_above for chance, is_above in tests if chance is not None]
+    return all(found) if found else None
 
 
 def shipped_bars(runs: Sequence[Shown]) -> list[Measure]:
@@ -94,10 +83,10 @@ def shipped_bars(runs: Sequence[Shown]) -> list[Measure]:
                 said = [each for each in said if each.kind != "partial"]
                 said.insert(0, Remark.warning(f"PARTIAL ({part})"))
             said = [Remark(why)] * (judged.verdict == "invalid") + said + judged.notes
-            figure = _judged_figure(run, judged)
+            figure = judged_figure(run, judged)
             readings, remarks = [_reading(judged, figure)], [*dict.fromkeys(said)]
             found[bar_title(judged)].append(
-                Line(run, figure, [*_ends(judged).values()], readings, remarks=remarks)
+                Line(run, figure, [*ends_of(judged).values()], readings, remarks=remarks)
             )
     return [Measure(test, lines) for test, lines in found.items()]
 
@@ -109,31 +98,45 @@ def measures(suite: str, runs: Sequence[Shown]) -> Iterator[Measure]:
         known = {each["name"]: each for each in listed if "lead" not in each}.values()
         # They share one axis with every run, so each run must have done what they did.
         published = [each for each in known if all(_is_like(each, run, suite) for run in runs)]
+        withheld = len(published) < len(known)
+        cards = (run.metric(suite, run.display(suite).published.get(name, "")) for run in runs)
+        values = dict.fromkeys(card.value for card in cards if card.value is not None)
+        published += [{"name": "The figure to match", "value": value} for value in values]
         lines = [_line(run, suite, name) for run in runs]
-        yield Measure(name, lines, published, has_withheld=len(published) < len(known))
+        yield Measure(name, lines, published, has_withheld=withheld)
 
 
-def main_score(suite: str, runs: Sequence[Shown]) -> str:
-    """What time and tokens are set against: a suite's own score comes before its accuracy."""
-    shares = (each.name for each in measures(suite, runs) if each.unit == "share")
-    return next((n for n in shares if n.endswith(("accuracy", "_score", "_f1"))), "accuracy")
+def main_measure(suite: str, runs: Sequence[Shown]) -> Measure:
+    """The one that sums the suite up."""
+    return next(measures(suite, runs))
 
 
-def every_metric(metrics: Metrics) -> Table:
-    table = Table(["metric", *figures("value", "low", "high", "n")])
-    for name, metric in metrics.items():
-        if metric.value is not None:
-            ends = (written(end, metric.unit) for end in (metric.value, metric.low, metric.high))
-            table.add(name, *ends, written(metric.n))
-    return table
+def shared_warnings(suite: str, runs: Sequence[Shown]) -> list[Remark]:
+    """Those that hold for each of several runs, and so need be said only once."""
+    first, *others = (run.warnings(suite) for run in runs)
+    return [each for each in first if others and all(each in other for other in others)]
+
+
+def panels(suite: str, runs: Sequence[Shown]) -> Iterable[Panel]:
+    return {each.title: each for run in runs for each in run.display(suite).panels}.values()
+
+
+def every_metric(suite: str, runs: Sequence[Shown]) -> dict[str, str]:
+    return {name: name for run in runs for name in run.manifest.suites[suite].metrics}
 
 
 def _main_metrics(run: Shown, suite: str) -> list[str]:
-    named = ["accuracy", *(each["metric"] for each in _references(run, suite)), *speeds(suite, run)]
+    declared = [name for name in run.display(suite).main if run.has(suite, name)]
+    # Beside a suite's own figure, accuracy would be a second answer to the same question.
+    named = [] if declared else [*_USUAL]
+    named += [each["metric"] for each in _references(run, suite)]
     named += ["macro_f1"] * is_of_labels(run.metric(suite, "macro_f1"))
-    found = [bar.metric for bar in _bars(run, suite) if bar.metric]
+    found = declared or [name for name in [run.stored.main_score(suite)] if run.has(suite, name)]
+    found = found + [bar.metric for bar in _bars(run, suite) if bar.metric]
     found += [name for name in named if run.has(suite, name)]
-    return list(dict.fromkeys(found)) or [n for n in _LAST_RESORT if run.has(suite, n)][:1]
+    if found or run.display(suite).reading:
+        return list(dict.fromkeys(found))
+    return [name for name in _LAST_RESORT if run.has(suite, name)][:1]
 
 
 def _bars(run: Shown, suite: str) -> Iterator[Gate]:
@@ -151,21 +154,22 @@ def _unit_of(metrics: Iterable[Metric]) -> str:
     return units.pop() if len(units) == 1 else ABSENT.unit
 
 
-def _ends(bar: Gate) -> dict[str, float]:
+def ends_of(bar: Gate) -> dict[str, float]:
     ends = {"at least": bar.facts.get("min"), "at most": bar.facts.get("max")}
     return {words: end for words, end in ends.items() if end is not None}
 
 
-def _judged_figure(run: Shown, bar: Gate) -> Metric:
+def judged_figure(run: Shown, bar: Gate) -> Metric:
     """Where the run has no such metric, the bar's terms say whether it is a share."""
     suites = [s for s in bar.facts.get("pooled") or [bar.suite] if s in run.manifest.suites]
     unit = _unit_of(run.metric(suite, bar.metric or "") for suite in suites)
-    unit = "share" if bar.facts.get("percent") else unit
+    is_of_rows = unit == ABSENT.unit and bar.metric in _SHARES_OF_ROWS
+    unit = "share" if bar.facts.get("percent") or is_of_rows else unit
     return Metric.of(unit=unit, **{end: bar.facts.get(end) for end in ("value", "low", "high")})
 
 
 def _reading(bar: Gate, figure: Metric) -> Reading:
-    ends, low, high = _ends(bar), figure.low, figure.high
+    ends, low, high = ends_of(bar), figure.low, figure.high
     limits = " and ".join(f"{words} {written(end, figure.unit)}" for words, end in ends.items())
     words = _WORDS.get(bar.verdict, f"{bar.verdict} on the bar")
     is_inside = low is not None and high is not None and any(low < e < high for e in ends.values())
@@ -188,14 +192,20 @@ def _is_like(reference: JsonObject, run: Shown, suite: str) -> bool:
 
 def _line(run: Shown, suite: str, name: str) -> Line:
     metric, bars = run.metric(suite, name), [b for b in _bars(run, suite) if b.metric == name]
-    readings = list(dict.fromkeys(_reading(bar, _judged_figure(run, bar)) for bar in bars))
+    readings = list(dict.fromkeys(_reading(bar, judged_figure(run, bar)) for bar in bars))
+    card = run.metric(suite, run.display(suite).published.get(name, ""))
+    if (found := card.facts.get("verdict", "unknown")) != "unknown":
+        said = f"the published {written(card.value, card.unit)} is {found}"
+        readings.append((said, _PUBLISHED.get(found, "unsure")))
     chance, is_above = _against_chance(run, suite, name)
     if chance is not None:
         is_majority = name == "accuracy" and _level(run, suite) != "chance"
         level = "the commonest label" if is_majority else "chance"
         said = f"{'above' if is_above else 'not clearly above'} {level}"
         readings.append((f"{said} ({written(chance, metric.unit)})", tone("pass" * is_above)))
-    return Line(run, metric, [end for bar in bars for end in _ends(bar).values()], readings, chance)
+    return Line(
+        run, metric, [end for bar in bars for end in ends_of(bar).values()], readings, chance
+    )
 
 
 def _level(run: Shown, suite: str) -> str:
