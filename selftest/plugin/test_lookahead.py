@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 
@@ -238,7 +239,7 @@ def test_a_guest_with_no_model_skips_and_writes_nothing(project):
 def test_progress_shows_a_running_score_and_the_time_left(run):
     hurry = "\n    import benchproof.plugin.progress as progress\n    progress.EVERY_S = 0\n"
     result, _ = run(TICKETS, conftest=SLOW_MOCK + hurry, concurrency=1)
-    assert "benchproof: 6/30 cases, t 33.3% of 6 (NOT A MODEL), about 0:00:0" in result.output
+    assert re.search(r"6/30 cases, about \d+ s left, NOT A MODEL: t 33.3% of 6\n", result.output)
 
 
 ASK = 'assert_choice(await bench_model.decide({state}, TEAMS), "{label}")'

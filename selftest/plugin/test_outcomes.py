@@ -185,7 +185,7 @@ def test_thousands_of_failures_are_counted_but_not_listed(project):
     project.write_rows("answers.jsonl", [{"id": "t0", "choice": "billing"}])
     result = project.run("--cases=t.jsonl", "--model=answers.jsonl")
     assert "1999 failed, 1 passed" in result.output
-    assert result.output.count("FAILED ") == 20
+    assert result.output.count("_ test_") == 20
     assert "and 1979 more failed cases" in result.output
 
 

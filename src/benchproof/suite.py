@@ -21,6 +21,7 @@ __all__ = [
     "Loaded",
     "Metric",
     "Panel",
+    "Posted",
     "Report",
     "RunSettings",
     "Suite",
@@ -74,9 +75,20 @@ class Curve(NamedTuple):
     y: str
 
 
+class Posted(NamedTuple):
+    """A cell of the table of several models. Cells with the same title share a column.
+
+    Its `place` orders the columns: the distance from the first model, then scores, then speed.
+    """
+
+    title: str
+    text: str
+    place: Literal["distance", "score", "speed"] = "score"
+
+
 @dataclass(frozen=True, kw_only=True)
 class Display:
-    """How the HTML report shows a suite's own metrics."""
+    """How the HTML report, and the table of several models, show a suite's own metrics."""
 
     # Drawn with their intervals, before any other. The first that a run has sums the suite up.
     main: Sequence[str] = ()
@@ -92,6 +104,8 @@ class Display:
     replaces: Sequence[str] = ()
     # False where cases are of such unlike sizes that their mean time and tokens describe none.
     has_means: bool = True
+    # The run's cells in the table of several models. With None, the score that sums the suite up.
+    row: Sequence[Posted] | None = None
 
 
 class Finding(NamedTuple):

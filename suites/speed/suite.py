@@ -3,7 +3,7 @@
 import importlib
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -12,7 +12,7 @@ from benchproof.core.errors import BadInput
 from benchproof.core.options import count, counts, option
 from benchproof.core.settings import RunSettings
 from benchproof.records import Figures, Metrics, Row
-from benchproof.suite import Curve, Display, Loaded, Report, Reporter, Suite
+from benchproof.suite import Curve, Display, Loaded, Posted, Report, Reporter, Suite
 from benchproof.suites.speed.cases import EngineCase, LatencyCase, Stock, SweepCase
 
 DEFAULT_LENGTHS = (10_000, 41_000)
@@ -22,6 +22,14 @@ _LATENCY_REPEATS = 80
 _ENGINE_REPEATS = 3
 _REQUESTS_A_CLIENT, _FEWEST_REQUESTS = 3, 12
 _SPEEDS = r"(?:output|prefill|decode)_tokens_per_s_at_\d+|(?:decision|chat)_latency_p\d+_ms"
+_POSTED = {
+    r"prefill_tokens_per_s_at_(\d+)": ("prefill/s at {}", ",.0f"),
+    r"decode_tokens_per_s_at_(\d+)": ("decode/s at {}", ",.1f"),
+    r"memory_mib_at_(\d+)": ("RAM MiB at {}", ",.0f"),
+    r"gpu_memory_mib_at_(\d+)": ("GPU MiB at {}", ",.0f"),
+    r"(decision|chat)_latency_p50_ms": ("{} p50 ms", ",.1f"),
+    r"output_tokens_per_s_at_(\d+)": ("output/s, {} at once", ",.1f"),
+}
 _CURVES = {
     "output_tokens_per_s": ("Throughput", "output tokens a second"),
     "prefill_tokens_per_s": ("Reading the prompt", "tokens a second"),
@@ -105,11 +113,19 @@ def _left_out(metric: str, figures: Figures, rows: Iterable[Row]) -> Counter[str
     return left_out(metric, figures, rows)
 
 
+def _row(metrics: Metrics) -> Iterator[Posted]:
+    """A title names its level, so that figures of unlike prompts or loads never share a column."""
+    for pattern, (title, spec) in _POSTED.items():
+        for name, metric in metrics.items():
+            if (found := re.fullmatch(pattern, name)) and metric.value is not None:
+                yield Posted(title.format(*found.groups()), format(metric.value, spec), "speed")
+
+
 def _display(metrics: Metrics, over: str = "") -> Display:
     """`over` is what the levels of its sweep count."""
     main = [name for name in metrics if re.fullmatch(_SPEEDS, name)]
     curves = [Curve(stem, title, over, unit) for stem, (title, unit) in _CURVES.items() if over]
-    return Display(main=main, curves=curves, has_means=not main)
+    return Display(main=main, curves=curves, has_means=not main, row=[*_row(metrics)])
 
 
 _suite = partial(Suite, family="speed", settings=SpeedSettings, left_out=_left_out)

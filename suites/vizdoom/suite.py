@@ -11,8 +11,9 @@ from benchproof.core.errors import BadInput, suggestion
 from benchproof.core.json_types import derive_seed
 from benchproof.core.options import count, names, option, wholes
 from benchproof.core.settings import RunSettings
-from benchproof.records import Figures, Row
-from benchproof.suite import Finding, Loaded, Report, Suite
+from benchproof.records import Figures, Metrics, Row
+from benchproof.render.table import with_interval
+from benchproof.suite import Display, Finding, Loaded, Posted, Report, Suite
 from benchproof.suites.vizdoom import protocol
 from benchproof.suites.vizdoom.protocol import ARMS, ENGINE_VERSION, RUBRICS, Scenario
 
@@ -136,6 +137,13 @@ def _report(scenario: Scenario, rows: Sequence[Row]) -> Report:
     return report(scenario, rows)
 
 
+def _display(scenario: Scenario, metrics: Metrics) -> Display:
+    """No figure spans the tasks, so each has a column."""
+    tasks = (protocol.task_name(rubric, arm) for arm in ARMS for rubric in RUBRICS)
+    played = (name for task in tasks if (name := f"{scenario.unit}_{task}") in metrics)
+    return Display(row=[Posted(f"{scenario.suite} {n}", with_interval(metrics[n])) for n in played])
+
+
 def _left_out(metric: str, figures: Figures, _: Iterable[Row]) -> Counter[str | None] | None:
     """A scenario's own metrics are each of one rubric and arm, and take all its episodes."""
     if not metric.endswith(tuple(ARMS)):
@@ -154,6 +162,7 @@ def _suite(scenario: Scenario, about: str) -> Suite:
         settings=DoomSettings,
         doctor=_doctor,
         report=partial(_report, scenario),
+        display=partial(_display, scenario),
         left_out=_left_out,
     )
 

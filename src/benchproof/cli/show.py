@@ -1,4 +1,4 @@
-"""`benchproof show`: a stored run's scores, slices, metrics or misses; or several runs' bars."""
+"""`benchproof show`: a stored run's scores, slices, metrics or misses; or several runs' table."""
 
 import json
 import re
@@ -21,6 +21,7 @@ from benchproof.registry import check_suite_names
 from benchproof.render.bar_table import bars_parts
 from benchproof.render.fields import field_parts, verdict_table
 from benchproof.render.labels import label_parts
+from benchproof.render.lineup import lineup_parts
 from benchproof.render.mistakes import mistake_lines, mistake_table, mistakes_of
 from benchproof.render.pick import pick_parts
 from benchproof.render.scoreboard import (
@@ -30,7 +31,7 @@ from benchproof.render.scoreboard import (
     run_parts,
     title,
 )
-from benchproof.render.table import Part, Table, as_terminal
+from benchproof.render.table import Part, Table, as_markdown, as_terminal
 from benchproof.stats.figures import figures_of
 
 _TARGET_ACCURACY = 0.95
@@ -44,6 +45,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("runs", nargs="*", help="ids or manifests (default: the latest run)")
     add_options(parser.add_argument, RunSettings, only=("results_dir",))
     parser.add_argument("--suite", help="only this suite")
+    parser.add_argument(
+        "--markdown", action="store_true", help="one table to post, with a row for each run"
+    )
     parser.add_argument("--slices", action="store_true", help="scores by task, type and tier")
     parser.add_argument("--metrics", action="store_true", help="every metric")
     parser.add_argument("--labels", action="store_true", help="each label's precision and recall")
@@ -79,11 +83,20 @@ def main(arguments: Namespace) -> int:
         raise BadInput(f"there is no run in {folder}: name one, or give --results-dir")
     if len(bundles) > 1 and (given := [name for name in _FOR_ONE_RUN if getattr(arguments, name)]):
         raise BadInput(f"{flag_of(given[0])} is for one run at a time")
+    if arguments.markdown and (
+        given := [name for name in _FOR_ONE_RUN[1:] if getattr(arguments, name)]
+    ):
+        raise BadInput(
+            f"--markdown prints one table, with a row for each run: leave out {flag_of(given[0])}"
+        )
     runs = _by_name([_narrowed(current_manifest(bundle), arguments.suite) for bundle in bundles])
-    if len(bundles) == 1:
+    if arguments.markdown:
+        print(as_markdown(lineup_parts(runs, bundles)))
+    elif len(bundles) == 1:
         print(as_terminal(_one_run(bundles[0], next(iter(runs.values())), arguments)))
     else:
-        print(as_terminal([*models_parts(runs), *bars_parts(runs)]).rstrip())
+        parts = [*lineup_parts(runs, bundles), "", *models_parts(runs), *bars_parts(runs)]
+        print(as_terminal(parts).rstrip())
     if arguments.csv is not None:
         rows = _rows(bundles[0], next(iter(runs.values())))
         table = mistake_table(mistakes_of(rows)) if arguments.mistakes else verdict_table(rows)

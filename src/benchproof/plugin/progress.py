@@ -99,7 +99,8 @@ class Progress:
             seconds = min(seconds, max(self._began + most - now, 0))
         total = sum(len(each.entries) for each in runs)
         parts = [f"model {runs.index(run) + 1} of {len(runs)}"] * (len(runs) > 1)
-        parts += [f"{total - left.total()}/{total} cases", f"about {duration(seconds)} left"]
+        parts.append(f"{total - left.total()}/{total} cases")
+        parts += [f"about {duration(seconds)} left"] * bool(left)
         if errors := sum(n for (*_, outcome), n in self._outcomes.items() if outcome == "error"):
             parts.append(f"{errors} errors")
         right, wrong = (self._outcomes[run, suite, outcome] for outcome in ("correct", "wrong"))

@@ -47,7 +47,22 @@ def hardware() -> JsonObject:
         "cpu": _cpu_name(),
         "cores": len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1,
         "memory_gib": round(os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") / 2**30, 1),
+        **({"gpus": gpus} if (gpus := gpu_names()) else {}),
     }
+
+
+def gpu_names(root: Path = Path("/")) -> list[str]:
+    """Those that Linux's NVIDIA and AMD drivers name in a file. No program is started."""
+    files = {
+        "proc/driver/nvidia/gpus/*/information": r"Model:\s*(.+)",
+        "sys/class/drm/card?/device/product_name": r"(\S.*)",
+    }
+    names = []
+    for pattern, name in files.items():
+        for path in sorted(root.glob(pattern)):
+            with suppress(OSError, UnicodeError):
+                names += [each.strip() for each in re.findall(name, path.read_text())[:1]]
+    return names
 
 
 def _cpu_name() -> str | None:

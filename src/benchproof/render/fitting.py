@@ -101,7 +101,7 @@ def _divided(columns: list[Column], width: int, under: Column | None) -> Iterato
 def _laid_out(
     columns: list[Column], width: int, above: Sequence[Column] = (), under: Column | None = None
 ) -> Iterator[str]:
-    widths = [each.width for each in columns]
+    widths = _with_room_for_titles(columns, width)
     for row, cells in enumerate(zip(*(each.cells for each in columns), strict=True)):
         if above:
             yield from broken(_GAP.join(each.cells[row] for each in above), width, _INDENT)
@@ -116,6 +116,20 @@ def _laid_out(
         if under and row and (text := under.cells[row]):
             titled = f"{under.cells[0]}: {text}" if under.cells[0] else text
             yield from broken(_INDENT + titled, width, _INDENT)
+
+
+def _with_room_for_titles(columns: list[Column], width: int) -> list[int]:
+    """What is left over goes to folded titles: first so that none needs three lines, then two."""
+    widths = [each.width for each in columns]
+    spare = width - _total(columns)
+    for most_lines in (2, 1):
+        for place, column in enumerate(columns):
+            for more in range(spare + 1):
+                if len([*broken(column.cells[0], widths[place] + more)]) <= most_lines:
+                    widths[place] += more
+                    spare -= more
+                    break
+    return widths
 
 
 def _padded(text: str, width: int, column: Column) -> str:

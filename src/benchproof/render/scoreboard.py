@@ -121,7 +121,7 @@ def models_parts(manifests: Mapping[str, Manifest]) -> Iterator[Part]:
         results = {}
         for name, manifest in manifests.items():
             if result := manifest.suites.get(suite):
-                results[name] = with_warnings(result, *_caveats(manifest))
+                results[name] = with_warnings(result, *run_caveats(manifest))
         yield from [compact_scores(results, suite), *_of_labels(results, suite)]
         yield from [*effort_parts(results, suite), ""]
 
@@ -132,7 +132,7 @@ def with_warnings(result: SuiteResult, *first: Remark) -> SuiteResult:
     return result.replace(notes=[*first, *result.notes, *found])
 
 
-def _caveats(manifest: Manifest) -> list[Remark]:
+def run_caveats(manifest: Manifest) -> list[Remark]:
     missed = sorted({gate.verdict for gate in manifest.gates} - {"pass"})
     said = ["INCOMPLETE"] * (not manifest.is_complete) + [f"GATE {v.upper()}" for v in missed]
     return [*backend_remarks(manifest.backend), *map(Remark.warning, said)]

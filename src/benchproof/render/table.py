@@ -7,7 +7,15 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import groupby, zip_longest
 from typing import NamedTuple
 
-from benchproof.core.terminal import one_line, printable, terminal_width, visible, wrapped
+from benchproof.core.terminal import (
+    one_line,
+    percent_range,
+    printable,
+    terminal_width,
+    visible,
+    wrapped,
+)
+from benchproof.records import Metric
 from benchproof.render.fitting import Column, fitted
 
 Cell = str | float | None
@@ -113,6 +121,16 @@ def written(value: float | None, unit: str = "number", fixed: str = "") -> str:
     return f"{round(value, 2):g}" if unit == "count" else f"{value:.4g}"
 
 
+def with_interval(metric: Metric) -> str:
+    value, low, high = (
+        written(end, metric.unit) for end in (metric.value, metric.low, metric.high)
+    )
+    if metric.low is None or metric.high is None:
+        return value
+    is_share = metric.unit == "share"
+    return f"{value} ({percent_range(metric.low, metric.high) if is_share else f'{low}-{high}'})"
+
+
 def _text(cell: Cell, spec: str | None) -> str:
     return cell if isinstance(cell, str) else "-" if cell is None else format(cell, spec or "")
 
@@ -160,6 +178,17 @@ def _read_table(lines: list[str]) -> Table:
 def as_terminal(parts: Iterable[Part]) -> str:
     shown = (
         "\n".join(part.fitted()) if isinstance(part, Table) else wrapped(printable(part))
+        for part in parts
+    )
+    return "\n".join(shown)
+
+
+def as_markdown(parts: Iterable[Part]) -> str:
+    """The lines between tables become a list."""
+    shown = (
+        "\n".join(part.markdown())
+        if isinstance(part, Table)
+        else part and f"- {escape_markdown(part)}"
         for part in parts
     )
     return "\n".join(shown)
