@@ -79,6 +79,23 @@ def test_a_spreadsheet_runs_alone_as_a_suite_named_after_it(project):
     assert "options: billing, shipping" in result.output
 
 
+@pytest.mark.parametrize(
+    ("name", "row"),
+    [
+        ("questions", {"prompt": "2 + 2?", "answer": 4}),
+        ("invoices", {"prompt": "Is it paid?", "answer": "yes"}),
+        ("tables", {"prompt": "Total 7", "fields": {"total": 7}}),
+        ("receipts", {"prompt": "Total 7", "fields": {"total": 7}}),
+    ],
+)
+def test_a_case_file_named_like_a_suite_gets_its_score_and_none_of_the_bars(project, name, row):
+    project.write_rows(f"{name}.jsonl", [row])
+    result = project.run(f"--cases={name}.jsonl", "--backend=oracle")
+    assert (result.code, result.metric("accuracy")) == (0, 1), result.output
+    assert not result.manifest.get("bars")
+    assert project.benchproof("verify", result.bundle.run_id).code == 0
+
+
 def test_an_unselected_suite_loads_no_data(project):
     project.write("data/jabr/v1.toml", "damaged")
     assert project.run("--suite=triage", "--backend=mock").code == 0

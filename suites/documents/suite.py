@@ -56,6 +56,13 @@ def _left_out(metric: str, figures: Figures, _: Iterable[Row]) -> Counter[str | 
     return Counter({None: metrics[metric].n or 0}) if _OF_A_KIND.fullmatch(metric) else None
 
 
+def _can_report(name: str, rows: Sequence[Row]) -> bool:
+    """A user's case file may have one of these suites' names. Only its rows have a `type`."""
+    has_fields = name in ("invoices", "contracts", "scanned-invoices", "receipts")
+    known = (None, "extraction") if has_fields else (None,)
+    return all(row.slices.get("type") in known for row in rows)
+
+
 def _test(name: str, branch: str, about: str, main_score: str = "accuracy") -> Suite:
     def module() -> ModuleType:
         return importlib.import_module(f"{__package__}.{name.replace('-', '_')}")
@@ -82,6 +89,8 @@ def _test(name: str, branch: str, about: str, main_score: str = "accuracy") -> S
     def report(rows: Sequence[Row]) -> Report:
         from benchproof.suites.documents.figures import share
 
+        if not _can_report(name, rows):
+            return Report({})
         own: Report = module().report(rows)
         valid = share(rows, lambda row: row.grades[0].facts["format_valid"])
         return replace(own, metrics={**own.metrics, "format_valid": valid})

@@ -125,10 +125,12 @@ class Evidence:
         if settings.shard:
             selections = {name: _selection(ids) for name, ids in whole.items()}
             plan.shard = Shard(index=settings.shard[0], count=settings.shard[1], whole=selections)
-        if any(suite.bars and suite.name in suites for suite in self.bench.declared):
+        # Not by name, as a user's case file may be named like a suite that has bars.
+        declared = (self.bench.suites[name].declared for name in suites)
+        if with_bars := [suite for suite in declared if suite and suite.bars]:
             from benchproof.gates.shipped import awaiting_verdict
 
-            plan.bars = awaiting_verdict(self.bench.declared, suites)
+            plan.bars = awaiting_verdict(with_bars, suites)
         return plan
 
     def _own_sources(self, run: Run) -> dict[str, str]:
