@@ -7,6 +7,7 @@ from benchproof.backends.base import Backend, Capabilities
 from benchproof.core.completions import CompletionRequest, LikelihoodRequest, RawRequest
 from benchproof.core.decisions import DecisionRequest
 from benchproof.core.errors import Unsupported
+from benchproof.core.predictions import PredictionRequest
 from benchproof.core.questions import Question
 from benchproof.core.workload import Request
 
@@ -16,8 +17,13 @@ ONLY_BARE = "speed is that of the bare model: leave out --layer"
 def check_answerable(backend: Backend, request: Request) -> None:
     """Raises `Unsupported` with the reason. It needs no weights and makes no call."""
     can = backend.capabilities
-    if backend.layers and isinstance(request, RawRequest):
+    if backend.layers and isinstance(request, RawRequest | PredictionRequest):
         raise Unsupported("type", "no layer applies to raw text: leave out --layer")
+    if isinstance(request, PredictionRequest):
+        if not (can.completions if isinstance(request.prompt, str) else can.chat):
+            raise Unsupported("type", "the model writes no reply to such a prompt")
+        # The backend checks the length of the ids that it is given.
+        return
     if isinstance(request, DecisionRequest):
         _check_question(can, request.question)
     elif isinstance(request, CompletionRequest):

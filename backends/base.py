@@ -8,6 +8,7 @@ from benchproof.core.chat import ChatRequest, Reply
 from benchproof.core.completions import CompletionRequest, LikelihoodRequest, Likelihoods
 from benchproof.core.decisions import Decision, DecisionRequest
 from benchproof.core.json_types import JsonObject
+from benchproof.core.predictions import PredictionRequest, Predictions
 from benchproof.core.questions import QUESTION_TYPES, QuestionType
 from benchproof.core.workload import Request, Workload
 from benchproof.records import BackendInfo, Remark
@@ -74,6 +75,17 @@ class Backend:
     async def likelihoods(self, request: LikelihoodRequest) -> Likelihoods:
         """Exact figures, or else `Unsupported`."""
         raise NotImplementedError
+
+    async def predict(self, request: PredictionRequest) -> Predictions:
+        """A backend that lists no probabilities gives the text of its reply."""
+        if not request.length:
+            return Predictions()
+        prompt, length, seed = request.prompt, request.length, request.seed
+        if isinstance(prompt, str):
+            raw = CompletionRequest(prompt, max_tokens=length, temperature=0.0, seed=seed)
+            return Predictions.of_reply(await self.complete(raw))
+        chat = ChatRequest(prompt, max_tokens=length, seed=seed)
+        return Predictions.of_reply(await self.chat(chat))
 
     def count_tokens(self, request: Request) -> int | None:
         """The prompt's length, where that can be known without a call.

@@ -12,6 +12,7 @@ from benchproof.core.completions import CompletionRequest, LikelihoodRequest
 from benchproof.core.decisions import DecisionRequest
 from benchproof.core.errors import Unsupported
 from benchproof.core.json_types import as_text
+from benchproof.core.predictions import PredictionRequest
 from benchproof.core.settings import ModelSettings
 from benchproof.core.workload import Request, TimedCase
 
@@ -75,7 +76,7 @@ def _behind_layers(backend: Backend, request: Request) -> list[Request]:
 
 def _checked_tokens(backend: Backend, request: Request) -> int | None:
     check_answerable(backend, request)
-    return backend.count_tokens(request)
+    return None if isinstance(request, PredictionRequest) else backend.count_tokens(request)
 
 
 def _longest_reply(request: Request, settings: ModelSettings) -> int:
@@ -85,5 +86,7 @@ def _longest_reply(request: Request, settings: ModelSettings) -> int:
         return request.settled(settings).max_tokens
     if isinstance(request, LikelihoodRequest):
         return 0
+    if isinstance(request, PredictionRequest):
+        return request.length
     may_write = settings.thinking == "on" or settings.decide_by == "label"
     return settings.max_tokens if may_write else 1

@@ -26,6 +26,7 @@ from benchproof.core.finishes import ended_with
 from benchproof.core.images import Image
 from benchproof.core.json_types import Json, JsonObject, derive_seed
 from benchproof.core.masking import scrubbed
+from benchproof.core.predictions import PredictionRequest, Predictions
 from benchproof.core.questions import Question
 from benchproof.core.settings import RunSettings
 from benchproof.core.workload import Answer, Request
@@ -124,7 +125,11 @@ class BenchModel:
     async def send(self, request: ChatRequest | CompletionRequest) -> Reply: ...
     @overload
     async def send(self, request: LikelihoodRequest) -> Likelihoods: ...
-    async def send(self, request: ChatRequest | CompletionRequest | LikelihoodRequest) -> Answer:
+    @overload
+    async def send(self, request: PredictionRequest) -> Predictions: ...
+    async def send(
+        self, request: ChatRequest | CompletionRequest | LikelihoodRequest | PredictionRequest
+    ) -> Answer:
         """For a request that is already put together."""
         attempt = _current_attempt()
         request = replace(request, seed=self._seed(attempt))
@@ -273,6 +278,8 @@ def _gradable(request: Request, answer: Answer) -> Answer:
         return answer.gradable()
     if isinstance(answer, Likelihoods):
         return answer.gradable(cast(LikelihoodRequest, request))
+    if isinstance(answer, Predictions):
+        return answer.gradable(cast(PredictionRequest, request))
     word = (answer.trace.extra or {}).get("finish_reason")
     return ended_with(answer, word) if word else answer
 

@@ -31,6 +31,8 @@ class Position:
 
     logprob: float
     is_greedy: bool
+    # The likeliest ids and their log-probabilities, where those were asked for.
+    listed: tuple[tuple[int, float], ...] = ()
 
 
 @dataclass(frozen=True)

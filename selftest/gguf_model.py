@@ -20,9 +20,10 @@ WITH_TOOLS = Path(__file__).with_name("chatml_with_tools.jinja")
 
 
 def smol_gguf(quantisation="Q8_0", layers=None) -> Path:
-    """SmolLM2-135M-Instruct as "Q8_0" or "F32", converted once and kept in the user's cache.
+    """SmolLM2-135M-Instruct, converted once and kept in the user's cache.
 
-    With only its first `layers` it talks nonsense, but quickly.
+    Any type but "Q8_0" and "F32" takes llama-quantize. With only its first `layers` it talks
+    nonsense, but quickly.
     """
     from filelock import FileLock
 
@@ -31,9 +32,16 @@ def smol_gguf(quantisation="Q8_0", layers=None) -> Path:
     path = folder / f"smollm2-135m-instruct-{quantisation}{f'-{layers}' if layers else ''}.gguf"
     with FileLock(path.with_suffix(".lock")):
         if not path.exists():
-            _convert(path.with_suffix(".partial"), quantisation, layers)
+            make = _convert if quantisation in ("Q8_0", "F32") else _quantise
+            make(path.with_suffix(".partial"), quantisation, layers)
             path.with_suffix(".partial").replace(path)
     return path
+
+
+def _quantise(target, quantisation, layers):
+    binary = shutil.which("llama-quantize") or pytest.skip("needs llama-quantize on PATH")
+    command = [binary, smol_gguf("F32", layers), target, quantisation, "1"]
+    subprocess.run(command, check=True, capture_output=True)
 
 
 def llama_server_binary():

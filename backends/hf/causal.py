@@ -12,7 +12,7 @@ from benchproof.backends.batching import Batcher
 from benchproof.backends.hf.better_jev import LAYOUT, JevManifest
 from benchproof.backends.hf.checkpoint import Checkpoint
 from benchproof.backends.hf.conversation import Conversation
-from benchproof.backends.hf.generation import Generation, sampler
+from benchproof.backends.hf.generation import Generation, greedy, sampler
 from benchproof.backends.hf.generator import Generator
 from benchproof.backends.hf.options import read_images, read_options
 from benchproof.backends.hf.raw import Rating, RawText, rate
@@ -20,6 +20,7 @@ from benchproof.backends.hf.routing import Router
 from benchproof.backends.hf.spec import HfSettings
 from benchproof.backends.hf.tokens import Encoded, Encoder
 from benchproof.backends.layouts import Layout
+from benchproof.backends.spans import Span
 from benchproof.core.cases import DecisionCase
 from benchproof.core.chat import ChatRequest, Reply
 from benchproof.core.chat_cases import ChatCase
@@ -27,6 +28,7 @@ from benchproof.core.completions import CompletionRequest, LikelihoodRequest, Li
 from benchproof.core.decisions import Decision, DecisionRequest
 from benchproof.core.errors import BadInput, Unsupported
 from benchproof.core.json_types import JsonObject
+from benchproof.core.predictions import USUAL_LIST, PredictionRequest, Predictions, Step
 from benchproof.core.settings import ModelSettings
 from benchproof.core.trace import Trace
 from benchproof.core.workload import Request, Workload, afresh
@@ -178,6 +180,38 @@ class CausalModel(Backend):
         rating: Rating = self._encode(request)
         self._forget_if_timed()
         return rating.likelihoods(await self._batcher.submit(rating) if rating.spans else [])
+
+    async def predict(self, request: PredictionRequest) -> Predictions:
+        """A reply is written and then rated, so that its lists round as those of held tokens do."""
+        asked = CompletionRequest(request.prompt)
+        prompt = Encoded("", request.context) if request.context else self._raw.prompt(asked)
+        found = Predictions(context=prompt.tokens, rendered=prompt.text, overruled=0)
+        if not request.length:
+            return found
+        self._check_fits(prompt.tokens + request.held, len(prompt.tokens) + request.length)
+        if not (tokens := request.held):
+            self._forget_if_timed()
+            row = Generation(prompt.tokens, request.length, greedy, is_timed=afresh.get())
+            await self._batcher.submit(row)
+            reply = self._raw.reply(asked, prompt, row.reply, row.has_ended)
+            tokens, found = (
+                tuple(row.reply),
+                replace(found, text=reply.text, has_ended=row.has_ended),
+            )
+        self._forget_if_timed()
+        trace = Trace(prompt_tokens=len(prompt.tokens), output_tokens=len(tokens))
+        rating = Rating([[Span(prompt.tokens, tokens)]], trace, request.listed)
+        lists = [position.listed for position in await self._batcher.submit(rating)]
+        steps = (Step(token, dict(listed)) for token, listed in zip(tokens, lists, strict=True))
+        high = {token for listed in lists for token, _ in listed[:USUAL_LIST]}
+        spellings = {} if request.held else self._raw.spellings(high)
+        return replace(found, steps=tuple(steps), spellings=spellings, trace=trace)
+
+    def _check_fits(self, given: tuple[int, ...], needed: int) -> None:
+        if (limit := self.capabilities.context_tokens) and needed > limit:
+            raise Unsupported("context", f"it has {needed} tokens; the model takes {limit}")
+        if max(given) >= self._weights.get_input_embeddings().weight.shape[0]:
+            raise Unsupported("type", "a token is not in the model's vocabulary")
 
     def _row(self, request: ChatRequest | CompletionRequest, settings: ModelSettings) -> Generation:
         prompt, choose = (

@@ -55,7 +55,7 @@ def sampler(
 ) -> Callable[[torch.Tensor], int]:
     """Each request draws from a generator of its own, so its batch has no say in its reply."""
     if settings.temperature == 0:
-        return _greedy
+        return greedy
     steps = [transformers.TemperatureLogitsWarper(float(settings.temperature))]
     if settings.top_k:
         steps.append(transformers.TopKLogitsWarper(settings.top_k))
@@ -66,7 +66,7 @@ def sampler(
     return partial(_sample, steps, torch.Generator(device).manual_seed(seed))
 
 
-def _greedy(logits: torch.Tensor) -> int:
+def greedy(logits: torch.Tensor) -> int:
     return int(logits.argmax())
 
 
@@ -85,7 +85,7 @@ def advance(rows: Sequence[Generation], logits: torch.Tensor, end_tokens: set[in
         if not math.isfinite(highest[index]):
             row.fault = CallFailed(NOT_FINITE)
             continue
-        token = likeliest[index] if row.choose is _greedy else row.choose(logits[index].float())
+        token = likeliest[index] if row.choose is greedy else row.choose(logits[index].float())
         row.reply.append(token)
         row.has_ended = token in end_tokens and not row.runs_on
         row.has_ended |= bool(row.has_stop and row.has_stop(row.reply))

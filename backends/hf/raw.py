@@ -1,10 +1,10 @@
-"""Raw text, tokenised and read back as lm-eval does it: completions and likelihoods."""
+"""Raw text, tokenised and read back as lm-eval does it: completions, likelihoods, top lists."""
 
 import math
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import chain, islice
 from typing import Any
 
@@ -26,6 +26,8 @@ class Rating:
     # For each continuation. Only a whole text that outgrows the context has more than one.
     parts: Sequence[Sequence[Span]]
     trace: Trace
+    # How many of the likeliest tokens to list at each position.
+    listed: int = 0
 
     @property
     def spans(self) -> list[Span]:
@@ -71,6 +73,14 @@ class RawText:
         finish_reason = "stop" if has_ended or text != written else "length"
         return Reply(text, finish_reason=finish_reason, trace=trace)
 
+    def spellings(self, tokens: set[int]) -> dict[int, str]:
+        """Each is decoded after another token, as the first one may lose its space."""
+        before = self._tokenizer.encode("a", add_special_tokens=False)[-1:]
+        decode = partial(
+            self._tokenizer.decode, skip_special_tokens=True, clean_up_tokenization_spaces=False
+        )
+        return {token: decode([*before, token])[len(decode(before)) :] for token in tokens}
+
     def rating(self, request: LikelihoodRequest, window: int | None) -> Rating:
         if request.context is None:
             parts = [self._spanner.whole_text(text, window) for text in request.continuations]
@@ -111,7 +121,8 @@ def rate(
     passes = router.run([span.read for _, span in spans], [len(span.rated) for _, span in spans])
     for indices, logits in passes:
         finished: dict[int, list[Position] | Exception] = {}
-        positions = _positions(logits, [next(targets[index]) for index in indices])
+        lengths = [ratings[spans[index][0]].listed for index in indices]
+        positions = _positions(logits, [next(targets[index]) for index in indices], lengths)
         for index, position in zip(indices, positions, strict=True):
             found[index].append(position)
             missing[place := spans[index][0]] -= 1
@@ -122,10 +133,16 @@ def rate(
         yield finished
 
 
-def _positions(logits: torch.Tensor, tokens: list[int]) -> Iterator[Position]:
+def _positions(logits: torch.Tensor, tokens: list[int], lengths: list[int]) -> Iterator[Position]:
     logprobs = logits.log_softmax(dim=-1, dtype=torch.float32)
     rated = logprobs.gather(1, torch.tensor(tokens, device=logits.device)[:, None])[:, 0]
     # Of equal logits, greedy decoding takes the first.
     firsts = logits.max(dim=-1).indices.tolist()
-    for logprob, token, first in zip(rated.tolist(), tokens, firsts, strict=True):
-        yield Position(logprob, token == first)
+    top = logprobs.topk(min(max(lengths), logprobs.shape[-1]))
+    lists = (
+        tuple(zip(*each, strict=True))
+        for each in zip(top.indices.tolist(), top.values.tolist(), strict=True)
+    )
+    rows = zip(rated.tolist(), tokens, firsts, lists, lengths, strict=True)
+    for logprob, token, first, listed, length in rows:
+        yield Position(logprob, token == first, listed[:length])

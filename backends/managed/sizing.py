@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from benchproof.core.cases import Case
 from benchproof.core.chat import ChatRequest
 from benchproof.core.completions import CompletionRequest, LikelihoodRequest
+from benchproof.core.predictions import PredictionRequest
 from benchproof.core.settings import ModelSettings
 from benchproof.core.workload import TimedCase
 
@@ -64,6 +65,8 @@ def _tokens(case: Case | None, settings: ModelSettings) -> int:
     prompt = _TEMPLATE + text_tokens(text) + images
     if isinstance(request, LikelihoodRequest):
         return prompt
+    if isinstance(request, PredictionRequest):
+        return prompt + request.length
     if isinstance(request, CompletionRequest):
         return prompt + request.settled(settings).max_tokens
     if not isinstance(request, ChatRequest):

@@ -27,6 +27,7 @@ from benchproof.core.completions import (
 from benchproof.core.decisions import Decision, DecisionRequest
 from benchproof.core.errors import BackendDown, BadInput, BenchError, Unsupported
 from benchproof.core.json_types import JsonObject
+from benchproof.core.predictions import PredictionRequest, Predictions
 from benchproof.core.settings import ModelSettings
 from benchproof.core.workload import Request, Workload
 from benchproof.records import Remark
@@ -72,7 +73,8 @@ class ChatServerModel(Backend):
         is_managed = self.server is not None
         self._client = Client(self._settings, is_managed=is_managed)
         try:
-            is_raw = workload.cases and all(isinstance(r, RawRequest) for r in workload.requests())
+            raw = RawRequest | PredictionRequest
+            is_raw = workload.cases and all(isinstance(r, raw) for r in workload.requests())
             endpoint, hello = await connect(
                 self._client, self._settings, is_managed=is_managed, needs_chat=not is_raw
             )
@@ -150,6 +152,11 @@ class ChatServerModel(Backend):
         async with self._turn(request, writes=False):
             return await self._raw.likelihoods(request)
 
+    async def predict(self, request: PredictionRequest) -> Predictions:
+        await self._check_features(request)
+        assert self._raw is not None
+        return await self._raw.predict(request)
+
     def _turn(self, request: Request, *, writes: bool) -> AbstractAsyncContextManager[None]:
         if self._prefixes is None:
             return nullcontext()
@@ -166,7 +173,7 @@ class ChatServerModel(Backend):
             wire, thinking = await self._decider.wire(request), self._decider.generator.thinking
         else:
             assert self._raw is not None
-            prompt = request.prompt if isinstance(request, CompletionRequest) else request.context
+            prompt = request.context if isinstance(request, LikelihoodRequest) else request.prompt
             wire = await self._raw.wire(prompt or "")
         fields = self._endpoint.fields
         return Ask(wire, 1, fields.optional(fields.sampling, thinking, 0))
@@ -266,7 +273,7 @@ class ChatServerModel(Backend):
                 decider = Decider(self._endpoint, self._layout)
                 await decider.open(request)
                 self._decider = decider
-            case "complete" | "likelihoods", _ if self._raw is None:
+            case "complete" | "likelihoods" | "predict", _ if self._raw is None:
                 from benchproof.backends.openai.raw_text import RawText
 
                 raw = RawText(self._endpoint)

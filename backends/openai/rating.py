@@ -71,8 +71,6 @@ class Stepper:
     def __init__(self, endpoint: Endpoint, tokenizer: Tokenizer) -> None:
         self._endpoint = endpoint
         self._tokenizer = tokenizer
-        greedy = endpoint.fields.optional(NEUTRAL | {"temperature": 0.0, "top_k": 1}, None, 0)
-        self._body = endpoint.body(Ask(_RAW_FIGURES, 1, greedy))
         self._rating = Rating()
         self._evaluated = 0
 
@@ -116,35 +114,32 @@ class Stepper:
     async def _step(
         self, before: Tokens, forced: int, length: int, wanted: set[int]
     ) -> dict[int, Position]:
-        client = self._endpoint.client
-        own = {"prompt": before, "n_probs": length, "logit_bias": [[forced, _DECISIVE_BIAS]]}
-        answer = await client.post(beside_api(client, "completion"), self._body | own)
+        step = await one_step(self._endpoint, before, {"n_probs": length} | forcing(forced))
         self._rating.calls += 1
-        self._rating.retries += answer.attempts - 1
-        try:
-            step = msgspec.convert(answer.body, _Step)
-        except msgspec.ValidationError as fault:
-            raise CallFailed(f"the server's /completion gave no probabilities: {fault}") from None
-        if step.tokens_evaluated != len(before):
-            cause = f"the server read {step.tokens_evaluated} of {len(before)} tokens"
-            raise Unsupported("context", cause)
+        self._rating.retries += step.retries
         self._evaluated += part(step.timings, "prompt_n") or 0
-        if not (step.completion_probabilities and step.completion_probabilities[0].top_logprobs):
+        if not step.listed:
             return {}
-        written = step.completion_probabilities[0]
-        listed: list[Candidate] = [*(written.top_logprobs or ()), written]
         return {
-            each.id: Position(_exact(each.logprob), each.id == listed[0].id)
-            for each in listed
+            each.id: Position(_exact(each.logprob), each.id == step.listed[0].id)
+            for each in (*step.listed, step.completion_probabilities[0])
             if each.id is not None and each.id in wanted
         }
 
 
-class _Step(msgspec.Struct):
+class LlamaStep(msgspec.Struct):
     # The prompt's length, cached or not.
     tokens_evaluated: int
     completion_probabilities: list[Listed] = []
     timings: JsonObject = {}
+    id_slot: int = -1
+    stop_type: str | None = None
+    retries: int = 0
+
+    @property
+    def listed(self) -> list[Candidate]:
+        written = self.completion_probabilities
+        return (written[0].top_logprobs or []) if written else []
 
 
 _RAW_FIGURES: JsonObject = {
@@ -152,8 +147,29 @@ _RAW_FIGURES: JsonObject = {
     "cache_prompt": True,
     "post_sampling_probs": False,
     "backend_sampling": False,
-    "response_fields": _Step.__struct_fields__,
+    "response_fields": LlamaStep.__struct_fields__,
 }
+
+
+def forcing(token: int) -> JsonObject:
+    return {"logit_bias": [[token, _DECISIVE_BIAS]]}
+
+
+async def one_step(endpoint: Endpoint, before: Tokens, fields: JsonObject) -> LlamaStep:
+    """Has llama-server write one token after these."""
+    client = endpoint.client
+    greedy = endpoint.fields.optional(NEUTRAL | {"temperature": 0.0, "top_k": 1}, None, 0)
+    body = endpoint.body(Ask(_RAW_FIGURES | fields | {"prompt": before}, 1, greedy))
+    answer = await client.post(beside_api(client, "completion"), body)
+    try:
+        step = msgspec.convert(answer.body, LlamaStep)
+    except msgspec.ValidationError as fault:
+        raise CallFailed(f"the server's /completion gave no probabilities: {fault}") from None
+    if step.tokens_evaluated != len(before):
+        cause = f"the server read {step.tokens_evaluated} of {len(before)} tokens"
+        raise Unsupported("context", cause)
+    step.retries = answer.attempts - 1
+    return step
 
 
 def _exact(logprob: float | None) -> float:

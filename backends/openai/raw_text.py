@@ -1,12 +1,14 @@
-"""Completions and likelihoods, as far as a server gives them exactly."""
+"""Completions, likelihoods and predictions, as far as a server gives them exactly."""
 
 from dataclasses import replace
 
 from benchproof.backends.http import Refused
-from benchproof.backends.openai.discovery import LLAMA
+from benchproof.backends.openai.discovery import LLAMA, VLLM
 from benchproof.backends.openai.endpoint import Ask, Endpoint
 from benchproof.backends.openai.fields import sampling_of
 from benchproof.backends.openai.generating import Generator
+from benchproof.backends.openai.listing import Lister
+from benchproof.backends.openai.predicting import predict_by_ids
 from benchproof.backends.openai.rating import Stepper, by_echo
 from benchproof.backends.openai.tokenizing import Tokenizer
 from benchproof.backends.spans import summed
@@ -14,6 +16,7 @@ from benchproof.core.chat import Reply
 from benchproof.core.completions import CompletionRequest, LikelihoodRequest, Likelihoods, Prompt
 from benchproof.core.errors import Unsupported
 from benchproof.core.json_types import JsonObject
+from benchproof.core.predictions import PredictionRequest, Predictions
 from benchproof.core.trace import Trace
 
 # OpenAI's limit. Further ones are applied to the reply.
@@ -27,6 +30,7 @@ class RawText:
     def __init__(self, endpoint: Endpoint) -> None:
         self._endpoint = endpoint
         self.generator = Generator(endpoint, endpoint.settings.thinking)
+        self._lister = Lister(endpoint, self.generator)
         self._is_llama = endpoint.server.kind == LLAMA
         self._tokenizer: Tokenizer | None = None
         self._why_no_text: str | None = None
@@ -63,6 +67,17 @@ class RawText:
         )
         text = request.before_stop(reply.text)
         return reply if text == reply.text else replace(reply, text=text, finish_reason="stop")
+
+    async def predict(self, request: PredictionRequest) -> Predictions:
+        takes_ids = self._endpoint.server.kind in (LLAMA, VLLM)
+        if self._tokenizer and takes_ids and not request.is_plain:
+            return await predict_by_ids(self._endpoint, self._tokenizer, request)
+        if not request.length:
+            return Predictions()
+        if isinstance(request.prompt, str):
+            return await self._lister.predict(request, await self.wire(request.prompt))
+        messages = [message.wire() for message in request.prompt]
+        return await self._lister.predict(request, {"messages": messages})
 
     async def wire(self, prompt: Prompt) -> JsonObject:
         if self._tokenizer:

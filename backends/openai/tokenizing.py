@@ -26,13 +26,14 @@ class Tokenizer:
         self.added_start = ""
         # Some token that is a whole character.
         self.plain_token = 0
+        self._spellings: dict[int, str] = {}
         self._is_whole: dict[int, bool] = {}
 
     async def open(self) -> None:
         plain, full = await self.encode("a", False), await self.encode("a", True)
         self.plain_token = plain[-1] if plain else 0
         if plain[:1] != full[:1]:
-            self.added_start = await self._decode(full[:1])
+            self.added_start = await self.decode(full[:1])
             self._spanner = Spanner(self._looked_up, full[0], self.added_start)
         elif (text := self._endpoint.server.start_text) is not None:
             start = await self.encode(text, False)
@@ -46,8 +47,19 @@ class Tokenizer:
     async def is_whole(self, token: int) -> bool:
         """False if it holds only some of a character's bytes."""
         if token not in self._is_whole:
-            self._is_whole[token] = "\ufffd" not in await self._decode((token,))
+            self._is_whole[token] = "\ufffd" not in await self.decode((token,))
         return self._is_whole[token]
+
+    async def decode(self, tokens: Tokens) -> str:
+        return _text(
+            await self._post("detokenize", {"tokens": tokens, "skip_special_tokens": False})
+        )
+
+    async def spelling(self, token: int) -> str:
+        """Decoded after another token, as the first one may lose its space."""
+        if token not in self._spellings:
+            self._spellings[token] = (await self.decode((self.plain_token, token))).lstrip()[1:]
+        return self._spellings[token]
 
     async def prompt_tokens(self, text: str) -> Tokens:
         return await self.encode(text, not self._spanner.has_start(text))
@@ -89,7 +101,7 @@ class Tokenizer:
         if self._is_llama:
             return _text(await self._post("apply-template", body))
         tokens = await self._tokens(body)
-        text = await self._decode(tokens)
+        text = await self.decode(tokens)
         if await self.encode(text, False) != tokens:
             raise Unsupported("type", "the server cannot show the text of its chat template")
         return text
@@ -102,11 +114,6 @@ class Tokenizer:
         if not (isinstance(tokens, list) and all(type(token) is int for token in tokens)):
             raise CallFailed("the server's /tokenize gave no list of tokens")
         return tuple(tokens)
-
-    async def _decode(self, tokens: Tokens) -> str:
-        return _text(
-            await self._post("detokenize", {"tokens": tokens, "skip_special_tokens": False})
-        )
 
     async def _post(self, route: str, body: JsonObject) -> Json:
         client, name = self._endpoint.client, self._endpoint.name

@@ -44,6 +44,7 @@ class Position(Candidate, gc=False):
 class Logprobs(Struct, gc=False):
     content: list[Position] | None = None
     # The form of /completions.
+    tokens: list[str] | None = None
     token_logprobs: list[float | None] | None = None
     top_logprobs: list[dict[str, float | None] | None] | None = None
 

@@ -7,12 +7,13 @@ from benchproof.core.chat_cases import ChatCase
 from benchproof.core.code_cases import CodeCase
 from benchproof.graders.sandbox import sandbox_fault
 
-# An episode or a timing has no right answer; test_vizdoom.py and speed/ test those.
+# An episode, a timing or a distance has no right answer, and each has tests of its own.
 SUITES = [
     suite
     for suite in registry.suites()
     if not (suite.files or suite.reads_user_file or suite.member)
     and suite.family not in ("vizdoom", "speed")
+    and suite.name != "fidelity"
 ]
 
 

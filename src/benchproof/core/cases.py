@@ -10,6 +10,7 @@ from benchproof.core.completions import RawRequest
 from benchproof.core.decisions import DecisionRequest
 from benchproof.core.images import Image
 from benchproof.core.json_types import Json
+from benchproof.core.predictions import PredictionRequest
 from benchproof.core.questions import Question
 
 
@@ -50,7 +51,7 @@ class Case:
             return content
         return {key: value for key, value in content.items() if key not in self.editable}
 
-    def first_request(self) -> DecisionRequest | ChatRequest | RawRequest:
+    def first_request(self) -> DecisionRequest | ChatRequest | RawRequest | PredictionRequest:
         """What its test asks first, from which answerability and cost are foreseen."""
         raise NotImplementedError
 

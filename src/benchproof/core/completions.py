@@ -49,7 +49,7 @@ class CompletionRequest:
 
     def record(self) -> JsonObject:
         stop = {"stop": list(self.stop)} if self.stop else {}
-        return _recorded("prompt", self.prompt) | stop | self._own_settings()
+        return recorded("prompt", self.prompt) | stop | self._own_settings()
 
     def _own_settings(self) -> JsonObject:
         names = ("max_tokens", "temperature", "top_p", "top_k", "min_p")
@@ -74,7 +74,7 @@ class LikelihoodRequest:
     def record(self) -> JsonObject:
         if self.context is None:
             return {"texts": list(self.continuations)}
-        return _recorded("context", self.context) | {"continuations": list(self.continuations)}
+        return recorded("context", self.context) | {"continuations": list(self.continuations)}
 
 
 RawRequest = CompletionRequest | LikelihoodRequest
@@ -108,7 +108,7 @@ class Likelihoods:
         return {"likelihoods": [dict(vars(one)) for one in self.each]}
 
 
-def _recorded(name: str, prompt: Prompt) -> JsonObject:
+def recorded(name: str, prompt: Prompt) -> JsonObject:
     if isinstance(prompt, str):
         return {name: prompt}
     return {"messages": [message.wire(Image.reference) for message in prompt]}

@@ -8,9 +8,10 @@ from benchproof.core.cases import Case
 from benchproof.core.chat import ChatRequest, Reply
 from benchproof.core.completions import Likelihoods, RawRequest
 from benchproof.core.decisions import Decision, DecisionRequest
+from benchproof.core.predictions import PredictionRequest, Predictions
 
-Request = DecisionRequest | ChatRequest | RawRequest
-Answer = Decision | Reply | Likelihoods
+Request = DecisionRequest | ChatRequest | RawRequest | PredictionRequest
+Answer = Decision | Reply | Likelihoods | Predictions
 
 # Set around calls that are timed: a backend then reuses no earlier prompt, as far as it can help.
 afresh: ContextVar[bool] = ContextVar("benchproof_afresh", default=False)

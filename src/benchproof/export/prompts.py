@@ -11,6 +11,7 @@ from benchproof.core.completions import CompletionRequest, LikelihoodRequest
 from benchproof.core.decisions import DecisionRequest
 from benchproof.core.images import Image
 from benchproof.core.json_types import as_text, digest
+from benchproof.core.predictions import PredictionRequest
 from benchproof.core.workload import Request
 
 # The letter keeps a spreadsheet from reading it as a number.
@@ -44,7 +45,7 @@ def why_not_exportable(case: Case | None, is_timed: bool) -> str | None:
     if case.turns > 1:
         return "it takes several turns"
     request = case.first_request()
-    if isinstance(request, LikelihoodRequest):
+    if isinstance(request, LikelihoodRequest | PredictionRequest):
         return "it needs the likelihoods of given text"
     if isinstance(request, CompletionRequest):
         if isinstance(request.prompt, str):

@@ -38,7 +38,7 @@ class Call(Record, kw_only=True):
     step: Annotated[
         str | None, Meta(description="The layers' steps that led to it, outermost first.")
     ] = None
-    verb: Literal["decide", "chat", "complete", "likelihoods"]
+    verb: Literal["decide", "chat", "complete", "likelihoods", "predict"]
     request: JsonObject
     seed: Count | None = None
     rotation: Count = 0

@@ -1,0 +1,174 @@
+"""The same, drifted or another model: judged against the reference's own noise, with the cause."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple, get_args
+
+from benchproof.suites.fidelity.facts import TRIAL_TOKENS, Condition, Measured
+from benchproof.suites.fidelity.figures import Gaps
+from benchproof.suites.fidelity.reference import Trial
+
+SAME, DRIFTED, ANOTHER = VERDICTS = ("the same", "drifted", "another model")
+# A distance counts once it is this many times the noise.
+_CLEARLY = 3
+_FEWEST_OVERRULED = 2
+_FEWEST_FOR_COUNTS = 6
+_CACHE_TYPE = re.compile(r"(?i)(?:-ct[kv]|\S*cache[-_](?:type[-_][kv]|dtype))[ =]\S+")
+
+
+class Scale(NamedTuple):
+    # Two exact engines round differently by less than this.
+    floor: float
+    # No usable quantisation lies so far off.
+    another: float
+
+
+_KL, _CHANGED = Scale(1e-4, 0.5), Scale(0.005, 0.35)
+
+
+class Prompted(NamedTuple):
+    id: str
+    is_long: bool
+    found: Measured
+
+
+class Cause(NamedTuple):
+    name: str
+    said: str
+
+
+@dataclass(frozen=True)
+class Evidence:
+    prompts: Sequence[Prompted]
+
+    def gaps(self, condition: Condition, is_long: bool | None = None) -> Gaps:
+        own = (each for each in self.prompts if is_long in (None, each.is_long))
+        return Gaps([(p.id, p.found.gaps[condition]) for p in own if condition in p.found.gaps])
+
+    def noise(self, is_long: bool | None = None) -> Gaps:
+        """The reference's gaps under the trial that moved it most."""
+        own = [each for each in self.prompts if is_long in (None, each.is_long)]
+        trials = (
+            Gaps([(p.id, p.found.noise[trial]) for p in own if trial in p.found.noise])
+            for trial in get_args(Trial)
+        )
+        return max(trials, key=self._size)
+
+    @cached_property
+    def has_kl(self) -> bool:
+        return 2 * sum(bool(gap.kl) for _, gap in self.gaps("alone").each) > len(self.prompts)
+
+    @cached_property
+    def limit(self) -> float:
+        """The largest distance that is still the same model."""
+        return max(self._scale.floor, _CLEARLY * self._size(self.noise()))
+
+    def judge(self) -> tuple[str | None, list[Cause]]:
+        """No verdict where nothing was compared, or where noise could hide another model."""
+        causes = [*self._of_prompts(), *self._of_sampling(), *self._of_serving()]
+        if not causes:
+            is_blind = self.limit >= self._scale.another or not self.gaps("alone").agreement().n
+            return None if is_blind else SAME, []
+        is_far = self._exceeds(self._usual, self._scale.another)
+        return ANOTHER if is_far and "weights" in dict(causes) else DRIFTED, causes
+
+    def counts_show_another_tokenizer(self) -> bool:
+        """Another template adds as much to one prompt as to the next. Another tokenizer cannot."""
+        more = self._more_prompt_tokens
+        return more.total() >= _FEWEST_FOR_COUNTS and 3 * max(more.values()) <= more.total()
+
+    def shown(self, distance: float) -> str:
+        return f"kl {distance:.2g}" if self.has_kl else f"{distance:.1%} of words changed"
+
+    @property
+    def _scale(self) -> Scale:
+        return _KL if self.has_kl else _CHANGED
+
+    @cached_property
+    def _usual(self) -> Gaps:
+        short = self.gaps("alone", is_long=False)
+        return short if short.each else self.gaps("alone")
+
+    @property
+    def _more_prompt_tokens(self) -> Counter[int]:
+        counts = (each.found.more_prompt_tokens for each in self.prompts)
+        return Counter(more for more in counts if more is not None)
+
+    def _size(self, gaps: Gaps) -> float:
+        if self.has_kl:
+            return gaps.kl().value or 0.0
+        agreement = gaps.agreement().value
+        return 0.0 if agreement is None else 1 - agreement
+
+    def _exceeds(self, gaps: Gaps, limit: float) -> bool:
+        return self._size(gaps) > limit if self.has_kl else _changes_exceed(gaps, limit)
+
+    def _of_prompts(self) -> Iterator[Cause]:
+        long, limit = self.gaps("alone", is_long=True), self.limit
+        if self._exceeds(self._usual, limit):
+            yield self._of_the_model()
+        elif self._exceeds(long, max(limit, _CLEARLY * self._size(self.noise(is_long=True)))):
+            said = f"only long prompts differ ({self.shown(self._size(long))})"
+            yield Cause("long prompts", f"{said}: check the context, its scaling and the window")
+        if (own := self.gaps("template")).each and self._exceeds(own, limit):
+            how = Counter(each.found.template for each in self.prompts if each.found.template)
+            said = f"{len(own.each)} prompts get other tokens ({self.shown(self._size(own))})"
+            yield Cause("template", f"{said}: {how.most_common(1)[0][0]}")
+
+    def _of_the_model(self) -> Cause:
+        if more := next((more for more, _ in self._more_prompt_tokens.most_common(1)), 0):
+            said = f"prompts have {abs(more)} tokens {'more' if more > 0 else 'fewer'}"
+            return Cause("template", f"{said}, so the weights cannot be judged apart from that")
+        ours, theirs = self.prompts[0].found.origin, self.prompts[0].found.reference
+        if not (sameness := ours.sameness(theirs)):
+            said = "it differs on short prompts, one at a time"
+            return Cause("weights", f"{said}, and its weights are not known to be the reference's")
+        now, then = (
+            " ".join(_CACHE_TYPE.findall(o.setup.get("arguments", ""))) for o in (ours, theirs)
+        )
+        if now != then:
+            was = then or "the default"
+            return Cause(
+                "kv cache", f"{sameness}, but the cache is {now or 'the default'}, not {was}"
+            )
+        changes = [
+            f"{key} is {ours.setup.get(key, 'none')} and was {theirs.setup.get(key, 'none')}"
+            for key in sorted(ours.setup.keys() | theirs.setup.keys())
+            if ours.setup.get(key) != theirs.setup.get(key)
+        ]
+        advice = "check the server's settings, such as the type of its KV cache"
+        return Cause("engine", f"{sameness}; {', '.join(changes) or advice}")
+
+    def _of_sampling(self) -> Iterator[Cause]:
+        pairs = [each.found.overruled for each in self.prompts if each.found.overruled]
+        theirs, ours = (sum(pair[side] for pair in pairs) for side in (0, 1))
+        if max(theirs, ours) >= _FEWEST_OVERRULED + _CLEARLY * min(theirs, ours):
+            said = f"at temperature 0 it passed over the likeliest token {ours} times"
+            yield Cause("sampling", f"{said}, the reference {theirs}: check the default penalties")
+        changed = 1 - (self._usual.agreement().value or 0)
+        noise = 1 - (self.noise().agreement().value or 1)
+        if _changes_exceed(self.gaps("plain"), max(_CHANGED.floor, _CLEARLY * max(changed, noise))):
+            yield Cause("sampling", "replies differ only where the server's defaults are left on")
+
+    def _of_serving(self) -> Iterator[Cause]:
+        trials: dict[Trial, tuple[str, str]] = {
+            "batched": ("concurrency", "beside other requests"),
+            "cached": ("prompt cache", "from the cache"),
+        }
+        for trial, (name, how) in trials.items():
+            tried = [each for each in self.prompts if trial in each.found.gaps]
+            alone = Gaps([(p.id, p.found.gaps["alone"].head(TRIAL_TOKENS)) for p in tried])
+            if self._exceeds(
+                own := self.gaps(trial), max(self.limit, _CLEARLY * self._size(alone))
+            ):
+                sizes = self.shown(self._size(own)), self.shown(self._size(alone))
+                yield Cause(name, f"{sizes[0]} {how}, and {sizes[1]} otherwise")
+
+
+def _changes_exceed(gaps: Gaps, limit: float) -> bool:
+    """Changed words are few and one can be a tie, so the whole interval must lie above."""
+    agreement = gaps.agreement()
+    return agreement.high is not None and 1 - agreement.high > limit
