@@ -94,7 +94,7 @@ def test_unknown_weights_and_a_parity_gate_are_refused(project, run):
 
 
 @pytest.mark.parametrize(("own", "of_run"), [(0.7, 0), (0, 1), (None, 1), (None, 0)])
-def test_raw_text_is_sampled_by_its_own_temperature_first(own, of_run):
+def test_raw_text_is_sampled_by_its_own_temperature_first(monkeypatch, own, of_run):
     request = CompletionRequest("Once upon", temperature=own)
     stored = Call.of(request).replace(seed=1, reply=" a time")
     row = Row(
@@ -105,6 +105,7 @@ def test_raw_text_is_sampled_by_its_own_temperature_first(own, of_run):
     def is_reused(seed):
         call = Call.of(request).replace(seed=seed)
         attempt = Attempt(suite="s", id="a", calls=[call])
+        monkeypatch.setattr("benchproof.backends.replay._attempt", lambda: attempt)
         return asyncio.run(earlier.answer(attempt, request, call)) is not None
 
     assert is_reused(1)
