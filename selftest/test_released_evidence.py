@@ -55,9 +55,14 @@ def numbers(line):
 def test_show_prints_the_same_figures(capsys, label):
     code, shown = command(capsys, "show", label, "--metrics")
     assert code == 0
-    today = [(line.split()[0], numbers(line)) for line in shown.splitlines() if line.strip()]
+
+    def figures(line):
+        """Counts of 0 are now left out, and so is a remark that nothing was cut off."""
+        return [each for each in numbers(line.replace("cut off 0.0%", "")) if each != "0"]
+
+    today = [(line.split()[0], figures(line)) for line in shown.splitlines() if line.strip()]
     for line in PRINTED["show"][label]:
-        if (then := numbers(line)) and not line.startswith(" "):
+        if (then := figures(line)) and not line.startswith(" "):
             # Further remarks may follow them.
             assert (line.split()[0], then) in [(word, now[: len(then)]) for word, now in today]
 
