@@ -11,6 +11,8 @@ from benchproof.backends.hf.paths import accepted
 from benchproof.backends.hf.processor import ImagePrompt, Inputs, Processor, only_tokens
 from benchproof.backends.hf.routing import is_cache_trusted, is_close, steady_length
 
+# What an image's questions share: the prompt up to its end, the vision tower's output, or nothing.
+# The second is for models in which an image attends to the text after it.
 PREFIX, FEATURES, PLAIN = "image-prefix", "image-features", "image-plain"
 # A batch takes its prompts image by image, so this need only bridge one batch and the next.
 KEPT_IMAGES = 8
