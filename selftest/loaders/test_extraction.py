@@ -229,7 +229,7 @@ def test_a_run_scores_fields_and_records_how_each_file_was_read(project):
     oracle = project.run(*options, "--backend=oracle")
     assert (oracle.metric("field_accuracy"), oracle.metric("fields_empty")) == (1, 6)
     assert [row["slices"]["source"] for row in oracle.rows] == ["text", "pdf-text", "image"]
-    assert "field types: total=amount,due=date,who=names," in oracle.output
+    assert "field types: total=amount, due=date, who=names," in oracle.output
 
     decoy = project.run(*options, "--backend=decoy")
     assert "field accuracy 0.0%" in decoy.output

@@ -170,11 +170,15 @@ def test_no_answer_at_all_is_not_the_same_answer():
     assert "same_answer" not in found
 
 
-def test_each_label_is_shown_within_80_columns_and_is_given_to_python(tmp_path, capsys):
+def test_each_label_is_shown_within_80_columns_and_is_given_to_python(
+    tmp_path, capsys, monkeypatch
+):
+    monkeypatch.setenv("COLUMNS", "80")
     long = "balance_not_updated_after_cheque_or_cash_deposit"
     rows = answered([("ham", "ham")] * 1000 + [(long, "ham"), (long, long)], ("ham", long))
     path = store(tmp_path, "a", rows).manifest_path
     lines = command(capsys, "show", path, "--labels")[1].partition("s: labels")[2].splitlines()
     assert max(map(len, lines)) <= 80
-    assert lines[2].split()[:5] == [long[:24], "2", "100.0", "(21-100)", "50.0"]
+    assert lines[2] == long
+    assert lines[3].split()[:4] == ["2", "100.0", "(21-100)", "50.0"]
     assert read_run(path).labels()[long]["recall"].value == 0.5

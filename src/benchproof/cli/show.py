@@ -35,10 +35,11 @@ from benchproof.render.table import Part, Table, as_markdown, as_terminal
 from benchproof.stats.figures import figures_of
 
 _TARGET_ACCURACY = 0.95
-_FOR_ONE_RUN = (
-    *("suite", "slices", "metrics", "misses", "mistakes", "fields", "faults", "calibration"),
+_VIEWS = (
+    *("slices", "metrics", "misses", "mistakes", "fields", "faults", "calibration"),
     *("target_accuracy", "labels"),
 )
+_FOR_ONE_RUN = ("suite", *_VIEWS)
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -83,9 +84,7 @@ def main(arguments: Namespace) -> int:
         raise BadInput(f"there is no run in {folder}: name one, or give --results-dir")
     if len(bundles) > 1 and (given := [name for name in _FOR_ONE_RUN if getattr(arguments, name)]):
         raise BadInput(f"{flag_of(given[0])} is for one run at a time")
-    if arguments.markdown and (
-        given := [name for name in _FOR_ONE_RUN[1:] if getattr(arguments, name)]
-    ):
+    if arguments.markdown and (given := [name for name in _VIEWS if getattr(arguments, name)]):
         raise BadInput(
             f"--markdown prints one table, with a row for each run: leave out {flag_of(given[0])}"
         )
@@ -158,11 +157,13 @@ def _one_run(bundle: Bundle, manifest: Manifest, arguments: Namespace) -> Iterat
     faults = read_faults(arguments.faults) if arguments.faults else {}
     backend = manifest.backend
     yield f"{title(backend)}, run {bundle.run_id}"
-    facts = backend.facts | {"observed": backend.observed, "remarks": [*map(str, backend.remarks)]}
-    yield from (f"  {key}: {as_text(value)}" for key, value in facts.items() if value)
-    yield from ("", *run_parts(manifest, in_full=True))
+    yield from run_parts(manifest, in_full=True)
     if manifest.pick:
         yield from ("", *pick_parts(manifest.pick))
+    if not any(getattr(arguments, view) for view in _VIEWS):
+        facts = backend.facts | {"observed": backend.observed}
+        said = [f"  {key}: {as_text(value)}" for key, value in facts.items() if value]
+        yield from ["", "who answered:", *said] if said else []
     for name, suite in manifest.suites.items():
         if arguments.metrics:
             yield from ("", name, metrics_table(suite.metrics))

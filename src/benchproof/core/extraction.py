@@ -134,7 +134,7 @@ def types_shown(cases: Iterable[object]) -> str | None:
     if not kinds:
         return None
     remark = " (a number must be equal; an amount may be off by 0.01)"
-    pairs = ",".join(f"{name}={kind}" for name, kind in kinds.items())
+    pairs = ", ".join(f"{name}={kind}" for name, kind in kinds.items())
     return f"field types: {pairs}" + remark * ("number" in kinds.values())
 
 

@@ -1,7 +1,6 @@
 """The lines of `benchproof show --calibration`."""
 
 from collections.abc import Iterator, Sequence
-from textwrap import wrap
 
 from benchproof.records import Row
 from benchproof.stats.recalibration import (
@@ -26,7 +25,7 @@ def calibration_lines(rows: Sequence[Row], target: float) -> Iterator[str]:
         try:
             yield from lines
         except CannotFit as why:
-            yield from wrap(f"no {name}: {why}", 78, subsequent_indent="  ")
+            yield f"no {name}: {why}"
     if left_out := sum(row.outcome in ("unsupported", "error") for row in rows):
         yield f"{left_out} unsupported or failed rows are in none of these figures"
 

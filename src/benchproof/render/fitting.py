@@ -65,6 +65,9 @@ def _lines(columns: list[Column], width: int) -> Iterator[str]:
     for each in (columns, _squeezed(folded, width)):
         if _total(each) <= width:
             return _laid_out(each, width, under=under)
+    room = width - _total(folded[1:]) - len(_GAP)
+    if room >= _PROSE:
+        return _laid_out([folded[0]._replace(room=room), *folded[1:]], width, under=under)
     return _divided(_squeezed(folded, width), width, under)
 
 
@@ -106,6 +109,10 @@ def _laid_out(
         if above:
             yield from broken(_GAP.join(each.cells[row] for each in above), width, _INDENT)
         stacks = [list(broken(cell, room)) for cell, room in zip(cells, widths, strict=True)]
+        if max(map(width_of, stacks[0])) > widths[0]:
+            # A long name, which would push its figures off the screen.
+            yield from broken(cells[0], width)
+            stacks[0] = []
         if not row:
             # Titles end on the line above their figures.
             height = max(map(len, stacks))

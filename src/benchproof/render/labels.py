@@ -1,7 +1,6 @@
 """Each label's precision, recall and F1, for `benchproof show --labels` and the report."""
 
 from collections.abc import Iterable, Iterator
-from textwrap import wrap
 
 from benchproof.core.terminal import one_line
 from benchproof.records import Metric, Row
@@ -10,7 +9,6 @@ from benchproof.stats.f1 import label_scores
 from benchproof.stats.labels import Asked, Questions
 
 _SCORES = {"precision": "precision %", "recall": "recall %", "f1": "F1 %"}
-_WIDEST = 24
 
 
 def label_parts(suite: str, rows: Iterable[Row]) -> Iterator[Part]:
@@ -20,7 +18,7 @@ def label_parts(suite: str, rows: Iterable[Row]) -> Iterator[Part]:
     for asked in found:
         where = f"{suite}, {asked.task}" if len(found) > 1 else suite
         yield from ["", one_line(f"{where}: labels, the lowest F1 first, with 95% intervals")]
-        yield _narrowed(label_table(asked))
+        yield label_table(asked)
     if not found:
         yield from ["", one_line(f"{suite}: no three graded cases share a question's labels")]
     elif others := questions.graded - sum(len(asked.samples) for asked in found):
@@ -32,15 +30,6 @@ def label_table(asked: Asked) -> Table:
     table = Table(["label", *figures("n", *_SCORES.values())])
     for label in sorted(scores, key=lambda label: scores[label]["f1"].value or 0):
         table.add(label, asked.golds[label], *(_cell(scores[label][name]) for name in _SCORES))
-    return table
-
-
-def _narrowed(table: Table) -> Table:
-    """A long label goes on in the lines below, so that the table fits 80 columns."""
-    rows, table.rows = table.rows, []
-    for label, *cells in rows:
-        first, *rest = wrap(one_line(str(label)), _WIDEST, subsequent_indent="  ") or [""]
-        table.rows += [[first, *cells], *([line, *[""] * len(cells)] for line in rest)]
     return table
 
 

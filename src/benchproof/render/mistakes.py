@@ -1,16 +1,15 @@
 """A run's wrong answers, the most confident first: where a label is likeliest to be wrong."""
 
-import textwrap
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from benchproof.core.json_types import Json, as_text
-from benchproof.core.terminal import one_line
+from benchproof.core.terminal import broken, one_line, terminal_width
 from benchproof.records import Call, Grade, Row
 from benchproof.render.table import Figures, Table
 
 SHOWN = 20
-_WIDTH, _INDENT = 80, " " * 7
+_INDENT = " " * 7
 
 
 class Mistake(NamedTuple):
@@ -62,8 +61,12 @@ def mistake_lines(mistakes: list[Mistake]) -> Iterator[str]:
 
 
 def _wrapped(text: str, start: str) -> list[str]:
-    line = one_line(text[: 4 * _WIDTH])
-    return textwrap.wrap(line, _WIDTH, initial_indent=start, subsequent_indent=_INDENT, max_lines=2)
+    """At most three lines, of which the last may say that there is more."""
+    width = terminal_width()
+    lines = (
+        list(broken(start + one_line(text[: 4 * width]), width, _INDENT)) if text.strip() else []
+    )
+    return lines if len(lines) <= 3 else [*lines[:2], f"{_INDENT}[...]"]
 
 
 def _named(value: Json, grade: Grade, calls: list[Call]) -> str:
