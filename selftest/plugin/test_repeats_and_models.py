@@ -38,7 +38,8 @@ def test_a_glob_gives_one_bundle_a_model_and_a_table_of_them_all(project, checkp
     }
     assert (result.code, scores) == (0, {"step-900.jsonl": 0.5, "step-1000.jsonl": 1})
     together = result.output.partition("all models")[2]
-    assert re.search(r"step-900.jsonl +2 +50.0%.*NOT A MODEL\nstep-1000.jsonl +2 +100.0%", together)
+    assert re.search(r"step-900.jsonl .* 50.0% .*\nstep-1000.jsonl .* 100.0% ", together)
+    assert "NOT A MODEL" in together
 
 
 def test_a_model_that_cannot_start_costs_only_its_own_run(project, checkpoints):

@@ -31,7 +31,7 @@ def lineup_parts(runs: Mapping[str, Manifest], bundles: Sequence[Bundle]) -> Ite
     for name, row in rows.items():
         texts = {cell.title: cell.text for cell in row}
         table.add(names[name], _size(runs[name]), *map(texts.get, titles))
-    yield from [table.without_empty_columns(), ""]
+    yield from (table.without_empty_columns(), "")
 
     def notes(of: Callable[[Manifest], Sequence[str]]) -> Iterator[str]:
         """What holds for every model is said once, and without their names."""

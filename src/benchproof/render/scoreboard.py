@@ -49,7 +49,7 @@ def run_parts(manifest: Manifest, *, in_full: bool = False) -> Iterator[Part]:
     if manifest.gates:
         yield "\n".join(gate_lines(manifest.gates))
     if is_brief:
-        yield from ["", _overview(tried)]
+        yield from ("", _overview(tried))
     elif tried:
         yield from ["", compact_scores(tried), *_of_labels(tried)]
         yield from [*effort, *busy_lines(manifest)] if (effort := effort_parts(tried)) else []

@@ -100,7 +100,8 @@ class Table:
             texts = (cell if isinstance(cell, Markup) else escape(clean(cell)) for cell in row)
             cells = (f"<{tag}{k}>{text}</{tag}>" for k, text in zip(kinds, texts, strict=True))
             rows.append(f"<tr>{''.join(cells)}</tr>")
-        return "\n".join(["<table>", *rows, "</table>"])
+        # A browser prints the head on every page.
+        return "\n".join(["<table>", f"<thead>{rows[0]}</thead>", *rows[1:], "</table>"])
 
     def _shown(self) -> Iterator[list[str]]:
         yield self._titles
