@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from itertools import zip_longest
 
@@ -25,6 +25,8 @@ _SPACE_BY_A_SIGN = re.compile(r" (?!\w)|(?<!\w) |(?<=\d) (?=[^\W\d])")
 
 # A cell as it is compared. A blank one is None.
 _Cell = str | Decimal | None
+# A verdict, the gold and the answer. A cell that is rightly blank has no verdict.
+JudgedCell = tuple[str | None, Json, Json]
 
 
 def assert_table(reply: Reply | str, columns: Row, rows: Sequence[Row]) -> None:
@@ -46,22 +48,36 @@ def assert_table(reply: Reply | str, columns: Row, rows: Sequence[Row]) -> None:
     gold = {"columns": list(columns), "rows": [list(row) for row in rows]}
     unread = dict.fromkeys(CELL_VERDICTS, 0) | {"missed": filled}
     with grading_object("table", reply, TABLE_SCHEMA, gold, cells=unread) as facts:
-        given_header, given_body = _table(read_object(reply, facts))
-        counts = _compare(given_header, header) + _compare_bodies(given_body, body)
+        judged = judged_cells(gold, read_object(reply, facts))
+        counts = Counter(verdict for row in judged for verdict, _, _ in row if verdict)
         facts["cells"] = {verdict: counts[verdict] for verdict in CELL_VERDICTS}
         if counts["right"] < counts.total():
             message = ", ".join(f"{n} {verdict}" for verdict, n in facts["cells"].items() if n)
             raise WrongAnswer("mismatch", f"cells: {message}", counts["right"] / counts.total())
 
 
-def _table(given: JsonObject) -> tuple[list[_Cell], list[list[_Cell]]]:
+def judged_cells(gold: JsonObject, answer: JsonObject) -> list[list[JudgedCell]]:
+    """The header, the gold's rows each with its partner, and then the answer's other rows."""
+    __tracebackhide__ = True
+    header, body = _table(answer)
+    # A row with no partner is set against an empty one.
+    size = max(len(body), len(gold["rows"]))
+    given, wanted = ([*rows, *[[]] * (size - len(rows))] for rows in (body, gold["rows"]))
+    partners = _partners([*map(_cells, given)], [*map(_cells, wanted)])
+    pairs = [(header, gold["columns"]), *((given[partners[n]], wanted[n]) for n in range(size))]
+    return [
+        list(zip_longest(_verdicts(_cells(said), _cells(row)), row, said)) for said, row in pairs
+    ]
+
+
+def _table(given: JsonObject) -> tuple[list[Json], list[list[Json]]]:
     __tracebackhide__ = True
     columns, rows = given.get("columns") or [], given.get("rows")
     if not isinstance(rows, list) or not all(isinstance(row, list) for row in (columns, *rows)):
         raise WrongAnswer("invalid", '"columns" must be a list, and "rows" a list of lists')
     if len(rows) > MAX_ROWS:
         raise WrongAnswer("invalid", f"the table has over {MAX_ROWS} rows")
-    return _cells(columns), [_cells(row) for row in rows]
+    return columns, rows
 
 
 def _cells(row: Sequence[Json]) -> list[_Cell]:
@@ -74,14 +90,12 @@ def _cell(value: Json) -> _Cell:
     return None if value is None else _SPACE_BY_A_SIGN.sub("", normalised(as_text(value))) or None
 
 
-def _compare(given: list[_Cell], gold: list[_Cell]) -> Counter[str]:
-    counts: Counter[str] = Counter()
+def _verdicts(given: list[_Cell], gold: list[_Cell]) -> Iterator[str | None]:
     for place, (said, wanted) in enumerate(zip_longest(given, gold)):
         if wanted is not None:
-            counts["missed" if said is None else "right" if _same(said, wanted) else "wrong"] += 1
-        elif said is not None:
-            counts["invented" if place < len(gold) else "extra"] += 1
-    return counts
+            yield "missed" if said is None else "right" if _same(said, wanted) else "wrong"
+        else:
+            yield None if said is None else "invented" if place < len(gold) else "extra"
 
 
 def _same(said: str | Decimal, wanted: str | Decimal) -> bool:
@@ -91,14 +105,11 @@ def _same(said: str | Decimal, wanted: str | Decimal) -> bool:
     return said == wanted
 
 
-def _compare_bodies(given: list[list[_Cell]], gold: list[list[_Cell]]) -> Counter[str]:
-    """Under the pairing with the most right cells, and then the fewest faults."""
+def _partners(given: list[list[_Cell]], gold: list[list[_Cell]]) -> dict[int, int]:
+    """The given row for each of the gold's: the most right cells, and then the fewest faults."""
     if given == gold:
-        return sum((_compare(row, row) for row in gold), Counter())
-    # A row with no partner is set against an empty one.
-    size = max(len(given), len(gold))
-    given, gold = ([*rows, *[[]] * (size - len(rows))] for rows in (given, gold))
+        return {n: n for n in range(len(gold))}
     heavy = 1 + sum(map(len, (*given, *gold)))
-    compared = ((_compare(said, wanted) for wanted in gold) for said in given)
+    compared = ((Counter(filter(None, _verdicts(said, row))) for row in gold) for said in given)
     worth = [[heavy * counts["right"] - counts.total() for counts in row] for row in compared]
-    return sum((_compare(given[i], gold[j]) for i, j in best_pairs(worth).items()), Counter())
+    return {row: said for said, row in best_pairs(worth).items()}

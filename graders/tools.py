@@ -22,7 +22,8 @@ def assert_tool_calls(
 
     They are matched one to one, in any order unless `ordered`. With none expected it must answer
     in words, so that silence earns nothing. A call that was left in the text is `invalid`: the
-    server did not parse it, which says little about the model.
+    server did not parse it, which says little about the model. The grade's `faulty_call` is the
+    call that was not expected or has wrong arguments.
     """
     __tracebackhide__ = True
     wanted = [(name, as_json(arguments)) for name, arguments in expected]
@@ -35,7 +36,10 @@ def assert_tool_calls(
             calls = reply.tool_calls[:_MOST_SHOWN]
             facts["answer"] = clip(", ".join(f"{call.name}({call.arguments})" for call in calls))
         made = [(call.name, _arguments(call)) for call in reply.tool_calls]
-        fault = _in_any_order(wanted, made)
+        fault, place = _in_any_order(wanted, made)
+        if place is not None:
+            faulty = reply.tool_calls[place]
+            facts["faulty_call"] = clip(f"{faulty.name}({faulty.arguments})")
         if ordered and not fault and any(map(_differs, wanted, made)):
             fault = "the calls are in the wrong order"
         text, names = split_thinking(reply.text)[1], [name for name, _ in wanted]
@@ -62,20 +66,25 @@ def _arguments(call: ToolCall) -> Json:
     return arguments
 
 
-def _in_any_order(wanted: list[_Call], made: list[_Call]) -> str | None:
-    spare, missing = list(made), []
+def _in_any_order(wanted: list[_Call], made: list[_Call]) -> tuple[str | None, int | None]:
+    """The first fault, and the place of the call that has it, unless that call is missing."""
+    spare, missing = dict(enumerate(made)), []
     # Or a call with any arguments could take the one that a stricter call needs.
     for call in sorted(wanted, key=lambda call: call[1] is None):
-        matches = (n for n, other in enumerate(spare) if not _differs(call, other))
+        matches = (n for n, other in spare.items() if not _differs(call, other))
         if (match := next(matches, None)) is None:
             missing.append(call)
         else:
             del spare[match]
     if missing:
         name = missing[0][0]
-        near = next((other for other in spare if other[0] == name), None)
-        return _differs(missing[0], near) if near else f"a call of {name} is missing"
-    return f"a call of {spare[0][0]} was not expected" if spare else None
+        near = next((n for n, other in spare.items() if other[0] == name), None)
+        if near is None:
+            return f"a call of {name} is missing", None
+        return _differs(missing[0], made[near]), near
+    if (first := min(spare, default=None)) is None:
+        return None, None
+    return f"a call of {made[first][0]} was not expected", first
 
 
 def _differs(wanted: _Call, made: _Call) -> str | None:
