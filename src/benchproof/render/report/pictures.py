@@ -4,6 +4,7 @@ import base64
 import io
 import math
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -19,7 +20,9 @@ from benchproof.render.report.image_store import ImageStore, failures_first
 from benchproof.render.report.runs import Shown
 
 BUDGET_MB = 20
-LONGEST_SIDE = 1280
+# A4 at 300 dots an inch fits the first. Pictures get the second when room is short.
+LONGEST_SIDE, SHORTER_SIDE = 3600, 1280
+_SHORTER_BYTES = 100_000
 _FRAME = (240, 180)
 _MOST_FRAMES = 1000
 
@@ -32,8 +35,10 @@ class Picture(NamedTuple):
     durations: str = ""
 
 
-# A picture's name in the page, and how to make it. That gives None if it is not at hand.
-_Wanted = tuple[str, Callable[[], Picture | None]]
+# Makes a picture with at most so many pixels a side, or gives None if it is not at hand.
+_Maker = Callable[[int], Picture | None]
+# With the picture's name in the page.
+_Wanted = tuple[str, _Maker]
 
 
 @dataclass
@@ -53,37 +58,48 @@ class Pictures:
         name = f"{row.id}-sample{row.sample}" if row.sample else row.id
         about = row.suite, row.outcome
         if path := self._replays[run].get(name):
-            self._wanted.append((*about, (f"replay-{number}", partial(_replay, path))))
+            self._wanted.append((*about, (f"replay-{number}", lambda _: _replay(path))))
         for sha256 in dict.fromkeys(hashes):
             make = partial(_image, ImageStore(run.stored.bundle.folder), sha256)
             self._wanted.append((*about, (sha256, make)))
 
     def within(self, budget: int) -> Iterator[tuple[str, Picture]]:
         """As many as fit in that many bytes. The last, named "full", says that the rest did not."""
-        done = set()
+        wanted: dict[str, list[_Maker]] = {}
         for name, make in failures_first(self._wanted):
-            if name in done:
+            wanted.setdefault(name, []).append(make)
+        side, half = LONGEST_SIDE, budget / 2
+        for done, (name, makers) in enumerate(wanted.items(), 1):
+            if not (picture := _made(makers, side)):
                 continue
-            try:
-                picture = make()
-            except (BadInput, OSError, PIL.Image.DecompressionBombError):
-                # The page says of a damaged file, as of a missing one, that it is not at hand.
-                continue
-            if picture:
-                if (budget := budget - len(picture.data)) < 0:
-                    yield "full", Picture()
-                    return
-                done.add(name)
-                yield name, picture
+            # Large pictures may take the room that later ones need, but only half of all there is.
+            reserved = min(half, (len(wanted) - done) * _SHORTER_BYTES)
+            if side > SHORTER_SIDE and len(picture.data) > budget - reserved:
+                side = SHORTER_SIDE
+                picture = _made(makers, side) or picture
+            if (budget := budget - len(picture.data)) < 0:
+                yield "full", Picture()
+                return
+            yield name, picture
 
 
-def _image(store: ImageStore, sha256: str) -> Picture | None:
+def _made(makers: Sequence[_Maker], side: int) -> Picture | None:
+    """From the first run that has it."""
+    for make in makers:
+        # The page says of a damaged file, as of a missing one, that it is not at hand.
+        with suppress(BadInput, OSError, PIL.Image.DecompressionBombError):
+            if picture := make(side):
+                return picture
+    return None
+
+
+def _image(store: ImageStore, sha256: str, side: int) -> Picture | None:
     """Boxes and points are in pixels of the original, so its size goes with it."""
     if (image := store.find(sha256)) is None:
         return None
     picture = image.picture()
     width, height = picture.size
-    picture.thumbnail((LONGEST_SIDE, LONGEST_SIDE))
+    picture.thumbnail((side, side))
     return Picture(_webp(picture, quality=70), width, height)
 
 

@@ -1,110 +1,156 @@
-// The list of cases: filters, search and pages.
+// The case browser's controls. Each changes the address, and the address decides what is shown.
 
 const PAGE = 25;
-// A case opens beside the same case of this many other runs.
-const MOST_BESIDE = 3;
-const CHANGES = ["broken", "no longer graded", "fixed", "now graded"];
-const OUTCOMES = ["error", "wrong", "unsupported", "measured", "correct"];
-const [search, show, suite, run, found, earlier, later, list] = [
-  "search", "show", "suite", "run", "found", "earlier", "later", "list",
+const MOST_CHOICES = 300;
+const SELECTS = ["show", "suite", "run", "label", "answer", "reason"];
+const [section, search, slice, sort, active, found, earlier, later, download, list] = [
+  "cases", "search", "slice", "sort", "active", "found", "earlier", "later", "download", "list",
 ].map((id) => document.getElementById(id));
-const runs = [...run.options].slice(1);
 
 let entries = [];
+let sliceKinds = [];
+let view = viewOf("");
 let matching = [];
-let page = 0;
-let searched = { words: "", rows: null };
+let searched = { typed: "", entries: null };
+let drawing = 0;
 
-function badge(place) {
-  const { letter, colour } = runs[place].dataset;
-  return runs.length > 1 && Object.assign(make("span", `badge ${colour}`, letter), { title: runs[place].text });
+function go(next, how = "pushState") {
+  view = { open: [], ...next };
+  history[how]({ view }, "", addressOf(view));
+  return draw();
 }
 
-async function attemptsOf(entry) {
-  const isTwin = (each) => each.id === entry.id && each.suite === entry.suite && each.sample === entry.sample;
-  const others = entries.filter((each) => isTwin(each) && each.run !== entry.run).sort((a, b) => a.run - b.run);
-  const shown = [entry, ...others.slice(0, MOST_BESIDE)];
-  const rows = await Promise.all(shown.map(readRow));
-  return make("div", "attempts", shown.map((each, place) => {
-    const name = runs.length > 1 && make("span", "run", badge(each.run), make("bdi", "", runs[each.run].text));
-    const isOther = rows[place].item_sha256 !== rows[0].item_sha256;
-    return attemptOf(rows[place], each.number, [name, isOther && chip("warning", "ANOTHER ITEM under this id")]);
-  }));
+// Another selection starts at its first page, with nothing open.
+function choose(changes, how) {
+  const next = { ...without(view, "page", "open"), ...changes };
+  return go(without(next, ...Object.keys(changes).filter((name) => changes[name] === undefined)), how);
 }
 
-function caseOf(entry) {
-  const summary = make("summary", "",
-    badge(entry.run),
-    chip(entry.outcome, entry.outcome),
-    entry.change && chip(entry.change.includes(" ") ? "warning" : entry.change, entry.change),
-    make("b", "", make("bdi", "", entry.id)),
-    make("small", "", make("bdi", "", entry.suite), entry.sample > 0 && `, sample ${entry.sample}`),
-    make("span", "glimpse", entry.glimpse),
-  );
-  const details = make("details", "case", summary);
-  details.ontoggle = async () => {
-    const attempts = details.open && (await attemptsOf(entry));
-    details.querySelector(".attempts")?.remove();
-    if (attempts && details.open) details.append(attempts);
-  };
-  return details;
+function noteOpen(key, isOpen) {
+  if (view.open.includes(key) === isOpen) return;
+  view = { ...view, open: isOpen ? [...view.open, key] : view.open.filter((each) => each !== key) };
+  history.replaceState({ view }, "", addressOf(view));
 }
 
-function turnTo(number) {
-  page = number;
-  const [first, last] = [page * PAGE, Math.min((page + 1) * PAGE, matching.length)];
-  const count = (n) => n.toLocaleString("en");
-  list.replaceChildren(...matching.slice(first, last).map(caseOf));
-  found.textContent = last ? `${count(first + 1)} to ${count(last)} of ${count(matching.length)}` : "No case matches";
-  earlier.disabled = page === 0;
-  later.disabled = last === matching.length;
+function titleOf(name, value) {
+  if (name === "run" || name === "against") return nameOf(value);
+  return name === "answer" ? named([value]) : value;
 }
 
-async function filter() {
-  const typed = () => search.value.trim().toLowerCase();
-  const words = typed();
-  if (words !== searched.words) {
-    found.textContent = "Searching…";
-    const rows = words ? await rowsHolding(words, () => typed() === words) : null;
-    if (typed() !== words) return;
-    searched = { words, rows };
+// An option's value is JSON, since an empty answer is a choice too.
+function optionsFor(name, counts, valueOf = (value) => value) {
+  const values = [...counts.keys()].sort((a, b) => counts.get(b) - counts.get(a)).slice(0, MOST_CHOICES);
+  if (name in view && !values.includes(view[name])) values.push(view[name]);
+  const more = counts.size > MOST_CHOICES && new Option(`and ${counted(counts.size - MOST_CHOICES)} rarer ones: search for them`);
+  return values
+    .sort((a, b) => compare(naturally(a), naturally(b)))
+    .map((value) => new Option(`${titleOf(name, value)} (${counted(counts.get(value) ?? 0)})`, JSON.stringify(valueOf(value)), false, value === view[name]))
+    .concat(more ? [Object.assign(more, { disabled: true })] : []);
+}
+
+function refill(select, options) {
+  select.replaceChildren(select.options[0], ...options);
+  select.selectedIndex = Math.max([...select.options].findLastIndex((option) => option.selected), 0);
+  select.disabled = options.length === 0;
+}
+
+function drawControls(searchedFor) {
+  const choices = (name) => choicesOf(name, searchedFor, view, matching);
+  for (const name of SELECTS) refill(document.getElementById(name), optionsFor(name, choices(name)));
+  const groups = sliceKinds.map((kind) => {
+    const options = optionsFor(SLICE + kind, choices(SLICE + kind), (value) => [kind, value]);
+    return Object.assign(make("optgroup", "", options), { label: kind });
+  });
+  refill(slice, groups.filter((group) => group.children.length));
+  sort.value = Object.hasOwn(ORDERS, view.sort) ? view.sort : "";
+  const words = { least: "confidence from", matrix: "one confusion matrix" };
+  const names = Object.keys(view).filter((name) => filterOf(name) || name === "search" || name === "against");
+  const chips = names.map((name) => {
+    const said = `${words[name] ?? name.replace(SLICE, "")}${name === "matrix" ? "" : `: ${titleOf(name, view[name])}`}`;
+    return button(make("bdi", "", said), () => choose({ [name]: undefined }), `Remove ${said}`);
+  });
+  const clear = Object.assign(make("a", "", "Clear all"), { href: "#cases" });
+  active.replaceChildren(...chips, ...(chips.length > 1 ? [clear] : []));
+}
+
+function saidOf(first, last) {
+  if (!last) return "No case matches";
+  // A case may give the same answer to several questions, and a confusion matrix counts each.
+  const times = (entry) => FILTERS.label(entry, view).filter((label) => label === view.label).length;
+  const answers = "label" in view && "answer" in view ? matching.reduce((sum, entry) => sum + times(entry), 0) : 0;
+  const more = answers > matching.length ? `, with ${counted(answers)} such answers` : "";
+  return `${counted(first + 1)} to ${counted(last)} of ${counted(matching.length)}${more}`;
+}
+
+async function draw() {
+  const own = ++drawing;
+  const isWanted = () => own === drawing;
+  const typed = view.search ?? "";
+  if (search.value !== typed) search.value = typed;
+  document.querySelector('nav a[href^="#cases"]').href = addressOf(view);
+  list.ariaBusy = "true";
+  found.textContent = typed === searched.typed ? "…" : "Searching…";
+  if (typed !== searched.typed) {
+    const words = wordsOf(typed);
+    const holding = words.length ? await entriesHolding(words, entries, isWanted) : null;
+    if (!isWanted()) return;
+    searched = { typed, entries: holding && entries.filter((entry) => holding.has(entry)) };
   }
-  const [kind, name, place] = [show.value, suite.value, run.value];
-  matching = entries.filter((entry) =>
-    (!searched.rows || searched.rows.has(entry.number)) &&
-    (!kind || kind === entry.outcome || kind === entry.change) &&
-    (!name || name === entry.suite) &&
-    (!place || +place === entry.run));
-  turnTo(0);
+  matching = inOrder(passing(searched.entries ?? entries, view), view.sort);
+  drawControls(searched.entries ?? entries);
+  const page = Math.max(Math.min(parseInt(view.page) || 1, Math.ceil(matching.length / PAGE)), 1);
+  const [first, last] = [(page - 1) * PAGE, Math.min(page * PAGE, matching.length)];
+  const cases = await casesOf(matching.slice(first, last), view, noteOpen);
+  if (!isWanted()) return;
+  list.replaceChildren(...cases);
+  list.ariaBusy = "false";
+  found.textContent = saidOf(first, last);
+  [earlier.disabled, later.disabled, download.disabled] = [page === 1, last === matching.length, !last];
+  earlier.onclick = () => go({ ...view, open: [], page: page - 1 });
+  later.onclick = () => go({ ...view, open: [], page: page + 1 });
 }
 
-function inOrder(unsorted) {
-  const rank = (entry) => (entry.change === "broken" ? -1 : OUTCOMES.indexOf(entry.outcome));
-  // Rows are stored in no fixed order. Padding puts case 9 before case 10.
-  const key = (entry) => `${entry.suite}\0${entry.id.replace(/\d+/g, (n) => n.padStart(12, "0"))}`;
-  const keyed = unsorted.map((entry) => [rank(entry), key(entry), entry]);
-  keyed.sort(([rankA, keyA, a], [rankB, keyB, b]) =>
-    rankA - rankB || (keyA > keyB) - (keyA < keyB) || a.sample - b.sample || a.run - b.run);
-  return keyed.map((each) => each[2]);
+// The address of another section has no view, so its place in the history keeps one.
+async function follow() {
+  const [isNew, isOwn] = [!history.state, /^#cases(\?|$)/.test(location.hash)];
+  const next = isOwn ? viewOf(location.hash) : history.state?.view ?? view;
+  const isSame = drawing > 0 && addressOf(next) === addressOf(view);
+  view = next;
+  history.replaceState({ view }, "");
+  if (!isSame) await draw();
+  if (isNew && isOwn) (list.querySelector(".case[open]") ?? section).scrollIntoView();
+}
+
+function listen() {
+  const chosen = (select) => (select.value ? JSON.parse(select.value) : undefined);
+  for (const name of SELECTS) {
+    document.getElementById(name).onchange = ({ target }) => {
+      choose({ [name]: chosen(target), ...(name === "suite" && { matrix: undefined }) });
+    };
+  }
+  slice.onchange = () => {
+    const [kind, value] = chosen(slice) ?? [];
+    const kinds = slice.value ? [kind] : sliceKinds;
+    choose({ matrix: undefined, ...Object.fromEntries(kinds.map((each) => [SLICE + each, value])) });
+  };
+  sort.onchange = () => choose({ sort: sort.value || undefined });
+  // Back undoes a search, and not each of its letters.
+  search.oninput = () => choose({ search: search.value || undefined }, view.search && search.value ? "replaceState" : "pushState");
+  download.onclick = async () => {
+    download.disabled = true;
+    save(await csvOf(matching, view));
+    download.disabled = false;
+  };
+  addEventListener("popstate", follow);
+  // A link to the view that is shown already changes no address.
+  addEventListener("click", ({ target }) => target.closest('a[href^="#cases"]') && section.scrollIntoView());
 }
 
 async function start() {
-  entries = inOrder(await readIndex());
-  const kinds = new Set(entries.flatMap((entry) => [entry.outcome, entry.change]));
-  const option = (name) => new Option(name, name);
-  show.append(...[...CHANGES, ...OUTCOMES].filter((kind) => kinds.has(kind)).map(option));
-  suite.append(...[...new Set(entries.map((entry) => entry.suite))].sort().map(option));
-  search.oninput = show.onchange = suite.onchange = run.onchange = filter;
-  earlier.onclick = () => turnTo(page - 1);
-  later.onclick = () => turnTo(page + 1);
-  for (const link of document.querySelectorAll("a[data-show]")) {
-    link.onclick = () => {
-      const { dataset } = link;
-      [search.value, show.value, suite.value, run.value] = ["", dataset.show, dataset.suite, dataset.run];
-      filter();
-    };
-  }
-  await filter();
+  entries = arranged(await readIndex());
+  sliceKinds = [...new Set(entries.flatMap(({ slices }) => Object.keys(slices)))].sort();
+  listen();
+  await follow();
 }
 
 start().catch((fault) => {

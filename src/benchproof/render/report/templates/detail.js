@@ -1,84 +1,38 @@
-// One row in full: the verdict, then each call.
+// One row in full: the verdict, then its calls.
 
-const isGiven = (value) => value !== undefined && value !== null && value !== "";
-const chip = (tone, text) => make("span", `chip ${tone}`, text);
-const MOST_TABLE_ROWS = 200;
+// Of more options than this, the gold, the chosen and the likeliest are shown, and the rest fold.
+const MOST_OPTIONS = 10;
+const LIKELIEST = 5;
+const MOST_GRADES = 200;
 
-function asText(value) {
-  if (typeof value === "string") return value;
-  const line = JSON.stringify(value);
-  return line.length <= 80 ? line : JSON.stringify(value, null, 1);
+const contentOf = ({ content }) => (Array.isArray(content) ? content.map((part) => part.text ?? "").join("") : content);
+const toolCallsOf = (calls) => calls?.map((each) => each.function ?? each).map((each) => `${each.name}(${each.arguments})`).join("\n");
+
+function messageOf(message) {
+  const title = { user: "Prompt", tool: "A tool's result", system: "System" }[message.role] ?? `Message: ${message.role}`;
+  return [block(title, contentOf(message)), block("Its tool calls", toolCallsOf(message.tool_calls))];
 }
 
-function block(title, value) {
-  if (!isGiven(value)) return null;
-  return make("div", "", make("h4", "", title), Object.assign(make("pre", "", asText(value)), { tabIndex: 0 }));
-}
-
-function folded(title, value) {
-  return isGiven(value) && make("details", "", make("summary", "", title), block("", value));
-}
-
-function tableOf(header, rows) {
-  const line = (tag, cells) => make("tr", "", cells.map((cell) => make(tag, "", cell)));
-  const shown = rows.slice(0, MOST_TABLE_ROWS).map((cells) => line("td", cells));
-  const more = rows.length > shown.length && make("p", "muted", `and ${rows.length - shown.length} more`);
-  return make("div", "scroll", make("table", "", line("th", header), shown), more);
-}
-
-function parsed(text) {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return null;
-  }
-}
-
-const FIELD_TONES = { right: "good", empty: "quiet" };
-
-function fieldsOf(grade) {
-  const answer = grade.fields && parsed(grade.answer);
-  // Fields within objects and rows come with their values.
-  const golds = Object(grade.compared ?? grade.gold);
-  if (!answer || !Object.keys(grade.fields).every((name) => Object.hasOwn(golds, name))) return null;
-  const cell = (value) => (value === undefined ? "–" : asText(value));
-  // As for the grader, `Due date` stands for `due_date`.
-  const fold = (key) => key.toLowerCase().replace(/[\s_-]+/g, " ").trim().replace(/\.$/, "");
-  const others = Object.keys(answer).filter((key) => !Object.hasOwn(grade.fields, key));
-  const given = (name) => answer[Object.hasOwn(answer, name) ? name : others.find((key) => fold(key) === fold(name))];
-  const values = (name) => (grade.compared ? [golds[name]?.[1], golds[name]?.[2]] : [golds[name], given(name)]);
-  const rows = Object.entries(grade.fields).map(([name, state]) => [
-    name, ...values(name).map(cell), chip(FIELD_TONES[state] ?? "bad", asText(state)),
-  ]);
-  return make("div", "fields", tableOf(["field", "gold", "answer", ""], rows));
-}
-
-function gradeOf(grade) {
-  const compared = [block("Gold", grade.gold ?? grade.expected), block("Answer", grade.answer)];
-  return fieldsOf(grade) ?? make("div", "pair", compared);
-}
-
-function messageOf({ role, content, tool_calls }) {
-  const text = Array.isArray(content) ? content.map((part) => part.text ?? "").join("") : content;
-  return [block(role === "user" ? "Prompt" : `Message: ${role}`, text), block("Its tool calls", tool_calls)];
-}
-
-function optionsOf(call, gold) {
-  const { criteria } = call.request.question;
-  const odds = call.probabilities ?? {};
-  const said = { ...criteria };
-  if (call.request.question.type === "noul") Object.assign(said, { yes: said.true, no: said.false });
-  const names = call.probabilities ? Object.keys(odds) : Object.keys(criteria ?? {});
-  const rows = names.map((name) => {
-    const p = odds[name];
+function optionsOf(call) {
+  const { type, criteria } = call.request.question;
+  const said = new Map(type === "noul" ? [["yes", criteria?.true], ["no", criteria?.false]] : Object.entries(criteria ?? {}));
+  const odds = new Map(Object.entries(call.probabilities ?? {}));
+  const marked = [call.gold, call.answer].filter(isGiven);
+  const names = [...new Set([...said.keys(), ...odds.keys(), ...marked])];
+  const table = (shown) => tableOf(["option", "probability", ""], shown.map((name) => {
+    const p = odds.get(name);
     const meter = Number.isFinite(p) && Object.assign(make("meter"), { value: p });
     return [
-      [make("b", "", name), " ", Object.hasOwn(said, name) && make("small", "", asText(said[name] ?? ""))],
-      meter ? make("span", "whole", meter, ` ${(100 * p).toFixed(1)}%`) : asText(p ?? ""),
-      [name === gold && chip("good", "gold"), " ", name === call.answer && chip("", "chosen")],
+      [make("b", "", breakable(name)), " ", isGiven(said.get(name)) && make("small", "", asText(said.get(name)))],
+      meter ? make("span", "whole", meter, ` ${p < 0.0005 && p > 0 ? "<0.1%" : percent(p)}`) : asText(p ?? ""),
+      [name === call.gold && chip("good", "gold"), " ", name === call.answer && chip("", "chosen")],
     ];
-  });
-  return rows.length > 0 && tableOf(["option", "probability", ""], rows);
+  }));
+  if (names.length <= MOST_OPTIONS) return names.length > 0 && table(names);
+  names.sort((a, b) => (+odds.get(b) || 0) - (+odds.get(a) || 0));
+  const isShown = (name, place) => marked.includes(name) || (odds.has(name) && place < LIKELIEST);
+  const rest = names.filter((name, place) => !isShown(name, place));
+  return [table(names.filter(isShown)), fold(`The other ${counted(rest.length)} options`, table(rest))];
 }
 
 function likelihoodsOf(texts, rated = []) {
@@ -100,8 +54,7 @@ function figuresOf(call) {
   return [
     call.step && `layer step: ${call.step}`,
     call.rotation && `options rotated by ${call.rotation}`,
-    call.continues && "continues the call before",
-    ...known.map((name) => `${Math.round(call[name]).toLocaleString("en")} ${units[name]}`),
+    ...known.map((name) => `${counted(Math.round(call[name]))} ${units[name]}`),
     call.batched ? "in a batch" : call.concurrency > 1 && `${call.concurrency} at once`,
     call.finish_reason && `finish: ${call.finish_reason}`,
   ].filter(Boolean).join(" · ");
@@ -115,29 +68,44 @@ function callOf(call, grades, hasReplay) {
     return pictureOf(sha256, place === call.images.length - 1 ? grades : []);
   });
   return [
-    make("p", "muted", figuresOf(call)),
     pictures,
     block("State", state),
     block("Question", question?.instructions),
     messages.map(messageOf),
     block("Prompt", prompt ?? context),
     (continuations ?? texts) && likelihoodsOf(continuations ?? texts, call.likelihoods),
-    block("Thinking", call.reasoning),
-    block("Reply", call.reply === "" && !call.tool_calls ? "(empty)" : call.reply),
-    block("Tool calls", call.tool_calls),
-    question && optionsOf(call, grades.length === 1 ? grades[0].gold : undefined),
-    question && !call.probabilities && block("Reply", call.choice),
+    block("Thinking", call.reasoning, "reply"),
+    block("Reply", call.reply === "" && !call.tool_calls ? "(empty)" : call.reply, "reply"),
+    block("Tool calls", toolCallsOf(call.tool_calls), "reply"),
+    question && optionsOf(call),
+    question && !call.probabilities && block("Reply", call.choice, "reply"),
     block("Error", call.error),
+    call.fault && make("p", "why bad", call.fault),
+    make("p", "muted figures", figuresOf(call)),
     folded("The prompt as rendered", call.prompt),
     Object.keys(rest).length > 0 && folded("Tools, schema and limits", rest),
   ];
 }
 
+const hasFailed = (call) => Boolean(call.fault || (call.error && !call.recovered));
+
+// Where no one call is at fault, as when one is missing, the verdict came after the last.
+function transcriptOf(calls, row) {
+  const isAtEnd = ["wrong", "error"].includes(row.outcome) && !calls.some(hasFailed);
+  return make("div", "transcript", calls.map((call, place) => {
+    const isLast = isAtEnd && place === calls.length - 1;
+    const mark = hasFailed(call) ? "this call failed" : isLast && "the case failed after this call";
+    const isAnew = place > 0 && !call.continues;
+    return make("div", mark ? "call bad failed" : "call",
+      make("p", "", make("b", "", `Call ${place + 1} of ${calls.length}`), " ", isAnew && chip("quiet", "starts anew"), mark && chip("bad", mark)),
+      callOf(isLast ? { ...call, fault: row.message } : call, []));
+  }));
+}
+
 // One step at a time, so that an episode of hundreds of calls stays small.
-function stepper(steps, word, stepMs, show) {
+function stepper(steps, word, stepMs, show, first = 0) {
   const slider = Object.assign(make("input"), { type: "range", min: 0, max: steps - 1, value: 0, ariaLabel: word });
   const place = make("output");
-  const button = (text, onclick) => Object.assign(make("button", "", text), { onclick });
   let timer = null;
   function go(step) {
     slider.value = step;
@@ -152,21 +120,22 @@ function stepper(steps, word, stepMs, show) {
   const advance = () => (slider.isConnected && +slider.value < steps - 1 ? go(+slider.value + 1) : toggle());
   const play = button("Play", toggle);
   slider.oninput = () => go(slider.value);
-  go(0);
+  go(first);
   const next = button("Next", () => go(+slider.value + 1));
   return make("div", "stepper", stepMs ? play : next, slider, place);
 }
 
-function callsOf(row, number) {
+function stepsOf(row, number) {
   const replay = replayOf(number);
   const own = row.calls.filter((call) => !call.rotation);
   const isInStep = replay?.steps === own.length;
   const calls = isInStep ? own : row.calls;
   const shown = make("div");
   function show(step) {
-    // Of several grades, none can be tied to a call.
+    // A picture's marks are those of the row's only grade.
     const grades = row.grades?.length === 1 ? row.grades : [];
-    shown.replaceChildren(make("div", "", callOf(calls[step], grades, isInStep)));
+    const mark = calls.length > 1 && hasFailed(calls[step]) && make("p", "", chip("bad", "this call failed"));
+    shown.replaceChildren(make("div", mark ? "call bad failed" : "", mark, callOf(calls[step], grades, isInStep)));
     if (isInStep) replay.show(step);
   }
   if (calls.length === 1) show(0);
@@ -175,26 +144,34 @@ function callsOf(row, number) {
     replay?.canvas,
     replay && !isInStep && stepper(replay.steps, "Frame", replay.stepMs, replay.show),
     !replay && isEpisode && notAtHand("A replay (--doom-video)"),
-    calls.length > 1 && stepper(calls.length, "Call", isInStep ? replay.stepMs : 0, show),
+    calls.length > 1 && stepper(calls.length, "Call", isInStep ? replay.stepMs : 0, show, Math.max(calls.findIndex(hasFailed), 0)),
     shown,
   ];
 }
 
+function callsOf(row, number) {
+  if (row.conversation) return [transcriptOf(row.conversation, row), fold("What the layers asked the model", stepsOf(row, number))];
+  return row.calls.some((call) => call.continues) ? transcriptOf(row.calls, row) : stepsOf(row, number);
+}
+
 function attemptOf(row, number, heading) {
   const slices = Object.entries(row.slices ?? {}).map(([name, value]) => `${name}: ${value}`);
-  const score = isGiven(row.score) && (row.outcome === "measured" || row.score % 1) && `score ${+row.score.toPrecision(6)}`;
+  const score = Number.isFinite(row.score) && (row.outcome === "measured" || row.score % 1) && `score ${figure(row.score)}`;
   const quiet = [row.reason, score, ...slices].filter(Boolean).map((text) => chip("quiet", text));
-  const kept = { grades: row.grades, parity: row.parity, facts: row.facts, steps: row.steps, contention: row.contention };
-  const grades = (row.grades ?? []).slice(-MOST_TABLE_ROWS);
-  // A table of fields says what the message does, and more clearly.
-  const isInTable = row.reason === "mismatch" && grades.length === 1 && fieldsOf(grades[0]) !== null;
-  const isMalformed = grades.some((grade) => grade.format_valid === false);
+  const all = row.grades ?? [];
+  const kept = { grades: row.grades?.map((grade) => without(grade, "sheets")), parity: row.parity, facts: row.facts, steps: row.steps, contention: row.contention };
+  // A conversation's answers are in its transcript, so only a gold that was missed is news.
+  const isTalk = (row.conversation ?? row.calls).some((call) => call.continues);
+  const grades = (isTalk ? all.filter((grade) => !grade.correct && isGiven(grade.gold)) : all).slice(-MOST_GRADES);
+  // A table says what the message does, and more clearly.
+  const isInTable = row.reason === "mismatch" && all.length === 1 && all[0].sheets;
   return make("div", "attempt",
     make("p", "", heading, " ", chip(row.outcome, row.outcome), quiet, row.contention?.noisy && chip("warning", "NOISY"),
-      isMalformed && chip("warning", "not JSON alone, or off the schema")),
+      all.some((grade) => grade.format_valid === false) && chip("warning", "not JSON alone, or off the schema")),
     row.message && !isInTable && make("p", `why ${row.outcome}`, row.message),
     row.parity?.message && make("p", "why bad", row.parity.message),
     grades.map(gradeOf),
+    !row.parity?.message && block("The baseline's answer", row.baseline),
     isInTable && folded("The grader's reason", row.message),
     callsOf(row, number),
     Object.values(kept).some(isGiven) && folded("Everything that the grader kept", kept),

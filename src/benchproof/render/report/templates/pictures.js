@@ -5,6 +5,8 @@ const POINT = new RegExp(`^\\(${NUMBER}, ${NUMBER}\\)$`);
 // The two ways in which an option names a region.
 const BY_EDGES = new RegExp(`x ${NUMBER} to ${NUMBER}, y ${NUMBER} to ${NUMBER}`);
 const BY_SIZE = new RegExp(`\\(x=${NUMBER}, y=${NUMBER}\\), size ${NUMBER}x${NUMBER}`);
+const MOST_ZOOM = 8;
+const ZOOM_STEP = 1.5;
 
 function stored(name) {
   const holder = document.getElementById(`picture-${name}`);
@@ -47,17 +49,55 @@ function marksOf(grade, reach) {
   return [box("gold", grade.gold), x && shape("path", { class: "given", d })];
 }
 
-function pictureOf(sha256, grades) {
-  const found = stored(sha256);
-  if (!found) return notAtHand(`The image ${sha256.slice(0, 12)}`);
-  const { image, width, height } = found;
+function marked(sha256, grades) {
+  const { image, width, height } = stored(sha256);
   image.alt = "The image that the model was sent";
-  const marks = grades.flatMap((grade) => marksOf(grade, Math.max(width, height) / 70)).filter(Boolean);
   const overlay = shape("svg", { viewBox: `0 0 ${width} ${height}`, "aria-hidden": true });
-  overlay.append(...marks);
-  const key = marks.length ? " The gold is green, and the model's answer pink." : "";
-  const caption = make("figcaption", "muted", `${width} × ${height} pixels as sent.${key}`);
-  return make("figure", "", make("div", "picture", image, overlay), caption);
+  overlay.append(...grades.flatMap((grade) => marksOf(grade, Math.max(width, height) / 70)).filter(Boolean));
+  return { picture: make("div", "picture", image, overlay), image, width, height };
+}
+
+// The picture over the whole window. `at` is the spot to show, in shares of its sides.
+async function enlarge(sha256, grades, at) {
+  const { picture, image, width, height } = marked(sha256, grades);
+  const [pane, scale] = [Object.assign(make("div", "pane", picture), { tabIndex: 0, autofocus: true }), make("output")];
+  let zoom = 1;
+  const fit = () => Math.min(pane.clientWidth / width, pane.clientHeight / height);
+  const middle = () => [
+    (pane.scrollLeft + pane.clientWidth / 2 - picture.offsetLeft) / picture.offsetWidth,
+    (pane.scrollTop + pane.clientHeight / 2 - picture.offsetTop) / picture.offsetHeight,
+  ];
+  function zoomTo(wanted, [x, y] = middle()) {
+    zoom = Math.min(Math.max(wanted, fit()), Math.max(MOST_ZOOM, fit()));
+    picture.style.width = `${Math.floor(width * zoom)}px`;
+    scale.textContent = `${Math.round(100 * zoom)}%`;
+    pane.scrollTo(x * picture.offsetWidth - pane.clientWidth / 2, y * picture.offsetHeight - pane.clientHeight / 2);
+  }
+  const dialog = make("dialog", "enlarged", make("div", "stepper",
+    button("−", () => zoomTo(zoom / ZOOM_STEP), "Zoom out"), button("+", () => zoomTo(zoom * ZOOM_STEP), "Zoom in"),
+    button("Fit", () => zoomTo(0)), scale, button("Close", () => dialog.close())), pane);
+  dialog.onclose = () => dialog.remove();
+  pane.onpointermove = (move) => move.buttons && move.pointerType === "mouse" && pane.scrollBy(-move.movementX, -move.movementY);
+  image.draggable = false;
+  await image.decode();
+  document.body.append(dialog);
+  dialog.showModal();
+  zoomTo(1, at);
+}
+
+function pictureOf(sha256, grades) {
+  if (!document.getElementById(`picture-${sha256}`)) return notAtHand(`The image ${sha256.slice(0, 12)}`);
+  const { picture, image, width, height } = marked(sha256, grades);
+  const key = picture.querySelector("svg *") ? " The gold is green, and the model's answer pink." : "";
+  const caption = make("figcaption", "muted", `${width} × ${height} pixels as sent.${key} `, button("Enlarge", () => enlarge(sha256, grades, [0, 0])));
+  image.onload = () => {
+    if (image.naturalWidth < width) caption.append(` This page has it at ${Math.round((100 * image.naturalWidth) / width)}% of that size (--pictures-mb).`);
+  };
+  picture.onclick = ({ clientX, clientY }) => {
+    const box = picture.getBoundingClientRect();
+    enlarge(sha256, grades, [(clientX - box.x) / box.width, (clientY - box.y) / box.height]);
+  };
+  return make("figure", "", picture, caption);
 }
 
 // A replay has a frame for each step. A frame that lasts longer stands for several.
