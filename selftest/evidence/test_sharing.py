@@ -1,5 +1,6 @@
 """What rows have in common is stored once, and every row reads back as it was written."""
 
+import gc
 import json
 from contextlib import closing
 from random import Random
@@ -186,3 +187,15 @@ def test_workers_shards_a_resume_and_a_regrade_keep_the_rows_of_a_plain_run(proj
     assert answers(run(f"--resume={first.bundle.run_id}")) == plain
     assert project.benchproof("verify", first.bundle.run_id).code == 0
     assert answers(project.benchproof("regrade", first.bundle.run_id)) == plain
+
+
+def test_a_row_that_was_read_leaves_nothing_for_the_collector(path):
+    """Commands on stored runs seldom collect garbage, so a cycle would hold every row."""
+    written(path, map(decided, range(20)))
+    gc.collect()
+    gc.disable()
+    try:
+        assert sum(1 for _ in read_rows(path)) == 20
+        assert gc.collect() == 0
+    finally:
+        gc.enable()

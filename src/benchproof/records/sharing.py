@@ -164,30 +164,32 @@ def unpacked(row: Json, shared: JsonObject) -> Json:
     """
     if not (isinstance(row, dict) and "shared" in row):
         return row
-    calls: list[Json] = []
-
-    def whole(value: Json) -> Json:
-        if isinstance(value, list):
-            return list(map(whole, value))
-        if not isinstance(value, dict):
-            return value
-        if _JOINED in value:
-            return "".join(map(whole, value[_JOINED]))
-        if _SHARED not in value:
-            return {k: whole(v) if type(v) in (dict, list) else v for k, v in value.items()}
-        found = shared[value[_SHARED]]
-        if "of_call" in value:
-            given = calls[value["of_call"]]["probabilities"]
-            return dict(zip(found, map(given.__getitem__, found), strict=True))
-        return _distribution(found, value) if len(value) > 1 else found
-
     try:
         for name, value in row.pop("shared").items():
             # One edit would otherwise change every row that refers to it.
             if name != _name_of(encode(value)):
                 raise ValueError(f"the shared value {name} has been edited")
             shared[name] = value
-        calls += whole(row["calls"])
-        return {key: calls if key == "calls" else whole(value) for key, value in row.items()}
+        calls = _whole(row["calls"], shared, [])
+        return {k: calls if k == "calls" else _whole(v, shared, calls) for k, v in row.items()}
     except (AttributeError, LookupError, TypeError, struct.error):
         raise ValueError("it refers to a shared value that no line before it lists") from None
+
+
+# Not inside `unpacked`: a closure that calls itself is a cycle, which would keep each row alive.
+def _whole(value: Json, shared: JsonObject, calls: list[Json]) -> Json:
+    if isinstance(value, list):
+        return [_whole(each, shared, calls) for each in value]
+    if not isinstance(value, dict):
+        return value
+    if _JOINED in value:
+        return "".join(_whole(each, shared, calls) for each in value[_JOINED])
+    if _SHARED not in value:
+        return {
+            k: _whole(v, shared, calls) if type(v) in (dict, list) else v for k, v in value.items()
+        }
+    found = shared[value[_SHARED]]
+    if "of_call" in value:
+        given = calls[value["of_call"]]["probabilities"]
+        return dict(zip(found, map(given.__getitem__, found), strict=True))
+    return _distribution(found, value) if len(value) > 1 else found
