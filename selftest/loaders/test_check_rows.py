@@ -138,6 +138,7 @@ def test_a_sheet_gives_the_cases_that_json_rows_do(load, tmp_path):
         ({"tools": TOOLS, "tool_calls": [{"name": "weather", "args": {"a": 1}}]}, "not `args`"),
         ({"tools": TOOLS, "tool_calls": [OSLO | {"arguments": {}}]}, "break its `parameters`"),
         ({"contains": "a", "fields": {"a": 1}}, "`contains` would not reach"),
+        ({"answer": [2, 3, 5]}, "give the list as `equals`"),
         ({"answer": "12 kg"}, '["12 kg"]'),
         ({"answer": r"\pi"}, "must be one number"),
     ],

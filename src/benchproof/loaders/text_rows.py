@@ -49,6 +49,11 @@ def answered_case(
     answers = list(map(option_text, answer if isinstance(answer, list) else [answer]))
     if not answers:
         raise BadInput("`answer` is an empty list: give at least one text")
+    if answers[1:] and not any(isinstance(each, str) for each in answer):
+        raise BadInput(
+            "a list as `answer` accepts any one of its texts: quote each if that is meant, "
+            "or give the list as `equals` if the reply is to be all of it"
+        )
     prompt = read_text(row, "prompt").rstrip()
     if not isinstance(answer, list):
         from benchproof.loaders.gold_values import is_blank, why_spoilt
