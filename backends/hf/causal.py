@@ -118,7 +118,12 @@ class CausalModel(Backend):
         written = dict(self._generator.used) if self._generator else {}
         generated = {"chat_paths": written} if written else {}
         vision = {"images_encoded": self._image_runner.images_encoded} if self._image_runner else {}
-        return {"paths": used, **generated, **vision, "threads": torch.get_num_threads()}
+        sizes = {
+            "width": getattr(self._checkpoint.text_config, "hidden_size", None),
+            "weights_bytes": self._weights and self._weights.get_memory_footprint(),
+        }
+        known = {name: size for name, size in sizes.items() if size}
+        return {"paths": used, **generated, **vision, **known, "threads": torch.get_num_threads()}
 
     def remarks(self) -> list[str | Remark]:
         asked, thinks = self._settings.thinking, self._conversation.thinks

@@ -189,6 +189,7 @@ class ChatServerModel(Backend):
         seen = {
             "context_tokens": server.context,
             "slots": server.slots,
+            "width": server.width,
             "why_no_images": self._tried.get("images"),
             "why_no_tools": self._tried.get("tools"),
             "schema": self._tried.get("schema"),

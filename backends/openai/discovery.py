@@ -35,6 +35,8 @@ class Server:
     tools: bool | None = None
     # What tells these weights from others of the same name.
     weights: JsonObject | None = None
+    # The size of a hidden state, which no quantisation changes.
+    width: int | None = None
     chat_template_sha256: str | None = None
     # BOS, or EOS where the model has none.
     start_text: str | None = None
@@ -117,6 +119,7 @@ def _llama_server(props: JsonObject, entry: JsonObject) -> Server:
         images=part(props, "modalities", "vision"),
         tools=part(props, "chat_template_caps", "supports_tools"),
         weights={key: value for key, value in weights.items() if value},
+        width=_size(part(entry, "meta", "n_embd")),
         chat_template_sha256=_sha256(props.get("chat_template")),
         start_text=props.get("bos_token") or props.get("eos_token") or None,
     )
@@ -127,7 +130,7 @@ async def _ollama(client: Client, name: str, build: str) -> Server:
     running = next((each for each in loaded if part(each, "name") == name), None)
     shown = await client.look(beside_api(client, "api/show"), {"model": name})
     abilities = _items(part(shown, "capabilities"))
-    digest = part(running, "digest")
+    digest, family = part(running, "digest"), part(shown, "model_info", "general.architecture")
     return Server(
         kind=OLLAMA,
         build=build,
@@ -135,6 +138,7 @@ async def _ollama(client: Client, name: str, build: str) -> Server:
         images="vision" in abilities if abilities else None,
         tools="tools" in abilities if abilities else None,
         weights={"digest": digest} if digest else None,
+        width=_size(part(shown, "model_info", f"{family}.embedding_length")),
         chat_template_sha256=_sha256(part(shown, "template")),
         parameters=str(part(shown, "parameters")),
     )

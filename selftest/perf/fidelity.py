@@ -21,7 +21,7 @@ QUANTISATIONS = ("Q8_0", "Q4_K_M", "Q2_K")
 FIDELITY = [*BENCHPROOF, "run", "--suite=fidelity"]
 # llama-perplexity scores a chunk's second half but for one token, which here is the reply.
 PROMPT_TOKENS = REPLY_TOKENS + 2
-CHUNKS, RERUNS = 16, 20
+PROMPTS, RERUNS = 16, 20
 
 
 def metrics_in(folder):
@@ -31,10 +31,10 @@ def metrics_in(folder):
 
 def in_order(folder, rounds):
     reference, one_slot = folder / "f16.reference.jsonl", "--concurrency=1"
-    saving = [f"--save-reference={reference}", "--long-prompts=0", one_slot]
-    timed([*FIDELITY, f"--model={smol_gguf('F16')}", *saving], folder)
+    saving = [f"--save-reference={reference}", "--long-prompts=0", f"--limit={PROMPTS}"]
+    timed([*FIDELITY, f"--model={smol_gguf('F16')}", *saving, one_slot], folder)
     found = [metrics_in(folder / "results")[0]["kl_noise"]]
-    print(f"\nThe short prompts against F16, whose own noise is kl {found[0].value:.2g}")
+    print(f"\n{PROMPTS} shipped prompts against F16, whose own noise is kl {found[0].value:.2g}")
     for name in QUANTISATIONS:
         held = [f"--reference={reference}", f"--results-dir={name}", one_slot]
         timed([*FIDELITY, f"--model={smol_gguf(name)}", *held], folder)
@@ -87,7 +87,7 @@ def _whole_chunks():
     from tokenizers import Tokenizer
 
     tokenizer = Tokenizer.from_file(hf_hub_download(SMOL, "tokenizer.json"))
-    passages = (" " + "".join(prose.passage(1000 * n, 80)) for n in range(CHUNKS))
+    passages = (" " + "".join(prose.passage(1000 * n, 80)) for n in range(PROMPTS))
     prompts = [tokenizer.decode(tokenizer.encode(each).ids[:PROMPT_TOKENS]) for each in passages]
     written = _predicted("F16", [PredictionRequest(p, REPLY_TOKENS, LISTED) for p in prompts])
     answers, text, tokens = [], "", []

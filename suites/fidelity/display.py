@@ -1,6 +1,10 @@
-"""What the HTML report shows of fidelity."""
+"""What the HTML report, and the table of several models, show of fidelity."""
 
-from benchproof.suite import Display, Panel
+from dataclasses import replace
+
+from benchproof.records import Metrics
+from benchproof.suite import Display, Panel, Posted
+from benchproof.suites.fidelity.report import THE_REFERENCE, with_interval
 
 _CONDITIONS = {
     "kl": "On the reference's tokens",
@@ -10,8 +14,7 @@ _CONDITIONS = {
     "kl_cached": "From the prompt cache",
     "kl_noise": "The reference against itself",
 }
-DISPLAY = Display(
-    main=["kl", "top_token_agreement", "perplexity"],
+_DISPLAY = Display(
     terms={
         "kl": "The mean KL divergence from the reference at a token, in nats. Only the likeliest "
         "tokens are known, so it is a lower bound.",
@@ -25,3 +28,21 @@ DISPLAY = Display(
     panels=[Panel("KL divergence under each condition", _CONDITIONS)],
     has_means=False,
 )
+
+
+def display(metrics: Metrics) -> Display:
+    known = {name: metric for name, metric in metrics.items() if metric.value is not None}
+    reading = metrics["verdict"].facts.get("name", "no verdict") if "verdict" in metrics else ""
+    of_lists = ["kl", "top_token_agreement"] if "kl" in known else ["same_replies"]
+    main = [
+        name for name in (*of_lists * (reading != THE_REFERENCE), "perplexity") if name in known
+    ]
+    cells = {
+        "kl": lambda each: Posted("kl", with_interval(each, ".2g"), "distance"),
+        "top_token_agreement": lambda each: Posted("top token", f"{each.value:.1%}", "distance"),
+        "same_replies": lambda each: Posted("same replies", f"{each.value:.0%}", "distance"),
+        "perplexity": lambda each: Posted("perplexity", f"{each.value:.2f}"),
+    }
+    row = [Posted("verdict", reading, "distance")] * bool(reading)
+    row += [cells[name](known[name]) for name in main]
+    return replace(_DISPLAY, main=main, reading=reading, row=row)

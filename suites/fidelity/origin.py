@@ -16,6 +16,7 @@ VOCABULARY_SAMPLE = (
     "ひまわり continued"
 )
 _SHARED_IDS = 0.8
+_UNQUANTISED = ("F32", "F16", "BF16", "float32", "float16", "bfloat16")
 _OF_WEIGHTS = ("weights_sha256", "revision", "adapter", "quantisation")
 
 
@@ -26,11 +27,15 @@ class Origin(Struct, kw_only=True, omit_defaults=True, forbid_unknown_fields=Tru
     # A hash that follows from the weights. A server that benchproof did not start tells less:
     weights: str | None = None
     file_name_and_size: str | None = None
+    width: int | None = None
+    # Its weights are known to have 16 bits or more.
+    is_unquantised: bool = False
     setup: dict[str, str] = {}
 
     @classmethod
     def of(cls, name: str, backend: Backend, vocabulary: tuple[int, ...]) -> Self:
-        identity = masked_record(storable(backend.describe().identity))
+        described = backend.describe()
+        identity = masked_record(storable(described.identity))
         server, served = identity.get("server") or {}, identity.get("served_by") or {}
         told = served.get("weights") or {}
         loaded = {key: identity[key] for key in _OF_WEIGHTS if identity.get(key)}
@@ -47,6 +52,8 @@ class Origin(Struct, kw_only=True, omit_defaults=True, forbid_unknown_fields=Tru
             vocabulary=vocabulary,
             weights=digest(weights) if weights else None,
             file_name_and_size=digest(told) if told.keys() >= {"file", "bytes"} else None,
+            width=width if type(width := described.observed.get("width")) is int else None,
+            is_unquantised=(server.get("quantisation") or identity.get("dtype")) in _UNQUANTISED,
             setup={key: as_text(value) for key, value in setup.items() if value},
         )
 

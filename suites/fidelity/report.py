@@ -27,7 +27,7 @@ def report(rows: Sequence[Row]) -> Report:
         ends = {end: getattr(loss, end) for end in ("value", "low", "high")}
         powers = {end: math.exp(min(x, 700)) for end, x in ends.items() if x is not None}
         metrics["perplexity"] = loss.replace(**powers)
-        said = f"perplexity {_shown(metrics['perplexity'], '.2f')} on {loss.n:,} tokens"
+        said = f"perplexity {with_interval(metrics['perplexity'], '.2f')} on {loss.n:,} tokens"
         findings.append(Remark(said, "perplexity"))
     return Report(metrics, findings)
 
@@ -148,12 +148,12 @@ def _said(verdict: Metric, causes: list[Cause]) -> Iterator[Remark]:
 def _figures(evidence: Evidence, metrics: Metrics) -> Iterator[Remark]:
     if evidence.has_kl:
         kl, worst, agreement = (metrics[name] for name in (*_OF_KL, "top_token_agreement"))
-        said = f"kl at least {_shown(kl, '.2g')} on {kl.n:,} tokens; p99 {worst.value:.2g}"
+        said = f"kl at least {with_interval(kl, '.2g')} on {kl.n:,} tokens; p99 {worst.value:.2g}"
         yield Remark(said, "figures")
-        yield Remark(f"the same top token at {_shown(agreement, '.1%')}", "figures")
+        yield Remark(f"the same top token at {with_interval(agreement, '.1%')}", "figures")
     elif (first := metrics["first_difference"]).n:
-        said = f"{_shown(metrics['same_replies'], '.0%')} of replies are the same"
-        yield Remark(f"{said}; they agree for {_shown(first, '.1f')} words", "figures")
+        said = f"{with_interval(metrics['same_replies'], '.0%')} of replies are the same"
+        yield Remark(f"{said}; they agree for {with_interval(first, '.1f')} words", "figures")
     yield Remark(f"up to {evidence.shown(evidence.limit)} counts as {SAME}", "limit")
     ways = Counter(gap.way for _, gap in evidence.gaps("alone").each)
     if said_of_way := _WAYS.get(ways.most_common(1)[0][0]):
@@ -164,7 +164,7 @@ def _figures(evidence: Evidence, metrics: Metrics) -> Iterator[Remark]:
         yield Remark(f"{len(own)} prompts get other tokens, to no effect", "template")
 
 
-def _shown(metric: Metric, style: str) -> str:
+def with_interval(metric: Metric, style: str) -> str:
     low, high = metric.low, metric.high
     interval = "" if low is None or high is None else f" ({low:{style}} to {high:{style}})"
     return f"{metric.value:{style}}{interval}"

@@ -68,9 +68,9 @@ def _left_out(metric: str, figures: Figures, rows: Iterable[Row]) -> Counter[str
 
 
 def _display(metrics: Metrics) -> Display:
-    from benchproof.suites.fidelity.display import DISPLAY
+    from benchproof.suites.fidelity.display import display
 
-    return DISPLAY
+    return display(metrics)
 
 
 FIDELITY = Suite(

@@ -9,11 +9,14 @@ from typing import NamedTuple, get_args
 
 from benchproof.suites.fidelity.facts import TRIAL_TOKENS, Condition, Measured
 from benchproof.suites.fidelity.figures import Gaps
+from benchproof.suites.fidelity.origin import Origin
 from benchproof.suites.fidelity.reference import Trial
 
 SAME, DRIFTED, ANOTHER = VERDICTS = ("the same", "drifted", "another model")
 # A distance counts once it is this many times the noise.
 _CLEARLY = 3
+# Far more KL than there is between two 16-bit copies of one model.
+_BEYOND_ROUNDING = 0.05
 _FEWEST_OVERRULED = 2
 _FEWEST_FOR_COUNTS = 6
 _CACHE_TYPE = re.compile(r"(?i)(?:-ct[kv]|\S*cache[-_](?:type[-_][kv]|dtype))[ =]\S+")
@@ -72,8 +75,12 @@ class Evidence:
         if not causes:
             is_blind = self.limit >= self._scale.another or not self.gaps("alone").agreement().n
             return None if is_blind else SAME, []
-        is_far = self._exceeds(self._usual, self._scale.another)
-        return ANOTHER if is_far and "weights" in dict(causes) else DRIFTED, causes
+        far, names = self._scale.another, dict(causes)
+        if self.has_kl and all(each.is_unquantised for each in self._origins):
+            far = min(far, max(_BEYOND_ROUNDING, self.limit))
+        is_far = "kv cache" not in names and self._exceeds(self._usual, far)
+        is_another = "weights" in names and (is_far or self._has_another_width)
+        return ANOTHER if is_another else DRIFTED, causes
 
     def counts_show_another_tokenizer(self) -> bool:
         """Another template adds as much to one prompt as to the next. Another tokenizer cannot."""
@@ -86,6 +93,14 @@ class Evidence:
     @property
     def _scale(self) -> Scale:
         return _KL if self.has_kl else _CHANGED
+
+    @property
+    def _origins(self) -> tuple[Origin, Origin]:
+        return self.prompts[0].found.origin, self.prompts[0].found.reference
+
+    @property
+    def _has_another_width(self) -> bool:
+        return len({each.width for each in self._origins} - {None}) > 1
 
     @cached_property
     def _usual(self) -> Gaps:
@@ -109,7 +124,7 @@ class Evidence:
     def _of_prompts(self) -> Iterator[Cause]:
         long, limit = self.gaps("alone", is_long=True), self.limit
         if self._exceeds(self._usual, limit):
-            yield self._of_the_model()
+            yield from self._of_the_model()
         elif self._exceeds(long, max(limit, _CLEARLY * self._size(self.noise(is_long=True)))):
             said = f"only long prompts differ ({self.shown(self._size(long))})"
             yield Cause("long prompts", f"{said}: check the context, its scaling and the window")
@@ -118,29 +133,28 @@ class Evidence:
             said = f"{len(own.each)} prompts get other tokens ({self.shown(self._size(own))})"
             yield Cause("template", f"{said}: {how.most_common(1)[0][0]}")
 
-    def _of_the_model(self) -> Cause:
+    def _of_the_model(self) -> Iterator[Cause]:
+        ours, theirs = self._origins
+        if self._has_another_width:
+            yield Cause("weights", f"its layers are {ours.width} wide, not {theirs.width}")
+            return
         if more := next((more for more, _ in self._more_prompt_tokens.most_common(1)), 0):
             said = f"prompts have {abs(more)} tokens {'more' if more > 0 else 'fewer'}"
-            return Cause("template", f"{said}, so the weights cannot be judged apart from that")
-        ours, theirs = self.prompts[0].found.origin, self.prompts[0].found.reference
-        if not (sameness := ours.sameness(theirs)):
-            said = "it differs on short prompts, one at a time"
-            return Cause("weights", f"{said}, and its weights are not known to be the reference's")
-        now, then = (
-            " ".join(_CACHE_TYPE.findall(o.setup.get("arguments", ""))) for o in (ours, theirs)
-        )
+            yield Cause("template", f"{said}; until that is mended the weights cannot be judged")
+            return
+        now, then = (_cache_type(each) for each in self._origins)
         if now != then:
-            was = then or "the default"
-            return Cause(
-                "kv cache", f"{sameness}, but the cache is {now or 'the default'}, not {was}"
-            )
-        changes = [
-            f"{key} is {ours.setup.get(key, 'none')} and was {theirs.setup.get(key, 'none')}"
-            for key in sorted(ours.setup.keys() | theirs.setup.keys())
-            if ours.setup.get(key) != theirs.setup.get(key)
-        ]
-        advice = "check the server's settings, such as the type of its KV cache"
-        return Cause("engine", f"{sameness}; {', '.join(changes) or advice}")
+            yield Cause("kv cache", f"its type is {now}, and the reference's was {then}")
+        if not (sameness := ours.sameness(theirs)):
+            yield Cause("weights", "even short prompts differ, asked one at a time")
+        elif now == then:
+            changes = [
+                f"{key} is {ours.setup.get(key, 'none')} and was {theirs.setup.get(key, 'none')}"
+                for key in sorted(ours.setup.keys() | theirs.setup.keys())
+                if ours.setup.get(key) != theirs.setup.get(key)
+            ]
+            advice = "check the server's settings, such as the type of its KV cache"
+            yield Cause("engine", f"{sameness}; {', '.join(changes) or advice}")
 
     def _of_sampling(self) -> Iterator[Cause]:
         pairs = [each.found.overruled for each in self.prompts if each.found.overruled]
@@ -172,3 +186,7 @@ def _changes_exceed(gaps: Gaps, limit: float) -> bool:
     """Changed words are few and one can be a tie, so the whole interval must lie above."""
     agreement = gaps.agreement()
     return agreement.high is not None and 1 - agreement.high > limit
+
+
+def _cache_type(origin: Origin) -> str:
+    return " ".join(_CACHE_TYPE.findall(origin.setup.get("arguments", ""))) or "the default"
