@@ -45,7 +45,8 @@ class EarlierAnswers:
         """Fills in `call`, the attempt's latest. Timed and pinned cases always ask the model."""
         is_pinned = isinstance(attempt.case, DecisionCase) and attempt.case.expected is not None
         stored = self._calls.get(self._key(attempt.sample, attempt.calls[:-1], call))
-        if stored is None or attempt.is_timed or is_pinned:
+        # A prediction is asked in order to see whether the model has changed.
+        if stored is None or attempt.is_timed or is_pinned or request.verb == "predict":
             return None
         own = {"step": call.step, "seed": call.seed, "rotation": call.rotation}
         call.keep({name: getattr(stored, name) for name in Call.__struct_fields__} | own)

@@ -1,5 +1,6 @@
 """Top lists along given token ids, by the routes of llama-server and of vLLM."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import islice
@@ -9,7 +10,7 @@ from benchproof.backends.openai.discovery import LLAMA
 from benchproof.backends.openai.endpoint import Ask, Endpoint
 from benchproof.backends.openai.fields import NEUTRAL
 from benchproof.backends.openai.listing import ranked
-from benchproof.backends.openai.rating import LlamaStep, forcing, one_step
+from benchproof.backends.openai.rating import forcing, one_step
 from benchproof.backends.openai.switches import for_timing
 from benchproof.backends.openai.tokenizing import Tokenizer
 from benchproof.backends.spans import Tokens
@@ -18,6 +19,8 @@ from benchproof.core.predictions import USUAL_LIST, PredictionRequest, Predictio
 from benchproof.core.trace import Trace
 from benchproof.core.workload import afresh
 
+# How llama-server spells a control token, as a rule and when it is told to show them.
+_CONTROL = re.compile(r"|<.+>|\[.+\]")
 _ID = "token_id:"
 
 
@@ -61,24 +64,27 @@ async def _by_steps(
     endpoint: Endpoint, tokenizer: Tokenizer, request: PredictionRequest, before: Tokens
 ) -> _Walk:
     """One call a position. Writing goes the same way, so that both round alike."""
-    walk, slot = _Walk(), {}
+    walk, slot = _Walk(), dict[str, int]()
     while len(walk.steps) < request.length and not walk.has_ended:
-        fields = {"n_probs": request.listed, "ignore_eos": False, **slot}
-        fields["cache_prompt"] = bool(walk.steps) or not afresh.get()
-        free: LlamaStep | None = None if request.held else await one_step(endpoint, before, fields)
-        # It lists nothing where it writes half a character.
-        step = free
-        if step is None or not step.listed:
-            step = await one_step(endpoint, before, fields | forcing(tokenizer.plain_token))
+        may_reuse = bool(walk.steps) or not afresh.get()
+        # It fails where it has to write half a character, so it is made to write a whole one.
+        fields = {"n_probs": request.listed, "cache_prompt": may_reuse} | forcing(
+            tokenizer.plain_token
+        )
+        step = await one_step(endpoint, before, fields | slot)
         listed = ranked((each.id, each.logprob) for each in step.listed if each.id is not None)
         if not listed:
             raise Unsupported("type", "the server lists no probabilities")
         token = request.held[len(walk.steps)] if request.held else int(next(iter(listed)))
         walk.steps.append(Step(token, listed))
         walk.spellings |= {e.id: e.token for e in step.listed[:USUAL_LIST] if e.id is not None}
-        walk.has_ended = free is not None and free.stop_type == "eos"
         # Another slot may hold the same tokens, read under other conditions.
-        before, slot = (*before, token), {"id_slot": step.id_slot}
+        slot = {"id_slot": step.id_slot}
+        may_end = not request.held and _CONTROL.fullmatch(walk.spellings[token])
+        if may_end and await tokenizer.is_whole(token):
+            ending = await one_step(endpoint, before, forcing(token) | slot | {"ignore_eos": False})
+            walk.has_ended = ending.stop_type == "eos"
+        before += (token,)
     return walk
 
 

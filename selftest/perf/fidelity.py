@@ -59,7 +59,8 @@ def against_llama_perplexity(folder, rounds):
     tokens = [token for answer in answers for token in answer.context + answer.tokens]
     size = PROMPT_TOKENS + REPLY_TOKENS
     theirs = [shutil.which("llama-perplexity"), "-t", 1, "-c", size, "-b", size, "--no-escape"]
-    theirs += ["--kl-divergence-base", "logits"]
+    # From 32 tokens on a batch goes to BLAS, which does not round activations as decoding does.
+    theirs += ["-ub", PROMPT_TOKENS + 1, "--kl-divergence-base", "logits"]
     timed([*theirs, "-m", smol_gguf("F16"), "-f", "text"], folder)
     with (folder / "logits").open("rb") as logits:
         read = struct.unpack(f"<20x{len(tokens)}i", logits.read(20 + 4 * len(tokens)))

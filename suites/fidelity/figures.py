@@ -12,7 +12,7 @@ from benchproof.stats.intervals import Z_95, t_95, wilson
 from benchproof.suites.fidelity.distance import Gap
 
 NATS = "nats"
-_WORST = 0.99
+_WORST, _BULK = 0.99, 0.9
 # Two prompts can put an end of the interval beyond any float.
 _WIDEST = 20.0
 
@@ -38,11 +38,12 @@ class Gaps:
         if not positions:
             return Metric(value=None, unit=NATS, n=0)
         values = [kl for _, kl in positions]
-        value = float(np.quantile(values, _WORST))
-        below = _share([(id, kl <= value) for id, kl in positions])
-        shares = [min(below.low or 0, _WORST), max(below.high or 1, _WORST)]
-        low, high = np.quantile(values, shares).tolist()
-        return Metric(value=value, unit=NATS, low=low, high=high, n=len(values))
+        # The few worst positions say little about how they bunch, so the worst tenth is asked.
+        bulk = np.quantile(values, _BULK)
+        worth = _worth(ratio(((id, kl <= bulk, 1) for id, kl in positions), "share"))
+        shares = [_WORST, *(wilson(_WORST, worth) if worth else ())]
+        ends = zip(("value", "low", "high"), np.quantile(values, shares).tolist(), strict=False)
+        return Metric.of(unit=NATS, n=len(values), **dict(ends))
 
     def agreement(self) -> Metric:
         return _share([(id, n not in g.changed) for id, g in self.each for n in range(g.steps)])
@@ -74,11 +75,16 @@ def ratio(parts: Iterable[tuple[str, float, int]], unit: str) -> Metric:
 
 
 def _share(hits: Sequence[tuple[str, bool]]) -> Metric:
-    """Wilson's interval, at the number of independent positions that the prompts are worth."""
     found = ratio(((id, hit, 1) for id, hit in hits), "share")
-    if found.value is None or found.high is None:
+    if not (worth := _worth(found)):
         return found
-    share, reach = found.value, found.high - found.value
-    worth = share * (1 - share) * (Z_95 / reach) ** 2 if reach else math.inf
-    low, high = wilson(share, min(worth, len(hits)))
+    low, high = wilson(found.value or 0, worth)
     return found.replace(low=low, high=high)
+
+
+def _worth(share: Metric) -> float | None:
+    """How many independent positions would give a share so wide an interval."""
+    if share.value is None or share.high is None or share.n is None:
+        return None
+    variance = ((share.high - share.value) / Z_95) ** 2
+    return min(share.value * (1 - share.value) / variance, share.n) if variance else share.n

@@ -48,6 +48,8 @@ def load(settings: FidelitySettings) -> Loaded:
         stored = read_reference(Path(settings.reference).expanduser())
         return Loaded([*(PromptCase.of(*each) for each in stored), *passages])
     if settings.save_reference:
+        if settings.shard:
+            raise BadInput("a shard has only part of a reference: leave out --shard")
         check_output(Path(settings.save_reference).expanduser(), REFERENCE)
     asked = _own(Path(settings.prompts).expanduser()) if settings.prompts else _shipped()
     lengths = settings.long_prompts or (() if settings.prompts else _LONG_PROMPTS)

@@ -16,27 +16,30 @@ from benchproof.suites.fidelity.suite import FIDELITY, FidelitySettings
 @pytest.fixture(scope="session")
 def first_model(pytestconfig: pytest.Config, bench_run: Run) -> Iterator[FirstModel]:
     bench = pytestconfig.stash[BENCH]
-    settings = cast(FidelitySettings, bench.settings)
-    is_needed = not settings.reference and (settings.save_reference or len(bench.runs) > 1)
-    if is_needed and bench.is_worker:
-        raise BadInput("a reference is made in one process: leave out -n, or give --reference")
     yield (first := FirstModel(bench))
-    if settings.save_reference and bench_run is bench.runs[0]:
-        first.save(settings.save_reference)
+    given = cast(FidelitySettings, bench.settings).save_reference
+    if given and bench_run is bench.runs[0] and not bench.is_worker:
+        first.save(given)
 
 
-# It runs alone, as other requests in flight are one of the conditions that it tries.
-@pytest.mark.timed
+@pytest.fixture
+def subject(pytestconfig: pytest.Config, bench_model: BenchModel, bench_run: Run) -> Subject:
+    """Made for each case, so that none starts ahead: other requests are a condition to be tried."""
+    with (bench := pytestconfig.stash[BENCH]).starting(bench_run):
+        if bench.is_worker:
+            raise BadInput("fidelity asks one prompt at a time: leave out -n")
+    return Subject(bench_model, bench_run.model.name, bench_run.concurrency)
+
+
 @pytest.mark.cases(FIDELITY, kind=PromptCase)
 async def test_prompt(
-    bench_model: BenchModel,
+    subject: Subject,
     bench_run: Run,
     first_model: FirstModel,
     pytestconfig: pytest.Config,
     case: PromptCase,
 ) -> None:
     runs = pytestconfig.stash[BENCH].runs
-    subject = Subject(bench_model, bench_run.model.name, bench_run.concurrency)
     if case.reference or bench_run is not runs[0]:
         reference = case.reference or first_model.reference(case)
         await subject.compare(case, reference, is_tried(case, bench_run.workload.cases))
