@@ -7,7 +7,7 @@ import msgspec
 
 from benchproof import records
 from benchproof.gates.baseline import Header
-from benchproof.gates.baseline_rows import BaselineRow
+from benchproof.gates.baseline_lines import Detail, Options, Sample
 from benchproof.records import manifest, rows
 from benchproof.records.record import TYPED, OpenRecord, Record
 
@@ -30,15 +30,10 @@ _REFERENCE = {
 }
 # Where else a reference may stand, any JSON may.
 _MAY_REFER = {"Call": ["prompt"], "Grade": ["options", "probabilities", "gold_probabilities"]}
-# What `accept` keeps to. The types are wider, as a whole run can serve as a baseline too.
+# What `accept` keeps to.
 _BASELINE_BOUNDS = {
     "Header": {"baseline_format": {"minimum": 1}},
     "SuiteHeader": {"rows": {"minimum": 1}, "scorer_version": {"minimum": 0}},
-    "BaselineRow": {
-        "sample": {"minimum": 0},
-        "outcome": {"enum": [each for each in records.OUTCOMES if each != "error"]},
-        "item_sha256": {"pattern": "^[0-9a-f]{64}$"},
-    },
 }
 
 
@@ -87,14 +82,14 @@ def _row():
 
 
 def _baseline():
-    lines, defined = msgspec.json.schema_components([Header, BaselineRow])
+    lines, defined = msgspec.json.schema_components([Header, Sample, Options, Detail])
     for described in defined.values():
         del described["title"]
     for name, bounds in _BASELINE_BOUNDS.items():
         for key, bound in bounds.items():
             defined[name]["properties"][key] |= bound
     defined["Header"]["additionalProperties"] = False
-    about = "One line of a baseline: the header, then rows sorted by suite, id and sample."
+    about = "One line of a baseline: the header, then samples, lists of options, and details."
     return _DIALECT | {"description": about, "oneOf": list(lines), "$defs": defined}
 
 

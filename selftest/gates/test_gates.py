@@ -62,9 +62,9 @@ def test_a_baseline_is_sorted_valid_and_without_case_text(accepted, tmp_path):
     bundle, text = accepted
     schema = json.loads((ROOT / "src/benchproof/records/schemas/baseline.schema.json").read_text())
     lines = [json.loads(line) for line in text.splitlines()]
-    for line in lines[:5]:
+    for line in lines[:3] + lines[200:204]:
         Draft202012Validator(schema).validate(line)
-    assert [line["id"] for line in lines[1:]] == sorted(case["id"] for case in CASES)
+    assert [line["id"] for line in lines[1:201]] == sorted(case["id"] for case in CASES)
     assert "secret" not in text
     (cut := tmp_path / "cut.jsonl").write_text("\n".join(text.splitlines()[:-1]))
     with pytest.raises(BadInput, match="header counts"):

@@ -20,7 +20,7 @@ from benchproof.records import Gate, Gating, Manifest, ThresholdsFile
 from benchproof.records.bundle import Bundle
 
 # Wording may change between versions; verdicts and figures may not.
-_WORDING = ("summary", "details", "notes", "notes_typed", "rules", "unit")
+_WORDING = ("summary", "details", "cases", "notes", "notes_typed", "rules", "unit")
 # It gives the faults found, and what could not be checked.
 GateCheck = Callable[[Bundle, Manifest], tuple[list[str], list[str]]]
 

@@ -1,8 +1,9 @@
-"""A baseline: an accepted run's answers, as a header line and one sorted line a row."""
+"""A baseline: an accepted run's answers, in a file to commit."""
 
 import hashlib
 from codecs import BOM_UTF8
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from benchproof import registry
 from benchproof.core.errors import BadInput
 from benchproof.core.json_types import JsonObject
 from benchproof.core.masking import masked_run
+from benchproof.gates.baseline_lines import Reader, lines_of
 from benchproof.gates.baseline_rows import (
     BaselineRow,
     Items,
@@ -21,11 +23,13 @@ from benchproof.gates.baseline_rows import (
     concealed_answer,
     hashed,
 )
+from benchproof.gates.option_names import OptionNames
 from benchproof.records import Manifest
 from benchproof.records.bundle import Bundle
 
-# The first kept options and settings as text, and no hash of a reply.
-FORMAT = 2
+# The first kept options and settings as text, and no hash of a reply. It and the second had one
+# line a row, with neither a subject nor a label.
+FORMAT = 3
 # Any other setting that is text may hold a question, its options or a prompt.
 _PLAIN_SETTINGS = ("model", "backend", "device", "dtype")
 
@@ -52,6 +56,8 @@ class Baseline:
     suites: dict[str, Items]
     # Of the baseline file, or of a run's .raw file.
     sha256: str
+    # The options that it may name, by their hashes. A run's are worked out only if needed.
+    labels: Callable[[], Mapping[str, str]] = dict
 
     @property
     def has_texts(self) -> bool:
@@ -64,10 +70,8 @@ class Baseline:
         return size.rows < size.available if size.available else "limit" in self.header.settings
 
     def encoded(self) -> bytes:
-        # Groups come from the gated run, and their names may be case text.
-        items = (item for items in self.suites.values() for item in items.values())
-        records = [replace(each, group=None) for item in items for each in item]
-        return msgspec.json.Encoder().encode_lines([self.header, *records])
+        records = (row for items in self.suites.values() for item in items.values() for row in item)
+        return msgspec.json.Encoder().encode_lines([self.header, *lines_of(records, self.labels())])
 
 
 def concealed_settings(settings: JsonObject, suites: Iterable[str]) -> JsonObject:
@@ -99,7 +103,7 @@ def baseline_of(bundle: Bundle, reason: str | None) -> Baseline:
     }
     is_model, settings = bool(backend.pop("is_model")), concealed_settings(manifest.settings, plans)
     header = Header(FORMAT, reason, bundle.run_id, is_model, backend, settings, sizes)
-    return Baseline(header, suites, str(manifest.raw_sha256))
+    return Baseline(header, suites, str(manifest.raw_sha256), OptionNames(bundle.rows).shared)
 
 
 def _unfit(bundle: Bundle, manifest: Manifest) -> str | None:
@@ -109,7 +113,8 @@ def _unfit(bundle: Bundle, manifest: Manifest) -> str | None:
     if manifest.selection.last_failed:
         return "--lf chose its cases for being wrong. Run again without it"
     if any(suite.stopped_early for suite in suites):
-        return "it stopped early. Run again without --stop-early"
+        option = "--pick-best" if manifest.invocation.get("pick_best") else "--stop-early"
+        return f"it stopped early. Run again without {option}"
     if all(suite.counts.total == suite.counts.unsupported for suite in suites):
         return "the model attempted none of its cases"
     if not bundle.raw_path.is_file():
@@ -125,29 +130,36 @@ def read_baseline(path: Path) -> Baseline:
     except OSError as fault:
         raise BadInput(f"cannot read {path}: {fault.strerror}") from None
     first, *lines = content.removeprefix(BOM_UTF8).rstrip().splitlines() or [b""]
-    header, decode, records = _header(path, first), msgspec.json.Decoder(BaselineRow).decode, {}
+    header, reader = _header(path, first), Reader()
     for number, line in enumerate(lines, 2):
         try:
-            record = decode(line)
+            if header.baseline_format == FORMAT:
+                reader.add(line)
+            else:
+                record = msgspec.json.decode(line, type=BaselineRow)
+                answers = tuple(map(concealed_answer, record.answers))
+                reader.records.append(replace(record, answers=answers))
         except ValueError as fault:
             raise BadInput(f"{path}:{number}: this is not a row of a baseline: {fault}") from None
-        if (key := (record.suite, record.id, record.sample)) in records:
-            raise BadInput(f"{path}:{number}: {record.id!r} is there twice. Accept a run again")
-        if header.baseline_format == 1:
-            record = replace(record, answers=tuple(map(concealed_answer, record.answers)))
-        records[key] = record
-    suites = by_suite(records.values())
+    for (_, id, _), count in Counter((r.suite, r.id, r.sample) for r in reader.records).items():
+        if count > 1:
+            raise BadInput(f"{path}: {id!r} is there twice. Accept a run again")
+    suites = by_suite(reader.records)
     # A lost line would turn its case into a new one, which no gate judges.
     promised = {name: suite.rows for name, suite in header.suites.items()}
-    if not suites or promised != {name: _rows(items) for name, items in suites.items()}:
+    if (
+        reader.lacks_details
+        or not suites
+        or promised != {name: _rows(items) for name, items in suites.items()}
+    ):
         raise BadInput(f"{path} does not hold the rows that its header counts. Accept a run again")
-    return Baseline(header, suites, hashlib.sha256(content).hexdigest())
+    return Baseline(header, suites, hashlib.sha256(content).hexdigest(), reader.names.copy)
 
 
 def _header(path: Path, line: bytes) -> Header:
     try:
         given = msgspec.json.decode(line, type=JsonObject)
-        if given.get("baseline_format", FORMAT) == FORMAT:
+        if given.get("baseline_format", FORMAT) in (2, FORMAT):
             return msgspec.convert(given, Header)
         if given["baseline_format"] == 1:
             header = msgspec.convert(masked_run(given), Header)

@@ -9,6 +9,7 @@ from functools import lru_cache
 import msgspec
 
 from benchproof.core.json_types import Json, digest
+from benchproof.gates.packing import DIGITS
 from benchproof.records import Call, Grade, Outcome, Row
 from benchproof.records.record import Share
 from benchproof.stats.timings import is_timing
@@ -18,8 +19,13 @@ HASHED = "sha256:"
 _PLAIN = re.compile(r"yes|no|[-./0-9]{1,4}|sha256:[0-9a-f]{16}")
 # An episode's hundreds of steps become one hash.
 _MOST_DECISIONS = 16
-_DIGITS = 6
 _WRITE = ("chat", "complete")
+# These compare one answer with one label, so a stored answer can be graded again.
+_BY_LABEL = ("choice", "option", "number")
+ITEM_DIGITS = 12
+
+# One option or number, or the several labels that apply, as `concealed` gives them.
+Label = str | tuple[str, ...]
 
 
 class Answer(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
@@ -38,6 +44,26 @@ class BaselineRow(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknow
     group: str | None = None
     # A hash of all that the model wrote, if it wrote anything.
     text: str | None = None
+    # Formats 1 and 2 have none of the rest.
+    subject: str | None = None
+    label: Label | None = None
+    # Where several labels can apply, those that were given, if each had its yes or no.
+    chosen: tuple[str, ...] | None = None
+    # Known only of a run's own rows.
+    has_tolerance: bool = False
+
+    @property
+    def item(self) -> str:
+        return self.item_sha256[:ITEM_DIGITS]
+
+    @property
+    def said(self) -> Label | None:
+        """Its answer, or its several answers."""
+        if self.chosen is not None:
+            return self.chosen
+        if len(self.answers) > 1:
+            return tuple(each.answer or "-" for each in self.answers)
+        return self.answers[0].answer if self.answers else None
 
     @property
     def is_unread(self) -> bool:
@@ -53,8 +79,24 @@ Items = dict[str, list[BaselineRow]]
 def baseline_row(row: Row) -> BaselineRow:
     # A timing's prompts begin at random, and nothing reads the replies.
     calls = [] if is_timing(row) else row.own_calls
-    found = (row.outcome, row.score, _answers(calls, row.grades))
-    return BaselineRow(*row.key, *found, row.item_sha256, row.group, _text(calls))
+    answers = _answers(calls, row.grades)
+    found = (row.outcome, row.score, answers, row.item_sha256, row.group, _text(calls), row.subject)
+    return BaselineRow(*row.key, *found, *_graded(row.grades, answers))
+
+
+def _graded(
+    grades: Sequence[Grade], answers: Sequence[Answer]
+) -> tuple[Label | None, tuple[str, ...] | None, bool]:
+    """A row's `label`, `chosen` and `has_tolerance`."""
+    grade = grades[0] if len(grades) == 1 else None
+    if grade and grade.grader == "label_set":
+        gold, chosen = (tuple(sorted(map(concealed, each))) for each in (grade.gold, grade.answer))
+        return gold, chosen if grade.reason in (None, "mismatch") else None, False
+    if grade and grade.grader in _BY_LABEL and isinstance(grade.gold, str):
+        graded = concealed(grade.answer) if isinstance(grade.answer, str) else None
+        if [each.answer for each in answers] == [graded]:
+            return concealed(grade.gold), None, grade.facts.get("tolerance", "0") != "0"
+    return None, None, False
 
 
 @lru_cache(maxsize=4096)
@@ -95,7 +137,7 @@ def _decision(call: Call) -> Answer:
     given = call.probabilities or {answer: call.confidence}
     if not all(isinstance(p, int | float) and 0 <= p <= 1 for p in given.values()):
         return Answer(answer)
-    return Answer(answer, {option: round(float(p), _DIGITS) for option, p in sorted(given.items())})
+    return Answer(answer, {option: round(float(p), DIGITS) for option, p in sorted(given.items())})
 
 
 def _likeliest(rated: Sequence[Json]) -> Answer:
@@ -105,7 +147,7 @@ def _likeliest(rated: Sequence[Json]) -> Answer:
     shares = [each / sum(weights) for each in weights]
     if len(rated) == 1:
         shares = [math.exp(min(logprobs[0], 0) / max(rated[0]["tokens"], 1))]
-    odds = {str(place): round(share, _DIGITS) for place, share in enumerate(shares)}
+    odds = {str(place): round(share, DIGITS) for place, share in enumerate(shares)}
     return Answer(str(logprobs.index(max(logprobs))), odds)
 
 

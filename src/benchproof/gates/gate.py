@@ -3,15 +3,16 @@
 from collections.abc import Callable, Iterable, Sequence
 
 from benchproof.core.json_types import Json
-from benchproof.records import Gate, GateVerdict, Gating, Manifest, Remark, Row
+from benchproof.records import Gate, GateCase, GateVerdict, Gating, Manifest, Remark, Row
 
 # Gives a run's rows anew each time, as together they may not fit in memory.
 ReadRows = Callable[[], Iterable[Row]]
 
 # Raised whenever the same evidence could get another verdict. `verify` holds a gate to the rules
-# of its day: the first let it cover only some cases, and the second did not look at labels.
-RULES = 3
-# A manifest has to stay small. A gate's summary counts every case.
+# of its day: the first let it cover only some cases, the second did not look at labels, and the
+# third let no case be edited and knew no main score but accuracy.
+RULES = 4
+# A gate's `cases` are complete, and its summary counts them all.
 MOST_DETAILS = 500
 
 
@@ -21,14 +22,15 @@ def gate(
     summary: str,
     *,
     details: Sequence[str] = (),
+    cases: Iterable[GateCase] = (),
     notes: Iterable[Remark] = (),
     **figures: Json,
 ) -> Gate:
-    """`details` name cases, and `notes` qualify the verdict."""
+    """`details` end with a line for each of the `cases`, and `notes` qualify the verdict."""
     listed = list(details[:MOST_DETAILS])
     if unlisted := len(details) - len(listed):
         listed.append(f"and {unlisted:,} more")
-    told = {"summary": summary, "details": listed, "notes": list(notes)}
+    told = {"summary": summary, "details": listed, "cases": list(cases), "notes": list(notes)}
     return Gate.of(name=name, verdict=verdict, rules=RULES, **figures, **told)
 
 

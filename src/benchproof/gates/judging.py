@@ -31,19 +31,31 @@ def judge(
                 questions[row.suite].add(row)
             yield row
 
-    compared = Comparison(manifest, rows(), baseline) if baseline else None
+    names = OptionNames(read_rows, baseline.labels if baseline else dict)
+    compared = Comparison(manifest, rows(), baseline, names, rules) if baseline else None
     has_pins = any("parity_agreement" in each.metrics for each in manifest.suites.values())
     pins = {row.key: row.parity for row in read_rows() if row.parity} if has_pins else {}
     exact = compared if gating.margin is None else None
     gates = []
     if exact or pins or gating.unanswered_pins:
-        gates.append(parity_gate(manifest, pins, exact, OptionNames(read_rows), is_lenient))
+        gates.append(parity_gate(manifest, pins, exact, names, is_lenient))
     # These two are about the whole run, so they wait for the merge.
     if compared and not exact and not manifest.shard:
         gates += regression_gates(compared, questions, is_lenient)
     if gating.thresholds and not manifest.shard:
-        gates += threshold_gates(manifest, gating.thresholds, read_rows, is_lenient)
+        bars = threshold_gates(manifest, gating.thresholds, read_rows, is_lenient)
+        gates += [_with_edits(each, compared) for each in bars] if compared else bars
     if gating.added_on_resume:
         late = Remark("the gates were chosen on resuming, when some results were known")
         return [each.replace(notes=[*each.notes, late]) for each in gates]
     return gates
+
+
+def _with_edits(threshold: Gate, compared: Comparison) -> Gate:
+    """Dropping or relabelling hard cases lifts a metric, so a threshold on it says so too."""
+    suites = [threshold.suite, *threshold.facts.get("pooled", ())]
+    notes = (
+        note for name in suites if name in compared.matches for note in compared.matches[name].notes
+    )
+    edits = [note for note in notes if note.kind in ("dropped", "relabelled")]
+    return threshold.replace(notes=[*threshold.notes, *edits])

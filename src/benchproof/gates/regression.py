@@ -1,35 +1,53 @@
-"""Regression with noise: a suite's accuracy is no more than a margin below the baseline's."""
+"""Regression with noise: a suite's main score is no more than a margin below the baseline's."""
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 from benchproof.core.json_types import JsonObject
-from benchproof.gates.baseline_rows import BaselineRow
+from benchproof.gates.changes import Change, change_of, in_order
+from benchproof.gates.edits import Samples, score
 from benchproof.gates.fallen_labels import Fallen, fallen_labels
 from benchproof.gates.gate import gate, gating_of, some, unfinished
-from benchproof.gates.matching import Comparison, is_declined, outgrown
+from benchproof.gates.matching import DROPPED, Comparison, outgrown
+from benchproof.gates.option_names import OptionNames
 from benchproof.records import Gate, GateVerdict, Remark, StoppedEarly
 from benchproof.stats import paired
 from benchproof.stats.labels import Questions
-from benchproof.stats.rows import GRADED
+from benchproof.stats.main_score import ACCURACY, main_score
 from benchproof.stats.sequential import MarginTest, place
 
-_HARMLESS = ("new", "now supported")
+_FAULTS = ("unsupported", "skipped")
+_ORDER = (*_FAULTS, "broken", *DROPPED, "relabelled", "fixed", "now supported", "new")
+_MEAN_SCORE = "mean score"
 
 
-def share_right(outcomes: Sequence[str]) -> float | None:
-    """An item's score, over its samples; None unless every one was graded."""
-    is_graded = all(outcome in GRADED for outcome in outcomes)
-    return outcomes.count("correct") / len(outcomes) if is_graded else None
+class _Judged(NamedTuple):
+    """The cases of a suite that both sides have graded, by today's gold."""
+
+    cases: list[tuple[str, Samples, Samples]]
+    # The baseline's cases that an edit took away, or left with a score that is not known.
+    dropped: list[Samples]
+
+    def pairs(self, by_credit: bool) -> list[tuple[str, float, float]]:
+        return [
+            (cluster, _earned(then, by_credit), _earned(now, by_credit))
+            for cluster, then, now in self.cases
+        ]
+
+    def at_worst(self, by_credit: bool) -> list[paired.Pair]:
+        """As if this run had got every dropped case wrong."""
+        lost = [(n, _earned(then, by_credit), 0.0) for n, then in enumerate(self.dropped)]
+        return [*self.pairs(by_credit), *lost]
 
 
-def score(samples: list[BaselineRow]) -> float | None:
-    return share_right([row.outcome for row in samples])
-
-
-def has_partial_credit(samples: list[BaselineRow]) -> bool:
+def has_partial_credit(samples: Samples) -> bool:
     return any(row.outcome == "wrong" and row.score for row in samples)
+
+
+def _earned(samples: Samples, by_credit: bool) -> float:
+    return score(samples, by_credit=by_credit) or 0.0
 
 
 def regression_gates(
@@ -47,67 +65,131 @@ def regression_gates(
     return gates or [gate("regression", "invalid", "there is no case to judge", notes=notes)]
 
 
-def _is_graded(samples: list[BaselineRow]) -> bool:
+def _is_graded(samples: Samples) -> bool:
     return score(samples) is not None
 
 
 def _suite_gate(
     compared: Comparison, suite: str, questions: Questions, notes: list[Remark], is_lenient: bool
 ) -> Gate:
-    manifest, baseline, found = compared.manifest, compared.baseline, compared.matches[suite]
+    manifest, found = compared.manifest, compared.matches[suite]
     seed, margin = manifest.settings["seed"], gating_of(manifest).margin or 0.0
-    faults = Counter(change.kind for change in found.changes if change.kind not in _HARMLESS)
-    pairs, credits, moves = {}, [], []
-    for then, now in found.pairs:
-        old, new, item = score(then), score(now), now[0]
-        if old is not None and new is not None:
-            pairs[item.id] = (place(seed, suite, item.id, item.group), old, new)
-            credits.append((pairs[item.id][0], _credit(then), _credit(now)))
-            if new != old:
-                moves.append(f"{'broken' if new < old else 'fixed'}: {suite} {item.id}")
-        elif old is not None and not is_declined(now):
+    faults = Counter(change.kind for change in found.changes if change.kind in _FAULTS)
+    if not compared.allows_edits:
+        faults.update(change.kind for change in found.changes if change.kind in DROPPED)
+    judged, unknown = _Judged([], [*filter(_is_graded, found.dropped)]), []
+    for then, now, rescored in found.pairs:
+        if _is_graded(then) and not _is_graded(now):
             faults["no longer graded"] += 1
-    unjudged = sum(map(_is_graded, compared.run.get(suite, {}).values())) - len(pairs)
-    gap = outgrown(baseline, suite, unjudged) or compared.mostly_declined([suite])
+        elif rescored is None:
+            unknown.append(then)
+        elif _is_graded(rescored):
+            judged.cases.append((place(seed, suite, now[0].id, now[0].group), rescored, now))
+    judged.dropped.extend(unknown)
+    result = manifest.suites.get(suite)
+    by_credit = bool(compared.allows_edits and result and main_score(suite, result) != ACCURACY)
     figures: JsonObject = {"suite": suite, "margin": margin}
     verdict: GateVerdict = "invalid"
-    if why := unfinished(manifest):
+    if why := unfinished(manifest) or _why_invalid(compared, suite, judged, faults, is_lenient):
         summary = why
-    elif faults:
-        tally = ", ".join(f"{count:,} {kind}" for kind, count in sorted(faults.items()))
-        summary = f"not every case of the baseline can be compared: {tally}"
-    elif not pairs:
-        summary = "there is no case to judge"
-    elif gap and not is_lenient:
-        summary = gap
-    elif manifest.suites[suite].scorer_version != baseline.header.suites[suite].scorer_version:
-        summary = "the baseline was scored in another way: regrade its run, and accept that"
     elif stop := manifest.suites[suite].stopped_early:
-        verdict, summary = _sequential([*pairs.values()], margin, stop, figures)
+        verdict, summary = _sequential(judged.pairs(compared.allows_edits), margin, stop, figures)
     else:
-        verdict, summary = _fixed("accuracy", [*pairs.values()], margin, figures)
         # Where few documents are flawless, every field could be lost at the same accuracy.
-        has_credit = any(has_partial_credit(then) for then, _ in found.pairs)
-        if has_credit and verdict != "fail" and not is_lenient:
-            figures["mean_score"] = {}
-            by_credit, said = _fixed("mean score", credits, margin, figures["mean_score"])
-            verdict, summary = verdict if by_credit == "pass" else by_credit, f"{summary}; {said}"
+        has_credit = not is_lenient and any(has_partial_credit(pair.then) for pair in found.pairs)
+        scores = [True] if by_credit else [False, True] if has_credit else [False]
+        verdict, summary = _on_scores(judged, scores, margin, figures)
+    changes = in_order([*found.changes, *_moves(judged, by_credit, compared.names)], _ORDER)
+    # After an early stop, the count would depend on the cases that were in flight.
+    if compared.allows_edits and changes and not (result and result.stopped_early):
+        figures["counts"] = counts = dict(Counter(change.kind for change in changes))
+        summary += f"; {', '.join(f'{count:,} {kind}' for kind, count in counts.items())}"
     fell = Fallen([], [], [])
     if verdict != "invalid":
-        fell = fallen_labels(questions, pairs, margin, manifest.suites[suite].stopped_early)
+        ids = (now[0].id for _, _, now in judged.cases)
+        by_id = dict(zip(ids, judged.pairs(by_credit=False), strict=True))
+        fell = fallen_labels(questions, by_id, margin, manifest.suites[suite].stopped_early)
     if fell.labels:
         verdict, figures["labels_fallen"] = "fail", len(fell.labels)
         summary += f"; recall surely fell by more than the margin for {some(fell.labels)}"
-    changes = sorted(found.changes, key=lambda change: change.kind in _HARMLESS)
-    details = [*fell.details, *map(str, changes), *sorted(moves)]
     notes = notes + found.notes + fell.notes
-    return gate("regression", verdict, summary, details=details, notes=notes, **figures)
+    if unknown:
+        said = (
+            f"NOT JUDGED: {len(unknown):,} of the relabelled cases of {suite}, as the baseline "
+            "keeps too little of its reply to grade it again"
+        )
+        notes.append(Remark.warning(said, "not_rescored"))
+    details, cases = [*fell.details, *map(str, changes)], [change.case for change in changes]
+    return gate(
+        "regression", verdict, summary, details=details, cases=cases, notes=notes, **figures
+    )
 
 
-def _credit(samples: list[BaselineRow]) -> float:
-    """A test's own score may be on any scale, and then earns nothing here."""
-    scores = [row.score or 0 for row in samples]
-    return math.fsum(each for each in scores if 0 <= each <= 1) / len(scores)
+def _why_invalid(
+    compared: Comparison, suite: str, judged: _Judged, faults: Counter[str], is_lenient: bool
+) -> str | None:
+    if faults:
+        tally = ", ".join(f"{count:,} {kind}" for kind, count in sorted(faults.items()))
+        return f"not every case of the baseline can be compared: {tally}"
+    if why := compared.mostly_dropped(suite, len(judged.dropped)):
+        return why
+    if not judged.cases:
+        return "there is no case to judge"
+    found, graded = compared.matches[suite], map(_is_graded, compared.run[suite].values())
+    # An edited case counts as dropped, and not as new too.
+    edited = len(judged.dropped) - sum(change.kind == "vanished" for change in found.changes)
+    unjudged = sum(graded) - len(judged.cases) - max(edited, 0)
+    gap = outgrown(compared.baseline, suite, unjudged) or compared.mostly_declined([suite])
+    if gap and not is_lenient:
+        return gap
+    then, now = compared.baseline.header.suites[suite], compared.manifest.suites[suite]
+    if then.scorer_version != now.scorer_version:
+        return "the baseline was scored in another way: regrade its run, and accept that"
+    return None
+
+
+def _on_scores(
+    judged: _Judged, scores: Sequence[bool], margin: float, figures: JsonObject
+) -> tuple[GateVerdict, str]:
+    """`scores` say for each whether it counts partial credit. The first is the main score."""
+    verdict: GateVerdict = "pass"
+    said: list[str] = []
+    for by_credit in scores:
+        own = figures.setdefault("mean_score", {}) if said else figures
+        name = _MEAN_SCORE if by_credit else ACCURACY
+        found, summary = _fixed(name, judged.pairs(by_credit), margin, own)
+        verdict = verdict if found == "pass" else found
+        said.append(summary)
+        if verdict == "fail":
+            break
+    if scores[0]:
+        figures["score"] = "mean_score"
+    if verdict == "pass" and judged.dropped:
+        worst = (paired.spread(paired.changes_by_cluster(judged.at_worst(each))) for each in scores)
+        if any(paired.margin_verdict(seen, margin / 100) != "pass" for seen in worst):
+            why = (
+                f"the pass may rest on dropping {len(judged.dropped):,} of the baseline's cases: "
+                "put them back, or accept a run again"
+            )
+            return "invalid", "; ".join([why, *said])
+    return verdict, "; ".join(said)
+
+
+def _moves(judged: _Judged, by_credit: bool, names: OptionNames) -> Iterator[Change]:
+    for _, then, now in judged.cases:
+        if (old := _earned(then, by_credit)) == (new := _earned(now, by_credit)):
+            continue
+        # Of several samples, those that show the move best.
+        best, worst = (max, min) if new < old else (min, max)
+        before = best(then, key=lambda row: _earned([row], by_credit))
+        after = worst(now, key=lambda row: _earned([row], by_credit))
+        said = [f"scored {old:.0%}, now {new:.0%}"] * (after.label is None or abs(new - old) < 1)
+        if after.label is not None:
+            was, is_now, label = (
+                names.quoted(after, x) for x in (before.said, after.said, after.label)
+            )
+            said += [f"was {was}, is {is_now}", f"the label is {label}"]
+        yield change_of("broken" if new < old else "fixed", before, after, names, "; ".join(said))
 
 
 def _fixed(
@@ -154,6 +236,6 @@ def _sequential(
     figures |= {"value": value, "n": n, "clusters": len(read)}
     side = "within" if test.verdict == "pass" else "past"
     return test.verdict, (
-        f"stopped early, as accuracy is surely {side} the margin of {margin:g}: "
+        f"stopped early, as the score is surely {side} the margin of {margin:g}: "
         f"{value * 100:+.1f} points on the first {n:,} items in shuffled order"
     )

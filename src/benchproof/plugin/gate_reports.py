@@ -7,6 +7,7 @@ import pytest
 from benchproof.core.errors import BadInput
 from benchproof.core.json_types import JsonObject
 from benchproof.core.terminal import printable
+from benchproof.gates.aligning import aligned, collected, identities
 from benchproof.gates.gate import gate
 from benchproof.gates.judging import judge
 from benchproof.plugin import internals
@@ -37,13 +38,15 @@ def _missing(bench: Bench, run: Run) -> JsonObject:
     """The baseline's cases that have no row, for a reason other than not being selected."""
     missing: JsonObject = defaultdict(dict)
     accepted = bench.baseline.suites if bench.baseline else {}
+    skipped = {(entry.suite, entry.id) for entry in run.entries if entry.skipped}
     for suite in sorted(accepted.keys() & {entry.suite for entry in run.entries}):
+        cases = bench.suites[suite]
+        ids = aligned(identities(accepted[suite]), collected(cases.hashes, cases.subjects))
         for id in accepted[suite]:
-            if id not in bench.suites[suite].hashes:
+            if (suite, ids.get(id, id)) in skipped:
+                missing[suite][id] = "skipped"
+            elif id not in ids:
                 missing[suite][id] = "vanished"
-    for entry in run.entries:
-        if entry.skipped and entry.id in accepted.get(entry.suite, ()):
-            missing[entry.suite][entry.id] = "skipped"
     return dict(missing)
 
 

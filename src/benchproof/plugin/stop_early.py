@@ -6,12 +6,15 @@ from dataclasses import dataclass
 
 import pytest
 
+from benchproof.gates.aligning import aligned, collected, identities
 from benchproof.gates.baseline import Baseline
+from benchproof.gates.edits import score
 from benchproof.gates.matching import is_declined, outgrown
-from benchproof.gates.regression import has_partial_credit, score, share_right
+from benchproof.gates.regression import has_partial_credit
 from benchproof.plugin import internals
 from benchproof.plugin.state import ENTRY, Bench, Entry, Run
 from benchproof.records import Row, StoppedEarly
+from benchproof.stats.main_score import case_score
 from benchproof.stats.sequential import MarginTest, place
 
 # A batch's calls are all made before any is read, so batches start small and grow with the run.
@@ -28,8 +31,9 @@ class _Watch:
     unread: deque[Cluster]
     largest_cluster: int
     test: MarginTest
-    # A pass says nothing of pinned answers or partial credit, so with either it stops only to fail.
-    stops_on: tuple[str, ...]
+    # The test counts partial credit. Its pass says nothing of pinned answers, nor of accuracy once
+    # the two scores differ, so with either it stops only to fail.
+    may_pass: bool
     rows: int = 0
 
 
@@ -89,16 +93,22 @@ class StopEarly(Dropping):
         return place(self.bench.settings.seed, entry.suite, entry.id, entry.group)
 
     def _watch(self, run: Run, suite: str, entries: list[Entry], baseline: Baseline) -> None:
-        accepted = baseline.suites[suite]
+        cases, known = self.bench.suites[suite], identities(baseline.suites[suite])
+        today = collected(cases.hashes, cases.subjects)
+        ids = aligned(known, today)
+        # Only a row can show what a relabelled case had earned, and only all the rows what the
+        # loss of a case might hide.
+        if len(ids) < len(known) or any(
+            known[old].item != today[new].item for old, new in ids.items()
+        ):
+            return
+        accepted = {new: baseline.suites[suite][old] for old, new in ids.items()}
         samples: dict[str, list[Entry]] = defaultdict(list)
         for entry in entries:
             samples[entry.id].append(entry)
         clusters: dict[str, Cluster] = defaultdict(list)
         for id, item in samples.items():
-            if id in accepted and accepted[id][0].item_sha256 != item[0].sha256:
-                # The gate will be invalid, and only a row can show why.
-                return
-            if id in accepted and (before := score(accepted[id])) is not None:
+            if id in accepted and (before := score(accepted[id], by_credit=True)) is not None:
                 clusters[self._place(item[0])].append((before, item))
         # Only their rows would show the gate that the baseline lacks these cases.
         unjudged = sum(id not in accepted or is_declined(accepted[id]) for id in samples)
@@ -108,8 +118,7 @@ class StopEarly(Dropping):
             has_more = any(map(run.is_pinned, entries)) or any(
                 map(has_partial_credit, accepted.values())
             )
-            stops_on = ("fail",) if has_more else ("pass", "fail")
-            watch = _Watch(entries, deque(clusters.values()), largest, test, stops_on)
+            watch = _Watch(entries, deque(clusters.values()), largest, test, may_pass=not has_more)
             self._watches[run, suite] = watch
             self._set_wave(run, 0)
 
@@ -126,9 +135,11 @@ class StopEarly(Dropping):
         self._set_wave(entry.run, watch.rows)
         while watch.unread and not watch.test.verdict:
             # A case that is declined, skipped or failed blocks the way for good.
-            if (change := _change(watch.unread[0])) is None:
+            if (change := _change(watch.unread[0], by_credit=True)) is None:
                 return
-            if watch.test.add(change, len(watch.unread.popleft())) in watch.stops_on:
+            watch.may_pass &= change == _change(watch.unread[0], by_credit=False)
+            verdict = watch.test.add(change, len(watch.unread.popleft()))
+            if verdict == "fail" or (verdict and watch.may_pass):
                 self._stop(entry.run, entry.suite, watch)
 
     def _stop(self, run: Run, suite: str, watch: _Watch) -> None:
@@ -143,11 +154,11 @@ def wave_after(rows: int) -> int:
     return max(_FIRST_WAVE, rows // _WAVE_SHARE)
 
 
-def _change(cluster: Cluster) -> float | None:
+def _change(cluster: Cluster, *, by_credit: bool) -> float | None:
     changes = []
     for before, samples in reversed(cluster):
-        after = share_right([entry.verdict.outcome if entry.verdict else "" for entry in samples])
-        if after is None:
+        found = ((e.verdict.outcome, e.verdict.score) if e.verdict else ("", None) for e in samples)
+        if (after := case_score(found, by_credit=by_credit)) is None:
             return None
         changes.append(after - before)
     return math.fsum(changes)
