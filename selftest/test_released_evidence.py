@@ -79,6 +79,9 @@ def test_compare_gives_the_same_tables(capsys, labels):
     then = PRINTED["compare"][labels]
     tables = f"--table={','.join(then)}"
     now = json.loads(command(capsys, "compare", *labels.split(), "--format=json", tables)[1])
+    now["paired"] = [
+        each for each in now.get("paired", ()) if each["reading"] != "not the main score"
+    ]
     for name, lines in then.items():
         assert lines
         for was, line in zip(lines, now[name], strict=True):

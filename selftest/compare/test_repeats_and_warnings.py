@@ -98,5 +98,5 @@ def test_tokens_are_compared_on_the_items_that_both_have_counts_for(capsys):
 def test_a_job_summary_has_the_warnings_among_a_suites_findings():
     manifest = store(HERE, "m", asked()).manifest()
     manifest.suites["s"].findings = [Remark("in passing"), Remark.warning("OTHER COORDINATES")]
-    said = job_summary(manifest, "m", [])
+    said = job_summary(manifest, "m", [], {})
     assert ("OTHER COORDINATES" in said, "in passing" in said) == (True, False)

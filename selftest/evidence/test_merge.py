@@ -120,9 +120,9 @@ def test_a_baseline_judges_each_shard_and_the_whole(project):
     assert project.benchproof("accept", project.run(*RUN[:3]).bundle.run_id, "--reason=x").code == 0
     project.write_rows("t.jsonl", CASES[:-1])
     parts = [project.run(*RUN[:3], baseline, f"--shard={n}/2") for n in (1, 2)]
-    assert [part.code for part in parts] == [1, 1]
+    assert [(part.code, "DROPPED 1 of" in part.output) for part in parts] == [(0, True)] * 2
     whole = project.benchproof("merge", "results")
-    assert whole.code == 1
+    assert whole.code == 0
     assert whole.manifest["gates"][0]["counts"] == {"vanished": 1}
     assert whole.manifest["gates"][0]["n"] == 39
 

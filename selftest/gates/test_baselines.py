@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from benchproof.core.settings import RunSettings
 from benchproof.gates.baseline import read_baseline
 from benchproof.records import Gating, Shard
 from benchproof.records.bundle import Bundle
@@ -213,8 +214,9 @@ def test_a_job_summary_spoils_no_case_file(project):
 def test_a_shards_job_summary_says_that_it_is_not_gated(tmp_path, monkeypatch, gating):
     (summary := tmp_path / "step").write_text("An earlier step\n")
     monkeypatch.setenv("GITHUB_STEP_SUMMARY", str(summary))
-    manifest = store(tmp_path, "a", whole(answered(range(2)))).manifest()
+    bundle = store(tmp_path, "a", whole(answered(range(2))))
+    manifest = bundle.manifest()
     manifest.shard, manifest.gating = Shard(index=1, count=2, whole={}), Gating(**gating)
-    append_job_summary(None, tmp_path, manifest, "a", [])
+    append_job_summary(RunSettings(), tmp_path, (bundle, manifest), "a", [])
     assert summary.read_text().startswith("An earlier step\n")
     assert "NOT GATED" in summary.read_text()

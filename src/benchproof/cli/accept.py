@@ -7,7 +7,7 @@ from benchproof.core.errors import BadInput
 from benchproof.core.options import add_options
 from benchproof.core.outputs import BASELINE, writing
 from benchproof.core.settings import RunSettings, run_settings
-from benchproof.core.terminal import printable
+from benchproof.core.terminal import printable, say
 from benchproof.gates.baseline import baseline_of
 from benchproof.records.bundle import Bundle
 from benchproof.render.scoreboard import run_parts, title
@@ -36,5 +36,5 @@ def main(arguments: Namespace) -> int:
         file.write(baseline.encoded())
     manifest = bundle.manifest()
     print(as_terminal([f"accepted {title(manifest.backend)}", *run_parts(manifest)]))
-    print(printable(f"commit {path}, and gate on it with --baseline={path}"))
+    say(f"commit {path}, and gate on it with --baseline={path}")
     return 0

@@ -1,7 +1,6 @@
 """`benchproof compare`: stored runs side by side, on the items that they share."""
 
 import gc
-import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Sequence
 
@@ -12,7 +11,7 @@ from benchproof.audit.faults import APPLIES, read_faults
 from benchproof.core.errors import BadInput, suggestion
 from benchproof.core.options import add_options, amount, count, names
 from benchproof.core.settings import RunSettings, run_settings
-from benchproof.core.terminal import printable
+from benchproof.core.terminal import say
 from benchproof.render.comparison import FORMATS, as_csv, as_json, as_lines
 
 _LONG_TABLES = ("items", "samples")
@@ -67,11 +66,11 @@ def main(arguments: Namespace) -> int:
         for fault in comparison.faults():
             if fault.state != APPLIES:
                 said = f"{arguments.faults}: {fault.suite} {fault.id} {fault.state}"
-                print(printable(said), file=sys.stderr)
+                say(said, is_error=True)
     if not any("marks" in TABLES[name].__struct_fields__ and tables[name] for name in wanted):
         for suite, having in suites_of(candidates).items():
             for mark in (mark for candidate in having for mark in candidate.marks(suite)):
-                print(printable(f"{suite}: {mark}"), file=sys.stderr)
+                say(f"{suite}: {mark}", is_error=True)
     if arguments.format == "csv":
         print(as_csv(wanted[0], tables[wanted[0]]), end="")
     elif arguments.format == "json":

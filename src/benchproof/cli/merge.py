@@ -19,7 +19,11 @@ from benchproof.render.table import as_terminal
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("shards", nargs="+", help="runs' ids or manifests, or folders of shards")
-    add_options(parser.add_argument, RunSettings, only=("results_dir", "label", "job_summary"))
+    add_options(
+        parser.add_argument,
+        RunSettings,
+        only=("results_dir", "label", "job_summary", "job_summary_text"),
+    )
 
 
 def main(arguments: Namespace) -> int:
@@ -50,7 +54,7 @@ def _merge(shards: list[Bundle], folder: Path, settings: RunSettings) -> bool:
         _gather_pictures(shards, bundle)
     except OSError as fault:
         say(f"not every picture was kept for the report: {fault}")
-    append_job_summary(settings.job_summary, Path.cwd(), manifest, "", manifest.gates)
+    append_job_summary(settings, Path.cwd(), (bundle, manifest), "", manifest.gates)
     return manifest.is_complete and all(gate.verdict == "pass" for gate in manifest.gates)
 
 

@@ -124,6 +124,12 @@ class RunSettings:
         metavar="FILE",
         kept=None,
     )
+    job_summary_text: bool = option(
+        "put the texts of a gate's cases in the job summary too",
+        False,
+        action="store_true",
+        kept=None,
+    )
     preset: str | None = option(
         "a named set of defaults for these options", choices=("bakeoff",), kept="invocation"
     )

@@ -69,7 +69,8 @@ def report_gates(bench: Bench, session: pytest.Session) -> None:
             _report(session, printable(name + (f"#{seen[name]}" if seen[name] > 1 else "")), each)
         try:
             folder = session.config.invocation_params.dir
-            append_job_summary(bench.settings.job_summary, folder, manifest, run.model.name, gates)
+            stored = (run.recorder.bundle, manifest) if run.recorder and manifest else None
+            append_job_summary(bench.settings, folder, stored, run.model.name, gates)
         except BadInput as fault:
             session.config.get_terminal_writer().line(printable(f"\nbenchproof: {fault}"), red=True)
             fail(session)

@@ -2,16 +2,18 @@
 
 import json
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from msgspec.structs import asdict, astuple, fields
 
 from benchproof.audit.compare.results import TABLES, Line
 from benchproof.core.json_types import Json, as_text
+from benchproof.core.terminal import one_line, terminal_width, width_of, wrapped
 from benchproof.render.table import Cell, Figures, Table
 
 FORMATS = ("table", "markdown", "json", "csv")
 CHANGES_SHOWN = 20
+_MAY_BE_SHARED = ("suite", "base", "run", "score", "basis")
 Tables = Mapping[str, Sequence[Line]]
 
 
@@ -31,17 +33,34 @@ def as_lines(tables: Tables, *, is_markdown: bool, is_brief: bool) -> Iterator[s
         if not lines and is_brief:
             continue
         shown = lines[:CHANGES_SHOWN] if is_brief and name == "changes" else lines
-        title, table = TABLES[name].title, readable_table(name, shown)
-        yield from [f"### {title}", ""] if is_markdown else [title]
-        yield from (table.markdown() if is_markdown else table.lines()) if shown else ["none"]
+        if is_markdown:
+            yield from [f"### {TABLES[name].title}", ""]
+            yield from readable_table(name, shown).markdown() if shown else ["none"]
+        else:
+            yield from _in_terminal(name, shown)
         if len(shown) < len(lines):
             yield from ["", f"and {len(lines) - len(shown):,} more: `--table=changes` lists all"]
         yield ""
 
 
-def readable_table(name: str, lines: Sequence[Line]) -> Table:
+def _in_terminal(name: str, lines: Sequence[Line]) -> list[str]:
+    """In a table that is too wide, the names that every line shares go above it."""
+    title, table = wrapped(TABLES[name].title), readable_table(name, lines)
+    if not lines or max(map(width_of, table.lines())) <= terminal_width():
+        return [title, *(table.lines() if lines else ["none"])]
+    shared = {
+        key: values.pop()
+        for key in TABLES[name].__struct_fields__
+        if key in _MAY_BE_SHARED and len(values := {getattr(line, key) for line in lines}) == 1
+    }
+    said = ", ".join(f"{key} {value}" for key, value in shared.items() if value)
+    above = [wrapped(one_line(f"({said})"))] if said else []
+    return [title, *above, *readable_table(name, lines, without=shared).fitted()]
+
+
+def readable_table(name: str, lines: Sequence[Line], without: Collection[str] = ()) -> Table:
     """Columns that hold nothing are left out, and the remarks share the last."""
-    columns = fields(TABLES[name])
+    columns = [column for column in fields(TABLES[name]) if column.name not in without]
     formats = {c.name: c.type.__metadata__[0] for c in columns if hasattr(c.type, "__metadata__")}
     texts = [column.name for column in columns if column.name not in formats]
     # Where no figure parts the names from the remarks, the last column is a remark.

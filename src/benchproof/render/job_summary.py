@@ -5,8 +5,11 @@ from pathlib import Path
 
 from benchproof.core.errors import BadInput
 from benchproof.core.outputs import check_appendable
+from benchproof.core.settings import RunSettings
 from benchproof.records import Gate, Manifest
-from benchproof.render.scoreboard import details, score_table, title, why_incomplete, with_warnings
+from benchproof.records.bundle import Bundle
+from benchproof.render.gate_cases import Reviews, case_lines, reviews
+from benchproof.render.scoreboard import score_table, title, why_incomplete, with_warnings
 from benchproof.render.table import Table
 from benchproof.render.table import escape_markdown as escape
 
@@ -21,21 +24,29 @@ def awaits_merge(manifest: Manifest | None) -> bool:
 
 
 def append_job_summary(
-    given: str | None, folder: Path, manifest: Manifest | None, name: str, gates: list[Gate]
+    settings: RunSettings,
+    folder: Path,
+    run: tuple[Bundle, Manifest] | None,
+    name: str,
+    gates: list[Gate],
 ) -> None:
     """To the file that is given, or if there are gates to GitHub's."""
+    given, (bundle, manifest) = settings.job_summary, run or (None, None)
     is_gated = gates or awaits_merge(manifest)
     if given:
         check_appendable(folder / Path(given).expanduser())
     if path := given or (is_gated and os.environ.get("GITHUB_STEP_SUMMARY")):
+        shown = (
+            reviews(bundle, gates, _DETAILS_SHOWN) if bundle and settings.job_summary_text else {}
+        )
         try:
             with (folder / Path(path).expanduser()).open("a", encoding="utf-8") as file:
-                file.write(job_summary(manifest, name, gates))
+                file.write(job_summary(manifest, name, gates, shown))
         except OSError as fault:
             raise BadInput(f"cannot write the job summary {path}: {fault.strerror}") from None
 
 
-def job_summary(manifest: Manifest | None, name: str, gates: list[Gate]) -> str:
+def job_summary(manifest: Manifest | None, name: str, gates: list[Gate], shown: Reviews) -> str:
     """`manifest` is None for a run that left no evidence."""
     lines = [f"## benchproof: {escape(title(manifest.backend) if manifest else name)}"]
     if manifest and (shard := manifest.shard):
@@ -45,9 +56,13 @@ def job_summary(manifest: Manifest | None, name: str, gates: list[Gate]) -> str:
         rows = [[gate.title(), gate.verdict.upper(), gate.summary] for gate in gates]
         lines += ["", *Table(["gate", "verdict", ""], rows).markdown()]
     for gate in gates:
-        if said := [*map(str, gate.notes), *details(gate, _DETAILS_SHOWN)]:
+        if said := [
+            *([note.text] for note in gate.notes),
+            *case_lines(gate, _DETAILS_SHOWN, shown),
+        ]:
             lines += ["", f"### {escape(gate.title())}", ""]
-            lines += [f"- {escape(each)}" for each in said]
+            for first, *more in said:
+                lines += [f"- {escape(first)}", *(f"  - {escape(each)}" for each in more)]
     if manifest:
         results = {name: with_warnings(result) for name, result in manifest.suites.items()}
         lines += ["", *score_table(results).markdown()]

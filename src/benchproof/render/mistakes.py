@@ -29,9 +29,9 @@ def mistakes_of(rows: Iterable[Row]) -> list[Mistake]:
         grade = next((each for each in row.grades if not each.correct), None)
         if grade and row.outcome == "wrong":
             calls, confidence = row.own_calls, grade.facts.get("surest_miss", grade.confidence)
-            label, answer = (_named(each, grade, calls) for each in (grade.gold, grade.answer))
+            label, answer = (named(each, grade, calls) for each in (grade.gold, grade.answer))
             found.append(
-                Mistake(row.suite, row.id, row.line, confidence, label, answer, _text(calls))
+                Mistake(row.suite, row.id, row.line, confidence, label, answer, case_text(calls))
             )
     found.sort(key=lambda each: (-(each.confidence or 0), each.suite, each.line or 0, each.id))
     surest: dict[tuple[str, str], Mistake] = {}
@@ -69,7 +69,7 @@ def _wrapped(text: str, start: str) -> list[str]:
     return lines if len(lines) <= 3 else [*lines[:2], f"{_INDENT}[...]"]
 
 
-def _named(value: Json, grade: Grade, calls: list[Call]) -> str:
+def named(value: Json, grade: Grade, calls: list[Call]) -> str:
     """As the user's file has it: a score's level by its name, and not by its position."""
     if grade.grader == "label_set":
         return ", ".join(value)
@@ -78,7 +78,7 @@ def _named(value: Json, grade: Grade, calls: list[Call]) -> str:
     return "" if value is None else as_text(value)
 
 
-def _text(calls: list[Call]) -> str:
+def case_text(calls: list[Call]) -> str:
     request = calls[0].request if calls else {}
     if "messages" not in request:
         return as_text(request.get("state", request.get("prompt", "")))

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable
 
 from benchproof import registry
-from benchproof.records import Figures, Scores
+from benchproof.records import Figures
 
 ACCURACY = "accuracy"
 _BY_FIELD = "field_accuracy"
@@ -17,10 +17,10 @@ def main_score(suite: str, figures: Figures) -> str:
             return each.main_score
     # In a file that mixes kinds of case, fields speak for only some of them.
     kinds = [kind for kind in figures.slices.get("type", {}).values() if kind.counts.graded]
-    return _BY_FIELD if all(_has(each, _BY_FIELD) for each in (figures, *kinds)) else ACCURACY
+    return _BY_FIELD if _has(figures, _BY_FIELD) and len(kinds) < 2 else ACCURACY
 
 
-def _has(scores: Scores, metric: str) -> bool:
+def _has(scores: Figures, metric: str) -> bool:
     return metric in scores.metrics and scores.metrics[metric].value is not None
 
 

@@ -14,6 +14,7 @@ _Amount = Annotated[float | None, ",.6g"]
 # Both are kept from 0 to 1.
 _Share = Annotated[float | None, ".2%"]
 _Points = Annotated[float | None, "+.2%"]
+_Nats = Annotated[float | None, ".3g"]
 
 
 class Line(Struct):
@@ -100,6 +101,21 @@ class Paired(_OfPair, kw_only=True):
     fixed: _Count = None
     broken: _Count = None
     reading: str
+    marks: str
+
+
+class Answers(_OfPair):
+    title = "Answers that changed, and the mean KL divergence from the base, with 95% intervals"
+
+    items: _Count
+    samples: _Count
+    changed: _Count
+    share: _Share
+    low: _Share
+    high: _Share
+    kl: _Nats
+    kl_low: _Nats
+    kl_high: _Nats
     marks: str
 
 
@@ -194,6 +210,7 @@ TABLES: dict[str, type[Line]] = {
     "differences": Difference,
     "overlap": Overlap,
     "paired": Paired,
+    "answers": Answers,
     "effort": Effort,
     "monthly": Month,
     "changes": Change,

@@ -8,6 +8,7 @@ from functools import cached_property
 from msgspec.json import encode
 
 from benchproof import registry
+from benchproof.audit.compare.given import answers_given
 from benchproof.audit.regrading import origin_of
 from benchproof.audit.stored import check_unchanged, current_manifest
 from benchproof.records import Call, Manifest, Row
@@ -17,6 +18,8 @@ from benchproof.stats.timings import is_timing, is_unrepresentative
 
 # The facts of a sample: hashes of its first request, and of the text that this was rendered as.
 OPENING = _REQUEST, _PROMPT = "first request", "rendered prompt"
+# And its answers.
+GIVEN = "given"
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,8 +56,9 @@ class StoredRun:
         found, blank = defaultdict(list), Call(verb="chat", request={})
         for row in self.rows():
             if not (is_speed := row.timed and is_speed_row(row)):
-                row.calls = counted_calls(row)
+                given, row.calls = answers_given(row), counted_calls(row)
                 row.facts = _opening(row.calls)
+                row.facts[GIVEN] = given
             for call in row.calls:
                 call.request, call.tool_calls = blank.request, blank.tool_calls
                 call.prompt = call.sent = call.reply = call.probabilities = None

@@ -8,6 +8,7 @@ from typing import Any
 from msgspec import UNSET
 
 from benchproof.audit.compare import results
+from benchproof.audit.compare.answers import answers
 from benchproof.audit.compare.candidates import Candidate, suites_of
 from benchproof.audit.compare.differences import Aspect, aspects
 from benchproof.audit.compare.effort import effort, noisy_samples
@@ -107,6 +108,9 @@ class Comparison:
                 yield results.Paired(*pair.names, reading=f"refused: {why}", marks=pair.marks)
             else:
                 yield from pair.differences()
+
+    def answers(self) -> Iterator[results.Answers]:
+        return (line for pair in self._pairs if not pair.why_not_rows for line in answers(pair))
 
     def effort(self) -> Iterator[results.Effort]:
         return (line for pair in self._pairs if not pair.why_not_rows for line in effort(pair))
