@@ -7,8 +7,11 @@ from benchproof.core.errors import BadInput
 from benchproof.core.options import add_options
 from benchproof.core.outputs import BASELINE, writing
 from benchproof.core.settings import RunSettings, run_settings
-from benchproof.core.terminal import printable, say
-from benchproof.gates.baseline import baseline_of
+from benchproof.core.terminal import one_line, printable, say
+from benchproof.gates.baseline import baseline_of, read_baseline
+from benchproof.gates.edits import EDITS
+from benchproof.gates.judging import judge
+from benchproof.records import Gating, Manifest
 from benchproof.records.bundle import Bundle
 from benchproof.render.scoreboard import run_parts, title
 from benchproof.render.table import as_terminal
@@ -32,9 +35,22 @@ def main(arguments: Namespace) -> int:
     bundle = Bundle.find(arguments.run, folder)
     baseline = baseline_of(bundle, reason)
     path = Path(arguments.output).expanduser() if arguments.output else folder / _DEFAULT_NAME
+    manifest = bundle.manifest()
+    changes = _against(path, bundle, manifest)
     with writing(path, BASELINE) as file:
         file.write(baseline.encoded())
-    manifest = bundle.manifest()
-    print(as_terminal([f"accepted {title(manifest.backend)}", *run_parts(manifest)]))
+    print(as_terminal([f"accepted {title(manifest.backend)}", *run_parts(manifest), *changes]))
     say(f"commit {path}, and gate on it with --baseline={path}")
     return 0
+
+
+def _against(path: Path, bundle: Bundle, manifest: Manifest) -> list[str]:
+    """What the baseline that is replaced held: accepting must not drop hard cases in silence."""
+    try:
+        replaced = read_baseline(path)
+    except BadInput:
+        return []
+    parity = judge(manifest.replace(gating=Gating()), bundle.rows, replaced)[0]
+    tally = ", ".join(f"{count:,} {kind}" for kind, count in parity.facts["counts"].items())
+    said = [f"against the baseline that it replaces: {tally or 'no case has changed'}"]
+    return ["", *said, *(one_line(f"  {note}") for note in parity.notes if note.kind in EDITS)]

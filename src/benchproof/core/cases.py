@@ -71,6 +71,11 @@ class DecisionCase(Case):
     expected: str | float | None = None
     model: str | None = None
 
+    def subject(self, content: Json) -> Json:
+        # A score's answers are places on its scale, which a new level would shift.
+        levels = {"options": content["options"]} if self.question.type == "score" else {}
+        return Case.subject(self, content) | levels
+
     def is_pinned_for(self, names: Sequence[str]) -> bool:
         """Whether `expected` binds the model that goes by these names."""
         return self.expected is not None and self.model in (None, *names)

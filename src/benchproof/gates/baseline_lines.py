@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import msgspec
 from msgspec import UNSET, Struct, UnsetType
+from msgspec.structs import astuple
 
 from benchproof.gates.baseline_rows import Answer, BaselineRow, concealed
 from benchproof.gates.packing import packed, unpacked
@@ -45,7 +46,7 @@ class Options(Struct, forbid_unknown_fields=True):
     options: list[str]
 
 
-class Detail(Struct, array_like=True, omit_defaults=True, forbid_unknown_fields=True):
+class Detail(Struct, array_like=True, forbid_unknown_fields=True):
     """A line of the second part."""
 
     item: str
@@ -54,17 +55,19 @@ class Detail(Struct, array_like=True, omit_defaults=True, forbid_unknown_fields=
     text: str | None = None
 
 
-def lines_of(records: Iterable[BaselineRow], names: Mapping[str, str]) -> Iterator[Struct]:
+def lines_of(records: Iterable[BaselineRow], names: Mapping[str, str]) -> Iterator[object]:
     """`names` has the options that may be written as they are, by their hashes."""
     lists: dict[tuple[str, ...], int] = {}
-    details, above = [], None
+    details: list[tuple[object, ...]] = []
+    above = None
     for record in sorted(records, key=_in_file_order):
         yield _sample(record, above, names)
         odds = tuple(
             (lists.setdefault(tuple(given), len(lists)), packed(given.values())) if given else None
             for given in (answer.probabilities for answer in record.answers)
         )
-        details.append(Detail(record.item, odds if any(odds) else (), record.text))
+        detail = astuple(Detail(record.item, odds if any(odds) else (), record.text))
+        details.append(detail if record.text else detail[:-1])
         above = record
     yield from (Options([names.get(each, each) for each in options]) for options in lists)
     yield from details

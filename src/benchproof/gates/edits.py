@@ -12,6 +12,8 @@ from benchproof.records import Remark
 from benchproof.stats.main_score import case_score
 
 Samples = list[BaselineRow]
+# The kinds of remark on edits that can lift a score.
+EDITS = ("dropped", "relabelled")
 
 
 def score(samples: Samples, *, by_credit: bool = False) -> float | None:

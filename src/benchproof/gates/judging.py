@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from benchproof.gates.bars import threshold_gates
 from benchproof.gates.baseline import Baseline
+from benchproof.gates.edits import EDITS
 from benchproof.gates.gate import RULES, ReadRows
 from benchproof.gates.matching import Comparison
 from benchproof.gates.option_names import OptionNames
@@ -57,5 +58,5 @@ def _with_edits(threshold: Gate, compared: Comparison) -> Gate:
     notes = (
         note for name in suites if name in compared.matches for note in compared.matches[name].notes
     )
-    edits = [note for note in notes if note.kind in ("dropped", "relabelled")]
+    edits = [note for note in notes if note.kind in EDITS]
     return threshold.replace(notes=[*threshold.notes, *edits])

@@ -15,7 +15,7 @@ _ORDER_BITS = 5
 
 def packed(probabilities: Iterable[float]) -> str:
     counts = [round(each * _WHOLE) for each in probabilities]
-    order = sorted(counts)[(len(counts) - 1) // 2].bit_length()
+    order = (sorted(counts)[(len(counts) - 1) // 2] * 2 // 3).bit_length()
     codes = (f"{count + (1 << order):b}" for count in counts)
     bits = f"{order:0{_ORDER_BITS}b}" + "".join("0" * (len(c) - order - 1) + c for c in codes)
     size = (len(bits) + 7) // 8

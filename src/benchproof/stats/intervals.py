@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Hashable, Iterable, Sequence
+from functools import lru_cache
 from typing import Any, TypeVar
 
 import numpy as np
@@ -18,6 +19,7 @@ Key = TypeVar("Key", bound=Hashable)
 Z_95 = 1.959963984540054
 
 
+@lru_cache
 def t_95(freedom: float) -> float:
     """Student's t for a 95% interval. `freedom` is at least 1, and need not be whole."""
     from mpmath import betainc, findroot
