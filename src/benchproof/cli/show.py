@@ -14,12 +14,13 @@ from benchproof.core.json_types import JsonObject, as_text
 from benchproof.core.options import add_options, flag_of, share
 from benchproof.core.outputs import FAILURES, Output, writing
 from benchproof.core.settings import RunSettings, run_settings
-from benchproof.core.terminal import say
+from benchproof.core.terminal import one_line, say
 from benchproof.records import Manifest, Row
 from benchproof.records.bundle import Bundle
 from benchproof.registry import check_suite_names
 from benchproof.render.bar_table import bars_parts
 from benchproof.render.fields import field_parts, verdict_table
+from benchproof.render.gate_cases import Reviewed, review_lines, review_table, reviews
 from benchproof.render.labels import label_parts
 from benchproof.render.lineup import lineup_parts
 from benchproof.render.mistakes import mistake_lines, mistake_table, mistakes_of
@@ -36,7 +37,7 @@ from benchproof.stats.figures import figures_of
 
 _TARGET_ACCURACY = 0.95
 _VIEWS = (
-    *("slices", "metrics", "misses", "mistakes", "fields", "faults", "calibration"),
+    *("slices", "metrics", "misses", "mistakes", "fields", "gate_cases", "faults", "calibration"),
     *("target_accuracy", "labels"),
 )
 _FOR_ONE_RUN = ("suite", *_VIEWS)
@@ -57,7 +58,12 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--mistakes", action="store_true", help="the most confident mistakes, with their texts"
     )
     parser.add_argument("--fields", action="store_true", help="verdicts of fields and line items")
-    parser.add_argument("--csv", metavar="FILE", help="write all of --mistakes or --fields here")
+    parser.add_argument(
+        "--gate-cases", action="store_true", help="each case that a gate names, with its text"
+    )
+    parser.add_argument(
+        "--csv", metavar="FILE", help="write all of --mistakes, --fields or --gate-cases here"
+    )
     parser.add_argument(
         "--failures", metavar="FILE", help="write each failure's id, gold and reply, as JSONL"
     )
@@ -76,8 +82,13 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def main(arguments: Namespace) -> int:
-    if arguments.csv is not None and arguments.mistakes == arguments.fields:
-        raise BadInput("--csv writes one table: give either --mistakes or --fields")
+    if (
+        arguments.csv is not None
+        and arguments.mistakes + arguments.fields + arguments.gate_cases != 1
+    ):
+        raise BadInput(
+            "--csv writes one table: give either --mistakes or --fields, or --gate-cases"
+        )
     folder = run_settings(arguments).results_folder
     bundles = [Bundle.find(run, folder) for run in arguments.runs] or Bundle.all_in(folder)[-1:]
     if not bundles:
@@ -96,7 +107,10 @@ def main(arguments: Namespace) -> int:
     else:
         parts = [*lineup_parts(runs, bundles), "", *models_parts(runs), *bars_parts(runs)]
         print(as_terminal(parts).rstrip())
-    if arguments.csv is not None:
+    if arguments.csv is not None and arguments.gate_cases:
+        shown = _gate_cases(bundles[0], next(iter(runs.values())))
+        _write_csv(review_table(shown), Path(arguments.csv).expanduser())
+    elif arguments.csv is not None:
         rows = _rows(bundles[0], next(iter(runs.values())))
         table = mistake_table(mistakes_of(rows)) if arguments.mistakes else verdict_table(rows)
         _write_csv(table, Path(arguments.csv).expanduser())
@@ -157,7 +171,7 @@ def _one_run(bundle: Bundle, manifest: Manifest, arguments: Namespace) -> Iterat
     faults = read_faults(arguments.faults) if arguments.faults else {}
     backend = manifest.backend
     yield f"{title(backend)}, run {bundle.run_id}"
-    yield from run_parts(manifest, in_full=True)
+    yield from run_parts(manifest, None if arguments.gate_cases else bundle, in_full=True)
     if manifest.pick:
         yield from ("", *pick_parts(manifest.pick))
     if not any(getattr(arguments, view) for view in _VIEWS):
@@ -181,9 +195,22 @@ def _one_run(bundle: Bundle, manifest: Manifest, arguments: Namespace) -> Iterat
         yield from field_parts(_rows(bundle, manifest))
     if arguments.mistakes:
         yield from ("", *mistake_lines(mistakes_of(_rows(bundle, manifest))))
+    if arguments.gate_cases:
+        shown = _gate_cases(bundle, manifest)
+        yield from (
+            "",
+            f"cases that the gates name: {len(shown):,}",
+            *map(one_line, review_lines(shown)),
+        )
     if arguments.misses:
         misses = sorted(_miss(row, faults) for row in _rows(bundle, manifest) if row.message)
         yield from ("", Table(["suite", "id", "outcome", ""], misses))
+
+
+def _gate_cases(bundle: Bundle, manifest: Manifest) -> list[Reviewed]:
+    return [
+        each for each in reviews(bundle, manifest.gates).values() if each.suite in manifest.suites
+    ]
 
 
 def _miss(row: Row, faults: LabelFaults) -> tuple[str, ...]:

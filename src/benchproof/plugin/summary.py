@@ -61,7 +61,7 @@ class Summary:
                 terminalreporter.line(text)
 
     def _parts(self, run: Run, recorder: Recorder) -> Iterator[Part]:
-        yield from run_parts(recorder.manifest, in_full=self._is_verbose)
+        yield from run_parts(recorder.manifest, recorder.bundle, in_full=self._is_verbose)
         reason = recorder.manifest.status_reason or ""
         if run.stopped and not run.is_complete and run.stopped not in reason:
             yield run.stopped

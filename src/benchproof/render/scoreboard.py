@@ -15,6 +15,7 @@ from benchproof.records import (
     Scores,
     SuiteResult,
 )
+from benchproof.records.bundle import Bundle
 from benchproof.render.table import Cell, Part, Table, as_parts, figures, written
 from benchproof.stats.labels import is_of_labels
 from benchproof.stats.remarks import OTHER_CORES, backend_remarks, suite_remarks
@@ -41,13 +42,15 @@ def title(backend: BackendInfo) -> str:
     return one_line(f"{name} ({remarks})" if remarks else name)
 
 
-def run_parts(manifest: Manifest, *, in_full: bool = False) -> Iterator[Part]:
+def run_parts(
+    manifest: Manifest, bundle: Bundle | None = None, *, in_full: bool = False
+) -> Iterator[Part]:
     """The verdict and the scores. Detail follows for a few suites, and for more only `in_full`."""
     tried = attempted(manifest)
     is_brief = not in_full and is_long(manifest)
     yield verdict(manifest)
     if manifest.gates:
-        yield "\n".join(gate_lines(manifest.gates))
+        yield "\n".join(gate_lines(manifest.gates, bundle))
     if is_brief:
         yield from ("", _overview(tried))
     elif tried:
@@ -146,18 +149,17 @@ def bar_title(bar: Gate) -> str:
     return bar.facts.get("test") or bar.title()
 
 
-def gate_lines(gates: Sequence[Gate]) -> Iterator[str]:
-    """A note that holds for several gates is given under the first."""
-    noted = set[Remark]()
+def gate_lines(gates: Sequence[Gate], bundle: Bundle | None) -> Iterator[str]:
+    """A note that holds for several gates is given under the first. `bundle` has the texts."""
+    from benchproof.render.gate_cases import case_lines, reviews
+
+    noted, shown = set[Remark](), reviews(bundle, gates, _DETAILS_SHOWN) if bundle else {}
     for gate in gates:
         yield one_line(f"gate {gate.title()}: {gate.verdict.upper()}: {gate.summary}")
-        said = [*(note for note in gate.notes if note not in noted), *details(gate, _DETAILS_SHOWN)]
+        yield from (one_line(f"  {note}") for note in gate.notes if note not in noted)
         noted.update(gate.notes)
-        yield from (one_line(f"  {each}") for each in said)
-
-
-def details(gate: Gate, most: int) -> list[str]:
-    return gate.details[:most] + ["and more, in the manifest"] * (len(gate.details) > most)
+        for first, *more in case_lines(gate, _DETAILS_SHOWN, shown):
+            yield from map(one_line, [f"  {first}", *(f"      {each}" for each in more)])
 
 
 def score_table(results: Mapping[str, Scores], heading: str = "suite") -> Table:
