@@ -1,9 +1,11 @@
 """The table of several models."""
 
+import math
 import re
 
 from benchproof.records.environment import gpu_names
 from selftest.bundles import command, item, store
+from selftest.project import ticket
 from selftest.scripted_server import server  # noqa: F401
 from selftest.suites.speed.test_runs import CHAT, answer
 
@@ -67,3 +69,20 @@ def test_gpus_are_named_from_a_simulated_tree_of_the_drivers_files(project):
     project.write("sys/class/drm/card1/device/product_name", "Radeon PRO W7900\n")
     project.write("sys/class/drm/card2/device/product_name", "\n")
     assert gpu_names(project.folder) == ["RTX 4090", "Radeon PRO W7900"]
+
+
+def test_decisions_show_their_distance_from_the_first_run(project):
+    project.write_rows("t.jsonl", [ticket(f"t{n}") for n in range(4)])
+    for name, odds in {"a": [0.8] * 4, "b": [0.8] * 4, "c": [0.8, 0.8, 0.8, 0.2]}.items():
+        rows = [
+            {"id": f"t{n}", "probabilities": {"billing": p, "tech": 1 - p}}
+            for n, p in enumerate(odds)
+        ]
+        project.write_rows(f"{name}.jsonl", rows)
+    result = project.run("--cases=t.jsonl", "--model=[abc].jsonl")
+    assert "1 of 4" in result.output.partition("all models")[2]
+    posted = project.benchproof("show", *(each.run_id for each in result.bundles), "--markdown")
+    rows = cells(posted.output)
+    assert [rows[f"{name}.jsonl"]["t changed"] for name in "abc"] == ["\\-", "0 of 4", "1 of 4"]
+    assert rows["c.jsonl"]["t kl"].startswith(f"{0.6 * math.log(4) / 4:.2g} (")
+    assert "measured from a.jsonl" in posted.output

@@ -5,17 +5,21 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import PurePath
 
 from benchproof import registry
+from benchproof.audit.compare.candidates import Candidate
+from benchproof.audit.compare.runs import StoredRun
+from benchproof.audit.compare.tables import Comparison
 from benchproof.core.json_types import JsonObject
 from benchproof.core.terminal import one_line
-from benchproof.records import Manifest, SuiteResult
+from benchproof.records import Manifest, Metric, SuiteResult
 from benchproof.records.bundle import Bundle
 from benchproof.render.bar_table import items_differ
-from benchproof.render.scoreboard import attempted, run_caveats
+from benchproof.render.scoreboard import attempted, is_long, run_caveats
 from benchproof.render.table import Figures, Part, Table, with_interval
 from benchproof.stats.main_score import main_score
 from benchproof.stats.remarks import warnings
 from benchproof.suite import Display, Posted
 
+_CHANGED = "changed"
 _PLACES = ("distance", "score", "speed")
 # The packages that compute the answers of a model in this process.
 _ENGINES = ("torch", "transformers", "onnxruntime")
@@ -25,6 +29,8 @@ def lineup_parts(runs: Mapping[str, Manifest], bundles: Sequence[Bundle]) -> Ite
     """`bundles` are those of the runs, in their order."""
     names = _short_names(list(runs))
     rows = {name: [*_cells(manifest)] for name, manifest in runs.items()}
+    for name, cell in _changed_answers(runs, bundles):
+        rows[name].append(cell)
     cells = sorted((c for row in rows.values() for c in row), key=lambda c: _PLACES.index(c.place))
     titles = list(dict.fromkeys(cell.title for cell in cells))
     table = Table(["model", Figures("size"), *map(Figures, titles)])
@@ -46,6 +52,10 @@ def lineup_parts(runs: Mapping[str, Manifest], bundles: Sequence[Bundle]) -> Ite
 
     if any(cell.text.endswith(")") for cell in cells):
         yield "In brackets are 95% intervals."
+    if any(title.endswith(_CHANGED) for title in titles):
+        yield one_line(
+            f"Changed answers and kl, in nats, are measured from {names[next(iter(runs))]}."
+        )
     suites = dict.fromkeys(suite for each in runs.values() for suite in each.suites)
     if unlike := [s for s in suites if items_differ(m.suites.get(s) for m in runs.values())]:
         yield one_line(f"NOT THE SAME CASES for every model: {', '.join(unlike)}")
@@ -65,6 +75,23 @@ def _cells(manifest: Manifest) -> Iterator[Posted]:
         is_own = name in declared and result.has_report
         display = declared[name](result.metrics) if is_own else Display()
         yield from _score(name, result, display) if display.row is None else display.row
+
+
+def _changed_answers(
+    runs: Mapping[str, Manifest], bundles: Sequence[Bundle]
+) -> Iterator[tuple[str, Posted]]:
+    """For a few suites only: it reads every row, and takes two columns for each."""
+    first, *others = runs
+    if not others or any(map(is_long, runs.values())):
+        return
+    stored = (StoredRun(*each) for each in zip(bundles, runs.values(), strict=True))
+    candidates = [Candidate(name, [run]) for name, run in zip(runs, stored, strict=True)]
+    for line in Comparison(candidates).answers():
+        if line.base == first:
+            changed = f"{line.changed:,} of {line.samples:,}"
+            yield line.run, Posted(f"{line.suite} {_CHANGED}", changed, "distance")
+            kl = Metric(value=line.kl, low=line.kl_low, high=line.kl_high)
+            yield line.run, Posted(f"{line.suite} kl", with_interval(kl, ".2g"), "distance")
 
 
 def _score(suite: str, result: SuiteResult, display: Display) -> Iterator[Posted]:
@@ -87,7 +114,8 @@ def _caveats(manifest: Manifest) -> list[str]:
     of_the_run = list(map(str, run_caveats(manifest)))
     said = list(of_the_run)
     for name, result in tried.items():
-        own = [each.text for each in warnings(manifest, name) if each.text not in of_the_run]
+        remarks = [*warnings(manifest, name), *result.notes]
+        own = [each.text for each in remarks if each.text not in of_the_run]
         counts = result.counts
         # A score over the cases that one model could attempt is no match for another's.
         own += [f"{counts.unsupported} of {counts.total} unsupported"] * bool(counts.unsupported)

@@ -122,14 +122,16 @@ def written(value: float | None, unit: str = "number", fixed: str = "") -> str:
     return f"{round(value, 2):g}" if unit == "count" else f"{value:.4g}"
 
 
-def with_interval(metric: Metric) -> str:
+def with_interval(metric: Metric, fixed: str = "") -> str:
+    """As one cell of a table."""
     value, low, high = (
-        written(end, metric.unit) for end in (metric.value, metric.low, metric.high)
+        written(n, metric.unit, fixed) for n in (metric.value, metric.low, metric.high)
     )
     if metric.low is None or metric.high is None:
         return value
-    is_share = metric.unit == "share"
-    return f"{value} ({percent_range(metric.low, metric.high) if is_share else f'{low}-{high}'})"
+    if metric.unit == "share":
+        return f"{value} ({percent_range(metric.low, metric.high)})"
+    return f"{value} ({low} to {high})"
 
 
 def _text(cell: Cell, spec: str | None) -> str:
