@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from scipy.stats import entropy
 
+from benchproof.records import raw
 from benchproof.stats.divergence import mean_distance
 from selftest.bundles import command, item, store
 from selftest.gates.test_rescoring import decision, reply
@@ -90,3 +91,14 @@ def test_the_interval_holds_the_mean_of_skewed_distances(clusters, size):
         held += found.low <= 1 <= found.high
     print(clusters, size, held / 1000)
     assert held / 1000 >= 0.92
+
+
+def test_each_row_is_decoded_once_and_straight_into_its_type(tmp_path, capsys, monkeypatch):
+    """Options without descriptions are stored with nulls, and repeats are told by their rows."""
+    for label in "aabb":
+        store(tmp_path, label, [decision(n, {"a": 0.9, "b": 0.1}) for n in range(5)])
+    decoded, decode = [], raw._decode
+    monkeypatch.setattr(raw, "_decode", lambda line: decoded.append(line) or decode(line))
+    monkeypatch.setattr(raw, "unpacked", None)
+    code, said = command(capsys, "compare", "a", "b", f"--results-dir={tmp_path / 'results'}")
+    assert (code, len(decoded), b"null" in decoded[0]) == (0, 20, True), said

@@ -90,7 +90,7 @@ def test_every_kind_of_row_comes_back_as_it_went_in(tmp_path):
     made = baseline_of(store(tmp_path, "a", whole(rows)), "why")
     (path := tmp_path / "b.jsonl").write_bytes(made.encoded())
     assert read_baseline(path).suites["s"] == {
-        id: [replace(each, item_sha256=each.item) for each in samples]
+        id: [replace(each, item_sha256=each.item, options=None) for each in samples]
         for id, samples in made.suites["s"].items()
     }
     schema = json.loads((ROOT / "src/benchproof/records/schemas/baseline.schema.json").read_text())

@@ -96,6 +96,12 @@ def test_a_suite_may_lose_a_tenth(tmp_path, gating, held, left, verdict):
     assert (gate["verdict"], gate["counts"]) == (verdict, {"vanished": held - left})
 
 
+def test_a_renamed_label_does_not_make_the_baseline_easy_to_beat(tmp_path):
+    renamed = [decision(n, {"c": n % 2, "b": 1 - n % 2}, "c") for n in range(1, 100)]
+    [gate] = gates(tmp_path, renamed, accepted(tmp_path, OTHERS), margin=5)
+    assert (gate["verdict"], gate["summary"][:12]) == ("invalid", "99 of the 99")
+
+
 def test_a_suite_of_one_case_may_not_vanish(tmp_path):
     baseline = accepted(tmp_path, OTHERS)
     baseline.suites["t"] = accepted(tmp_path, [decision(0, SURE)]).suites["s"]

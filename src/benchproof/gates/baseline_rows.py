@@ -51,6 +51,7 @@ class BaselineRow(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknow
     chosen: tuple[str, ...] | None = None
     # Known only of a run's own rows.
     has_tolerance: bool = False
+    options: frozenset[str] | None = None
 
     @property
     def item(self) -> str:
@@ -86,17 +87,24 @@ def baseline_row(row: Row) -> BaselineRow:
 
 def _graded(
     grades: Sequence[Grade], answers: Sequence[Answer]
-) -> tuple[Label | None, tuple[str, ...] | None, bool]:
-    """A row's `label`, `chosen` and `has_tolerance`."""
+) -> tuple[Label | None, tuple[str, ...] | None, bool, frozenset[str] | None]:
+    """A row's `label`, `chosen`, `has_tolerance` and `options`."""
     grade = grades[0] if len(grades) == 1 else None
     if grade and grade.grader == "label_set":
         gold, chosen = (tuple(sorted(map(concealed, each))) for each in (grade.gold, grade.answer))
-        return gold, chosen if grade.reason in (None, "mismatch") else None, False
+        is_read = grade.reason in (None, "mismatch")
+        return gold, chosen if is_read else None, False, _concealed_options(*grade.facts["among"])
     if grade and grade.grader in _BY_LABEL and isinstance(grade.gold, str):
         graded = concealed(grade.answer) if isinstance(grade.answer, str) else None
         if [each.answer for each in answers] == [graded]:
-            return concealed(grade.gold), None, grade.facts.get("tolerance", "0") != "0"
-    return None, None, False
+            options = _concealed_options(*grade.options) if grade.options else None
+            return concealed(grade.gold), None, grade.facts.get("tolerance", "0") != "0", options
+    return None, None, False, None
+
+
+@lru_cache(maxsize=1024)
+def _concealed_options(*options: str) -> frozenset[str]:
+    return frozenset(map(concealed, options))
 
 
 @lru_cache(maxsize=4096)

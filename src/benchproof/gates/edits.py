@@ -32,7 +32,11 @@ def rescored(then: Samples, now: Samples) -> Samples | None:
 
 
 def _rescored(then: BaselineRow, now: Samples) -> BaselineRow | None:
-    label = now[0].label
+    label, options = now[0].label, now[0].options
+    # Where a label was renamed, the old name would make the baseline wrong and so easy to beat.
+    given = {*(then.chosen or [each.answer for each in then.answers if isinstance(label, str)])}
+    if options and then.label != label and not given <= {*options, None}:
+        return None
     if isinstance(label, tuple) and then.chosen is not None:
         both, either = len({*label} & {*then.chosen}), len({*label, *then.chosen})
         return _scored(then, both / either if either else 1.0)

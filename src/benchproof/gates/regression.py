@@ -115,8 +115,8 @@ def _suite_gate(
     notes = notes + found.notes + fell.notes
     if unknown:
         said = (
-            f"NOT JUDGED: {len(unknown):,} of the relabelled cases of {suite}, as the baseline "
-            "keeps too little of its reply to grade it again"
+            f"NOT JUDGED: {len(unknown):,} of the relabelled cases of {suite}, as the baseline's "
+            "answer cannot be graded again"
         )
         notes.append(Remark.warning(said, "not_rescored"))
     details, cases = [*fell.details, *map(str, changes)], [change.case for change in changes]

@@ -7,6 +7,7 @@ from operator import itemgetter
 from pathlib import Path
 
 import msgspec
+from msgspec.structs import astuple
 
 from benchproof.core.atomic import replacing
 from benchproof.core.errors import BadInput
@@ -73,13 +74,24 @@ def _placed_rows(path: Path, shared: JsonObject) -> Iterator[tuple[int, Row]]:
         place += len(line)
 
 
+class _OpenParts(msgspec.Struct):
+    """The text of a row's open records. To find it, a line is skimmed and not decoded."""
+
+    grades: msgspec.Raw = msgspec.Raw()
+    contention: msgspec.Raw = msgspec.Raw()
+
+
+def _is_plain(text: bytes) -> bool:
+    return b"null" not in text and b'"facts"' not in text
+
+
 def decode_row(line: bytes, shared: JsonObject | None = None) -> Row:
-    # Most lines share nothing, and have no further facts and no null to keep.
-    if b"null" not in line and b'"facts"' not in line:
-        try:
+    # Most lines share nothing, and their grades have no further facts and no null to keep.
+    try:
+        if _is_plain(line) or all(map(_is_plain, map(bytes, astuple(_open_parts(line))))):
             return _decode(line)
-        except msgspec.ValidationError:
-            pass
+    except msgspec.ValidationError:
+        pass
     data = unpacked(msgspec.json.decode(line), {} if shared is None else shared)
     try:
         return Row.from_json(data)
@@ -178,6 +190,7 @@ def _as_plain(value: object) -> Json:
 
 
 _decode = msgspec.json.Decoder(Row).decode
+_open_parts = msgspec.json.Decoder(_OpenParts).decode
 _encode = msgspec.json.Encoder(enc_hook=_as_plain).encode
 
 

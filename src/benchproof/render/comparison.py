@@ -13,7 +13,9 @@ from benchproof.render.table import Cell, Figures, Table
 
 FORMATS = ("table", "markdown", "json", "csv")
 CHANGES_SHOWN = 20
-_MAY_BE_SHARED = ("suite", "base", "run", "score", "basis")
+_NAMES = ("suite", "base", "run", "score", "basis")
+# Counts that say nothing while they are 0.
+_LOSSES = ("measured", "unsupported", "error", "unattempted_base", "unattempted_run")
 Tables = Mapping[str, Sequence[Line]]
 
 
@@ -44,18 +46,22 @@ def as_lines(tables: Tables, *, is_markdown: bool, is_brief: bool) -> Iterator[s
 
 
 def _in_terminal(name: str, lines: Sequence[Line]) -> list[str]:
-    """In a table that is too wide, the names that every line shares go above it."""
+    """From a table that is too wide, what every line shares goes above it or below it."""
     title, table = wrapped(TABLES[name].title), readable_table(name, lines)
     if not lines or max(map(width_of, table.lines())) <= terminal_width():
         return [title, *(table.lines() if lines else ["none"])]
-    shared = {
-        key: values.pop()
-        for key in TABLES[name].__struct_fields__
-        if key in _MAY_BE_SHARED and len(values := {getattr(line, key) for line in lines}) == 1
-    }
-    said = ", ".join(f"{key} {value}" for key, value in shared.items() if value)
-    above = [wrapped(one_line(f"({said})"))] if said else []
-    return [title, *above, *readable_table(name, lines, without=shared).fitted()]
+    values = {key: [getattr(line, key) for line in lines] for key in TABLES[name].__struct_fields__}
+    same = {key: each[0] for key, each in values.items() if all(one == each[0] for one in each)}
+    names = [f"{key} {same[key]}" for key in _NAMES if same.get(key)]
+    without = {*(same.keys() & {*_NAMES, "marks"}), *(key for key in _LOSSES if same.get(key) == 0)}
+    if name == "totals" and len({*zip(values["suite"], values["run"], strict=True)}) == len(lines):
+        without.add("run_id")
+    return [
+        title,
+        *([wrapped(one_line(f"({', '.join(names)})"))] if names else []),
+        *readable_table(name, lines, without).fitted(),
+        *([wrapped(one_line(f"marks: {same['marks']}"))] if same.get("marks") else []),
+    ]
 
 
 def readable_table(name: str, lines: Sequence[Line], without: Collection[str] = ()) -> Table:

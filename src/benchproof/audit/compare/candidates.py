@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 from benchproof.audit.compare.repeats import repeats
@@ -58,13 +58,13 @@ def find_candidates(names: Sequence[str], folder: Path) -> list[Candidate]:
     """A label outranks the start of an id. Its runs split where they are not repeats."""
     # Runs that are named by their files need no other manifest to be readable.
     labelled = {} if all(Path(name).is_file() for name in names) else Bundle.by_label(folder)
-    candidates = []
+    candidates, read = [], partial(StoredRun.read, keeps_rows=len(names) > 1)
     for name in names:
         if name in labelled:
-            groups = repeats([*map(StoredRun.read, labelled[name])])
+            groups = repeats([*map(read, labelled[name])])
             candidates += [Candidate(name, runs) for runs in groups]
         else:
-            run = StoredRun.read(_find(name, folder, labelled))
+            run = read(_find(name, folder, labelled))
             candidates.append(Candidate(run.manifest.label or _model_name(run), [run]))
     for run_id, times in Counter(run.id for each in candidates for run in each.runs).items():
         if times > 1:

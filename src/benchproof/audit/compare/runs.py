@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 
 from msgspec.json import encode
 
@@ -26,10 +27,12 @@ GIVEN = "given"
 class StoredRun:
     bundle: Bundle
     manifest: Manifest
+    # Whether it will be paired with another. A series alone may have too many runs to keep.
+    keeps_rows: bool = False
 
     @classmethod
-    def read(cls, bundle: Bundle) -> "StoredRun":
-        return cls(bundle, current_manifest(bundle))
+    def read(cls, bundle: Bundle, keeps_rows: bool = False) -> "StoredRun":
+        return cls(bundle, current_manifest(bundle), keeps_rows)
 
     @property
     def id(self) -> str:
@@ -52,8 +55,14 @@ class StoredRun:
 
     @cached_property
     def samples(self) -> dict[str, list[Row]]:
-        """By suite, without texts and grades. Only speed rows keep calls that do not count."""
-        found, blank = defaultdict(list), Call(verb="chat", request={})
+        found = defaultdict(list)
+        for row in self._lean_rows():
+            found[row.suite].append(row)
+        return found
+
+    def _lean_rows(self) -> Iterator[Row]:
+        """Without texts and grades. Only speed rows keep calls that do not count."""
+        blank = Call(verb="chat", request={})
         for row in self.rows():
             if not (is_speed := row.timed and is_speed_row(row)):
                 given, row.calls = answers_given(row), counted_calls(row)
@@ -65,17 +74,19 @@ class StoredRun:
                 # A speed suite's report needs to know whether thinking was seen.
                 call.reasoning = call.reasoning if is_speed else None
             row.grades, row.slices, row.message = [], blank.request, None
-            found[row.suite].append(row)
-        return found
+            yield row
 
     def first_requests(self) -> dict[str, int]:
-        """A hash of what each sample opened with. Not kept, as a series may have thousands."""
+        """A hash of what each sample opened with."""
         # What a layer asks may follow the seed, in which repeats differ.
         seed = self.manifest.settings.get("seed") if "layers" in self.manifest.backend.facts else ""
+        if not self.has_rows:
+            return {}
+        rows = chain.from_iterable(self.samples.values()) if self.keeps_rows else self._lean_rows()
         return {
-            f"{row.suite} {row.id} {row.sample} {seed}": asked
-            for row in (self.rows() if self.has_rows else ())
-            if not is_speed_row(row) and (asked := _opening(counted_calls(row)).get(_REQUEST))
+            f"{row.suite} {row.id} {row.sample} {seed}": row.facts[_REQUEST]
+            for row in rows
+            if _REQUEST in row.facts
         }
 
 
