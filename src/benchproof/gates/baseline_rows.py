@@ -81,8 +81,17 @@ def baseline_row(row: Row) -> BaselineRow:
     # A timing's prompts begin at random, and nothing reads the replies.
     calls = [] if is_timing(row) else row.own_calls
     answers = _answers(calls, row.grades)
-    found = (row.outcome, row.score, answers, row.item_sha256, row.group, _text(calls), row.subject)
-    return BaselineRow(*row.key, *found, *_graded(row.grades, answers))
+    label, chosen, has_tolerance, options = _graded(row.grades, answers)
+    return BaselineRow(
+        *(row.suite, row.id, row.sample, row.outcome, row.score, answers, row.item_sha256),
+        group=row.group,
+        text=_text(calls),
+        subject=row.subject,
+        label=label,
+        chosen=chosen,
+        has_tolerance=has_tolerance,
+        options=options,
+    )
 
 
 def _graded(

@@ -49,8 +49,8 @@ def change_of(
         id=row.id,
         sample=row.sample if is_of_a_sample else None,
         label=names.plain(now, row.label),
-        before=then and names.plain(now, then.said),
-        after=now and names.plain(now, now.said),
+        before=names.plain(now, then.said) if then else None,
+        after=names.plain(now, now.said) if now else None,
     )
     if kind == "vanished" and row.outcome == "wrong":
         what = "the baseline had it wrong, and this run does not have it"

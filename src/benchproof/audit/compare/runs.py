@@ -66,8 +66,7 @@ class StoredRun:
         for row in self.rows():
             if not (is_speed := row.timed and is_speed_row(row)):
                 given, row.calls = answers_given(row), counted_calls(row)
-                row.facts = _opening(row.calls)
-                row.facts[GIVEN] = given
+                row.facts = {**_opening(row.calls), GIVEN: given}
             for call in row.calls:
                 call.request, call.tool_calls = blank.request, blank.tool_calls
                 call.prompt = call.sent = call.reply = call.probabilities = None
