@@ -123,14 +123,14 @@ def test_without_pytest_benchmark_its_options_say_what_to_install(project):
 
 
 def test_a_wheel_built_from_the_sdist_runs_every_suite(from_sdist, tmp_path):
-    result = Installed(from_sdist, tmp_path).run("--backend=mock", "--limit=1")
+    result = Installed(from_sdist, tmp_path).run("--backend=mock", "--limit=1", "-v")
     assert f"rootdir: {from_sdist}" in result.output
     assert result.code == 0, result.output
     assert {"triage", "numeric", "agent", "code"} <= result.manifest["suites"].keys()
 
 
 def test_the_command_from_a_git_url_runs(from_git, tmp_path):
-    command = [from_git / "bin/benchproof", "run", "--backend=mock", "--suite=triage"]
+    command = [from_git / "bin/benchproof", "run", "--backend=mock", "--suite=triage", "-v"]
     env = Installed(from_git, tmp_path).env
     output = subprocess.check_output(command, cwd=tmp_path, env=env, text=True)
     assert f"rootdir: {from_git}" in output
