@@ -53,7 +53,7 @@ def test_search_filters_and_a_whole_case_by_keyboard(tmp_path, report, browse):
         page.fill("#search", words)
         assert listed(page, 1) == ["sum"]
     page.fill("#search", "")
-    page.select_option("#show", "correct")
+    page.select_option("#show", label="correct (30)")
     assert "sum" not in listed(page, 30)
 
 

@@ -3,18 +3,20 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
-from benchproof.core.json_types import JsonObject, as_text
-from benchproof.gates.baseline_rows import HASHED, concealed, hashed
+from benchproof.audit.compare.runs import StoredRun
+from benchproof.core.json_types import JsonObject
 from benchproof.gates.thresholds import EVERY, LABEL, OF_A_LABEL
-from benchproof.records import Gate, Manifest, Row
-from benchproof.records.manifest import GateCase
+from benchproof.records import Gate, Row
+from benchproof.render.gate_cases import reviews
+from benchproof.stats.summary import standard_units
 
 _MOST_LABELS = 8
 _FAILED = ("wrong", "error", "unsupported")
-# How a gate, which holds no case text, speaks of an option or of a reply.
-_BY_PLACE, _BY_HASH = re.compile(r"option (\d+)"), re.compile(r"#([0-9a-f]{8})")
+# How a gate, which holds no case text, speaks of a reply.
+_HASH = re.compile("#[0-9a-f]{8}")
 # Wrong answers do not explain a bar on time, tokens or money.
 _UNITS_OF_ANSWERS = ("share", "0-1", "number", "count")
 
@@ -25,6 +27,14 @@ Answer = tuple[list[str], list[str], str]
 class Link(NamedTuple):
     text: str
     view: JsonObject
+
+
+class Named(NamedTuple):
+    """What a gate says of a case, or of one of its samples."""
+
+    kind: str
+    sample: int | None
+    before: str | None
 
 
 class _Failure(NamedTuple):
@@ -38,18 +48,27 @@ class _Failure(NamedTuple):
 class Gated:
     """Of one run. It is told each row, so that a link's count is that of the rows that it opens."""
 
-    def __init__(self, manifest: Manifest) -> None:
-        self._manifest = manifest
-        self._named: dict[tuple[str, str], list[GateCase]] = defaultdict(list)
-        for case in (case for gate in manifest.gates for case in gate.cases):
-            # It has no row, and its id may be another case's by now.
-            if case.kind != "vanished":
-                self._named[case.suite, case.id].append(case)
+    def __init__(self, run: StoredRun) -> None:
+        self._run, self._manifest = run, run.manifest
         self._found: set[tuple[str, str, str]] = set()
         self._failures: list[_Failure] = []
-        self._has_missed = any(gate.verdict != "pass" for gate in manifest.gates)
+        self._has_missed = any(gate.verdict != "pass" for gate in run.manifest.gates)
 
-    def add(self, row: Row, answers: Sequence[Answer], confidence: float | None) -> list[GateCase]:
+    @cached_property
+    def _named(self) -> dict[tuple[str, str], list[Named]]:
+        named = defaultdict(list)
+        for case in reviews(self._run.bundle, self._manifest.gates).values():
+            before = case.before
+            if before is None and case.kind in ("changed", "fixed", "broken"):
+                before = "(no answer)"
+            elif before and _HASH.fullmatch(before):
+                before = f"something else, of which it keeps only a hash ({before})"
+            # A case that has vanished has no row, and its id may be another's by now.
+            if case.kind != "vanished":
+                named[case.suite, case.id].append(Named(case.kind, case.sample, before))
+        return named
+
+    def add(self, row: Row, answers: Sequence[Answer], confidence: float | None) -> list[Named]:
         """Returns what the gates say of this row."""
         if self._has_missed and row.outcome in _FAILED:
             self._failures.append(_Failure(row.suite, row.outcome, row.slices, answers, confidence))
@@ -86,7 +105,8 @@ class Gated:
                 said = "ended in an error" if outcome == "error" else outcome
                 yield Link(f"{count:,} {said}", view | {"show": outcome})
         metric = result.metrics.get(gate.metric or "")
-        if is_named or (metric and metric.unit not in _UNITS_OF_ANSWERS):
+        unit = metric.unit if metric else standard_units().get(gate.metric or "", "share")
+        if is_named or unit not in _UNITS_OF_ANSWERS:
             return
         rows, view = [row for row in rows if row.outcome == "wrong"], view | {"show": "wrong"}
         if gate.metric in ("error_rate", "precision") and (
@@ -118,23 +138,3 @@ def _of_labels(
             yield Link(f"{golds[name]:,} wrong of {name}", view | {"label": name})
         if gate.metric in ("precision", "f1") and given[name]:
             yield Link(f"{given[name]:,} wrong with the answer {name}", view | {"answer": name})
-
-
-def baseline_answer(case: GateCase, row: Row) -> str | None:
-    """In the row's own words where it has them, as a baseline keeps only a hash of most answers."""
-    if case.before is None:
-        return "no answer" if case.kind in ("changed", "fixed", "broken") else None
-    options = [option for grade in row.grades for option in grade.options or ()]
-    if case.before in options:
-        return case.before
-    questions = [call.request.get("question", {}) for call in row.own_calls]
-    asked = {tuple(each["criteria"]) for each in questions if each.get("type") == "choice"}
-    if (place := _BY_PLACE.fullmatch(case.before)) and len(asked) == 1:
-        return dict(enumerate(*asked, start=1)).get(int(place[1]), case.before)
-    if not (start := _BY_HASH.fullmatch(case.before)):
-        return case.before
-    values = [value for grade in row.grades for value in (grade.gold, grade.answer)]
-    for text in map(as_text, (*options, *values)):
-        if any(each.startswith(HASHED + start[1]) for each in (concealed(text), hashed(text))):
-            return text
-    return f"another answer, of which the baseline keeps only a hash ({case.before})"

@@ -14,7 +14,7 @@ from benchproof.core.json_types import Json, JsonObject, as_text, digest
 from benchproof.graders.reply import clip
 from benchproof.records import Gate, Row
 from benchproof.render.report.case_calls import calls_of
-from benchproof.render.report.case_gates import Answer, Gated, baseline_answer
+from benchproof.render.report.case_gates import Answer, Gated
 from benchproof.render.report.case_sheets import sheets_of
 from benchproof.render.report.pictures import Pictures
 from benchproof.render.report.privacy import shareable, shareable_case_text
@@ -62,7 +62,7 @@ def address(
 class Cases:
     def __init__(self, runs: Sequence[Shown], changes: Iterable[Change]) -> None:
         self.longest, self.pictures, self.count = _longest_text(runs), Pictures(), 0
-        self._gated = {run: Gated(run.manifest) for run in runs}
+        self._gated = {run: Gated(run.stored) for run in runs}
         letters = {run.candidate: run.letter for run in reversed(runs)}
         # By candidate, suite and id: the kind of change against each other run's letter.
         self._changes: dict[tuple[str, str, str], dict[str, str]] = defaultdict(dict)
@@ -85,7 +85,7 @@ class Cases:
         for grade, shown in zip(row.grades, detail.get("grades", ()), strict=True):
             if sheets := sheets_of(grade):
                 shown["sheets"] = sheets
-        if before := next(filter(None, (baseline_answer(case, row) for case in named)), None):
+        if before := next((case.before for case in named if case.before), None):
             detail["baseline"] = before
         if row.outcome == "error" and row.message:
             detail["message"] = shareable(row.message)

@@ -14,9 +14,14 @@ let matching = [];
 let searched = { typed: "", entries: null };
 let drawing = 0;
 
+function keep(next, how, address = addressOf(next)) {
+  view = next;
+  history[how]({ view }, "", address);
+  document.querySelector('nav a[href^="#cases"]').href = addressOf(view);
+}
+
 function go(next, how = "pushState") {
-  view = { open: [], ...next };
-  history[how]({ view }, "", addressOf(view));
+  keep({ open: [], ...next }, how);
   return draw();
 }
 
@@ -28,8 +33,7 @@ function choose(changes, how) {
 
 function noteOpen(key, isOpen) {
   if (view.open.includes(key) === isOpen) return;
-  view = { ...view, open: isOpen ? [...view.open, key] : view.open.filter((each) => each !== key) };
-  history.replaceState({ view }, "", addressOf(view));
+  keep({ ...view, open: isOpen ? [...view.open, key] : view.open.filter((each) => each !== key) }, "replaceState");
 }
 
 function titleOf(name, value) {
@@ -87,7 +91,6 @@ async function draw() {
   const isWanted = () => own === drawing;
   const typed = view.search ?? "";
   if (search.value !== typed) search.value = typed;
-  document.querySelector('nav a[href^="#cases"]').href = addressOf(view);
   list.ariaBusy = "true";
   found.textContent = typed === searched.typed ? "…" : "Searching…";
   if (typed !== searched.typed) {
@@ -115,8 +118,7 @@ async function follow() {
   const [isNew, isOwn] = [!history.state, /^#cases(\?|$)/.test(location.hash)];
   const next = isOwn ? viewOf(location.hash) : history.state?.view ?? view;
   const isSame = drawing > 0 && addressOf(next) === addressOf(view);
-  view = next;
-  history.replaceState({ view }, "");
+  keep(next, "replaceState", null);
   if (!isSame) await draw();
   if (isNew && isOwn) (list.querySelector(".case[open]") ?? section).scrollIntoView();
 }

@@ -2,7 +2,7 @@
 
 // A case opens beside the same case of this many other runs.
 const MOST_BESIDE = 3;
-const LONGEST_EXCERPT = 400;
+const LONGEST_EXCERPT = 220;
 
 const nameOf = (against) => runs.get(against)?.name ?? `the ${against}`;
 const keyOf = (entry) => [entry.run, entry.suite, entry.id, entry.sample].join("/").toWellFormed();
@@ -13,23 +13,32 @@ function badge(letter) {
   return runs.size > 1 && Object.assign(make("span", `badge ${colour}`, letter), { title: name });
 }
 
-// What the case opens with. Earlier messages of its first call are instructions and examples.
+const askedOf = (row) => row.conversation ?? row.facts?.layered ?? row.calls;
+const isRawText = (row) => ["complete", "likelihoods"].includes(askedOf(row)[0]?.verb) && !askedOf(row)[0].request.texts;
+
+// What the case asks. Earlier messages of a call are instructions and examples.
 function textOf(row) {
-  const calls = row.conversation ?? row.facts?.layered ?? row.calls;
-  const { state, question, messages, prompt, context, texts } = calls[0]?.request ?? {};
-  const said = state || (messages?.length && contentOf(messages.at(-1))) || prompt || context || texts?.[0] || question?.instructions;
-  return isGiven(said) ? asText(said) : "";
+  const texts = askedOf(row).map(({ request: { state, question, messages, prompt, context, texts } }) => {
+    const said = state || (messages?.length && contentOf(messages.at(-1))) || prompt || context || texts?.[0] || question?.instructions;
+    return isGiven(said) ? asText(said) : "";
+  });
+  if (!isRawText(row)) return texts[0] ?? "";
+  // A test of raw text may probe the model first, so its own prompt is the one that it repeats.
+  const times = (text) => texts.filter((each) => each === text).length;
+  return texts.reduce((best, each) => (each && times(each) >= times(best) ? each : best));
 }
 
 // A long text is shown without the lines that all the others have too, such as instructions.
-function excerptOf(text, others) {
+// Raw text has its question at its end, after any examples.
+function excerptOf(text, others, isByEnd) {
   const lines = text.split("\n");
-  const rivals = text.length > LONGEST_EXCERPT / 2 ? others.filter((each) => each !== text) : [];
+  const rivals = text.length > LONGEST_EXCERPT ? others.filter((each) => each !== text) : [];
   const sets = rivals.map((each) => new Set(each.split("\n")));
   const own = lines.filter((line) => !sets.length || !sets.every((set) => set.has(line)));
   const shown = own.length ? own : lines;
   const excerpt = `${shown[0] === lines[0] ? "" : "… "}${shown.join(" ")}`.replace(/\s+/g, " ");
-  return excerpt.length > LONGEST_EXCERPT ? `${excerpt.slice(0, LONGEST_EXCERPT)}…` : excerpt;
+  if (excerpt.length <= LONGEST_EXCERPT) return excerpt;
+  return isByEnd ? `…${excerpt.slice(-LONGEST_EXCERPT)}` : `${excerpt.slice(0, LONGEST_EXCERPT)}…`;
 }
 
 const named = (labels) => labels.map((label) => label || "(no answer)").join(", ") || "(none)";
@@ -110,6 +119,6 @@ async function casesOf(shown, view, onToggle) {
   const texts = rows.map(textOf);
   return shown.map((entry, place) => {
     const alike = texts.filter((_, n) => shown[n].suite === entry.suite);
-    return caseOf(entry, rows[place], excerptOf(texts[place], alike), view, onToggle);
+    return caseOf(entry, rows[place], excerptOf(texts[place], alike, isRawText(rows[place])), view, onToggle);
   });
 }
