@@ -227,7 +227,8 @@ def test_sweeps_become_curves_and_noise_stands_beside_them(tmp_path, report):
 
     def page(suite, metrics):
         bundle = with_metrics(store(tmp_path, suite, [noisy]), **metrics)
-        return report(amend(bundle, lambda run: run.suites.update({suite: run.suites.pop("s")})))
+        own = bundle.manifest().suites["s"].replace(has_report=True)
+        return report(amend(bundle, lambda run: setattr(run, "suites", {suite: own})))
 
     said = words(page("throughput", load), "speed|suites")
     assert re.search("requests at once .* 9 at 1 36 at 4 144 at 16 .*NOISY", said)

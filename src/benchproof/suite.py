@@ -37,6 +37,10 @@ class Loaded:
     # Shown before the first case, and not stored.
     intro: str | None = None
     # Kept in the manifest: an engine's version, the hash of a wording.
+    # `references` lists published figures for the HTML report, each with a `name`, a `metric`, a
+    # `value` and perhaps a `note`. One is shown if the whole suite was attempted or, where it has
+    # an `n`, if the metric's `n` equals it. One with `lead` is the chance level, and `lead` names
+    # the metric that holds the lead over it.
     facts: JsonObject = field(default_factory=dict)
     # The keys or columns of `--cases` that were not read, which are named after the `intro`.
     spare: Sequence[str] = ()

@@ -16,7 +16,7 @@ from benchproof.core.errors import BadInput
 from benchproof.core.options import count, option
 from benchproof.core.settings import RunSettings
 from benchproof.records import Figures, Remark, Row
-from benchproof.suite import Loaded, Report, Suite
+from benchproof.suite import Display, Loaded, Report, Suite
 
 BARS = Path(__file__).with_name("thresholds.toml")
 # Each is of one kind of question, length or language, and takes every document of that kind.
@@ -24,6 +24,18 @@ _OF_A_KIND = re.compile(
     r"citation_score|(answer|passage|trap_field)_accuracy|controls_answered|largest_drop"
     r"|(invented|missed)(_per_\d+)?|(found|drop|score|english)_.+"
 )
+_TERMS = {
+    "citation_score": "The right answer earns 70%, and citing its passage 30%.",
+    "routing_score": "60% is the category's macro F1, and 20% each the urgency and the department.",
+    "cell_accuracy": "The share of a table's cells that are right, as a mean over the tables.",
+    "line_accuracy": "The share of handwritten lines that were read right.",
+    "invented_per_20": "Of 20 questions with no answer, how many replies are made up or unread.",
+    "missed_per_10": "Of 10 questions about things that are there, how many are missed.",
+    "found_32k": "How often the changed value is found in a document of 32k tokens.",
+    "largest_drop": "How much lower the score is in the worst language than in English.",
+    "seconds_per_document": "The mean time of all the calls for one document.",
+    "format_valid": "The share of replies that are a JSON object of the schema, and nothing else.",
+}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -103,6 +115,7 @@ def _test(name: str, branch: str, about: str, main_score: str = "accuracy") -> S
         scorer_version=2,
         report=report,
         main_score=main_score,
+        display=lambda _: Display(terms=_TERMS),
         family="documents",
         branch=f"documents-{branch}",
         bars=BARS,

@@ -8,7 +8,7 @@ from benchproof.records import Row
 from benchproof.render.fields import count_table
 from benchproof.render.labels import label_table
 from benchproof.render.report.confidence import Confidence
-from benchproof.render.table import Figures, Table
+from benchproof.render.table import Table
 from benchproof.stats.answers import answers_of
 from benchproof.stats.fields import compared_fields
 from benchproof.stats.labels import Questions
@@ -17,7 +17,6 @@ MOST_MATRICES = 60
 MOST_LABELS = 16
 # Where each item has options of its own, as on a screen, a matrix would hold one or two answers.
 _FEWEST_IN_MATRIX = 5
-_COMMONEST = 15
 
 # The gold label and the chosen one, which is None for a reply with no valid answer.
 Cells = Counter[tuple[str, str | None]]
@@ -45,13 +44,6 @@ class Matrix:
         return self.cells[gold, chosen] / (
             sum(self.cells[gold, each] for each in self.columns) or 1
         )
-
-    def commonest(self) -> Table:
-        table = Table(["gold", "answer", Figures("times")])
-        for (gold, chosen), n in self.cells.most_common():
-            if gold != chosen and len(table.rows) < _COMMONEST:
-                table.add(gold, "(no answer)" if chosen is None else chosen, n)
-        return table
 
 
 @dataclass

@@ -125,7 +125,7 @@ class Confidence:
 def confidence_charts(suite: str, stated: Mapping[Shown, Confidence]) -> list[Chart]:
     reliability, coverage = [], []
     for run, each in stated.items():
-        ece, brier = (written(run.metric(suite, name).value) for name in ("ece", "brier"))
+        ece, brier = (written(run.metric(suite, n).value, fixed=".3f") for n in ("ece", "brier"))
         about = f"ECE {ece}, Brier {brier}, {len(each.claims):,} answers"
         reliability.append(Series(run, list(each.reliability()), about, run.warnings(suite)))
         coverage.append(Series(run, each.coverage(), "", run.warnings(suite)))

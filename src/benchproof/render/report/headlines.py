@@ -17,10 +17,8 @@ _CHANGES = {
     "changed": "another answer than the baseline's",
     "pinned": "another answer than the pinned one",
     "drifted": "other probabilities than the baseline's",
-    "vanished": "vanished",
     "unsupported": "become unsupported",
     "now supported": "become supported",
-    "edited": "been edited since the baseline",
 }
 
 
@@ -102,7 +100,8 @@ def _of_threshold(run: Shown, gate: Gate) -> str | None:
     if labels := gate.facts.get("labels"):
         missed = f"{gate.facts['labels_missed']:,} of {labels:,} labels"
         return f"on {where}, {name} is not {limits} for {missed} (the worst has {value})"
-    return f"on {where}, {name} is {value} and must be {limits}"
+    reading = run.display(gate.suite or "").reading
+    return f"on {where}, {name} is {value} and must be {limits}" + f" ({reading})" * bool(reading)
 
 
 def _counted(n: int, noun: str) -> str:

@@ -20,9 +20,9 @@ from benchproof.core.terminal import visible
 from benchproof.records import Remark
 from benchproof.render import pick
 from benchproof.render.comparison import readable_table
-from benchproof.render.report import effort, headlines, ranking, terms, verdict
+from benchproof.render.report import effort, gate_lists, headlines, ranking, terms, verdict
 from benchproof.render.report.answers import MOST_MATRICES, Answers
-from benchproof.render.report.cases import SCRIPTS, address, cases_of
+from benchproof.render.report.cases import SCRIPTS, Cases, address
 from benchproof.render.report.charts import Axis
 from benchproof.render.report.confidence import confidence_charts
 from benchproof.render.report.confusions import short_labels
@@ -56,7 +56,7 @@ def _content(candidates: Sequence[Candidate], with_cases: bool) -> JsonObject:
     further = ranking.further_pairs(rankings.values(), paired)
     leads = [line for pair in further for line in pair.differences()]
     answers = {name: {run: Answers() for run in having} for name, having in suites.items()}
-    cases = cases_of(runs, chain(comparison.changes(), *(pair.changes() for pair in further)))
+    cases = Cases(runs, chain(comparison.changes(), *(pair.changes() for pair in further)))
     for run in runs:
         for row in run.stored.rows() if run.stored.has_rows else ():
             if row.suite in run.manifest.suites:
@@ -79,7 +79,7 @@ def _content(candidates: Sequence[Candidate], with_cases: bool) -> JsonObject:
         "paired_axis": Axis.covering("difference", [-reach, reach], is_share=True),
         "tables": {
             TABLES[name].title: readable_table(name, lines)
-            for name in ("series", "overlap", "effort", "differences")
+            for name in ("series", "answers", "overlap", "effort", "differences")
             if len(runs) > 1 and (lines := list(getattr(comparison, name)()))
         },
         "style": Markup(style),
@@ -115,6 +115,7 @@ def _templates() -> jinja2.Environment:
         "short_labels": short_labels,
         "verdict": verdict,
         "effort": effort,
+        "gate_lists": gate_lists,
         "headlines": headlines,
         "ranking": ranking,
         "pick": pick,

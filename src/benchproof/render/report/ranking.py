@@ -8,7 +8,7 @@ from benchproof.audit.compare.candidates import Candidate, suites_of
 from benchproof.audit.compare.pairing import Pair
 from benchproof.audit.compare.results import Paired
 from benchproof.gates.gate import some
-from benchproof.records import Pick
+from benchproof.records import Pick, Remark
 from benchproof.render.report.runs import Shown
 from benchproof.render.report.verdict import Reading
 
@@ -34,15 +34,16 @@ def further_pairs(ranked: Iterable[Ranking], shown: Iterable[Paired]) -> list[Pa
     return [pair for pair in pairs if (pair.suite, *sorted(pair.names[1:])) not in held]
 
 
-def marks(line: Paired) -> Iterator[str]:
-    """What holds for both runs is said once."""
+def marks(line: Paired, of_runs: Iterable[Remark]) -> Iterator[Remark]:
+    """What holds for both runs is said once. All are warnings, unless `of_runs` say otherwise."""
     said = list(filter(None, line.marks.split("; ")))
+    calm = tuple(f": {each.text}" for each in of_runs if not each.is_warning)
     for mark in said:
         before, after = mark.removeprefix(f"{line.base}: "), mark.removeprefix(f"{line.run}: ")
-        if f"{line.run}: {before}" in said and before != mark:
-            yield f"both: {before}"
+        if before != mark and f"{line.run}: {before}" in said:
+            yield Remark(f"both: {before}", is_warning=not mark.endswith(calm))
         elif f"{line.base}: {after}" not in said:
-            yield mark
+            yield Remark(mark, is_warning=not mark.endswith(calm))
 
 
 def _ranking(suite: str, candidates: Sequence[Candidate]) -> Ranking | None:

@@ -8,7 +8,7 @@ from string import ascii_uppercase
 from benchproof import registry
 from benchproof.audit.compare.candidates import Candidate
 from benchproof.audit.compare.runs import StoredRun
-from benchproof.records import Manifest, Metric, Remark
+from benchproof.records import Manifest, Metric, Remark, Scores
 from benchproof.render.report import terms
 from benchproof.render.scoreboard import ABSENT, why_incomplete
 from benchproof.stats.remarks import backend_remarks, suite_remarks, warnings
@@ -50,7 +50,8 @@ class Shown:
 
     @cached_property
     def _displays(self) -> dict[str, Display]:
-        ran = self.manifest.suites
+        # A user's case file may have a suite's name, but has none of its own metrics.
+        ran = {name: each for name, each in self.manifest.suites.items() if each.has_report}
         installed = (suite for suite in registry.suites(ran) if suite.name in ran)
         return {suite.name: suite.display(ran[suite.name].metrics) for suite in installed}
 
@@ -60,6 +61,15 @@ class Shown:
     def findings(self, suite: str) -> list[str]:
         found, replaced = self.manifest.suites[suite].findings, self.display(suite).replaces
         return [each.text for each in found if each.kind not in replaced]
+
+    def slices(self, suite: str) -> dict[str, dict[str, Scores]]:
+        """Without a kind whose only slice is the whole suite."""
+        result = self.manifest.suites[suite]
+        return {
+            kind: slices
+            for kind, slices in result.slices.items()
+            if [each.counts for each in slices.values()] != [result.counts]
+        }
 
     def caveats(self) -> list[Remark]:
         """What holds for the whole run."""

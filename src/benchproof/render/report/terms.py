@@ -92,7 +92,7 @@ _WARNINGS = {
         "so its choice among the options says little.",
     ),
 }
-_CAPITALS = {"f1": "F1", "ece": "ECE", "brier": "Brier", "auc": "AUC", "nll": "NLL"}
+_CAPITALS = {"f1": "F1", "ece": "ECE", "brier": "Brier", "auc": "AUC", "nll": "NLL", "kl": "KL"}
 
 
 def meaning(metric: str) -> str:

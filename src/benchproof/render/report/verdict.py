@@ -191,6 +191,9 @@ def _is_like(reference: JsonObject, run: Shown, suite: str) -> bool:
 
 
 def _line(run: Shown, suite: str, name: str) -> Line:
+    if run.display(suite).reading and name not in _main_metrics(run, suite):
+        # Its word stands in the figure's place, as for a reference that is held to itself.
+        return Line(run, ABSENT, [], [])
     metric, bars = run.metric(suite, name), [b for b in _bars(run, suite) if b.metric == name]
     readings = list(dict.fromkeys(_reading(bar, judged_figure(run, bar)) for bar in bars))
     card = run.metric(suite, run.display(suite).published.get(name, ""))
