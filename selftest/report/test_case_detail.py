@@ -88,6 +88,14 @@ def test_tables_and_line_items_mark_their_failed_cells(project, browse):
     assert items.locator(".failed").count() == 3
 
 
+def test_half_a_character_in_a_field_is_spelt_out(tmp_path, report, browse):
+    grade = {"grader": "fields", "correct": False, "gold": {"name": "Ann"}}
+    grade |= {"answer": '{"name": "\\ud83d"}', "fields": {"name": "wrong"}}
+    page = browse(report(store(tmp_path, "m", [item(1, "wrong", grades=[grade])])))
+    listed(page, 1)
+    assert cells(opened(page)) == ["name", "Ann", "\\ud83d", "wrong"]
+
+
 def test_long_numbers_keep_their_digits(tmp_path, report, browse):
     by_field = {"grader": "fields", "correct": False, "gold": {"account": LONG}}
     by_field |= {"answer": f'{{"account": {LONG + 1}}}', "fields": {"account": "wrong"}}

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from benchproof.core.errors import WrongAnswer
-from benchproof.core.json_types import Json, JsonObject, as_text
+from benchproof.core.json_types import Json, JsonObject, as_text, encodable
 from benchproof.graders.table import judged_cells
 from benchproof.loaders.gold_names import by_names
 from benchproof.records import Grade
@@ -67,4 +67,4 @@ def _fields(grade: Grade, answer: JsonObject) -> Iterator[tuple[str, str, list[s
 
 
 def _cell(*values: Json) -> list[str | None]:
-    return [None if value is None else as_text(value) for value in values]
+    return [None if value is None else encodable(as_text(value)) for value in values]

@@ -35,14 +35,16 @@ function excerptOf(text, others, isByEnd) {
   const rivals = text.length > LONGEST_EXCERPT ? others.filter((each) => each !== text) : [];
   const sets = rivals.map((each) => new Set(each.split("\n")));
   const own = lines.filter((line) => !sets.length || !sets.every((set) => set.has(line)));
-  const shown = own.length ? own : lines;
+  // Where cases differ only in their images, the text tells little.
+  const isCommon = !rivals.length && others.length > 1 && text.length > LONGEST_EXCERPT && !isByEnd;
+  const shown = isCommon ? lines.slice(0, 1) : own.length ? own : lines;
   const excerpt = `${shown[0] === lines[0] ? "" : "… "}${shown.join(" ")}`.replace(/\s+/g, " ");
   if (excerpt.length <= LONGEST_EXCERPT) return excerpt;
   return isByEnd ? `…${excerpt.slice(-LONGEST_EXCERPT)}` : `${excerpt.slice(0, LONGEST_EXCERPT)}…`;
 }
 
 const named = (labels) => labels.map((label) => label || "(no answer)").join(", ") || "(none)";
-const term = (name, ...said) => make("span", "term", make("small", "", name), " ", make("bdi", "", said));
+const term = (name, said) => make("span", "term", make("small", "", name), " ", make("bdi", "", breakable(said)));
 
 function verdictOf(entry, row) {
   const sure = entry.confidence !== null && term("confidence", percent(entry.confidence));
@@ -118,7 +120,7 @@ async function casesOf(shown, view, onToggle) {
   const rows = await readRows(shown);
   const texts = rows.map(textOf);
   return shown.map((entry, place) => {
-    const alike = texts.filter((_, n) => shown[n].suite === entry.suite);
+    const alike = texts.filter((_, n) => shown[n].suite === entry.suite && (n === place || shown[n].id !== entry.id));
     return caseOf(entry, rows[place], excerptOf(texts[place], alike, isRawText(rows[place])), view, onToggle);
   });
 }
