@@ -31,6 +31,7 @@ WORKLOADS = {
     "embedding": model_kinds.embedding,
     "seq2seq": model_kinds.seq2seq,
     "arc-easy": model_card.arc_easy,
+    "arc-card": model_card.arc_card,
     "item-by-item": model_card.item_by_item,
     "five-shots": generation.five_shots,
     "no-shots": generation.no_shots,

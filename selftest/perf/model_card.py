@@ -3,6 +3,7 @@
 import json
 
 from benchproof.core.downloads import data_folder
+from benchproof.records.bundle import Bundle
 from selftest import lm_eval_tasks
 from selftest.gguf_model import smol_gguf
 from selftest.perf.decisions import latest_rows
@@ -69,3 +70,19 @@ def item_by_item(folder, rounds):
     timed(ours(["arc_easy"], smol_gguf("F32")), folder)
     timed(theirs(["arc_easy"], 16), folder)
     return [*verdicts, *agreement("llama-server, F32", folder, tolerance=0.05)]
+
+
+def arc_card(folder, rounds):
+    """All of ARC, for the card's 37.3: the mean `acc_norm` of the two sets. It has no target."""
+    tasks = ["arc_easy", "arc_challenge"]
+    for name in tasks:
+        lm_eval_tasks.arc(folder / "tasks", data_folder(), None, name)
+    print("\nAll of ARC, acc_norm")
+    for chat in ("off", "on"):
+        timed(ours(tasks, chat=chat), folder)
+        suites = Bundle.all_in(folder / "results")[-1].read_manifest()["suites"]
+        scores = [suites[f"lm-eval:{name}"]["metrics"]["acc_norm"] for name in tasks]
+        shown = ("{value:.2%} ({low:.1%} to {high:.1%})".format_map(each) for each in scores)
+        mean = sum(each["value"] for each in scores) / len(scores)
+        print(f"  chat template {chat}: {' and '.join(shown)}, mean {mean:.2%}", flush=True)
+    return []

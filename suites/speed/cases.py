@@ -77,7 +77,11 @@ class LatencyCase(TimedCase):
         return self.id if isinstance(self.work, Stock) else f"{self.work.suite}:{self.id}"
 
     def request(self, can: Capabilities) -> ChatRequest | DecisionRequest:
-        return self.work.request(can) if isinstance(self.work, Stock) else self.work.first_request()
+        if isinstance(self.work, Stock):
+            return self.work.request(can)
+        request = self.work.first_request()
+        assert isinstance(request, ChatRequest | DecisionRequest), "no case file holds raw text"
+        return request
 
     def first_request(self) -> Request:
         return self.request(Capabilities())
