@@ -62,7 +62,8 @@ def judged_cells(gold: JsonObject, answer: JsonObject) -> list[list[JudgedCell]]
     header, body = _table(answer)
     # A row with no partner is set against an empty one.
     size = max(len(body), len(gold["rows"]))
-    given, wanted = ([*rows, *[[]] * (size - len(rows))] for rows in (body, gold["rows"]))
+    blank: list[list[Json]] = [[]] * size
+    given, wanted = (body + blank)[:size], (gold["rows"] + blank)[:size]
     partners = _partners([*map(_cells, given)], [*map(_cells, wanted)])
     pairs = [(header, gold["columns"]), *((given[partners[n]], wanted[n]) for n in range(size))]
     return [

@@ -124,10 +124,6 @@ class Cases:
         return digest([task, sorted(options)])[:10]
 
 
-def cases_of(runs: Sequence[Shown], changes: Iterable[Change]) -> Cases:
-    return Cases(runs, changes)
-
-
 def _packed(data: bytes) -> str:
     """Base64 cannot end the script element that holds it, whatever the text was."""
     return base64.b64encode(gzip.compress(data, 6, mtime=0)).decode()
