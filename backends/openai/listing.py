@@ -62,7 +62,7 @@ class Lister:
         has_lists = all(len(step.listed) > 1 for step in steps)
         return Predictions(
             text=" ".join(filter(None, [done.reasoning, done.text])),
-            has_ended=done.finish_reason != "length",
+            has_ended=done.finish_reason == "stop",
             steps=steps if is_aligned and has_lists else (),
             overruled=sum(own < top - _NO_TIE for own, top in best) if best else None,
             trace=trace,
