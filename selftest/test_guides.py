@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from selftest.gguf_model import llama_server_binary, smol_gguf
 from selftest.project import ROOT
 
 
@@ -32,6 +33,9 @@ def test_a_guide_prints_what_it_shows(guide, project_with_data):
     env |= {"PIP_TARGET": f"{folder}/site", "PIP_NO_BUILD_ISOLATION": "0"}
     env |= {"PIP_NO_DEPS": "1", "PIP_NO_INDEX": "1"}
     env["PYTHONPATH"] = ":".join(filter(None, [env["PIP_TARGET"], env.get("PYTHONPATH")]))
+    for name, quantisation in set(re.findall(r"=(smol-(\w+)\.gguf)", guide.read_text())):
+        llama_server_binary()
+        (folder / name).symlink_to(smol_gguf(quantisation))
     assert list(steps(guide))
     for command, shown in steps(guide):
         done = subprocess.run(

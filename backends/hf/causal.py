@@ -266,6 +266,7 @@ class CausalModel(Backend):
             elif isinstance(request, LikelihoodRequest):
                 self._last = (request, self._raw.rating(request, self.capabilities.context_tokens))
             else:
+                assert isinstance(request, DecisionRequest)
                 self._last = (request, self._encoder.decision(request))
         return self._last[1]
 

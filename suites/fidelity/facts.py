@@ -30,6 +30,7 @@ class Measured(msgspec.Struct, kw_only=True, omit_defaults=True):
     template: str | None = None
     # By the server's count, where it tells no ids.
     more_prompt_tokens: int | None = None
+    messages: int = 1
     # Tokens of a plain reply that were not the likeliest: the reference's, and its own.
     overruled: tuple[int, int] | None = None
 

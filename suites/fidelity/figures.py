@@ -39,7 +39,7 @@ class Gaps:
             return Metric(value=None, unit=NATS, n=0)
         values = [kl for _, kl in positions]
         # The few worst positions say little about how they bunch, so the worst tenth is asked.
-        bulk = np.quantile(values, _BULK)
+        bulk = float(np.quantile(values, _BULK))
         worth = _worth(ratio(((id, kl <= bulk, 1) for id, kl in positions), "share"))
         shares = [_WORST, *(wilson(_WORST, worth) if worth else ())]
         ends = zip(("value", "low", "high"), np.quantile(values, shares).tolist(), strict=False)

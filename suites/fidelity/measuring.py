@@ -61,7 +61,7 @@ class Subject:
             answer = Answer.of(prompt, written)
             trying = partial(self._gap, prompt, answer, bool(answer.context))
             again = await trying(TRIAL_TOKENS)
-        answer.noise = {"again": again} | await self._trials(case, answer, bool(answer.context))
+        answer.noise = {"again": again, **await self._trials(case, answer, bool(answer.context))}
         if plain := await self._plain(case):
             answer.plain_text, answer.overruled = plain.text, plain.overruled
         own = Measured(
@@ -85,6 +85,7 @@ class Subject:
                 found.gaps[trial] = gap
         if not is_held and answer.prompt_tokens and given.trace.prompt_tokens:
             found.more_prompt_tokens = given.trace.prompt_tokens - answer.prompt_tokens
+            found.messages = 1 if isinstance(prompt, str) else len(prompt)
         frames = answer.frame, templates.frame_of(prompt, own.rendered)
         if is_held and own.context != answer.context and not templates.differ_by_a_date(*frames):
             found.template = templates.difference(*frames)

@@ -1,5 +1,6 @@
 """Which model answered, and how it was set up, as far as that can explain a difference."""
 
+from pathlib import PurePath
 from typing import Self
 
 from msgspec import Struct
@@ -48,7 +49,8 @@ class Origin(Struct, kw_only=True, omit_defaults=True, forbid_unknown_fields=Tru
             **{key: identity.get(key) for key in ("dtype", "device", "gpu")},
         }
         return cls(
-            name=name,
+            # A reference is committed, and a folder would mean nothing on another machine.
+            name=PurePath(name).name or name,
             vocabulary=vocabulary,
             weights=digest(weights) if weights else None,
             file_name_and_size=digest(told) if told.keys() >= {"file", "bytes"} else None,

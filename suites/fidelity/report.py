@@ -29,7 +29,10 @@ def report(rows: Sequence[Row]) -> Report:
         metrics["perplexity"] = loss.replace(**powers)
         said = f"perplexity {with_interval(metrics['perplexity'], '.2f')} on {loss.n:,} tokens"
         findings.append(Remark(said, "perplexity"))
-    return Report(metrics, findings)
+    untimed = {name: Metric(value=None, unit="ms") for name in ("latency_p50_ms", "latency_p95_ms")}
+    return Report(
+        metrics | _unknown(untimed, "its calls are no replies: use a speed suite"), findings
+    )
 
 
 def left_out(metric: str, figures: Figures, rows: Iterable[Row]) -> Counter[str | None] | None:
@@ -155,6 +158,8 @@ def _figures(evidence: Evidence, metrics: Metrics) -> Iterator[Remark]:
         said = f"{with_interval(metrics['same_replies'], '.0%')} of replies are the same"
         yield Remark(f"{said}; they agree for {with_interval(first, '.1f')} words", "figures")
     yield Remark(f"up to {evidence.shown(evidence.limit)} counts as {SAME}", "limit")
+    if untried := evidence.untried():
+        yield Remark(f"not tried: {', '.join(untried)}", "untried")
     ways = Counter(gap.way for _, gap in evidence.gaps("alone").each)
     if said_of_way := _WAYS.get(ways.most_common(1)[0][0]):
         yield Remark(said_of_way, "way")

@@ -85,7 +85,17 @@ class Evidence:
     def counts_show_another_tokenizer(self) -> bool:
         """Another template adds as much to one prompt as to the next. Another tokenizer cannot."""
         more = self._more_prompt_tokens
-        return more.total() >= _FEWEST_FOR_COUNTS and 3 * max(more.values()) <= more.total()
+        is_uneven = more.total() >= _FEWEST_FOR_COUNTS and 3 * max(more.values()) <= more.total()
+        return is_uneven and self._exceeds(self._usual, self.limit)
+
+    def untried(self) -> list[str]:
+        """The causes that were not looked for."""
+        tried = {
+            "long prompts": self.gaps("alone", is_long=True).each,
+            "concurrency": self.gaps("batched").each,
+            "sampling": self.gaps("plain").each or any(p.found.overruled for p in self.prompts),
+        }
+        return [name for name, found in tried.items() if not found]
 
     def shown(self, distance: float) -> str:
         return f"kl {distance:.2g}" if self.has_kl else f"{distance:.1%} of words changed"
@@ -109,7 +119,9 @@ class Evidence:
 
     @property
     def _more_prompt_tokens(self) -> Counter[int]:
-        counts = (each.found.more_prompt_tokens for each in self.prompts)
+        """Of the prompts with the commonest number of messages, as a template adds to each."""
+        [(usual, _)] = Counter(each.found.messages for each in self.prompts).most_common(1)
+        counts = (p.found.more_prompt_tokens for p in self.prompts if p.found.messages == usual)
         return Counter(more for more in counts if more is not None)
 
     def _size(self, gaps: Gaps) -> float:

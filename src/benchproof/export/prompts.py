@@ -29,7 +29,7 @@ class Prompt:
             return cls(_chat(request), request.images)
         if isinstance(request, DecisionRequest):
             return cls(_decision(request), request.images)
-        asked = request.prompt if isinstance(request, CompletionRequest) else request.context or ""
+        asked = request.context or "" if isinstance(request, LikelihoodRequest) else request.prompt
         return cls(asked if isinstance(asked, str) else _chat(ChatRequest(asked)), ())
 
     @cached_property
