@@ -129,6 +129,23 @@ def test_a_model_that_lost_a_label_fails_though_its_accuracy_is_within_the_margi
     assert gates(tmp_path, before, baseline, margin=5)[0]["verdict"] == "pass"
 
 
+def test_a_lost_one_of_several_labels_fails(project):
+    golds = ["card;loan", "card"] * 250 + ["card;spam"] * 14
+
+    def run(answers, *more):
+        lines = (f"t{n},{gold},{answers[n]}\n" for n, gold in enumerate(golds))
+        project.write("t.csv", "".join(["text,label,guess\n", *lines]))
+        words = ("--cases=t.csv", "--label-separator=;", "--prediction-column=guess")
+        return project.run(*words, *more)
+
+    project.benchproof("accept", run(golds).bundle.run_id, "--reason=first", "--output=b.jsonl")
+    gating = ("--baseline=b.jsonl", "--margin=5")
+    assert run(golds, *gating).code == 0
+    [gate] = run([gold.removesuffix(";spam") for gold in golds], *gating).manifest["gates"]
+    assert (gate["verdict"], gate["labels_fallen"], gate["low"] > -0.05) == ("fail", 1, True)
+    assert gate["details"][0].startswith("recall fell: 'spam': 100.0% to 0.0% on 14")
+
+
 def test_the_rules_before_labels_still_give_their_verdict(tmp_path, monkeypatch):
     before, after = losing(14)
     monkeypatch.setattr(judged, "judge", lambda *given: judge(*given, rules=2))

@@ -2,11 +2,13 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
+from benchproof.gates.baseline_rows import concealed
+from benchproof.gates.edits import Samples, score
 from benchproof.gates.gate import some
 from benchproof.records import Remark, StoppedEarly
 from benchproof.stats.labels import FEWEST_SHARING, Questions
@@ -25,16 +27,22 @@ class Fallen(NamedTuple):
 
 
 def fallen_labels(
-    questions: Questions, pairs: Mapping[str, Pair], margin: float, stop: StoppedEarly | None
+    questions: Questions,
+    cases: Sequence[tuple[str, Samples, Samples]],
+    margin: float,
+    stop: StoppedEarly | None,
 ) -> Fallen:
-    """`pairs` are by id, and `margin` is in points. Both runs have the same gold labels."""
+    """A case is its cluster and both runs' samples, by today's gold. `margin` is in points."""
     asked, labels = questions.found(), []
+    by_id = {now[0].id: (cluster, then, now) for cluster, then, now in cases}
     for each in asked:
-        if len(each.golds) > 1 and not each.is_multi_label:
+        if len(each.golds) > 1:
             of_label = defaultdict(list)
-            for id, gold in sorted({(s.item.id, s.gold[0]) for s in each.samples}):
-                if id in pairs:
-                    of_label[gold].append(pairs[id])
+            for id, gold in sorted({(s.item.id, gold) for s in each.samples for gold in s.gold}):
+                if id in by_id:
+                    cluster, *runs = by_id[id]
+                    then, now = (_found(gold, run, each.is_multi_label) for run in runs)
+                    of_label[gold].append((cluster, then, now))
             labels += [(each.named(label, asked), of_label[label]) for label in sorted(of_label)]
     fell, lost = [], []
     for name, own in labels:
@@ -52,6 +60,13 @@ def fallen_labels(
         notes.append(Remark("after an early stop, few cases show each label's recall"))
     fell.sort()
     return Fallen([name for _, name, _ in fell], [detail for _, _, detail in fell], notes)
+
+
+def _found(label: str, samples: Samples, is_multi_label: bool) -> float:
+    """The share of a case's samples that gave it this one of its labels."""
+    if not is_multi_label:
+        return score(samples) or 0.0
+    return sum(concealed(label) in (row.chosen or ()) for row in samples) / len(samples)
 
 
 def surely_fell(pairs: Sequence[Pair], margin: float, labels: int) -> bool:

@@ -106,9 +106,7 @@ def _suite_gate(
         summary += f"; {', '.join(f'{count:,} {kind}' for kind, count in counts.items())}"
     fell = Fallen([], [], [])
     if verdict != "invalid":
-        ids = (now[0].id for _, _, now in judged.cases)
-        by_id = dict(zip(ids, judged.pairs(by_credit=False), strict=True))
-        fell = fallen_labels(questions, by_id, margin, manifest.suites[suite].stopped_early)
+        fell = fallen_labels(questions, judged.cases, margin, manifest.suites[suite].stopped_early)
     if fell.labels:
         verdict, figures["labels_fallen"] = "fail", len(fell.labels)
         summary += f"; recall surely fell by more than the margin for {some(fell.labels)}"
