@@ -49,7 +49,7 @@ class DocumentsSettings(RunSettings):
         "generate N times the usual number of documents (default: 1)", 1, type=count, metavar="N"
     )
     documents_split: Literal["test", "tuning"] = option(
-        "test, or tuning: other documents to work on prompts with, which meet no bar",
+        "test, or tuning: other documents to work on prompts with, which meet no threshold",
         "test",
         choices=("test", "tuning"),
     )
@@ -95,7 +95,7 @@ def _test(name: str, branch: str, about: str, main_score: str = "accuracy") -> S
         notes, facts = (Remark.warning("GENERATED DATA", "generated"), *loaded.notes), loaded.facts
         if settings.documents_split == "tuning":
             notes = (Remark.warning("TUNING SPLIT", "tuning split"), *notes)
-            facts = facts | {"no_verdict": "the tuning split is never scored against a bar"}
+            facts = facts | {"no_verdict": "the tuning split is never scored against a threshold"}
         return replace(loaded, notes=notes, facts=facts)
 
     def report(rows: Sequence[Row]) -> Report:
@@ -137,7 +137,7 @@ SUITES: tuple[Suite, ...] = (
     ),
     _test("long-document", "text", "one changed value in 32k to 128k tokens"),
     _test("inbox", "text", "category, urgency and department of emails", "routing_score"),
-    _test("languages", "text", "the same items in English and in other languages", "mean_score"),
+    _test("languages", "text", "the same cases in English and in other languages", "mean_score"),
     _test("scanned-invoices", "images", "fields of invoices, from scans"),
     _test("handwriting", "images", "handwritten lines"),
     _test("tables", "images", "the cells of a table in an image", "cell_accuracy"),

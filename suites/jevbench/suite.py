@@ -47,7 +47,7 @@ def _load(_: RunSettings) -> Loaded:
     if "hard" in missing and (excerpt := data_folder() / _EXCERPT).exists():
         sample = _tier("hard-sample", excerpt)
         cases += sample
-        notes.append(Remark(f"with {len(sample)} unverified hard-sample items"))
+        notes.append(Remark(f"with {len(sample)} unverified hard-sample cases"))
     return Loaded(cases, notes)
 
 
@@ -58,7 +58,7 @@ def _tier(tier: str, path: Path) -> list[Case]:
 
 JEVBENCH = Suite(
     name=_NAME,
-    about="JevBench's public items, in three tiers",
+    about="JevBench's public cases, in three tiers",
     files=tuple(TIERS.values()),
     load=_load,
 )

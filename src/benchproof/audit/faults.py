@@ -42,7 +42,7 @@ def read_faults(file: str) -> LabelFaults:
         with bad_lines.at(line):
             fault = _entry(row, line)
             if (first := found.setdefault((fault.suite, fault.id), fault)) is not fault:
-                raise BadInput(f"{fault.id!r} is on line {first.line} too: keep one entry an item")
+                raise BadInput(f"{fault.id!r} is on line {first.line} too: keep one entry a case")
     bad_lines.raise_any()
     return found
 
@@ -56,7 +56,7 @@ def standing(fault: LabelFault, hashes: Sequence[str]) -> str:
     """Whether an entry names anything, given the hashes of the rows that have its suite and id."""
     if any(map(fault.applies_to, hashes)):
         return APPLIES
-    why = "the item has another hash" if hashes else "no row has this suite and id"
+    why = "the case has another hash" if hashes else "no row has this suite and id"
     return f"NAMES NOTHING: {why} (line {fault.line})"
 
 
@@ -71,5 +71,5 @@ def _entry(row: JsonObject, line: int) -> LabelFault:
             raise BadInput(f"the entry needs `{key}`, as text")
     sha256 = row.get("item_sha256")
     if sha256 is not None and not re.fullmatch("[0-9a-f]{64}", str(sha256)):
-        raise BadInput("`item_sha256` must be the 64 characters that the item's row has")
+        raise BadInput("`item_sha256` must be the 64 characters that the case's row has")
     return LabelFault(row["suite"], row["id"], row["reason"], sha256, line)

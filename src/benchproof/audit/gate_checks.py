@@ -37,9 +37,9 @@ def check_gates(bundle: Bundle, manifest: Manifest) -> tuple[list[str], list[str
         stored, judged = ([g for g in each if g.name == "threshold"] for each in (stored, judged))
     if file := gating.thresholds:
         if (bars := _bars(file)) is None:
-            unchecked.append(f"the bars against {file.path}, which is missing or has changed")
+            unchecked.append(f"the thresholds against {file.path}, which is missing or has changed")
         elif bars != file.bars:
-            faults.append(f"the bars are not those of {file.path}")
+            faults.append(f"the thresholds are not those of {file.path}")
     return faults + list(_differences(stored, judged)), unchecked
 
 
@@ -51,7 +51,7 @@ def check_bars(bundle: Bundle, manifest: Manifest) -> tuple[list[str], list[str]
     )
     shipped = manifest.replace(bars=awaiting_verdict(registry.suites(), manifest.suites))
     if stored and bars_of(manifest) != bars_of(shipped):
-        unchecked.append("the heights of the bars, which are not those shipped today")
+        unchecked.append("the heights of the thresholds, which are not those shipped today")
     return list(_differences(stored, judged)), unchecked
 
 
@@ -60,7 +60,7 @@ def _differences(stored: list[Gate], judged: list[Gate]) -> Iterator[str]:
         yield f"the manifest has {len(stored)} gates, but the rows give {len(judged)}"
         return
     for was, now in zip(stored, judged, strict=True):
-        whose = f"the {was.metric} bar's" if was.name == "bar" else f"the {was.name} gate's"
+        whose = f"the {was.metric} threshold's" if was.name == "bar" else f"the {was.name} gate's"
         yield from differences(was.to_json(), now.to_json(), whose, _WORDING)
 
 

@@ -153,7 +153,7 @@ class _Verifier:
             yield "unique ids", f"sample {row.sample} is there twice"
         self.seen[suite].add((item, row.sample))
         if self.hashes[suite].setdefault(item, sha256) != sha256:
-            yield "unique ids", "its samples have different item hashes"
+            yield "unique ids", "its samples have different case hashes"
         case = data.cases[item] if data.hashes.get(item) == sha256 else None
         if case:
             self.rows_with_cases += 1
@@ -161,9 +161,9 @@ class _Verifier:
             if not data.doubt:
                 yield from (("data", fault) for fault in data_checks.regrouping(row, case))
         elif data.doubt:
-            self.found.unchecked[f"{suite}: item hashes and gold answers, as {data.doubt}"] += 1
+            self.found.unchecked[f"{suite}: case hashes and gold answers, as {data.doubt}"] += 1
         else:
-            yield "data", "no case has this id and item hash"
+            yield "data", "no case has this id and case hash"
         yield from (("rows", fault) for fault in self._inconsistencies(row, case))
 
     def _inconsistencies(self, row: Row, case: Case | None) -> Iterator[str]:
@@ -217,7 +217,7 @@ class _Verifier:
         elif digest(sorted(item for item, _ in seen)) != plan.selection_sha256:
             yield "the rows are not of the cases that were selected"
         if len(seen) == plan.available and digest(hashes) != plan.data_sha256:
-            yield "the rows' item hashes do not make up the data's hash"
+            yield "the rows' case hashes do not make up the data's hash"
         data = self.data[name]
         samples = len({sample for _, sample in seen})
         if not data.doubt and plan.available < len(data.cases) * samples:

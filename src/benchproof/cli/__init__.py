@@ -19,7 +19,7 @@ _COMMANDS = {
     "fetch": "download public data and check it",
     "show": "print a stored run",
     "accept": "make a run the baseline that later runs are gated on",
-    "compare": "compare stored runs on the items that they share",
+    "compare": "compare stored runs on the cases that they share",
     "verify": "check that a stored run's figures follow from its rows",
     "regrade": "apply today's graders to a run's stored answers, with no model",
     "export": "write the prompts and images, without gold, for a model with no API",

@@ -115,7 +115,7 @@ class RunSettings:
         kept="invocation",
     )
     thresholds: str | None = option(
-        "gate on this file's bars; `builtin` names the shipped ones",
+        "gate on this file's thresholds; `builtin` names the shipped ones",
         metavar="FILE",
         kept="invocation",
     )

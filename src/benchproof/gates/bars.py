@@ -253,6 +253,6 @@ def _against(bar: Bar, metric: Metric) -> tuple[GateVerdict, str]:
     interval = f"95% interval {bar.shown(low, 3)} to {bar.shown(high, 3)}"
     summary = f"{bar.shown(value)} ({interval}) against {bars}"
     if any(end is not None and low < end < high for end in ends.values()):
-        summary += "; the interval straddles the bar"
+        summary += "; the interval straddles the threshold"
         verdict = "inconclusive" if bar.whole_interval else verdict
     return verdict, summary

@@ -48,7 +48,7 @@ def fallen_labels(
     for name, own in labels:
         before, after = math.fsum(old for _, old, _ in own), math.fsum(new for _, _, new in own)
         if surely_fell(own, margin / 100, len(labels)):
-            said = f"{before / len(own):.1%} to {after / len(own):.1%} on {len(own):,} items"
+            said = f"{before / len(own):.1%} to {after / len(own):.1%} on {len(own):,} cases"
             fell.append(((after - before) / len(own), name, f"recall fell: {name}: {said}"))
         elif before >= FEWEST_SHARING and not after:
             lost.append(name)

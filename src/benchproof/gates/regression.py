@@ -201,14 +201,14 @@ def _fixed(
     clusters = f" in {figures['clusters']:,} clusters" if figures["clusters"] < n else ""
     summary = (
         f"{name} {value:+.1f} points (95% interval {low:+.1f} to {high:+.1f}) "
-        f"on {n:,} items{clusters}, against a margin of {margin:g}"
+        f"on {n:,} cases{clusters}, against a margin of {margin:g}"
     )
     if verdict == "inconclusive":
         figures["items_needed"] = needed = paired.items_to_settle(seen, n, margin / 100)
         summary += (
-            f"; about {needed:,} such items would settle it"
+            f"; about {needed:,} such cases would settle it"
             if needed
-            else "; it lies on the margin, so more such items would not settle it"
+            else "; it lies on the margin, so more such cases would not settle it"
         )
     return verdict, summary
 
@@ -235,5 +235,5 @@ def _sequential(
     side = "within" if test.verdict == "pass" else "past"
     return test.verdict, (
         f"stopped early, as the score is surely {side} the margin of {margin:g}: "
-        f"{value * 100:+.1f} points on the first {n:,} items in shuffled order"
+        f"{value * 100:+.1f} points on the first {n:,} cases in shuffled order"
     )

@@ -110,7 +110,7 @@ class Gating:
         if not any(each.declared and each.declared.bars for each in self.bench.suites.values()):
             names = {suite.family or suite.name for suite in self.bench.declared if suite.bars}
             advice = f": run --suite={','.join(sorted(names))}" if names else ""
-            raise BadInput(f"no selected suite has bars for --thresholds={BUILT_IN}{advice}")
+            raise BadInput(f"no selected suite has thresholds for --thresholds={BUILT_IN}{advice}")
         no_commit = dict.fromkeys(("commit", "committed", "changed"))
         self._terms.thresholds = records.ThresholdsFile(
             path=BUILT_IN, sha256=sha256, bars=msgspec.to_builtins(bars), **no_commit

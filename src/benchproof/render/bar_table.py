@@ -27,7 +27,7 @@ def bars_parts(runs: Mapping[str, Manifest]) -> list[Part]:
                 remarks.append(f"  {test}: {judged.summary}")
     suites = dict.fromkeys(suite for each in runs.values() for suite in each.suites)
     if unlike := [s for s in suites if items_differ(m.suites.get(s) for m in runs.values())]:
-        remarks.append(f"NOT THE SAME ITEMS in every lane: {', '.join(unlike)}")
+        remarks.append(f"NOT THE SAME CASES in every lane: {', '.join(unlike)}")
     rows = [[*key, *(row.get(name, "not run") for name in runs)] for key, row in cells.items()]
     return [Table(["test", "bar", *runs], rows), "", *map(one_line, remarks)] if cells else []
 

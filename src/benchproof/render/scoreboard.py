@@ -61,10 +61,10 @@ def run_parts(
         if suite.findings and not is_brief:
             yield from ["", one_line(f"{name}:"), *as_parts(map(str, suite.findings))]
     if manifest.bars and is_brief:
-        yield f"the shipped bars: {_tally(manifest.bars)}"
+        yield f"the shipped thresholds: {_tally(manifest.bars)}"
     elif manifest.bars:
         rows = [[bar_title(b), b.metric, b.verdict.upper(), b.summary] for b in manifest.bars]
-        yield from ["", "the shipped bars (--thresholds=builtin enforces them):"]
+        yield from ["", "the shipped thresholds (--thresholds=builtin enforces them):"]
         yield Table(["test", "metric", "verdict", ""], rows)
 
 

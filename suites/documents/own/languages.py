@@ -45,14 +45,14 @@ def _prepare(gold: Gold, rows: Sequence[GoldRow]) -> Builder:
         with gold.faults.at(row.line):
             test, item, language = _place(row)
             if (first := items[test, item].setdefault(language, row.line)) != row.line:
-                raise BadInput(f"the item {item!r} is already in {language} on line {first}")
+                raise BadInput(f"the case {item!r} is already in {language} on line {first}")
             places[row.line] = test, item, language
     for (_, item), lines in items.items():
         if "en" not in lines or len(lines) == 1:
             lacking = "another language" if "en" in lines else "English (en)"
             gold.faults.add(
                 min(lines.values()),
-                f"the item {item!r} has no row in {lacking}: add one, or remove it",
+                f"the case {item!r} has no row in {lacking}: add one, or remove it",
             )
     builders = {}
     for test, layout in _TESTS.items():

@@ -14,8 +14,8 @@ from benchproof.stats.timings import is_noisy, sound
 
 # For each item, its attempted samples before and after.
 _Items = Sequence[Sequence[list[Row]]]
-_ALL_NOISY = "every item was noisy on one side or the other: run again on a quiet machine"
-_ALL_SPOILT = "every item was cached or retried on one side or the other: see `benchproof show`"
+_ALL_NOISY = "every case was noisy on one side or the other: run again on a quiet machine"
+_ALL_SPOILT = "every case was cached or retried on one side or the other: see `benchproof show`"
 
 
 def effort(pair: Pair) -> Iterator[Effort]:

@@ -35,7 +35,7 @@ def monthly(
         name = candidate.name
         found = [line := Month(suite=suite, run=name, items=len(common), volume=volume)]
         if not common:
-            line.note = "no item was attempted by every side, with its rows at hand"
+            line.note = "no case was attempted by every side, with its rows at hand"
         elif any(map(is_speed_row, rows)):
             line.note = "a speed suite's cases are repeats of a call, and no unit of work"
         elif name in hourly:

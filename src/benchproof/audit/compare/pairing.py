@@ -110,7 +110,7 @@ class Pair:
     def why_not_rows(self) -> str | None:
         if absent := [run.bundle.raw_path.name for run in self.runs if not run.has_rows]:
             return f"{absent[0]} is missing: put it beside its manifest"
-        return None if self.shared else "no item has the same id and content on both sides"
+        return None if self.shared else "no case has the same id and content on both sides"
 
     @property
     def why_not_scores(self) -> str | None:
@@ -170,7 +170,7 @@ class Pair:
         for what in OPENING:
             hashes = [(a[what], b[what]) for a, b in both if what in a and what in b]
             if count := len([a for a, b in hashes if a != b]):
-                said = f"{self.suite} {what}", None, f"differs on {count} items"
+                said = f"{self.suite} {what}", None, f"differs on {count} cases"
                 yield Difference(self.before.name, self.after.name, "prompts", *said)
 
     def differences(self) -> Iterator[Paired]:
@@ -227,7 +227,7 @@ class Pair:
 
 
 def _items(count: int) -> str:
-    return f"{count:,} item{'s' * (count != 1)}"
+    return f"{count:,} case{'s' * (count != 1)}"
 
 
 def _graded(items: Sequence[Shared], by_credit: bool) -> _Scores:

@@ -22,7 +22,7 @@ class Line(Struct):
 
 
 class Total(Line):
-    title = "Totals: each run on its own items, so not a comparison"
+    title = "Totals: each run on its own cases, so not a comparison"
 
     suite: str
     run: str
@@ -76,7 +76,7 @@ class _OfPair(Line):
 
 
 class Overlap(_OfPair):
-    title = "Items in common"
+    title = "Cases in common"
 
     shared: _Count
     changed: _Count
@@ -88,7 +88,7 @@ class Overlap(_OfPair):
 
 
 class Paired(_OfPair, kw_only=True):
-    title = "The main score on shared items, with the 95% interval of the paired difference"
+    title = "The main score on shared cases, with the 95% interval of the paired difference"
 
     score: str | None = None
     basis: str | None = None
@@ -120,7 +120,7 @@ class Answers(_OfPair):
 
 
 class Effort(_OfPair):
-    title = "Tokens, time and cost, on the items that both attempted"
+    title = "Tokens, time and cost, on the cases that both attempted"
 
     figure: str
     items: _Count
@@ -149,7 +149,7 @@ class Month(Line, kw_only=True):
 
 
 class Change(_OfPair):
-    title = "Items fixed and broken"
+    title = "Cases fixed and broken"
 
     id: str
     change: str
@@ -181,7 +181,7 @@ class _Means(Line, kw_only=True):
 
 
 class Item(_Means):
-    title = "Each item"
+    title = "Each case"
 
     suite: str
     id: str
