@@ -162,7 +162,9 @@ def test_a_model_that_reads_is_above_the_commonest_label(tmp_path, capsys):
     rows = answered([("ham", "ham")] * 170 + [("<b>", "<b>")] * 30, ("ham", "<b>"))
     text, page = shown(tmp_path, capsys, rows)
     assert not any(each in text + page for each in ("SAME ANSWER", "not clearly"))
-    assert all(each in page for each in ("Above chance", "<bdi>&lt;b&gt;</bdi></a></td>", "100.0 (89-100)"))
+    assert all(
+        each in page for each in ("Above chance", "<bdi>&lt;b&gt;</bdi></a></td>", "100.0 (89-100)")
+    )
 
 
 def test_no_answer_at_all_is_not_the_same_answer():
