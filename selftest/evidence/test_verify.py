@@ -77,6 +77,13 @@ def test_an_edited_manifest_fails(bundle, capsys, change, failure):
     assert (code, failure in output) == (1, True), output
 
 
+def test_a_run_may_lack_a_metric_that_has_no_value(project):
+    """As the first release's runs lack those of line items, where no image could be read."""
+    bundle = project.run("--suite=receipts", "--backend=mock", "--limit=2").bundle
+    edit_manifest(bundle, lambda m: m["suites"]["receipts"]["metrics"].pop("row_recall"))
+    assert project.benchproof("verify", bundle.run_id).code == 0
+
+
 def test_the_last_digits_of_a_float_may_differ(bundle, capsys):
     def nudge(manifest):
         manifest["suites"]["t"]["metrics"]["nll"]["value"] *= 1 + 1e-13

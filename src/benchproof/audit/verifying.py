@@ -191,6 +191,9 @@ class _Verifier:
 
     def _check_figures(self, name: str, stored: SuiteResult, worked_out: SuiteResult) -> None:
         as_stored(worked_out, stored)
+        # A metric with no value claims nothing, so a run that was made before it may lack it.
+        found = worked_out.metrics.items()
+        worked_out.metrics = {k: m for k, m in found if k in stored.metrics or m.value is not None}
         if self.data[name].suite is None and stored.has_report:
             own = {k: v for k, v in stored.metrics.items() if k not in worked_out.metrics}
             worked_out.metrics |= own
