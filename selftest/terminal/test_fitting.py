@@ -87,3 +87,10 @@ def test_a_long_command_can_be_pasted():
     pasted = subprocess.run(["sh", "-c", command], capture_output=True, text=True, check=True)
     assert pasted.stdout.splitlines() == words
     assert with_command("type:", words[:1]) == f"type: {shlex.join(words[:1])}"
+
+
+def test_a_failed_gate_is_given_once_and_still_counted(project):
+    project.write("t.toml", '[[threshold]]\nmetric = "accuracy"\nmin = 1\n')
+    result = project.run("--suite=triage", "--backend=decoy", "--limit=3", "--thresholds=t.toml")
+    assert result.output.count(result.manifest["gates"][0]["summary"]) == 1
+    assert (result.code, "1 failed" in result.output) == (1, True)

@@ -38,6 +38,7 @@ def pytest_sessionstart(session: pytest.Session) -> None:
         internals.leave_out_progress(config)
         if config.option.reportchars == "fE" and config.option.tbstyle != "no":
             internals.leave_out_short_summary(config)
+            config.pluginmanager.register(_GatesOnce())
         config.pluginmanager.register(_NoLetters())
 
 
@@ -47,3 +48,17 @@ class _NoLetters:
         """Thousands of them would push the table's own lines off the screen."""
         category, _, word = yield
         return category, "", word
+
+
+class _GatesOnce:
+    @pytest.hookimpl(wrapper=True)
+    def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> Generator[None]:
+        """A run's closing lines give its gates, so pytest's failures need not."""
+        failed = terminalreporter.stats.pop("failed", [])
+        if others := [each for each in failed if not getattr(each, "is_stored_gate", False)]:
+            terminalreporter.stats["failed"] = others
+        try:
+            return (yield)
+        finally:
+            if failed:
+                terminalreporter.stats["failed"] = failed

@@ -66,7 +66,8 @@ def report_gates(bench: Bench, session: pytest.Session) -> None:
         for each in gates:
             name = each.title(*([run.model.name] if len(bench.runs) > 1 else []))
             seen[name] += 1
-            _report(session, printable(name + (f"#{seen[name]}" if seen[name] > 1 else "")), each)
+            name += f"#{seen[name]}" * (seen[name] > 1)
+            _report(session, printable(name), each, bool(manifest and manifest.gates))
         try:
             folder = session.config.invocation_params.dir
             stored = (run.recorder.bundle, manifest) if run.recorder and manifest else None
@@ -76,11 +77,11 @@ def report_gates(bench: Bench, session: pytest.Session) -> None:
             fail(session)
 
 
-def _report(session: pytest.Session, name: str, gate: Gate) -> None:
+def _report(session: pytest.Session, name: str, gate: Gate, is_stored: bool) -> None:
     nodeid, location, hook = f"{_FILE}::{name}", (_FILE, None, name), session.config.hook
     lines = [f"{gate.verdict}: {gate.summary}", *map(str, gate.notes), *gate.details]
     text = printable("\n".join(lines))
-    call = pytest.TestReport(nodeid, location, {}, "passed", None, "call")
+    call = pytest.TestReport(nodeid, location, {}, "passed", None, "call", is_stored_gate=is_stored)
     if gate.verdict != "pass":
         call.outcome, call.longrepr = "failed", text
         fail(session)
