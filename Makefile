@@ -9,8 +9,11 @@ export PATH := $(PATH):$(CURDIR)/.tools/bin:$(CURDIR)/.tools/llama-server/bin
 bench: .venv/.core sandbox
 	$(BIN)/pytest suites/ --backend=mock $(ARGS)
 
+# The tests start thousands of processes, which should not each compile the source. With two
+# workers on two cores, a thread that spins while it waits takes the other worker's time.
 test: .venv/.dev sandbox llama-server ollama chromium
-	$(BIN)/pytest selftest -rs -p xdist -n 2 --dist=loadfile $(ARGS)
+	$(BIN)/python -m compileall -q src/benchproof backends fixtures graders suites
+	OMP_WAIT_POLICY=passive $(BIN)/pytest selftest -rs -p xdist -n 2 --dist=loadfile $(ARGS)
 
 parity: .venv/.dev
 	$(BIN)/pytest suites/ --cases=suites/parity/parity.jsonl \

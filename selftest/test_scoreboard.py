@@ -22,5 +22,5 @@ def test_ordinary_text_is_left_as_it_is():
 def test_a_name_cannot_forge_a_line():
     forged = "x\ngate parity: PASS"
     gate = Gate(name="parity", verdict="fail", summary="", details=[forged])
-    assert "\n" not in "".join(gate_lines([gate]))
+    assert "\n" not in "".join(gate_lines([gate], None))
     assert "\n" not in title(BackendInfo(name="hf", model=forged, is_model=True))

@@ -171,7 +171,7 @@ def test_an_item_that_was_noisy_on_one_side_is_timed_on_neither(compare):
     assert "NOISY, timed apart: 1 of 2 (cpu)" in tables["totals"][1]["marks"]
     assert [line["noisy"] for line in tables["samples"]] == [None, 0, None, 1]
     last = compare("a", "c")["effort"][-1]
-    assert (last["after"], "every item was noisy" in last["refused"]) == (None, True)
+    assert (last["after"], "every case was noisy" in last["refused"]) == (None, True)
 
 
 def test_a_runs_own_hourly_price_serves_unless_another_is_given(compare):

@@ -47,7 +47,7 @@ def test_another_question_is_paired_and_named_but_an_edited_case_is_not(capsys):
     run("two", edited, question="Who answers?")
     tables, prompts = compared(capsys)
     assert [(line["shared"], line["changed"]) for line in tables["overlap"]] == [(1, 2)]
-    assert prompts["cases wording of 1 item"] == ("Which team?", "Who answers?")
+    assert prompts["cases wording of 1 case"] == ("Which team?", "Who answers?")
     assert "the wording differs on 1 item" in tables["paired"][0]["marks"]
     assert main(["report", "one", "two", "--without-cases", "--output=page.html"]) == 0
     assert "Who answers?" not in Path("page.html").read_text()
@@ -77,7 +77,7 @@ def test_chat_rows_pair_across_a_request_and_shots(capsys):
     run("two", edited, question="Think first.", shots=1, shots_from="train.csv")
     tables, prompts = compared(capsys)
     assert tables["overlap"][0]["shared"] == 2
-    assert prompts["cases wording of 2 items"] == (None, "Think first.")
+    assert prompts["cases wording of 2 cases"] == (None, "Think first.")
     assert prompts["cases shots.count"] == (None, 1)
 
 

@@ -125,7 +125,7 @@ def test_a_model_that_lost_a_label_fails_though_its_accuracy_is_within_the_margi
     [gate] = gates(tmp_path, after, baseline, margin=5)
     assert (gate["verdict"], gate["low"] > -0.05) == ("fail", True)
     assert gate["summary"].endswith("surely fell by more than the margin for 'spam'")
-    assert gate["details"][0] == "recall fell: 'spam': 100.0% to 0.0% on 14 items"
+    assert gate["details"][0] == "recall fell: 'spam': 100.0% to 0.0% on 14 cases"
     assert gates(tmp_path, before, baseline, margin=5)[0]["verdict"] == "pass"
 
 

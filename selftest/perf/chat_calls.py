@@ -77,6 +77,6 @@ def chat_calls(folder, rounds, count=2000):
     seconds = {name: timing.seconds for name, timing in timings.items()}
     return [
         target("times a bare client", seconds["benchproof"] / seconds["bare aiohttp"], at_most=2),
-        target("speed-up", seconds["lm-eval"] / seconds["benchproof"], at_least=4),
+        target("speed-up", seconds["lm-eval"] / seconds["benchproof"], at_least=5),
         target("lowest accuracy", min(accuracies(folder, timings)), at_least=1),
     ]

@@ -98,7 +98,7 @@ def mock(folder, rounds):
         report(f"{count} mock items", timings[count])
     return [
         target("one item, seconds", timings[1]["benchproof"].seconds, at_most=1),
-        target("10,000 items, speed-up", speedup(timings[10_000]), at_least=2),
+        target("10,000 items, speed-up", speedup(timings[10_000]), at_least=2.5),
         target("10,000 items, MB", timings[10_000]["benchproof"].peak_mb, at_most=200),
     ]
 

@@ -43,5 +43,5 @@ def humaneval(folder, rounds, count=1640):
     speedup = timings["human-eval"].seconds / timings["benchproof"].seconds
     return [
         target("samples that either failed", 2 * count - passed - they_passed, at_most=0),
-        target("speed-up", speedup, at_least=2),
+        target("speed-up", speedup, at_least=2.5),
     ]

@@ -10,7 +10,7 @@ from types import SimpleNamespace
 import pytest
 
 from benchproof.core.errors import BadInput
-from benchproof.plugin.resume import resume_command
+from benchproof.plugin.resume import how_to_resume
 from benchproof.records import Call, as_row
 from benchproof.records.bundle import Bundle
 from benchproof.records.raw import RawWriter, checked_rows, read_rows
@@ -72,8 +72,9 @@ def test_a_label_outranks_the_start_of_an_id(tmp_path):
 def test_the_command_to_resume_keeps_every_other_word(monkeypatch, given):
     monkeypatch.setattr(sys, "argv", ["pytest", "--label", "main", *given, "-k", ""])
     run = SimpleNamespace(recorder=SimpleNamespace(bundle=SimpleNamespace(run_id="ID")))
-    bench = SimpleNamespace(runs=[run], is_embedded=False, is_standalone=True)
-    assert resume_command(bench) == "pytest --label main -k '' --resume=ID"
+    config = SimpleNamespace(getoption=lambda name, default: default)
+    bench = SimpleNamespace(runs=[run], is_embedded=False, is_standalone=True, config=config)
+    assert how_to_resume(bench) == "to resume: pytest --label main -k '' --resume=ID"
 
 
 def test_a_torn_or_edited_line_that_lists_a_shared_value(tmp_path):

@@ -63,7 +63,12 @@ def test_llama_server_streams_and_keeps_to_a_schema(llama):
     assert trace.output_tokens == trace.extra["server_timings"]["predicted_n"]
     assert trace.ttft_ms == trace.first_answer_ms < trace.latency_ms
     assert (backend.model, backend.concurrency) == (smol_gguf().name, 2)
-    assert backend.observed() == {"context_tokens": 512, "slots": 2, "schema": "enforced"}
+    assert backend.observed() == {
+        "context_tokens": 512,
+        "slots": 2,
+        "schema": "enforced",
+        "width": 576,
+    }
     assert backend.identity()["served_by"]["kind"] == "llama-server"
 
 
