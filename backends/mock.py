@@ -31,7 +31,8 @@ class Mock(StandIn):
             len(state & _stems(f"{option} {as_text(description or '')}"))
             for option, description in zip(question.options, question.descriptions, strict=True)
         ]
-        weights = [math.exp(overlap - max(overlaps)) for overlap in overlaps]
+        most = max(overlaps)
+        weights = [math.exp(overlap - most) for overlap in overlaps]
         total = math.fsum(weights)
         shares = zip(question.options, weights, strict=True)
         return Decision(question, {option: weight / total for option, weight in shares})

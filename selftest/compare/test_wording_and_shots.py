@@ -48,7 +48,7 @@ def test_another_question_is_paired_and_named_but_an_edited_case_is_not(capsys):
     tables, prompts = compared(capsys)
     assert [(line["shared"], line["changed"]) for line in tables["overlap"]] == [(1, 2)]
     assert prompts["cases wording of 1 case"] == ("Which team?", "Who answers?")
-    assert "the wording differs on 1 item" in tables["paired"][0]["marks"]
+    assert "the wording differs on 1 case" in tables["paired"][0]["marks"]
     assert main(["report", "one", "two", "--without-cases", "--output=page.html"]) == 0
     assert "Who answers?" not in Path("page.html").read_text()
 

@@ -53,6 +53,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     }
     if not words or words[0] not in _COMMANDS:
         parser.parse_args(words or ["--help"])
+    # What a command imports and reads lives until its end, so looking for garbage finds none.
+    gc.set_threshold(100_000, 50, 100)
     # Only the command that runs is imported.
     command = importlib.import_module(f"benchproof.cli.{words[0]}")
     try:
@@ -62,8 +64,6 @@ def main(argv: Sequence[str] | None = None) -> int:
             words = mended(words)
         if words[0] == "run":
             return int(command.main(words[1:]))
-        # The rows that a command reads live until its end, so looking for garbage finds none.
-        gc.set_threshold(100_000, 50, 100)
         command.add_arguments(parsers[words[0]])
         return int(command.main(parser.parse_args(words)))
     except BenchError as fault:

@@ -82,6 +82,12 @@ def last_failed(config: pytest.Config) -> dict[Any, bool]:
     return getattr(_plugin(config, "lfplugin"), "lastfailed", {})
 
 
+def remember_no_ids(config: pytest.Config) -> None:
+    """For --nf, pytest reads and writes the id of every case that ever ran in this folder."""
+    if (plugin := _plugin(config, "nfplugin")) and not config.getoption("newfirst"):
+        config.pluginmanager.unregister(plugin)
+
+
 def uncaptured(config: pytest.Config) -> AbstractContextManager[None]:
     capture = _plugin(config, "capturemanager")
     return capture.global_and_fixture_disabled() if capture else nullcontext()

@@ -5,6 +5,7 @@ from collections.abc import Hashable
 
 import pytest
 
+from benchproof.core.errors import WrongAnswer
 from benchproof.plugin import internals
 from benchproof.plugin.entries import parameters
 from benchproof.plugin.lifecycle import begin, finish
@@ -132,6 +133,9 @@ class LookAhead:
         finally:
             self._cohort.discard(attempt)
         finish(self.bench, entry, raised and unwrapped(raised))
+        if isinstance(raised, WrongAnswer) and not is_failure(entry):
+            # It is never shown, and its frames are a cycle that would keep the whole case alive.
+            raised.__traceback__ = None
         if entry.run and not entry.run.stands_for:
             self._failures += is_failure(entry) and "xfail" not in entry.item.keywords
         # A batching backend gets whole waves: topping up one by one would give it batches of one.

@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 
 from benchproof import registry
+from benchproof.plugin import internals
 from benchproof.plugin.state import BENCH, ENTRY, usage_errors
 
 pytest_plugins = [
@@ -54,6 +55,7 @@ def pytest_sessionstart(session: pytest.Session) -> None:
     if session.config.stash[BENCH].runs:
         session.config.add_cleanup(partial(gc.set_threshold, *gc.get_threshold()))
         gc.set_threshold(100_000, 50, 100)
+        internals.remember_no_ids(session.config)
 
 
 @pytest.hookimpl(tryfirst=True)
