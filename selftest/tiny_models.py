@@ -221,6 +221,25 @@ def save_tiny_classifier(folder, family="bert", labels=NLI, **changes):
     return folder
 
 
+def export_to_onnx(folder):
+    """Adds onnx/model.onnx to a checkpoint, as on the hub."""
+    import torch
+    import transformers
+
+    model = transformers.AutoModelForSequenceClassification.from_pretrained(folder)
+    tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
+    sample = dict(tokenizer(["a b c", "d"], ["e", "f"], padding=True, return_tensors="pt"))
+    (folder / "onnx").mkdir()
+    torch.onnx.export(
+        model,
+        kwargs=sample,
+        f=folder / "onnx/model.onnx",
+        output_names=["logits"],
+        dynamic_shapes={name: {0: "batch", 1: "tokens"} for name in sample},
+    )
+    return folder
+
+
 def save_adapter(folder, model, seed=0, **lora):
     """Trains nothing, but moves every weight that training would. Returns the adapted model."""
     import peft

@@ -3,8 +3,6 @@ import shutil
 
 import onnx
 import pytest
-import torch
-import transformers
 from tokenizers import Tokenizer
 
 from benchproof import BadInput, DecisionRequest, Question, Unsupported
@@ -12,7 +10,7 @@ from benchproof.backends import create_backend
 from benchproof.core.settings import ModelSettings
 from benchproof.loaders.load import load_cases
 from selftest.project import ROOT
-from selftest.tiny_models import NLI, ask, save_tiny_classifier
+from selftest.tiny_models import NLI, ask, export_to_onnx, save_tiny_classifier
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*(axis name|LeafSpec)")
 QUESTION = Question.choice("?", [label.lower() for label in NLI])
@@ -24,20 +22,7 @@ REQUESTS = [
 
 @pytest.fixture(scope="module")
 def exported(tmp_path_factory):
-    """A checkpoint with onnx/model.onnx in it, as on the hub."""
-    folder = save_tiny_classifier(tmp_path_factory.mktemp("nli"))
-    model = transformers.AutoModelForSequenceClassification.from_pretrained(folder)
-    tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
-    sample = dict(tokenizer(["a b c", "d"], ["e", "f"], padding=True, return_tensors="pt"))
-    (folder / "onnx").mkdir()
-    torch.onnx.export(
-        model,
-        kwargs=sample,
-        f=folder / "onnx/model.onnx",
-        output_names=["logits"],
-        dynamic_shapes={name: {0: "batch", 1: "tokens"} for name in sample},
-    )
-    return folder
+    return export_to_onnx(save_tiny_classifier(tmp_path_factory.mktemp("nli")))
 
 
 @pytest.fixture

@@ -15,6 +15,7 @@ from selftest.perf import (
     fidelity,
     generation,
     growth,
+    growth_features,
     humaneval,
     model_card,
     model_kinds,
@@ -50,6 +51,7 @@ WORKLOADS = {
     "reruns": fidelity.reruns,
     "picking": picking.picking,
     "growth": growth.growth,
+    "growth-features": growth_features.growth_features,
     "whole-runs": growth.whole_runs,
 }
 

@@ -15,7 +15,7 @@ from selftest.perf.harness import BENCHPROOF, ROOT, report, target, timed, write
 from selftest.tiny_models import SMOL
 
 _USUAL = 2_000
-_RUN = [*BENCHPROOF, "run", "-q"]
+RUN = [*BENCHPROOF, "run", "-q"]
 _OWN = "def decide(state, question):\n    return {o: 1 / 5 for o in question.options}\n"
 
 
@@ -51,17 +51,17 @@ def _write_cases(folder, count):
 
 def _commands(folder, scale):
     """Later ones read what earlier ones wrote."""
-    mock, decisions = [*_RUN, "--backend=mock"], "--cases=d.jsonl"
+    mock, decisions = [*RUN, "--backend=mock"], "--cases=d.jsonl"
     for name in ("d.jsonl", "n.jsonl", "t.csv", "t.xlsx", "t.toml"):
         yield f"--cases={name}", [*mock, f"--cases={name}", f"--label={name}"]
     for name in ("e.jsonl", "jpg.csv", "pdf.csv"):
-        yield f"--cases={name}", [*_RUN, "--backend=oracle", f"--cases={name}"]
+        yield f"--cases={name}", [*RUN, "--backend=oracle", f"--cases={name}"]
     for name in ("random", "oracle", "own:decide"):
-        yield f"--backend={name}", [*_RUN, decisions, f"--backend={name}", f"--label={name}"]
+        yield f"--backend={name}", [*RUN, decisions, f"--backend={name}", f"--label={name}"]
     stored = Bundle.all_in(folder / "results")
     [run] = [b for b in stored if b.read_manifest()["invocation"].get("label") == "d.jsonl"]
-    yield "replay of rows", [*_RUN, decisions, "--model=a.jsonl"]
-    yield "replay of .raw", [*_RUN, decisions, f"--model={run.raw_path}"]
+    yield "replay of rows", [*RUN, decisions, "--model=a.jsonl"]
+    yield "replay of .raw", [*RUN, decisions, f"--model={run.raw_path}"]
     for option in ("--layer=vote", "--plan", "-n2"):
         yield option, [*mock, decisions, option]
     yield "--resume", [*mock, decisions, f"--resume={run.run_id}", "--label=d.jsonl"]
@@ -78,19 +78,23 @@ def _commands(folder, scale):
     yield "regrade", [*BENCHPROOF, "regrade", run.run_id]
     yield "list", [*BENCHPROOF, "list", decisions]
     yield "export", [*BENCHPROOF, "export", decisions, "--out=export"]
-    documents = [*_RUN, "--backend=oracle", f"--documents-size={scale}"]
+    documents = [*RUN, "--backend=oracle", f"--documents-size={scale}"]
     yield "documents in text", [*documents, "--suite=documents-text"]
     for cache in ("cold", "warm"):
         yield f"documents in images, {cache}", [*documents, "--suite=documents-images"]
 
 
 def growth(folder, rounds):
+    return at_both_sizes(folder, _write_cases, _commands)
+
+
+def at_both_sizes(folder, write_cases, commands):
     timings = {}
     for scale in (1, 10):
         (place := folder / str(scale)).mkdir()
         os.environ["BENCHPROOF_IMAGE_CACHE"] = str(place / "cache")
-        _write_cases(place, _USUAL * scale)
-        timings[scale] = {name: timed(words, place) for name, words in _commands(place, scale)}
+        write_cases(place, _USUAL * scale)
+        timings[scale] = {name: timed(words, place) for name, words in commands(place, scale)}
         report(f"{scale} times the usual size, of {_USUAL:,} cases", timings[scale])
     pairs = [(timings[1][name], timings[10][name]) for name in timings[1]]
     return [
@@ -103,13 +107,14 @@ def whole_runs(folder, rounds):
     os.environ["BENCHPROOF_IMAGE_CACHE"] = str(folder / "cache")
     cases = write_jsonl(folder / "cases.jsonl", decision_rows(100_000, 8, 40))
     suites = [sys.executable, "-m", "pytest", ROOT / "suites", "--backend=mock", "-q"]
-    model = [*_RUN, "--suite=triage", f"--model={SMOL}"]
+    model = [*RUN, "--suite=triage", f"--model={SMOL}"]
     commands = {
         "every suite, cold": suites,
         "every suite, warm": suites,
         "--suite=triage": [*suites, "--suite=triage"],
         "-k triage": [*suites, "-k", "triage"],
-        "100,000 cases": [*_RUN, "--backend=mock", f"--cases={cases}"],
+        "100,000 cases": [*RUN, "--backend=mock", f"--cases={cases}", "--label=long"],
+        "its report": [*BENCHPROOF, "report", "long", "-o", "page.html"],
         "SmolLM2 on triage": model,
         "SmolLM2 on triage, -n2": [*model, "-n2"],
         "doctor": [*BENCHPROOF, "doctor"],

@@ -1,6 +1,5 @@
 """The `benchproof` command. Each subcommand is a module with `add_arguments` and `main`."""
 
-import gc
 import importlib
 import io
 import os
@@ -9,6 +8,7 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from benchproof.core.errors import BenchError
+from benchproof.core.garbage import collect_seldom
 from benchproof.core.options import StrictParser
 from benchproof.core.terminal import say, wrapped
 from benchproof.version import __version__
@@ -53,8 +53,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     }
     if not words or words[0] not in _COMMANDS:
         parser.parse_args(words or ["--help"])
-    # What a command imports and reads lives until its end, so looking for garbage finds none.
-    gc.set_threshold(100_000, 50, 100)
+    collect_seldom()
     # Only the command that runs is imported.
     command = importlib.import_module(f"benchproof.cli.{words[0]}")
     try:

@@ -6,12 +6,12 @@ PYTEST_DONT_REWRITE
 """
 
 import gc
-from functools import partial
 from pathlib import Path
 
 import pytest
 
 from benchproof import registry
+from benchproof.core.garbage import collect_seldom
 from benchproof.plugin import internals
 from benchproof.plugin.state import BENCH, ENTRY, usage_errors
 
@@ -51,10 +51,8 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 
 def pytest_sessionstart(session: pytest.Session) -> None:
-    """Nearly all that a run allocates lives until its end, so looking for garbage finds none."""
     if session.config.stash[BENCH].runs:
-        session.config.add_cleanup(partial(gc.set_threshold, *gc.get_threshold()))
-        gc.set_threshold(100_000, 50, 100)
+        session.config.add_cleanup(collect_seldom())
         internals.remember_no_ids(session.config)
 
 

@@ -45,7 +45,7 @@ def why_not_together(suite: str, runs: Sequence[Shown], metric: str) -> list[str
 
 def other_items(suite: str, runs: Sequence[Shown]) -> list[str]:
     differ = items_differ(run.manifest.suites[suite] for run in runs)
-    return ["NOT THE SAME ITEMS in each run"] if differ else []
+    return ["NOT THE SAME CASES in each run"] if differ else []
 
 
 def effort_charts(suite: str, runs: Sequence[Shown], score: str) -> list[Chart]:
