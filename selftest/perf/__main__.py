@@ -4,6 +4,7 @@ import argparse
 import compileall
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 
 from benchproof.records.environment import hardware
@@ -40,6 +41,7 @@ WORKLOADS = {
     "samples": generation.samples,
     "conversations": generation.conversations,
     "slot-prefixes": slot_prefixes.slot_prefixes,
+    "slot-prefixes-flash": partial(slot_prefixes.slot_prefixes, flash_attention="auto"),
     "chat-calls": chat_calls.chat_calls,
     "comparing": comparing.comparing,
     "humaneval": humaneval.humaneval,

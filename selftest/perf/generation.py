@@ -107,9 +107,10 @@ def conversations(folder, rounds):
     dialogues = [[row["question"], *FOLLOW_UPS] for row in gsm8k("test", 16)]
     (folder / "dialogues.json").write_text(json.dumps(dialogues))
     (folder / "test_conversations.py").write_text(CONVERSING)
+    guest = ("-q", "--disable-plugin-autoload", "-p", "benchproof.plugin")
     plain = [PEERS / "python", HERE / "plain_conversations.py", SMOL, "dialogues.json", 48]
     commands = {
-        "benchproof": [sys.executable, "-m", "pytest", "-q", f"--bench-model={SMOL}"],
+        "benchproof": [sys.executable, "-m", "pytest", *guest, f"--bench-model={SMOL}"],
         "generate": [*plain, "peer.json"],
     }
     timings = side_by_side(commands, folder, rounds)

@@ -11,7 +11,8 @@ from selftest.project import read_raw
 PROBLEMS = SLOTS = 16
 
 
-def slot_prefixes(folder, rounds):
+def slot_prefixes(folder, rounds, flash_attention="off"):
+    """On a CPU, flash attention is slow beside other slots, and rounds by the size of a batch."""
     data = data_folder() / "gsm8k"
     solved = lines_of(data / "train.jsonl", 5)
     shots = "".join(f"Question: {row['question']}\nAnswer: {row['answer']}\n\n" for row in solved)
@@ -21,12 +22,16 @@ def slot_prefixes(folder, rounds):
     ]
     run = [*BENCHPROOF, "run", f"--cases={write_jsonl(folder / 'shots.jsonl', rows)}"]
     run += [f"--model={smol_gguf('F32')}", f"--concurrency={SLOTS}", "--max-tokens=32"]
+    run += ["--server-arg=--flash-attn", f"--server-arg={flash_attention}"]
     commands = {
         "copied": [*run, "--results-dir=copied"],
         # An option about the cache leaves the server to itself.
         "apart": [*run, "--results-dir=apart", "--server-arg=--cache-prompt"],
     }
-    report(f"{PROBLEMS} problems, {SLOTS} slots", side_by_side(commands, folder, rounds))
+    report(
+        f"{PROBLEMS} problems, {SLOTS} slots, flash attention {flash_attention}",
+        side_by_side(commands, folder, rounds),
+    )
     read, replies = {}, {}
     for name in commands:
         raw = max((folder / name).glob("*.raw"), key=lambda path: path.stat().st_mtime)
