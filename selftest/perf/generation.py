@@ -115,8 +115,13 @@ def conversations(folder, rounds):
     }
     timings = side_by_side(commands, folder, rounds)
     report("16 conversations of five turns", timings)
+    # Rows are stored as they end.
+    rows = {
+        row["calls"][0]["request"]["messages"][0]["content"]: row for row in latest_rows(folder)
+    }
+    ours = [call["reply"] for first, *_ in dialogues for call in rows[first]["calls"]]
     faster = timings["generate"].seconds / timings["benchproof"].seconds
     return [
         target("speed-up", faster, at_least=2),
-        target("replies that differ", differing(replies(folder), folder / "peer.json"), at_most=0),
+        target("replies that differ", differing(ours, folder / "peer.json"), at_most=0),
     ]
