@@ -139,7 +139,7 @@ def test_each_model_has_its_gate_and_stops_by_itself(gated):
     for name, choice in (("same", "billing"), ("worse", "tech")):
         gated.write_rows(f"{name}.jsonl", [{"id": c["id"], "choice": choice} for c in CASES])
     models = ("--model=same.jsonl", "--model=worse.jsonl")
-    result = gated.run("--cases=t.jsonl", *models, BASELINE, "--margin=10", "--stop-early")
+    result = gated.run("--cases=t.jsonl", *models, BASELINE, "--margin=10", "--stop-early", "-rf")
     gates = {
         m["backend"]["model"]: m["gates"][0] for m in (b.read_manifest() for b in result.bundles)
     }

@@ -5,6 +5,7 @@ import pty
 import re
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -46,7 +47,8 @@ def fits(project, monkeypatch, capsys):
 def first_run(tmp_path_factory):
     """`make bench`, with few cases of each suite."""
     project = Project(tmp_path_factory.mktemp("first"))
-    project.env["COLUMNS"] = "80"
+    # Off the PATH, the command is named by a path whose length depends on the clone's.
+    project.env |= {"COLUMNS": "80", "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
     arguments = ("--backend=mock", "--limit=1", "-o", f"cache_dir={project.folder}/cache")
     return project._python("-m", "pytest", ROOT / "suites", *arguments)
 
