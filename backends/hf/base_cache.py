@@ -2,8 +2,6 @@
 
 from typing import Any
 
-from benchproof.backends.hf.quantised import is_quantised
-
 _kept: dict[str, Any] = {}
 
 
@@ -29,12 +27,8 @@ def free(model: Any) -> None:
     """Drops the weights now: a model has reference cycles, and may be frozen out of collection."""
     import torch
 
-    if is_quantised(model):
-        # Such weights cannot be moved, and their layers keep further tensors of their own.
-        for layer in list(model.modules()):
-            vars(layer).clear()
-    else:
-        model.to("meta")
+    for layer in list(model.modules()):
+        vars(layer).clear()
     if torch.cuda.is_available():
         torch.cuda.empty_cache()
     elif torch.backends.mps.is_available():

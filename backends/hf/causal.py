@@ -87,12 +87,14 @@ class CausalModel(Backend):
         self._generator: Generator | None = None
         self._image_runner: ImageRunner | None = None
         self._decides = self._chats = self._was_given_a_schema = False
+        self._may_converse = True
         self._filled_contexts = 0
 
     async def open(self, workload: Workload) -> None:
         self._decides = any(isinstance(case, DecisionCase) for case in workload.cases)
         has_chats = any(isinstance(case, ChatCase) for case in workload.cases)
         self._chats = has_chats and self.capabilities.chat
+        self._may_converse = not workload.cases or any(case.turns > 1 for case in workload.cases)
         checkpoint, processor = self._checkpoint, self._encoder.processor
         self._weights = checkpoint.load(checkpoint.language_class(with_images=bool(processor)))
         self._router = Router(self._weights)
@@ -173,7 +175,10 @@ class CausalModel(Backend):
         row = self._row(request, settings)
         row.runs_on = request.runs_on
         is_later_turn = any(message.role == "assistant" for message in request.messages)
-        row.goes_on = "likely" if request.tools or is_later_turn else "maybe"
+        if request.tools or is_later_turn:
+            row.goes_on = "likely"
+        elif self._may_converse:
+            row.goes_on = "maybe"
         return await self._write(request, row, partial(self._conversation.reply, request))
 
     async def complete(self, request: CompletionRequest) -> Reply:

@@ -13,7 +13,7 @@ from transformers.models.auto import modeling_auto
 from benchproof.backends.hf import base_cache
 from benchproof.backends.hf.adapter import Adapter
 from benchproof.backends.hf.folders import loading
-from benchproof.backends.hf.onednn import use_onednn
+from benchproof.backends.hf.onednn import pack_weights, use_onednn
 from benchproof.backends.hf.quantised import keep_stated_precision, quantisation
 from benchproof.backends.hf.source import ADAPTER_CONFIG, Source
 from benchproof.core.errors import BadInput
@@ -151,6 +151,9 @@ class StoredCheckpoint(Checkpoint):
         with quietly():
             if self._loaded is None:
                 self._loaded = self._read_weights(auto_class)
+                # It pays in passes of few tokens, as when replies are written.
+                if self._loaded.can_generate() and not (self.adapter or self._quantisation):
+                    pack_weights(self._loaded)
             return self.adapter.applied_to(self._loaded) if self.adapter else self._loaded
 
     def unload(self) -> None:

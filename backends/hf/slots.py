@@ -6,11 +6,14 @@ rest of each row lies in a slot with room to grow. One softmax covers both.
 
 import math
 import mmap
+import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import torch
+from torch.nn.functional import embedding_bag
 from transformers import AttentionInterface
 
 from benchproof.backends.hf.tree import States, sliding_window
@@ -113,16 +116,16 @@ class Slots:
         for own, each in zip(self._own[both], new, strict=True):
             own[self._places] = each[:, :, 0]
         pooled = self._pool[0].shape[1] if self._pool else 0
-        keys, values = (own[:rows, :, : mask.shape[-1] - pooled] for own in self._own[both])
+        keys, values = self._own[both]
         # The heads that share keys become the rows of one product.
         query = query.reshape(rows, keys.shape[1], -1, query.shape[-1])
-        scores = (keys @ query.mT).mT
+        scores = (keys[:rows, :, : mask.shape[-1] - pooled] @ query.mT).mT
         if pooled:
             scores = torch.cat([_for_all_rows(query, self._pool[both][0].mT), scores], dim=-1)
         if softcap:
             scores = (scores / softcap).tanh() * softcap
         weights = (scores + mask).softmax(dim=-1).to(values.dtype)
-        output = weights[..., pooled:] @ values
+        output = _weighted_sums(weights[..., pooled:], values)
         if pooled:
             output += _for_all_rows(weights[..., :pooled], self._pool[both][1])
         return output.reshape(rows, 1, -1, output.shape[-1])
@@ -156,14 +159,35 @@ class Slots:
     def _blank(self, like: torch.Tensor) -> torch.Tensor:
         """Zeros, as a weight of 0 would not hide whatever else lay there."""
         shape = (self.shape[0], like.shape[0], self.shape[1], like.shape[-1])
-        if like.device.type != "cpu":
+        if not like.is_cpu or sys.platform != "linux":
             return like.new_zeros(shape)
-        # Fresh pages take no memory until they are written, and much of a slot never is.
-        pages = mmap.mmap(-1, math.prod(shape) * like.dtype.itemsize, access=mmap.ACCESS_COPY)
+        # Asked for all at once, pages come several times as fast as one by one.
+        size = math.prod(shape) * like.dtype.itemsize
+        pages = mmap.mmap(-1, size, flags=mmap.MAP_PRIVATE | mmap.MAP_POPULATE)
         return torch.frombuffer(pages, dtype=like.dtype).view(shape)
 
     def _tensor(self, values: Sequence[Any]) -> torch.Tensor:
         return torch.tensor(values, device=self._model.device)
+
+
+def _weighted_sums(weights: torch.Tensor, values: torch.Tensor) -> torch.Tensor:
+    """[row, head, :, token] times the first rows and tokens of [slot, head, token, :]."""
+    if not (values.is_cpu and values.dtype == torch.float32):
+        return weights @ values[: len(weights), :, : weights.shape[-1]]
+    # Twice as fast as that many thin products.
+    table, places = values.flatten(0, 2), _places_of(weights.shape, values.shape[2])
+    each = weights.reshape(places.shape)
+    return embedding_bag(places, table, mode="sum", per_sample_weights=each).view(
+        *weights.shape[:-1], -1
+    )
+
+
+@lru_cache(maxsize=1)
+def _places_of(shape: torch.Size, width: int) -> torch.Tensor:
+    """For each weight, the place of its value. They are the same in every layer of a step."""
+    rows, heads, sharers, tokens = shape
+    starts = (torch.arange(rows * heads) * width).repeat_interleave(sharers)
+    return starts[:, None] + torch.arange(tokens)
 
 
 def _for_all_rows(each: torch.Tensor, shared: torch.Tensor) -> torch.Tensor:

@@ -108,7 +108,8 @@ def test_a_vision_model_with_its_processor(tmp_path):
     model = transformers.AutoModelForImageTextToText.from_pretrained(folder)
     processor = transformers.AutoProcessor.from_pretrained(folder)
     size = len(processor.tokenizer)
-    assert odds(model, rows, tokenizer=processor)[0] == odds(folder, rows)[0]
+    from_disk = pytest.approx(odds(folder, rows)[0], abs=1e-6)
+    assert odds(model, rows, tokenizer=processor)[0] == from_disk
     assert len(processor.tokenizer) == size
 
 

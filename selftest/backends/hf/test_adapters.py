@@ -56,7 +56,7 @@ def loads(monkeypatch):
     models, read = [], StoredCheckpoint._read_weights
 
     def noted(*arguments):
-        assert all(model.device.type == "meta" for model in models), "two bases are in memory"
+        assert not any(map(vars, models)), "two bases are in memory"
         models.append(read(*arguments))
         return models[-1]
 
@@ -103,7 +103,7 @@ def test_another_base_or_dtype_frees_the_kept_one(adapter, tmp_path, loads):
     decide(adapter)
     decide(adapter, dtype="bfloat16")
     decide(save_tiny_model(tmp_path / "other", seed=1))
-    assert [model.device.type for model in loads] == ["meta"] * 3
+    assert [vars(model) for model in loads] == [{}] * 3
 
 
 def test_an_adapter_takes_no_second_copy_of_the_weights(base, adapter):

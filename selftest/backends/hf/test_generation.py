@@ -1,4 +1,5 @@
 import math
+import platform
 import random
 from collections import Counter
 from types import SimpleNamespace
@@ -13,6 +14,7 @@ from benchproof.backends.hf import generator as generators
 from benchproof.backends.hf import padded, routing, sharing
 from benchproof.backends.hf.generation import Generation, sampler
 from benchproof.backends.hf.generator import Generator
+from benchproof.backends.hf.onednn import pack_weights
 from benchproof.backends.hf.routing import Router
 from benchproof.backends.hf.slots import Slots
 from benchproof.core.settings import ModelSettings
@@ -127,6 +129,27 @@ def test_greedy_replies_in_a_batch_equal_those_of_generate(family, tight):
         assert ("padded-batch" in used) is (family != "rwkv")
     else:
         assert used == {"prefix-tree"}
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_packed_weights_change_no_reply_and_no_path(family, tight):
+    plain, packed = tiny_model(family), tiny_model(family)
+    pack_weights(packed)
+    assert packed.get_memory_footprint() == plain.get_memory_footprint()
+    rows = with_shared_openings(make_rows())
+    used = run(packed, rows)[0].used
+    assert [row.reply for row in rows] == plain_replies(plain, rows)
+    assert used == run(plain, with_shared_openings(make_rows()))[0].used
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="oneDNN is used only on x86")
+def test_a_weight_that_is_tied_or_read_is_not_kept_packed():
+    plain, model = (tiny_model("llama", tie_word_embeddings=True) for _ in range(2))
+    pack_weights(model)
+    read = model.model.layers[0].mlp.up_proj.weight
+    assert torch.equal(read, plain.model.layers[0].mlp.up_proj.weight)
+    assert model.lm_head.weight is model.model.embed_tokens.weight
+    assert sum(each.is_mkldnn for each in model.parameters()) == 2 * 7 - 1
 
 
 @settings(max_examples=25, suppress_health_check=[HealthCheck.function_scoped_fixture])
