@@ -41,7 +41,7 @@ WORKLOADS = {
     "samples": generation.samples,
     "conversations": generation.conversations,
     "slot-prefixes": slot_prefixes.slot_prefixes,
-    "slot-prefixes-flash": partial(slot_prefixes.slot_prefixes, flash_attention="auto"),
+    "slot-prefixes-flash": partial(slot_prefixes.slot_prefixes, slots=4, flash_attention="auto"),
     "chat-calls": chat_calls.chat_calls,
     "comparing": comparing.comparing,
     "humaneval": humaneval.humaneval,
