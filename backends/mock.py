@@ -27,10 +27,8 @@ class Mock(StandIn):
 
     async def decide(self, request: DecisionRequest) -> Decision:
         question, state = request.question, _stems(as_text(request.state))
-        overlaps = [
-            len(state & _stems(f"{option} {as_text(description or '')}"))
-            for option, description in zip(question.options, question.descriptions, strict=True)
-        ]
+        texts = (as_text(description or "") for description in question.descriptions)
+        overlaps = [len(state & stems) for stems in _option_stems(question.options, *texts)]
         most = max(overlaps)
         weights = [math.exp(overlap - most) for overlap in overlaps]
         total = math.fsum(weights)
@@ -67,6 +65,10 @@ def _text_of(prompt: Prompt) -> str:
 
 
 @lru_cache(maxsize=1024)
+def _option_stems(options: tuple[str, ...], *descriptions: str) -> list[frozenset[str]]:
+    return [_stems(f"{name} {text}") for name, text in zip(options, descriptions, strict=True)]
+
+
 def _stems(text: str) -> frozenset[str]:
     """Five letters stand in for a stem, and words under four carry too little meaning."""
     return frozenset(_STEM.findall(text.lower()))

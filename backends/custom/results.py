@@ -117,4 +117,4 @@ def _unbatched(value: Json) -> Json:
 
 
 def _plain_trace(trace: Trace) -> Trace:
-    return Trace(**as_json(vars(trace)))
+    return Trace(**as_json({name: each for name, each in vars(trace).items() if each is not None}))

@@ -114,7 +114,7 @@ class Decision:
             return min(tied)
         return "yes" if question.type == "noul" and "yes" in tied else tied[0]
 
-    @cached_property
+    @property
     def invalid(self) -> Fault | None:
         """Why a whole reply that does say something has no answer."""
         if self.answer is not None or self.cut_off:

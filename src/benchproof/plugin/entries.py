@@ -52,6 +52,7 @@ def _entry(bench: Bench, item: pytest.Function) -> Entry:
         suite, base, content = case.suite, case.id, case.content()
         group = case.group or (case.id if others else None)
         subject = digest([case.subject(content), others])[:12]
+    marks = {mark.name for mark in item.iter_markers()}
     return Entry(
         item=item,
         suite=encodable(suite),
@@ -61,8 +62,8 @@ def _entry(bench: Bench, item: pytest.Function) -> Entry:
         group=group and encodable(group),
         sha256=digest([content, others] if others else content),
         subject=subject,
-        scored=item.get_closest_marker("scored") is not None,
-        timed=item.get_closest_marker("timed") is not None,
+        scored="scored" in marks,
+        timed="timed" in marks,
         run=bench.runs[params.get(MODEL, 0)] if bench.runs else None,
         body=item.stash.get(BODY, None),
     )

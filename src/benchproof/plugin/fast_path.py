@@ -27,6 +27,11 @@ _BYPASSED_HOOKS = (
 _HARMLESS = {"pytest_benchmark"}
 
 
+def has_fast_path(bench: Bench) -> bool:
+    is_hooked = any(bench.other_plugins(hook) - _HARMLESS for hook in _BYPASSED_HOOKS)
+    return not is_hooked and not bench.config.getoption("setupshow", False)
+
+
 class FastPath:
     def __init__(self, bench: Bench) -> None:
         self.bench = bench
@@ -34,9 +39,15 @@ class FastPath:
 
     @cached_property
     def _is_safe(self) -> bool:
-        config = self.bench.config
-        is_hooked = any(self.bench.other_plugins(hook) - _HARMLESS for hook in _BYPASSED_HOOKS)
-        return not is_hooked and not config.getoption("setupshow", False)
+        return has_fast_path(self.bench)
+
+    @cached_property
+    def _is_verbose(self) -> bool:
+        return self.bench.config.get_verbosity(pytest.Config.VERBOSITY_TEST_CASES) > 0
+
+    @cached_property
+    def _has_junit(self) -> bool:
+        return bool(self.bench.config.getoption("xmlpath", None))
 
     def pytest_runtestloop(self, session: pytest.Session) -> bool | None:
         """pytest's own loop, but for the wrappers that it would put round a finished case."""
@@ -73,15 +84,16 @@ class FastPath:
         if is_failure(entry) or "xfail" in item.keywords:
             return None
         self.bench.tasks.pop(entry, None)
-        hook, location = item.ihook, self._location(entry.item)
+        # No conftest implements these hooks, so none need be left out.
+        hook, location = self.bench.config.hook, self._location(entry.item)
         report = pytest.TestReport(item.id, location, {}, "passed", None, "call")
         report.duration = entry.seconds
         if verdict.message is not None:
             mark_tolerated(report, entry, verdict)
-        if self.bench.config.get_verbosity(pytest.Config.VERBOSITY_TEST_CASES) > 0:
+        if self._is_verbose:
             hook.pytest_runtest_logstart(nodeid=item.nodeid, location=location)
         hook.pytest_runtest_logreport(report=report)
-        if self.bench.config.getoption("xmlpath", None):
+        if self._has_junit:
             closing = pytest.TestReport(item.id, location, {}, "passed", None, "teardown")
             closing.user_properties = item.user_properties
             hook.pytest_runtest_logreport(report=closing)

@@ -1,13 +1,17 @@
 """Runs `async` bodies, and starts those of later cases early so that their calls overlap."""
 
 import asyncio
+import time
 from collections.abc import Hashable
+from contextlib import suppress
+from functools import cached_property
 
 import pytest
 
 from benchproof.core.errors import WrongAnswer
 from benchproof.plugin import internals
 from benchproof.plugin.entries import parameters
+from benchproof.plugin.fast_path import has_fast_path
 from benchproof.plugin.lifecycle import begin, finish
 from benchproof.plugin.outcomes import is_failure
 from benchproof.plugin.state import ENTRY, Bench, Entry
@@ -16,6 +20,8 @@ from benchproof.records.verdicts import unwrapped
 
 # These prepare tests, and never skip one that uses the model.
 _HARMLESS_SET_UP = {"pytest_asyncio", "anyio", "pytest_benchmark"}
+# A case that ends sooner than this leaves the rest of the time to those after it.
+_TURN_S = 0.05
 
 
 class LookAhead:
@@ -34,6 +40,11 @@ class LookAhead:
         # The case that pytest set up last, with its stretch and its fixtures.
         self._lead: tuple[Entry, Hashable, dict[str, object]]
         self._fixtures: dict[int, tuple[tuple[str, ...], Hashable] | None] = {}
+        self._parameters: dict[int, set[str]] = {}
+
+    @cached_property
+    def _has_fast_path(self) -> bool:
+        return has_fast_path(self.bench)
 
     def _may_skip(self) -> set[str]:
         """Whatever hooks into set-up may refuse any one case, which must then not have run."""
@@ -52,6 +63,7 @@ class LookAhead:
             return True
         if entry is None or entry.body is None:
             return None
+        until = time.monotonic() + _TURN_S
         if entry not in self.bench.tasks:
             self._next = entry.position + 1
             self._lead = (entry, self._stretch(entry), dict(pyfuncitem.funcargs))
@@ -68,38 +80,69 @@ class LookAhead:
             entry.attempt = None
             raised = pytest.skip.Exception(f"not finished: {entry.run and entry.run.stopped}")
         del self.bench.tasks[entry]
+        if self._has_fast_path:
+            # Whatever is raised is that of a later case, and is met again in its turn.
+            with suppress(asyncio.CancelledError):
+                self._finish_more(entry, until)
         if raised is not None:
             raise raised
         return True
 
+    def _finish_more(self, entry: Entry, until: float) -> None:
+        """The fast path takes only finished cases, and pytest's own costs more than a quick one.
+
+        After a failure it stops, so that what later failures print is shown with them.
+        """
+        run, position = entry.run, entry.position
+        assert run is not None
+        # Each of these ends before the next starts, and before pytest goes on.
+        is_serial = run.concurrency == 1 and run.workload.concurrency != 1
+        while not self._failures and time.monotonic() < until:
+            if (position := position + 1) == self._next and not (is_serial and self._advance()):
+                return
+            later = self.bench.queue[position].stash[ENTRY]
+            if (task := self.bench.tasks.get(later)) and not task.done():
+                running.in_turn = later.attempt if is_serial else None
+                self.bench.wait(task)
+
     def _fill_window(self) -> None:
-        lead, stretch, fixtures = self._lead
-        run, items = lead.run, self.bench.queue
+        run = self._lead[0].run
         assert run is not None
         # Finished bodies wait for pytest to report them, so that one slow case idles no others.
         while (
-            stretch is not None
-            and run.concurrency > 1
-            and self._next < len(items)
+            run.concurrency > 1
             and len(self._cohort) < run.concurrency
             and len(self._cohort) < run.wave
             and len(self.bench.tasks) < run.concurrency * 8
-            and not run.stopped
+            and self._advance()
         ):
-            entry = items[self._next].stash.get(ENTRY, None)
-            if entry is None or entry.body is None or self._stretch(entry) != stretch:
-                return
-            if not (entry.restored or entry.dropped):
-                self._start(entry, fixtures)
-            self._next += 1
+            pass
+
+    def _advance(self) -> bool:
+        """Starts the next case, unless it needs no run. False at the end of the stretch."""
+        lead, stretch, fixtures = self._lead
+        if (
+            stretch is None
+            or self._next >= len(self.bench.queue)
+            or not lead.run
+            or lead.run.stopped
+        ):
+            return False
+        entry = self.bench.queue[self._next].stash.get(ENTRY, None)
+        if entry is None or entry.body is None or self._stretch(entry) != stretch:
+            return False
+        if not (entry.restored or entry.dropped):
+            self._start(entry, fixtures)
+        self._next += 1
+        return True
 
     def _start(self, entry: Entry, fixtures: dict[str, object]) -> None:
         item = entry.item
-        definitions = internals.fixture_definitions(item)
+        if (key := internals.function_key(item)) not in self._parameters:
+            found = internals.fixture_definitions(item).items()
+            self._parameters[key] = {n for n, each in found if internals.is_parameter(each[-1])}
         arguments = {
-            name: item.callspec.params[name]
-            if name in definitions and internals.is_parameter(definitions[name][-1])
-            else fixtures[name]
+            name: item.callspec.params[name] if name in self._parameters[key] else fixtures[name]
             for name in internals.argument_names(item)
         }
         attempt = entry.attempt or begin(entry)
