@@ -41,7 +41,7 @@ class _PackedLinear(torch.nn.Linear):
 
     def __getattr__(self, name: str) -> Any:
         """Some architectures read a layer's weight themselves, and it is then unpacked for good."""
-        found = super().__getattr__(name)
+        found: Any = super().__getattr__(name)
         if name != "weight":
             return found
         self.__class__ = torch.nn.Linear  # type: ignore[assignment]

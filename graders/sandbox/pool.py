@@ -1,4 +1,4 @@
-"""The sandbox as graders see it: one worker a core, each grading one sample at a time."""
+"""The sandbox as graders see it: workers that each grade one sample at a time."""
 
 import asyncio
 import os
@@ -50,7 +50,8 @@ class Sandbox:
             raise SandboxFault(lack)
         self.limits = limits or Limits()
         self.reuse = reuse
-        self._workers = ThreadPoolExecutor(len(os.sched_getaffinity(0)), "benchproof-sandbox")
+        # One more than there are cores, as a worker also waits for this process.
+        self._workers = ThreadPoolExecutor(len(os.sched_getaffinity(0)) + 1, "benchproof-sandbox")
         self._kept: dict[tuple[int, bool], Jail] = {}
         self._running: set[threading.Event] = set()
         try:

@@ -70,6 +70,44 @@ def test_on_and_off_give_the_same_answers_and_figures(run):
     assert max(row["calls"][0]["concurrency"] for row in ahead.rows) == 8
 
 
+ONE_AT_A_TIME = """
+    import json, pathlib, threading
+    from benchproof.backends.mock import Mock
+    from benchproof.plugin import lookahead
+    from benchproof.records.attempts import running
+
+    Mock.concurrency, lookahead._TURN_S, log, answer = 1, 60, [], Mock.decide
+
+    async def decide(self, request):
+        print("asked", request.state)
+        thread = threading.Thread(target=lambda: log.append(running.attempt().id))
+        thread.start(), thread.join()
+        if request.state in ("crash 20", "crash 25"):
+            raise ValueError("broken")
+        return await answer(self, request)
+
+    Mock.decide = decide
+
+    def pytest_fixture_setup(fixturedef):
+        log.extend(["set-up"] * (fixturedef.argname == "case"))
+
+    def pytest_unconfigure():
+        pathlib.Path("log.json").write_text(json.dumps(log))
+"""
+
+
+def test_quick_cases_of_a_model_that_takes_one_call_follow_on_until_one_fails(run, project):
+    ids = [f"t{n}" for n in range(30)]
+    result = project.guest(TICKETS, "--bench-backend=mock", conftest=ONE_AT_A_TIME)
+    log = json.loads((project.folder / "log.json").read_text())
+    assert log[:23] == ["set-up", *ids[:21], "set-up"]
+    assert [each for each in log if each != "set-up"] == [row["id"] for row in result.rows] == ids
+    assert "asked crash 25" in result.output
+    in_turn, log = run(TICKETS, conftest=ONE_AT_A_TIME, concurrency=1)
+    assert log == [each for id in ids for each in ("set-up", id)]
+    assert in_turn.suite == result.suite
+
+
 def test_random_answers_follow_the_seed_and_not_the_schedule(project):
     def answers(*options):
         result = project.run("--suite=triage", "--backend=random", *options)

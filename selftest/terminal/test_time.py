@@ -49,6 +49,25 @@ def test_progress_counts_the_cases_of_every_model(project):
     assert re.search(r"model 3 of 3, 6/6 cases, NOT A MODEL", output)
 
 
+def test_the_first_replies_of_a_batch_give_no_time_left(project):
+    project.write_rows("n.jsonl", [{"prompt": f"{n}?", "answer": n} for n in range(6)])
+    project.write(
+        "own.py",
+        """
+        from benchproof import Reply
+        from benchproof.core.trace import Trace
+        from benchproof.plugin import progress
+
+        progress.EVERY_S = 0
+
+        def chat(conversations):
+            return [Reply("1", trace=Trace(output_tokens=1)) for _ in conversations]
+        """,
+    )
+    output = project.run("--cases=n.jsonl", "--backend=own:chat").output
+    assert re.findall(r"(\d)/6 cases, about", output) == ["3", "4", "5"]
+
+
 def test_a_plan_takes_its_pace_from_a_short_run_of_the_same_model(project):
     project.write_rows("t.jsonl", [ticket(f"t{n}") for n in range(100)])
     project.write("own.py", MODEL)

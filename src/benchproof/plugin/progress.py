@@ -71,7 +71,11 @@ class Progress:
         self._outcomes[run, entry.suite, row.outcome] += 1
         if now - self._shown < (_IN_PLACE_EVERY_S if self._is_in_place else EVERY_S):
             return
-        self._shown, line = now, self._line(run, entry.suite, now)
+        # The replies of a batch grow side by side, so the first to end say nothing of the pace.
+        is_early = spent.cases < min(run.concurrency, len(run.entries)) / 2 and any(
+            call.batched and call.output_tokens for call in row.calls
+        )
+        self._shown, line = now, self._line(run, entry.suite, now, has_pace=not is_early)
         if self._is_in_place:
             self._write_in_place(line)
         else:
@@ -83,7 +87,7 @@ class Progress:
             shown = next(broken(one_line(line), room)).ljust(room)
             self.bench.config.get_terminal_writer().write(f"\r{shown}", flush=True)
 
-    def _line(self, run: Run, suite: str, now: float) -> str:
+    def _line(self, run: Run, suite: str, now: float, *, has_pace: bool) -> str:
         runs = self.bench.runs
         left: Counter[Stretch] = Counter(
             (each, entry.suite)
@@ -100,7 +104,7 @@ class Progress:
         total = sum(len(each.entries) for each in runs)
         parts = [f"model {runs.index(run) + 1} of {len(runs)}"] * (len(runs) > 1)
         parts.append(f"{total - left.total()}/{total} cases")
-        parts += [f"about {duration(seconds)} left"] * bool(left)
+        parts += [f"about {duration(seconds)} left"] * bool(left and has_pace)
         if errors := sum(n for (*_, outcome), n in self._outcomes.items() if outcome == "error"):
             parts.append(f"{errors} errors")
         right, wrong = (self._outcomes[run, suite, outcome] for outcome in ("correct", "wrong"))
