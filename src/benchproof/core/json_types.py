@@ -5,7 +5,7 @@ import json
 import math
 import re
 from collections.abc import Mapping
-from typing import Any, SupportsFloat
+from typing import Any
 
 Json = Any
 JsonObject = dict[str, Any]
@@ -40,6 +40,8 @@ def as_on_disk(name: str) -> str:
 
 def storable(value: object) -> Json:
     """Whatever a user's code returned, as data that JSON can hold. NaN and infinity become null."""
+    if type(value) is str:
+        return encodable(value)
     if isinstance(value, Mapping):
         return {encodable(str(key)): storable(each) for key, each in value.items()}
     if isinstance(value, list | tuple):
@@ -49,6 +51,6 @@ def storable(value: object) -> Json:
         return storable(value.tolist())
     if value is None or isinstance(value, int):
         return value
-    if isinstance(value, SupportsFloat) and not isinstance(value, type):
+    if hasattr(value, "__float__") and not isinstance(value, type):
         return float(value) if math.isfinite(value) else None
     return encodable(value if isinstance(value, str) else repr(value))

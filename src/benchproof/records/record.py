@@ -1,7 +1,7 @@
 """What all records share: the way to and from the JSON of a bundle."""
 
 from collections.abc import Callable, Mapping
-from functools import cache
+from functools import cache, partial
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Self, get_args, get_origin
 
 import msgspec
@@ -167,10 +167,8 @@ def _folded(kind: Any, data: Json) -> Json:
     if not isinstance(data, dict | list):
         return data
     if not isinstance(kind, type):
-        if get_origin(kind) in (list, dict):
-            inner = get_args(kind)[-1]
-            return _each(lambda each: _folded(inner, each), data)
-        return _folded(get_args(kind)[0], data)
+        is_container, inner = _inside(kind)
+        return _each(partial(_folded, inner), data) if is_container else _folded(inner, data)
     if not (issubclass(kind, Record) and isinstance(data, dict)):
         return data
     if missing := [key for key in kind.always if key not in data]:
@@ -181,6 +179,13 @@ def _folded(kind: Any, data: Json) -> Json:
         if key in data:
             data[key] = _with_text(data[key], data.pop(key + TYPED, None))
     return kind._sorted_out(data) if issubclass(kind, OpenRecord) else data
+
+
+@cache
+def _inside(kind: Any) -> tuple[bool, Any]:
+    """Whether a type is a container, and that of its values. Else the first type that it names."""
+    is_container = get_origin(kind) in (list, dict)
+    return is_container, get_args(kind)[-1 if is_container else 0]
 
 
 def _with_text(texts: Json, typed: Json) -> Json:

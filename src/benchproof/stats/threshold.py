@@ -87,4 +87,7 @@ def _one_of_each_cluster(decisions: Sequence[Decided]) -> list[Decided]:
     clusters: dict[str | tuple[str], list[Decided]] = {}
     for each in decisions:
         clusters.setdefault(each.item.group or (each.item.id,), []).append(each)
-    return [each[derive_seed("draw", name) % len(each)] for name, each in clusters.items()]
+    return [
+        each[derive_seed("draw", name) % len(each)] if len(each) > 1 else each[0]
+        for name, each in clusters.items()
+    ]
