@@ -108,6 +108,20 @@ def test_quick_cases_of_a_model_that_takes_one_call_follow_on_until_one_fails(ru
     assert in_turn.suite == result.suite
 
 
+def test_a_case_that_follows_on_has_its_own_time_and_may_end_the_run(run, project):
+    tests = """
+        @pytest.mark.parametrize("n", range(6))
+        async def test_it(bench_model, n):
+            await asyncio.sleep(n == 1)
+            if n == 3:
+                pytest.exit("enough")
+            await bench_model.decide(f"text {n}", Question.noul("Is it?"))
+    """
+    result = project.guest(tests, "--bench-backend=mock", "--durations=1", conftest=ONE_AT_A_TIME)
+    assert [row["id"] for row in result.rows] == [f"test_it[{n}]" for n in range(3)]
+    assert re.search(r"s call +test_own.py::test_it\[1\]", result.output)
+
+
 def test_random_answers_follow_the_seed_and_not_the_schedule(project):
     def answers(*options):
         result = project.run("--suite=triage", "--backend=random", *options)

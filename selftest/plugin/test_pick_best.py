@@ -52,6 +52,27 @@ def manifests(result):
     return {each["backend"]["model"]: each for each in read}
 
 
+def test_it_picks_in_a_project_of_ones_own(project, pick):
+    tests = """
+        @pytest.mark.scored
+        @pytest.mark.parametrize("case", load_cases("t.jsonl"))
+        async def test_routing(bench_model, case):
+            assert_choice(await bench_model.decide(case.state, case.question), case.label)
+    """
+    words = ("backend=own:Model", "model=20", "model=90", "pick-best", "margin=2")
+    result = project.guest(tests, *(f"--bench-{word}" for word in words))
+    assert (result.code, "Pick: 90." in result.output) == (0, True), result.output
+    assert [each["status"] for each in manifests(result).values()] == ["complete"] * 2
+
+
+def test_nobody_leads_if_the_first_model_does_not_load(project, pick):
+    project.write("broken-90", "")
+    result = pick("90 20")
+    assert "No pick: the run stopped before its first case." in result.output
+    assert " leads" not in result.output
+    assert result.code != 0
+
+
 def test_it_stops_once_the_leader_is_sure(project, pick):
     result = pick("20 90 78")
     assert result.code == 0, result.output

@@ -102,9 +102,11 @@ def _recording_features(bench: Bench) -> list[object]:
 def _gate_features(bench: Bench) -> list[object]:
     settings = bench.settings
     if settings.pick_best:
+        from benchproof.plugin import cold_start
         from benchproof.plugin.pick_best import PickBest
 
-        return [PickBest(bench)]
+        # It times the loads, and a guest does not have it otherwise.
+        return [PickBest(bench), *([] if bench.is_standalone else [cold_start])]
     given = (settings.baseline, settings.margin, settings.tolerance, settings.thresholds)
     if all(each is None for each in given) and not (settings.stop_early or settings.parity):
         return []

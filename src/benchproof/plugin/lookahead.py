@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Hashable
+from collections.abc import Generator, Hashable
 from contextlib import suppress
 from functools import cached_property
 
@@ -37,6 +37,8 @@ class LookAhead:
         # The position of the first item that has not been started.
         self._next = 0
         self._failures = 0
+        # The part of the current case's turn that later cases took.
+        self._lent_s = 0.0
         # The case that pytest set up last, with its stretch and its fixtures.
         self._lead: tuple[Entry, Hashable, dict[str, object]]
         self._fixtures: dict[int, tuple[tuple[str, ...], Hashable] | None] = {}
@@ -80,13 +82,22 @@ class LookAhead:
             entry.attempt = None
             raised = pytest.skip.Exception(f"not finished: {entry.run and entry.run.stopped}")
         del self.bench.tasks[entry]
-        if self._has_fast_path:
-            # Whatever is raised is that of a later case, and is met again in its turn.
+        if self._has_fast_path and "xfail" not in pyfuncitem.keywords:
+            ended = time.monotonic()
+            # A later case that was cancelled is met again in its turn.
             with suppress(asyncio.CancelledError):
                 self._finish_more(entry, until)
+            self._lent_s = time.monotonic() - ended
         if raised is not None:
             raise raised
         return True
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_makereport(
+        self, call: pytest.CallInfo[None]
+    ) -> Generator[None, object, object]:
+        call.duration, self._lent_s = max(call.duration - self._lent_s, 0), 0.0
+        return (yield)
 
     def _finish_more(self, entry: Entry, until: float) -> None:
         """The fast path takes only finished cases, and pytest's own costs more than a quick one.
@@ -97,12 +108,12 @@ class LookAhead:
         assert run is not None
         # Each of these ends before the next starts, and before pytest goes on.
         is_serial = run.concurrency == 1 and run.workload.concurrency != 1
-        while not self._failures and time.monotonic() < until:
+        while entry.verdict and not self._failures and time.monotonic() < until:
             if (position := position + 1) == self._next and not (is_serial and self._advance()):
                 return
-            later = self.bench.queue[position].stash[ENTRY]
-            if (task := self.bench.tasks.get(later)) and not task.done():
-                running.in_turn = later.attempt if is_serial else None
+            entry = self.bench.queue[position].stash[ENTRY]
+            if (task := self.bench.tasks.get(entry)) and not task.done():
+                running.in_turn = entry.attempt if is_serial else None
                 self.bench.wait(task)
 
     def _fill_window(self) -> None:

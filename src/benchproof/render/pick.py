@@ -8,6 +8,8 @@ from benchproof.render.table import Figures, Part, Table, figures
 
 
 def decision(pick: Pick) -> str:
+    if not any(each.run for each in pick.candidates):
+        return "No pick: the run stopped before its first case."
     within = f"within {pick.margin:g} point{'s' * (pick.margin != 1)} of the best"
     said = {
         "sure": f"Pick: {pick.leader}. It is {within}, at {pick.confidence:.0%} confidence.",
@@ -35,4 +37,4 @@ def pick_parts(pick: Pick) -> Iterator[Part]:
 def _fate(candidate: Candidate, pick: Pick) -> str:
     if candidate.beaten_by:
         return f"surely worse than {candidate.beaten_by}"
-    return "leads" if candidate.name == pick.leader else "not ruled out"
+    return "leads" if candidate.run and candidate.name == pick.leader else "not ruled out"
