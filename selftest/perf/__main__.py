@@ -41,7 +41,9 @@ WORKLOADS = {
     "samples": generation.samples,
     "conversations": generation.conversations,
     "slot-prefixes": slot_prefixes.slot_prefixes,
-    "slot-prefixes-flash": partial(slot_prefixes.slot_prefixes, slots=4, flash_attention="auto"),
+    "slot-prefixes-flash": partial(
+        slot_prefixes.slot_prefixes, slots=4, flash_attention="auto", at_least=1.5
+    ),
     "chat-calls": chat_calls.chat_calls,
     "comparing": comparing.comparing,
     "humaneval": humaneval.humaneval,

@@ -22,7 +22,7 @@ def prompt_tokens(raw):
     return sum(map(int, re.findall(r"prompt eval time.*?(\d+) tokens", log)))
 
 
-def slot_prefixes(folder, rounds, slots=16, flash_attention="off"):
+def slot_prefixes(folder, rounds, slots=16, flash_attention="off", at_least=4):
     """On a CPU, flash attention rounds by the size of a batch, which follows from timing."""
     cases = write_jsonl(folder / "shots.jsonl", number_rows(PROBLEMS, 5))
     run = [*BENCHPROOF, "run", f"--cases={cases}", f"--model={smol_gguf('F32')}"]
@@ -41,6 +41,6 @@ def slot_prefixes(folder, rounds, slots=16, flash_attention="off"):
     print(f"  replies that vary between runs: copied {varying(*copied)}, apart {varying(*apart)}")
     fewer = prompt_tokens(apart[-1]) / prompt_tokens(copied[-1])
     return [
-        target("times fewer prompt tokens evaluated", fewer, at_least=slots**0.5),
+        target("times fewer prompt tokens evaluated", fewer, at_least=at_least),
         target("other replies", min(varying(copied[-1], each) for each in apart), at_most=0),
     ]

@@ -108,6 +108,16 @@ def test_quick_cases_of_a_model_that_takes_one_call_follow_on_until_one_fails(ru
     assert in_turn.suite == result.suite
 
 
+def test_the_plugins_that_come_with_benchproof_leave_the_fast_path_on(run):
+    plugins = ("_hypothesis_pytestplugin", "anyio.pytest_plugin", "pytest_asyncio.plugin")
+    plugins += ("huggingface_hub._pytest_plugin",)
+    tests = TICKETS.replace("@pytest.mark.scored", "@pytest.mark.scored\n    @pytest.mark.asyncio")
+    conftest = ONE_AT_A_TIME.replace("raise ValueError", "print")
+    result, log = run(tests, *(f"-p{name}" for name in plugins), conftest=conftest)
+    assert (result.code, len(result.rows)) == (0, 30)
+    assert log.count("set-up") < 10
+
+
 def test_a_case_that_follows_on_has_its_own_time_and_may_end_the_run(run, project):
     tests = """
         @pytest.mark.parametrize("n", range(6))

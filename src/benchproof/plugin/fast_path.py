@@ -23,8 +23,10 @@ _BYPASSED_HOOKS = (
     "pytest_runtest_logfinish",
     "pytest_pyfunc_call",
 )
-# Its hooks serve its own fixture, and a case that has one is never started ahead.
-_HARMLESS = {"pytest_benchmark"}
+# Their hooks serve only tests of their own kind, none of which is started ahead.
+_HARMLESS = {"pytest_benchmark", "pytest_asyncio", "anyio", "_hypothesis_pytestplugin"}
+# It takes tokens out of tracebacks, and a case that has one takes the usual way.
+_HARMLESS |= {"huggingface_hub"}
 
 
 def has_fast_path(bench: Bench) -> bool:

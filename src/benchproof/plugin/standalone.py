@@ -6,8 +6,6 @@ PYTEST_DONT_REWRITE
 """
 
 import gc
-from collections.abc import Generator
-from contextlib import nullcontext
 from pathlib import Path
 
 import pytest
@@ -56,13 +54,6 @@ def pytest_sessionstart(session: pytest.Session) -> None:
     if session.config.stash[BENCH].runs:
         session.config.add_cleanup(collect_seldom())
         internals.remember_no_ids(session.config)
-
-
-@pytest.hookimpl(wrapper=True)
-def pytest_collection(session: pytest.Session) -> Generator[None, object, object]:
-    bench = session.config.stash[BENCH]
-    with bench.lasting() if bench.runs else nullcontext():
-        return (yield)
 
 
 @pytest.hookimpl(tryfirst=True)

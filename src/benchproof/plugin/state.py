@@ -270,8 +270,8 @@ class Bench:
             raise CannotStart(str(run.stopped), pytest.ExitCode.USAGE_ERROR) from None
 
     @contextmanager
-    def lasting(self) -> Iterator[None]:
-        """Cases, and imports such as torch, are a million objects among which is no garbage."""
+    def importing(self) -> Iterator[None]:
+        """Importing torch makes a million objects that all stay alive, so none is collected."""
         if not (self.owns_process and gc.isenabled()):
             yield
             return
