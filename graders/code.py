@@ -5,7 +5,7 @@ import textwrap
 from typing import TYPE_CHECKING
 
 from benchproof.core.chat import Reply
-from benchproof.core.code_cases import CodeCase, SuspectFailure
+from benchproof.core.code_cases import SLACK, CodeCase, SuspectFailure
 from benchproof.core.errors import BadInput, WrongAnswer
 from benchproof.graders.reply import answer_text, ending
 from benchproof.graders.verdict import conclude
@@ -16,8 +16,8 @@ if TYPE_CHECKING:
     from benchproof.graders.sandbox import Sandbox
 
 MAX_CODE_CHARACTERS = 500_000
-# How the cases' own solutions fared, where they have been tried.
-_own_failures: dict[int, str | None] = {}
+# The seconds that the cases' own solutions took, or why they failed, where they have been tried.
+_own_solutions: dict[int, float | str] = {}
 
 
 async def assert_code(reply: Reply | str, case: CodeCase | str, sandbox: "Sandbox") -> None:
@@ -36,42 +36,62 @@ async def assert_code(reply: Reply | str, case: CodeCase | str, sandbox: "Sandbo
     names = names_tested(case.tests, case.entry_point) if case.tests else ()
     wrong = None
     try:
-        await _grade(answer_text(reply), case, names, sandbox)
+        await _grade_fairly(answer_text(reply), case, names, sandbox)
     except WrongAnswer as why:
-        if isinstance(why, SuspectFailure) and (
-            failure := await _own_failure(case, names, sandbox)
-        ):
-            raise BadInput(f"the case's own solution cannot pass either: {failure}") from None
         wrong = why
     conclude("code", wrong)
 
 
-async def _grade(text: str, case: CodeCase, names: tuple[str, ...], sandbox: "Sandbox") -> None:
+async def _grade_fairly(
+    text: str, case: CodeCase, names: tuple[str, ...], sandbox: "Sandbox"
+) -> None:
+    """Neither a broken case nor a slow machine is charged to the model."""
+    try:
+        await _grade(text, case, names, sandbox, sandbox.limits.seconds)
+    except SuspectFailure as why:
+        seconds = await _fair_seconds(case, names, sandbox)
+        if why.reason != "timed out" or seconds <= sandbox.limits.seconds:
+            raise
+        await _grade(text, case, names, sandbox, seconds)
+
+
+async def _grade(
+    text: str, case: CodeCase, names: tuple[str, ...], sandbox: "Sandbox", seconds: float
+) -> float:
+    """Gives the time of the slowest part, as each has `seconds` to itself."""
     sources = _sources(text, case, names)
     if case.runs:
-        await sandbox.run_program(sources[-1], case.runs)
+        return await sandbox.run_program(sources[-1], case.runs, seconds)
+    took = 0.0
     if case.tests:
-        await sandbox.run_asserts(sources, case.tests, case.entry_point, case.starter)
+        took = await sandbox.run_asserts(
+            sources, case.tests, case.entry_point, case.starter, seconds
+        )
     if case.checks is not None:
         if case.entry_point is None or not (checks := case.checks()):
             raise BadInput("`checks` need an `entry_point`, and must not be empty")
-        await sandbox.run_checks(sources, case.entry_point, checks)
+        took = max(took, await sandbox.run_checks(sources, case.entry_point, checks, seconds))
+    return took
 
 
-async def _own_failure(case: CodeCase, names: tuple[str, ...], sandbox: "Sandbox") -> str | None:
-    """A case whose tests break on its own solution, or stop it at a limit, judges no model."""
+async def _fair_seconds(case: CodeCase, names: tuple[str, ...], sandbox: "Sandbox") -> float:
+    """The time that the case's own solution earns others on this machine.
+
+    A case whose tests break on that solution, or stop it at a limit, judges no model.
+    """
     if not case.right:
-        return None
+        return 0
     text = answer_text(case.right[0])
     key = hash((text, case.tests, case.runs, case.checks_id, sandbox.limits))
-    if key not in _own_failures:
-        failure = None
+    if key not in _own_solutions:
         try:
-            await _grade(text, case, names, sandbox)
+            took = await _grade(text, case, names, sandbox, SLACK * sandbox.limits.seconds)
+            _own_solutions[key] = took
         except WrongAnswer as why:
-            failure = str(why) if isinstance(why, SuspectFailure) else None
-        _own_failures[key] = failure
-    return _own_failures[key]
+            _own_solutions[key] = str(why) if isinstance(why, SuspectFailure) else 0
+    if isinstance(own := _own_solutions[key], str):
+        raise BadInput(f"the case's own solution cannot pass either: {own}") from None
+    return SLACK * own
 
 
 def _sources(text: str, case: CodeCase, names: tuple[str, ...]) -> list[str]:

@@ -3,6 +3,8 @@
 import math
 from dataclasses import dataclass
 
+from benchproof.core.code_cases import SLACK
+
 MIB = 1 << 20
 MAX_FILES = 4096
 
@@ -29,7 +31,7 @@ class Limits:
         return {
             "RLIMIT_AS": self.memory_mb * MIB,
             # It matters only while the grading process is suspended.
-            "RLIMIT_CPU": math.ceil(self.seconds * 2) + 10,
+            "RLIMIT_CPU": math.ceil(self.seconds * SLACK**2 * 2) + 10,
             "RLIMIT_NPROC": self.processes,
             "RLIMIT_FSIZE": self.disk_mb * MIB,
             "RLIMIT_NOFILE": 128,

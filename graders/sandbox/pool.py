@@ -9,6 +9,7 @@ import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
+from dataclasses import replace
 from functools import cache, partial
 from typing import Self, cast
 
@@ -74,31 +75,40 @@ class Sandbox:
             self._kept.popitem()[1].close()
 
     async def run_asserts(
-        self, sources: list[str], tests: str, entry_point: str | None = None, starter: str = ""
-    ) -> None:
+        self,
+        sources: list[str],
+        tests: str,
+        entry_point: str | None = None,
+        starter: str = "",
+        seconds: float | None = None,
+    ) -> float:
         """Raises `WrongAnswer` unless the module made of `sources` passes."""
-        await self._run(partial(run_asserts, sources, tests, prepare(tests, entry_point, starter)))
+        job = prepare(tests, entry_point, starter)
+        return await self._run(partial(run_asserts, sources, tests, job), seconds)
 
     async def run_checks(
-        self, sources: list[str], entry_point: str, checks: Sequence[Check]
-    ) -> None:
+        self, sources: list[str], entry_point: str, checks: Sequence[Check], seconds: float
+    ) -> float:
         """Raises `WrongAnswer` unless the module made of `sources` passes."""
-        await self._run(partial(run_checks, sources, entry_point, checks))
+        return await self._run(partial(run_checks, sources, entry_point, checks), seconds)
 
-    async def run_program(self, source: str, runs: Sequence[ProgramRun]) -> None:
+    async def run_program(self, source: str, runs: Sequence[ProgramRun], seconds: float) -> float:
         """Raises `WrongAnswer` unless the program prints what each run expects."""
-        await self._run(partial(run_program, source, runs))
+        return await self._run(partial(run_program, source, runs), seconds)
 
-    async def _run(self, work: _Work) -> None:
+    async def _run(self, work: _Work, seconds: float | None) -> float:
+        """Gives how many of `seconds` the work took."""
+        limits = replace(self.limits, seconds=seconds or self.limits.seconds)
         stop = threading.Event()
         self._running.add(stop)
         try:
-            failed = await asyncio.wrap_future(self._workers.submit(self._grade, work, stop))
+            grading = self._workers.submit(self._grade, work, limits, stop)
+            failed, spent_s = await asyncio.wrap_future(grading)
         finally:
             stop.set()
             self._running.discard(stop)
         if failed is None:
-            return
+            return spent_s
         # Half of a surrogate pair could be neither printed nor stored.
         message = str(failed).encode(errors="backslashreplace").decode()
         if failed.reason == "tests":
@@ -109,10 +119,12 @@ class Sandbox:
             raise SuspectFailure(_SUSPECT[failed.reason], message)
         raise WrongAnswer(cast(WrongReason, failed.reason), message)
 
-    def _grade(self, work: _Work, stop: threading.Event) -> Failed | None:
+    def _grade(
+        self, work: _Work, limits: Limits, stop: threading.Event
+    ) -> tuple[Failed | None, float]:
         try:
-            with Cells(self._lend_jail, self.limits, stop) as cells:
-                return cells.failure_of(work)
+            with Cells(self._lend_jail, limits, stop) as cells:
+                return cells.failure_of(work), cells.watch.spent_s
         except (OSError, SandboxFault) as fault:
             for numpy in (False, True):
                 if jail := self._kept.pop((threading.get_ident(), numpy), None):
@@ -134,7 +146,7 @@ class Sandbox:
         job, stop = prepare(_PROBE, "double", ""), threading.Event()
         try:
             good, bad = [
-                self._grade(partial(run_asserts, [code], _PROBE, job), stop)
+                self._grade(partial(run_asserts, [code], _PROBE, job), self.limits, stop)[0]
                 for code in (_GOOD, _BAD)
             ]
         except SandboxFault as fault:

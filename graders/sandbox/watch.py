@@ -34,6 +34,7 @@ class Watch:
     def __init__(self, limits: Limits, stop: threading.Event) -> None:
         self.jails: list[Jail] = []
         self.seconds = limits.seconds
+        self.spent_s = 0.0
         self._limits = limits
         self._stop = stop
         self._last = time.monotonic()
@@ -59,11 +60,11 @@ class Watch:
         # A sample that waits for this process to send its next call is not asleep.
         if is_awaited and not any(usage.is_busy for usage in everyone.values()):
             self._asleep_s += passed
-        spent = self._asleep_s + sum(usage.cpu_s for usage in sample)
-        if max(spent, self._clock_s / _CLOCK_FACTOR) > self.seconds:
+        self.spent_s = max(self.spent_s, self._asleep_s + sum(usage.cpu_s for usage in sample))
+        if max(self.spent_s, self._clock_s / _CLOCK_FACTOR) > self.seconds:
             if any(usage.is_stopped for usage in sample):
                 raise Failed("sandbox", "a process was stopped by a signal until its time ran out")
-            raise Failed("timed out", f"the code ran for over {self._limits.seconds:g} s")
+            raise Failed("timed out", f"the code ran for over {self._limits.seconds:.4g} s")
 
 
 def _usages(sessions: set[int]) -> Iterator[tuple[int, _Usage]]:

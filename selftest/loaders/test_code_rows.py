@@ -5,6 +5,7 @@ import pytest
 
 from benchproof.core.errors import BadInput, WrongAnswer
 from benchproof.graders.code import assert_code
+from benchproof.graders.sandbox import Limits, Sandbox
 
 ROW = {"id": "double", "prompt": "Write double(n).", "tests": "assert double(4) == 8"}
 UNIT = "import unittest\nclass It(unittest.TestCase):\n "
@@ -129,6 +130,25 @@ def test_tests_that_break_on_their_own_solution_blame_no_model(load, bench_sandb
     [huge] = load(ROW | {"solution": "def double(n): return bytes(2 << 30)"})
     with pytest.raises(BadInput, match=r"cannot pass either.*memory"):
         verdicts([(huge.right[0], huge)], bench_sandbox)
+
+
+def napping(seconds, result="2 * n"):
+    return f"import time\ndef double(n):\n    time.sleep({seconds})\n    return {result}"
+
+
+@pytest.mark.parametrize("is_program", [False, True])
+def test_code_gets_four_times_as_long_as_a_slow_solution(load, is_program):
+    tests, call = ([RUN], "\nprint(double(int(input())))") if is_program else (ROW["tests"], "")
+    quick, slow, endless = (
+        load(ROW | {"tests": tests, "solution": napping(seconds) + call})[0]
+        for seconds in (0, 0.4, 99)
+    )
+    right, wrong, stuck = (code + call for code in (napping(0.5), napping(0.5, 0), napping(99)))
+    with Sandbox(Limits(seconds=0.3)) as sandbox:
+        pairs = [(right, slow), (wrong, slow), (stuck, slow), (napping(9) + call, quick)]
+        assert verdicts(pairs, sandbox) == ["correct", "mismatch", "timed out", "timed out"]
+        with pytest.raises(BadInput, match=r"cannot pass either.*over 1\.2 s"):
+            verdicts([(stuck, endless)], sandbox)
 
 
 def test_a_reply_is_a_whole_function_or_a_body(load, bench_sandbox):

@@ -8,6 +8,10 @@ from benchproof.core.chat_cases import ChatCase
 from benchproof.core.errors import WrongAnswer
 from benchproof.core.json_types import Json
 
+# Code may take this many times as long as its case's own solution, which is EvalPlus's factor.
+# That solution may itself take this many times the limit.
+SLACK = 4
+
 
 class SuspectFailure(WrongAnswer):
     """One that the case may cause for any solution: its tests raised, or a limit was passed."""
