@@ -1,3 +1,4 @@
+import re
 import xml.etree.ElementTree as ET
 
 import pytest
@@ -277,3 +278,27 @@ def test_a_model_that_cannot_start_is_a_usage_error(project):
     assert (result.code, result.bundles) == (4, [])
     assert "ERROR: gone.jsonl does not exist" in result.output
     assert "Exit" not in result.output
+
+
+def many_tickets(project, wrong):
+    rows = [ticket(f"t{n}", label="tech" if n in wrong else "billing") for n in range(60)]
+    return f"--cases={project.write_rows('many.jsonl', rows)}", "--backend=mock"
+
+
+def test_cases_that_are_only_counted_are_still_remembered_each(project):
+    assert "40 passed, 20 wrong" in project.run(*many_tickets(project, range(20))).output
+    assert "50 passed, 10 wrong" in project.run(*many_tickets(project, range(15, 25))).output
+    again = project.run(*many_tickets(project, ()), "--lf")
+    assert set(again.outcomes) == {f"t{n}" for n in range(15, 25)}
+
+
+@pytest.mark.parametrize("asking", [["-rp"], ["--durations=0", "--durations-min=0"], ["-plister"]])
+def test_whatever_lists_cases_gets_each_of_them(project, asking):
+    lister = """
+        def pytest_terminal_summary(terminalreporter):
+            for report in terminalreporter.stats["passed"]:
+                terminalreporter.line(report.nodeid)
+    """
+    project.write("lister.py", lister)
+    output = project.run(*many_tickets(project, ()), *asking).output
+    assert set(re.findall(r"test_case\[t(\d+)\]", output)) == set(map(str, range(60)))

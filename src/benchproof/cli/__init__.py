@@ -1,5 +1,6 @@
 """The `benchproof` command. Each subcommand is a module with `add_arguments` and `main`."""
 
+import gc
 import importlib
 import io
 import os
@@ -56,6 +57,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     collect_seldom()
     # Only the command that runs is imported.
     command = importlib.import_module(f"benchproof.cli.{words[0]}")
+    if argv is None:
+        gc.freeze()
     try:
         if words[0] in _NAME_MODELS:
             from benchproof.plugin.slips import mended

@@ -10,7 +10,7 @@ from typing import Any
 Json = Any
 JsonObject = dict[str, Any]
 
-_canonical = json.JSONEncoder(sort_keys=True, separators=(",", ":")).encode
+_canonical = json.JSONEncoder(sort_keys=True, separators=(",", ":"), check_circular=False).encode
 
 
 def digest(value: Json) -> str:

@@ -31,7 +31,7 @@ def printable(text: str) -> str:
 
 
 def defused(text: str) -> str:
-    return _CI_COMMAND.sub(r"\g<0>\\", text)
+    return _CI_COMMAND.sub(r"\g<0>\\", text) if "::" in text or "##" in text else text
 
 
 def one_line(text: str) -> str:

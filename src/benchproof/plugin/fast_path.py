@@ -23,6 +23,13 @@ _BYPASSED_HOOKS = (
     "pytest_runtest_logfinish",
     "pytest_pyfunc_call",
 )
+# Where a plugin may look at the reports that the terminal has kept.
+_READING_HOOKS = (
+    "pytest_report_teststatus",
+    "pytest_sessionfinish",
+    "pytest_terminal_summary",
+    "pytest_unconfigure",
+)
 # Their hooks serve only tests of their own kind, none of which is started ahead.
 _HARMLESS = {"pytest_benchmark", "pytest_asyncio", "anyio", "_hypothesis_pytestplugin"}
 # It takes tokens out of tracebacks, and a case that has one takes the usual way.
@@ -50,6 +57,18 @@ class FastPath:
     @cached_property
     def _has_junit(self) -> bool:
         return bool(self.bench.config.getoption("xmlpath", None))
+
+    @cached_property
+    def _tally(self) -> dict[str, list[pytest.TestReport]]:
+        """Empty unless cases are only counted. Then any report can stand for another like it."""
+        bench = self.bench
+        may_read = any(bench.other_plugins(hook) - _HARMLESS - {"xdist"} for hook in _READING_HOOKS)
+        is_quiet = bench.is_terse and not bench.is_worker and not may_read
+        return internals.mere_tally(bench.config) if is_quiet else {}
+
+    @cached_property
+    def _last_failed(self) -> dict[object, bool]:
+        return internals.last_failed(self.bench.config)
 
     def pytest_runtestloop(self, session: pytest.Session) -> bool | None:
         """pytest's own loop, but for the wrappers that it would put round a finished case."""
@@ -86,6 +105,10 @@ class FastPath:
         if is_failure(entry) or "xfail" in item.keywords:
             return None
         self.bench.tasks.pop(entry, None)
+        if alike := self._tally.get("passed" if verdict.message is None else verdict.outcome):
+            alike.append(alike[-1])
+            self._last_failed.pop(item.id, None)
+            return True
         # No conftest implements these hooks, so none need be left out.
         hook, location = self.bench.config.hook, self._location(entry.item)
         report = pytest.TestReport(item.id, location, {}, "passed", None, "call")

@@ -11,10 +11,12 @@ from types import SimpleNamespace
 from typing import Any, cast
 
 import pytest
+from _pytest import fixtures
 from _pytest.junitxml import xml_key
 from _pytest.outcomes import Exit as Exit
 from _pytest.python import DirectParamFixtureDef
 from _pytest.runner import runtestprotocol
+from _pytest.scope import Scope
 
 # The packages of pytest's own hooks, and of the part of xdist that runs in a worker.
 PYTEST_PACKAGES = {"_pytest", "__channelexec__"}
@@ -46,6 +48,16 @@ def fixture_definitions(item: pytest.Function) -> Mapping[str, Sequence[pytest.F
 def is_parameter(definition: pytest.FixtureDef[Any]) -> bool:
     """pytest makes a fixture of each name that `parametrize` gives."""
     return isinstance(definition, DirectParamFixtureDef)
+
+
+@contextmanager
+def sparing_reordering(items: Sequence[pytest.Item]) -> Iterator[None]:
+    """pytest looks at each item four times for a parameter of a wider scope, to group by it."""
+    specs = (spec for item in items if (spec := getattr(item, "callspec", None)))
+    with pytest.MonkeyPatch.context() as patch:
+        if {scope for spec in specs for scope in spec._arg2scope.values()} <= {Scope.Function}:
+            patch.setattr(fixtures, "reorder_items", list)
+        yield
 
 
 def tear_down(session: pytest.Session, keeping: pytest.Item | pytest.Session | None = None) -> None:
@@ -96,6 +108,15 @@ def uncaptured(config: pytest.Config) -> AbstractContextManager[None]:
 def add_junit_property(config: pytest.Config, name: str, value: str) -> None:
     if junit := config.stash.get(xml_key, None):
         junit.add_global_property(name, value)
+
+
+def mere_tally(config: pytest.Config) -> dict[str, list[pytest.TestReport]]:
+    """The terminal's reports by outcome, if nothing asks for more of a passed test than a count."""
+    terminal = _plugin(config, "terminalreporter")
+    if not terminal or {"p", "P"} & {*terminal.reportchars} or config.option.durations is not None:
+        return {}
+    is_followed = _plugin(config, "stepwiseplugin") or _plugin(config, "terminalprogress-plugin")
+    return {} if is_followed or xml_key in config.stash else terminal.stats
 
 
 def end_progress_line(config: pytest.Config) -> None:

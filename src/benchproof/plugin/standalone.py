@@ -6,6 +6,7 @@ PYTEST_DONT_REWRITE
 """
 
 import gc
+from collections.abc import Generator
 from pathlib import Path
 
 import pytest
@@ -54,10 +55,31 @@ def pytest_sessionstart(session: pytest.Session) -> None:
     if session.config.stash[BENCH].runs:
         session.config.add_cleanup(collect_seldom())
         internals.remember_no_ids(session.config)
+    _keep_for_good(session.config)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_collection_modifyitems(
+    config: pytest.Config, items: list[pytest.Item]
+) -> Generator[None]:
+    _keep_for_good(config)
+    with internals.sparing_reordering(items):
+        return (yield)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_sessionfinish(session: pytest.Session) -> Generator[None]:
+    _keep_for_good(session.config)
+    return (yield)
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_unconfigure(config: pytest.Config) -> None:
+    _keep_for_good(config)
+
+
+def _keep_for_good(config: pytest.Config) -> None:
+    """What a phase has left lives until the process ends, so the collector need not look at it."""
     if BENCH in config.stash and config.stash[BENCH].runs and config.stash[BENCH].owns_process:
         gc.freeze()
 

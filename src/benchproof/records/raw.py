@@ -56,7 +56,7 @@ class StoredRows(Mapping[RowKey, Row]):
 
 def _lines(path: Path) -> Iterator[tuple[int, bytes]]:
     try:
-        file = path.open("rb")
+        file = path.open("rb", buffering=1 << 18)
     except OSError as fault:
         raise BadInput(f"cannot read {path}: {fault.strerror}") from None
     with file:

@@ -1,6 +1,6 @@
 """Which of the five outcomes a finished attempt has."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from benchproof.core.errors import BenchError, ParityMismatch, Unsupported, WrongAnswer
 from benchproof.core.masking import scrubbed
@@ -11,8 +11,7 @@ _NOT_GRADED = "the case is marked `scored` but called no grader, such as assert_
 _BARE_ASSERT = " (only a grader makes an answer wrong; for a check of your own use assert_true)"
 
 
-@dataclass(frozen=True, slots=True)
-class Verdict:
+class Verdict(NamedTuple):
     outcome: Outcome
     score: float | None = None
     reason: str | None = None

@@ -161,7 +161,7 @@ class Controller:
 
     def _verdict(self, index: int) -> Json:
         entry = self._session.items[index].stash.get(ENTRY, None)
-        return astuple(entry.verdict) if entry and entry.verdict else None
+        return tuple(entry.verdict) if entry and entry.verdict else None
 
     def _run_here(self, indices: list[int]) -> None:
         items = [self._session.items[index] for index in indices]
