@@ -6,6 +6,7 @@ import re
 
 import pytest
 
+from benchproof.core.masking import MASK
 from benchproof.render.report.cases import address
 from benchproof.render.report.confusions import short_labels
 from selftest.bundles import item, store
@@ -273,3 +274,16 @@ def test_links_give_away_no_key_and_need_the_cases(tmp_path, report, browse, mon
     listed(page, 5)
     assert len(visit(page, page.locator("#confusions a"))) == 5
     assert "#cases?" not in report(bundle, options=["--without-cases"]).read_text()
+
+
+def test_a_key_is_masked_however_json_spells_it(tmp_path, report, monkeypatch):
+    key = 'quo"te\\and-ü-0123456789'
+    monkeypatch.setattr("benchproof.core.masking._passed_on", {key})
+    monkeypatch.setattr("benchproof.render.report.privacy._own_home", lambda: "/home/ada")
+    rows = [
+        item(str(n), facts={"deep": [{"said": text}]})
+        for n, text in enumerate([f"use {key} here", "see\n/home/ada/notes"])
+    ]
+    shown = everything(report(store(tmp_path, "m", rows)))
+    assert f"use {MASK} here" in shown
+    assert "see\\n~/notes" in shown

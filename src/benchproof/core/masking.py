@@ -47,6 +47,11 @@ def scrubbed(text: str) -> str:
     return _without(sorted(_passed_on, key=len, reverse=True), _without_variables(text))
 
 
+def known_secrets() -> list[str]:
+    """All that `scrubbed` takes out."""
+    return [*_secrets_in_environment(), *_passed_on]
+
+
 def _without_variables(text: str) -> str:
     return _without(_secrets_in_environment(), text)
 

@@ -4,6 +4,7 @@ import base64
 import gzip
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from functools import lru_cache
 from urllib.parse import urlencode
 
@@ -17,7 +18,7 @@ from benchproof.render.report.case_calls import calls_of
 from benchproof.render.report.case_gates import Answer, Gated
 from benchproof.render.report.case_sheets import sheets_of
 from benchproof.render.report.pictures import Pictures
-from benchproof.render.report.privacy import shareable, shareable_case_text
+from benchproof.render.report.privacy import may_give_away, shareable, shareable_case_text
 from benchproof.render.report.runs import Shown
 from benchproof.render.table import written
 from benchproof.stats.answers import is_decision, shared_options
@@ -71,7 +72,9 @@ class Cases:
         # By run and suite, the names of up to two confusion matrices.
         self.matrices: dict[tuple[Shown, str], set[str]] = defaultdict(set)
         self._index: list[bytes] = []
-        self._blocks: list[str] = []
+        # zlib lets other threads run.
+        self._packer = ThreadPoolExecutor(1)
+        self._blocks: list[Future[str]] = []
         self._open = bytearray()
 
     def add(self, run: Shown, row: Row) -> None:
@@ -104,14 +107,14 @@ class Cases:
         self._open += msgspec.json.encode(detail | {"glimpse": _glimpse(detail)}) + b"\n"
         self.count += 1
         if len(self._open) > _BLOCK_BYTES:
-            self._blocks.append(_packed(bytes(self._open)))
+            self._blocks.append(self._packer.submit(_packed, bytes(self._open)))
             self._open.clear()
 
     def index(self) -> str:
         return _packed(b"[" + b",".join(self._index) + b"]")
 
     def blocks(self) -> list[str]:
-        return [*self._blocks, _packed(bytes(self._open))]
+        return [*(block.result() for block in self._blocks), _packed(bytes(self._open))]
 
     def of_gate(self, run: Shown, gate: Gate) -> list[tuple[str, str]]:
         """Links to its cases, each as a text such as "633 broken" and an address."""
@@ -161,9 +164,15 @@ def _fitted(value: Json, longest: int | None = None) -> Json:
     if isinstance(value, str):
         text = shareable_case_text(value)
         return _cut(text, longest) if longest and len(text) > longest else text
+    if not isinstance(value, dict | list | tuple):
+        return value
+    # Most parts have nothing to mask or cut, and their JSON shows that sooner than a walk.
+    encoded = msgspec.json.encode(value)
+    if len(encoded) <= (longest or len(encoded)) and not may_give_away(encoded):
+        return value
     if isinstance(value, dict):
         return {shareable_case_text(key): _fitted(part, longest) for key, part in value.items()}
-    return [_fitted(part, longest) for part in value] if isinstance(value, list | tuple) else value
+    return [_fitted(part, longest) for part in value]
 
 
 def _cut(text: str, longest: int) -> str:

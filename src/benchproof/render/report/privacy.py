@@ -4,7 +4,10 @@ import re
 from functools import cache
 from pathlib import Path
 
-from benchproof.core.masking import MASK, scrubbed
+import msgspec
+
+from benchproof.core.json_types import encodable
+from benchproof.core.masking import MASK, known_secrets, scrubbed
 
 _ANY_HOME = re.compile(r"(?<![\w.-])(?:/home/|/Users/|[A-Za-z]:\\+Users\\+)[^/\\\s\"']+|/root(?=/)")
 _URL_LOGIN = re.compile(r"(?<=://)[^/\s@]{1,500}(?=@)")
@@ -23,6 +26,16 @@ def shareable_case_text(text: str) -> str:
     if home in text and len(home) > 1:
         text = re.sub(rf"(?<![\w.-]){re.escape(home)}(?![\w-])", "~", text)
     return scrubbed(text)
+
+
+def may_give_away(encoded: bytes) -> bool:
+    """False only if `shareable_case_text` would change no text of this JSON, which msgspec made."""
+    return any(_as_in_json(text) in encoded for text in (_own_home(), *known_secrets()))
+
+
+@cache
+def _as_in_json(text: str) -> bytes:
+    return msgspec.json.encode(encodable(text))[1:-1]
 
 
 @cache
