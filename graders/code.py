@@ -34,25 +34,21 @@ async def assert_code(reply: Reply | str, case: CodeCase | str, sandbox: "Sandbo
         has = "both `runs` and tests or checks" if has_tests else "neither tests nor checks"
         raise BadInput(f"the case has {has}")
     names = names_tested(case.tests, case.entry_point) if case.tests else ()
-    wrong = None
+    wrong, facts = None, {}
     try:
-        await _grade_fairly(answer_text(reply), case, names, sandbox)
+        text = answer_text(reply)
+        try:
+            await _grade(text, case, names, sandbox, sandbox.limits.seconds)
+        except SuspectFailure as why:
+            # Neither a broken case nor a slow machine is charged to the model.
+            seconds = await _fair_seconds(case, names, sandbox)
+            if why.reason != "timed out" or seconds <= sandbox.limits.seconds:
+                raise
+            facts["seconds_allowed"] = round(seconds, 2)
+            await _grade(text, case, names, sandbox, seconds)
     except WrongAnswer as why:
         wrong = why
-    conclude("code", wrong)
-
-
-async def _grade_fairly(
-    text: str, case: CodeCase, names: tuple[str, ...], sandbox: "Sandbox"
-) -> None:
-    """Neither a broken case nor a slow machine is charged to the model."""
-    try:
-        await _grade(text, case, names, sandbox, sandbox.limits.seconds)
-    except SuspectFailure as why:
-        seconds = await _fair_seconds(case, names, sandbox)
-        if why.reason != "timed out" or seconds <= sandbox.limits.seconds:
-            raise
-        await _grade(text, case, names, sandbox, seconds)
+    conclude("code", wrong, **facts)
 
 
 async def _grade(
@@ -84,14 +80,24 @@ async def _fair_seconds(case: CodeCase, names: tuple[str, ...], sandbox: "Sandbo
     text = answer_text(case.right[0])
     key = hash((text, case.tests, case.runs, case.checks_id, sandbox.limits))
     if key not in _own_solutions:
-        try:
-            took = await _grade(text, case, names, sandbox, SLACK * sandbox.limits.seconds)
-            _own_solutions[key] = took
-        except WrongAnswer as why:
-            _own_solutions[key] = str(why) if isinstance(why, SuspectFailure) else 0
+        _own_solutions[key] = await _tried(text, case, names, sandbox)
     if isinstance(own := _own_solutions[key], str):
         raise BadInput(f"the case's own solution cannot pass either: {own}") from None
     return SLACK * own
+
+
+async def _tried(
+    text: str, case: CodeCase, names: tuple[str, ...], sandbox: "Sandbox"
+) -> float | str:
+    try:
+        return await _grade(text, case, names, sandbox, sandbox.limits.seconds)
+    except WrongAnswer as why:
+        if why.reason != "timed out":
+            return str(why) if isinstance(why, SuspectFailure) else 0
+    try:
+        return await _grade(text, case, names, sandbox, SLACK * sandbox.limits.seconds)
+    except WrongAnswer as why:
+        return str(why)
 
 
 def _sources(text: str, case: CodeCase, names: tuple[str, ...]) -> list[str]:

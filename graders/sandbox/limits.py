@@ -28,10 +28,15 @@ class Limits:
 
     def rlimits(self) -> dict[str, int]:
         """The kernel's limits on each process. `Watch` holds the totals."""
+        # Not at the top: Windows has no such module, and may still import `Limits`.
+        import resource
+
+        cpu_s = math.ceil(self.seconds * SLACK**2 * 2) + 10
+        _, most_cpu_s = resource.getrlimit(resource.RLIMIT_CPU)
         return {
             "RLIMIT_AS": self.memory_mb * MIB,
             # It matters only while the grading process is suspended.
-            "RLIMIT_CPU": math.ceil(self.seconds * SLACK**2 * 2) + 10,
+            "RLIMIT_CPU": cpu_s if most_cpu_s == resource.RLIM_INFINITY else min(cpu_s, most_cpu_s),
             "RLIMIT_NPROC": self.processes,
             "RLIMIT_FSIZE": self.disk_mb * MIB,
             "RLIMIT_NOFILE": 128,

@@ -149,6 +149,9 @@ def test_code_gets_four_times_as_long_as_a_slow_solution(load, is_program):
         assert verdicts(pairs, sandbox) == ["correct", "mismatch", "timed out", "timed out"]
         with pytest.raises(BadInput, match=r"cannot pass either.*over 1\.2 s"):
             verdicts([(stuck, endless)], sandbox)
+        [mistaken] = load(ROW | {"tests": tests, "solution": wrong})
+        with pytest.raises(BadInput, match="cannot pass either"):
+            verdicts([(stuck, mistaken)], sandbox)
 
 
 def test_a_reply_is_a_whole_function_or_a_body(load, bench_sandbox):

@@ -1,5 +1,7 @@
 import platform
+import resource
 import shutil
+from functools import partial
 
 import pytest
 
@@ -20,6 +22,29 @@ def simulate_bwrap(folder, monkeypatch, script):
 
 def test_a_test_of_your_own(project, bench_sandbox):
     assert project.guest(OWN_TEST, "--bench-backend=mock").outcomes.popitem()[1] == "correct"
+
+
+def test_it_starts_under_a_limit_on_cpu_time(project, bench_sandbox):
+    limit = partial(resource.setrlimit, resource.RLIMIT_CPU, (100, 100))
+    result = project.guest(OWN_TEST, "--bench-backend=mock", preexec_fn=limit)
+    assert [*result.outcomes.values()] == ["correct"]
+
+
+def test_the_grade_says_that_the_code_got_more_time(project, bench_sandbox):
+    slow = "import time\ndef double(n): return time.sleep(0.5) or 2 * n"
+    row = {"prompt": "Write double(n).", "tests": "assert double(4) == 8", "solution": slow}
+    project.write_rows("code.jsonl", [row])
+    tests = """
+        from benchproof.graders.sandbox import Limits, Sandbox
+
+        @pytest.mark.parametrize("case", load_cases("code.jsonl"))
+        async def test_it(bench_model, case):
+            with Sandbox(Limits(seconds=0.3)) as sandbox:
+                await assert_code(await bench_model.chat(case.messages), case, sandbox)
+    """
+    [row] = project.guest(tests, "--bench-backend=oracle").rows
+    assert row["outcome"] == "correct"
+    assert row["grades"][0]["seconds_allowed"] > 0.3
 
 
 def test_without_bwrap_it_skips_and_says_how_to_get_it(project):
