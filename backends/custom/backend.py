@@ -65,11 +65,13 @@ class CustomBackend(Backend):
             self.describe()
 
     async def close(self) -> None:
-        if self._is_borrowed and isinstance(self._inner, ObjectAdapter):
-            await self._inner.end_batches()
+        # pytest may hold on to this object, and the next model needs the memory.
+        inner, self._inner = self._inner, Backend()
+        if self._is_borrowed and isinstance(inner, ObjectAdapter):
+            await inner.end_batches()
         else:
             with crashes_as(CallFailed, f"cannot close {self.name}"):
-                await call(self._inner.close)
+                await call(inner.close)
 
     async def decide(self, request: DecisionRequest) -> Decision:
         if isinstance(self._inner, Estimator):

@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from selftest.project import ticket
+from selftest.project import ROOT, ticket
 
 
 def test_samples_have_recorded_seeds_and_their_own_figures(project):
@@ -103,3 +103,26 @@ def test_a_model_that_had_finished_when_the_run_was_killed_is_checked_and_closed
     del project.env["DIES_AT"]
     resumed = project.run(*arguments, "--resume")
     assert [bundle.read_manifest()["status"] for bundle in resumed.bundles] == ["complete"] * 2
+
+
+def test_a_model_is_gone_before_the_next_is_made(project):
+    own = """
+        import weakref
+        alive = weakref.WeakSet()
+        class Model:
+            def __init__(self, name):
+                assert not alive
+                alive.add(self)
+                self.itself = self
+            def decide(self, state, question):
+                return question.options[0]
+    """
+    project.write("own.py", own)
+    result = project.run("--suite=triage", "--backend=own:Model", "--model=a", "--model=b")
+    assert (result.code, len(result.bundles)) == (0, 2), result.output
+
+
+def test_a_test_that_is_named_twice_is_scored_once(project):
+    test = f"{ROOT}/src/benchproof/suites/triage/test_triage.py::test_triage"
+    result = project.run("--suite=triage", "--backend=mock", "--keep-duplicates", test, test)
+    assert len(result.rows) == len(result.by_id)

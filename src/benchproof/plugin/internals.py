@@ -52,11 +52,14 @@ def is_parameter(definition: pytest.FixtureDef[Any]) -> bool:
 
 @contextmanager
 def sparing_reordering(items: Sequence[pytest.Item]) -> Iterator[None]:
-    """pytest looks at each item four times for a parameter of a wider scope, to group by it."""
+    """pytest looks at each item four times for a parameter of a wider scope, to group by it.
+
+    Without one, all that this does is to drop an item that was named twice.
+    """
     specs = (spec for item in items if (spec := getattr(item, "callspec", None)))
     with pytest.MonkeyPatch.context() as patch:
         if {scope for spec in specs for scope in spec._arg2scope.values()} <= {Scope.Function}:
-            patch.setattr(fixtures, "reorder_items", list)
+            patch.setattr(fixtures, "reorder_items", lambda given: [*dict.fromkeys(given)])
         yield
 
 
