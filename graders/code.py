@@ -103,6 +103,10 @@ async def _tried(
 def _sources(text: str, case: CodeCase, names: tuple[str, ...]) -> list[str]:
     """The code to run, in parts: a reply may open with a `__future__` import."""
     entry_point = case.entry_point or next((n for n in names if _defines(text, n, r"[ \t]*")), None)
+    # A bare body is told much sooner than a reply is searched for its code.
+    is_unnamed = case.starter and entry_point and entry_point not in text
+    if is_unnamed and (completed := _completed(case.starter, text)):
+        return [completed]
     code = read_program(text) if case.runs else read_code(text, entry_point)
     if code is not None and len(code) > MAX_CODE_CHARACTERS:
         raise WrongAnswer("invalid", f"the code is over {MAX_CODE_CHARACTERS:,} characters long")
