@@ -80,7 +80,7 @@ def greedy(folder, rounds, shots, batch_size, at_least):
 
 def five_shots(folder, rounds):
     """One round, as lm-eval takes minutes."""
-    return greedy(folder, 1, shots=5, batch_size=48, at_least=6)
+    return greedy(folder, 1, shots=5, batch_size=12, at_least=6)
 
 
 def no_shots(folder, rounds):
