@@ -27,7 +27,7 @@ class Mock(StandIn):
 
     async def decide(self, request: DecisionRequest) -> Decision:
         question, state = request.question, _stems(as_text(request.state))
-        texts = [as_text(description or "") for description in question.descriptions]
+        texts = (as_text(description or "") for description in question.descriptions)
         overlaps = [len(state & stems) for stems in _option_stems(question.options, *texts)]
         most = max(overlaps)
         weights = [math.exp(overlap - most) for overlap in overlaps]

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from benchproof.core.chat import Reply
 from benchproof.core.code_cases import SLACK, CodeCase, SuspectFailure
 from benchproof.core.errors import BadInput, WrongAnswer
+from benchproof.core.json_types import JsonObject
 from benchproof.graders.reply import answer_text, ending
 from benchproof.graders.verdict import conclude
 from benchproof.loaders.code_tests import names_tested, syntax_fault, with_body
@@ -34,21 +35,26 @@ async def assert_code(reply: Reply | str, case: CodeCase | str, sandbox: "Sandbo
         has = "both `runs` and tests or checks" if has_tests else "neither tests nor checks"
         raise BadInput(f"the case has {has}")
     names = names_tested(case.tests, case.entry_point) if case.tests else ()
-    wrong, facts = None, {}
+    wrong, facts = None, JsonObject()
     try:
-        text = answer_text(reply)
-        try:
-            await _grade(text, case, names, sandbox, sandbox.limits.seconds)
-        except SuspectFailure as why:
-            # Neither a broken case nor a slow machine is charged to the model.
-            seconds = await _fair_seconds(case, names, sandbox)
-            if why.reason != "timed out" or seconds <= sandbox.limits.seconds:
-                raise
-            facts["seconds_allowed"] = round(seconds, 2)
-            await _grade(text, case, names, sandbox, seconds)
+        await _grade_fairly(answer_text(reply), case, names, sandbox, facts)
     except WrongAnswer as why:
         wrong = why
     conclude("code", wrong, **facts)
+
+
+async def _grade_fairly(
+    text: str, case: CodeCase, names: tuple[str, ...], sandbox: "Sandbox", facts: JsonObject
+) -> None:
+    """Neither a broken case nor a slow machine is charged to the model."""
+    try:
+        await _grade(text, case, names, sandbox, sandbox.limits.seconds)
+    except SuspectFailure as why:
+        seconds = await _fair_seconds(case, names, sandbox)
+        if why.reason != "timed out" or seconds <= sandbox.limits.seconds:
+            raise
+        facts["seconds_allowed"] = round(seconds, 2)
+        await _grade(text, case, names, sandbox, seconds)
 
 
 async def _grade(

@@ -58,6 +58,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     # Only the command that runs is imported.
     command = importlib.import_module(f"benchproof.cli.{words[0]}")
     if argv is None:
+        # The process is ours, so what has been imported lives until its end.
         gc.freeze()
     try:
         if words[0] in _NAME_MODELS:

@@ -137,13 +137,12 @@ class Decision:
         return float(self.confidence) if is_claimed and _is_probability(self.confidence) else None
 
     def record(self) -> JsonObject:
-        invalid = self.invalid
         given = {
             "probabilities": self.probabilities and dict(self.probabilities),
             "choice": self.choice,
             "confidence": self.confidence,
             "cut_off": self.cut_off or None,
-            "invalid": invalid and invalid.cause,
+            "invalid": self.invalid and self.invalid.cause,
             "other_labels": self._has_other_labels or None,
         }
         present = {name: value for name, value in given.items() if value is not None}

@@ -37,12 +37,12 @@ def enter(bench: Bench, items: list[pytest.Function]) -> None:
 
 def _entry(bench: Bench, item: pytest.Function) -> Entry:
     params = parameters(item)
-    case, others = None, {}
-    for name, value in params.items():
-        if isinstance(value, Case) and (case is None or value is case):
-            case = value
-        elif name not in (SAMPLE, MODEL, ANYIO):
-            others[name] = _plain(value)
+    case = next((value for value in params.values() if isinstance(value, Case)), None)
+    others = {
+        name: _plain(value)
+        for name, value in params.items()
+        if (case is None or value is not case) and name not in (SAMPLE, MODEL, ANYIO)
+    }
     variant = f"[{'-'.join(map(_short, others.values()))}]" if others else ""
     if case is None:
         suite, base, group = item.path.stem.removeprefix("test_"), _function_name(item), None
@@ -52,7 +52,7 @@ def _entry(bench: Bench, item: pytest.Function) -> Entry:
         suite, base, content = case.suite, case.id, case.content()
         group = case.group or (case.id if others else None)
         subject = digest([case.subject(content), others])[:12]
-    marks = [mark.name for node in item.listchain() for mark in node.own_markers]
+    marks = {mark.name for mark in item.iter_markers()}
     return Entry(
         item=item,
         suite=encodable(suite),

@@ -63,7 +63,7 @@ class FastPath:
         """Empty unless cases are only counted. Then any report can stand for another like it."""
         bench = self.bench
         may_read = any(bench.other_plugins(hook) - _HARMLESS - {"xdist"} for hook in _READING_HOOKS)
-        is_quiet = bench.is_terse and not bench.is_worker and not may_read
+        is_quiet = bench.is_terse and not (bench.is_worker or self._has_junit or may_read)
         return internals.mere_tally(bench.config) if is_quiet else {}
 
     @cached_property

@@ -114,12 +114,12 @@ def add_junit_property(config: pytest.Config, name: str, value: str) -> None:
 
 
 def mere_tally(config: pytest.Config) -> dict[str, list[pytest.TestReport]]:
-    """The terminal's reports by outcome, if nothing asks for more of a passed test than a count."""
+    """The terminal's reports by outcome, if it shows no more of a passed test than a count."""
     terminal = _plugin(config, "terminalreporter")
     if not terminal or {"p", "P"} & {*terminal.reportchars} or config.option.durations is not None:
         return {}
     is_followed = _plugin(config, "stepwiseplugin") or _plugin(config, "terminalprogress-plugin")
-    return {} if is_followed or xml_key in config.stash else terminal.stats
+    return {} if is_followed else terminal.stats
 
 
 def end_progress_line(config: pytest.Config) -> None:

@@ -40,7 +40,7 @@ class LookAhead:
         # The part of the current case's turn that later cases took.
         self._lent_s = 0.0
         # The case that pytest set up last, with its stretch and its fixtures.
-        self._lead: tuple[Entry, object, dict[str, object]]
+        self._lead: tuple[Entry, Hashable, dict[str, object]]
         self._fixtures: dict[int, tuple[tuple[str, ...], Hashable] | None] = {}
         self._parameters: dict[int, set[str]] = {}
 
@@ -201,7 +201,7 @@ class LookAhead:
         """With -x or --maxfail, pytest will stop before it reaches any later case."""
         return bool(0 < (self.bench.config.option.maxfail or 0) <= self._failures)
 
-    def _stretch(self, entry: Entry) -> object:
+    def _stretch(self, entry: Entry) -> Hashable:
         """Equal for cases that may run together; None for one that must run in turn."""
         if entry.timed:
             return None
@@ -215,11 +215,10 @@ class LookAhead:
         given = parameters(item)
         marks = [
             id(mark) if mark.args or mark.kwargs else mark.name
-            for node in item.listchain()
-            for mark in node.own_markers
+            for mark in item.iter_markers()
             if mark.name != "parametrize"
         ]
-        return identity, [*map(id, map(given.get, names))], marks
+        return identity, tuple(id(given.get(name)) for name in names), tuple(marks)
 
 
 def _interrupt() -> None:

@@ -2,18 +2,16 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from operator import attrgetter
 
 from benchproof.core.settings import ModelSettings
 from benchproof.records.rows import Call
 
 PRICES = ("input_price", "cached_input_price", "output_price", "hourly_price")
-_prices = attrgetter(*PRICES)
 _MS_AN_HOUR = 3_600_000
 
 
 def is_priced(model: ModelSettings) -> bool:
-    return _prices(model) != (None,) * len(PRICES)
+    return any(getattr(model, price) is not None for price in PRICES)
 
 
 def cost_of(model: ModelSettings, calls: Sequence[Call]) -> float | None:

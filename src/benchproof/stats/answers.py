@@ -36,7 +36,7 @@ class Answer(NamedTuple):
 
 
 def answers_of(row: Row) -> tuple[Answer, ...]:
-    return tuple(map(answer_of, filter(is_decision, row.grades)))
+    return tuple(answer_of(grade) for grade in row.grades if is_decision(grade))
 
 
 def is_decision(grade: Grade) -> bool:
@@ -50,10 +50,14 @@ def answer_of(grade: Grade) -> Answer:
     if not given:
         return Answer(*verdict)
     level = math.fsum(int(each) * p for each, p in given.items()) if kind == "score" else None
-    brier = math.fsum([(p - (option == gold)) ** 2 for option, p in given.items()])
-    of_yes = given["yes"] if kind == "noul" else None
-    distance = _total_variation(given, wanted) if wanted else None
-    return Answer(*verdict, brier, given[gold], of_yes, level, distance)
+    return Answer(
+        *verdict,
+        brier=math.fsum([(p - (option == gold)) ** 2 for option, p in given.items()]),
+        probability_of_gold=given[gold],
+        probability_of_yes=given["yes"] if kind == "noul" else None,
+        expected_level=level,
+        gold_distance=_total_variation(given, wanted) if wanted else None,
+    )
 
 
 @lru_cache(maxsize=1024)

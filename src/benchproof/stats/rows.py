@@ -43,15 +43,14 @@ def lean(row: Row) -> LeanRow:
         if call.error is None and not call.rotation
     ]
     score = None if only_times and is_noisy(row) else row.score
-    kept: JsonObject = structs.asdict(row)
-    kept.update(_EMPTY_IN_ROW, calls=calls, score=score)
+    kept: JsonObject = structs.asdict(row) | _EMPTY_IN_ROW | {"calls": calls, "score": score}
     return LeanRow(
         **kept,
         item=Item.of(row),
         answers=answers_of(row),
         chance=_chance(row),
         readings=tuple(grade.reading for grade in row.grades if grade.reading),
-        flips=_flips(row.calls) if len(row.calls) > 1 else (),
+        flips=_flips(row.calls),
     )
 
 
